@@ -2,11 +2,13 @@
 // another fiber takes over only when a thread has to wait.
 #include "grid.h"
 
+#include "block_order.h"
 #include "fault.h"
 
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 
+#include <array>
 #include <deque>
 #include <vector>
 
@@ -32,6 +34,7 @@ struct Thread {
     uint3 index{};
     Fiber fiber;  ///< only while it waits
     int line = 0; ///< of the call that it waits in
+    Shuffle shuffle = Shuffle::down;
     unsigned shuffle_mask = 0;
     unsigned source_lane = 0;
     unsigned long long offered = 0;
@@ -43,16 +46,21 @@ std::string describe(const uint3& index) {
            std::to_string(index.z) + ")";
 }
 
-template <typename Visit>
-void for_each_index(dim3 size, const Visit& visit) {
-    for (unsigned z = 0; z < size.z; ++z) {
-        for (unsigned y = 0; y < size.y; ++y) {
-            for (unsigned x = 0; x < size.x; ++x) visit(uint3{x, y, z});
-        }
-    }
+bool names(unsigned mask, unsigned lane) { return (mask >> lane & 1U) != 0; }
+
+std::string shuffle_at(Shuffle kind, int line) {
+    constexpr std::array spellings{"__shfl_sync", "__shfl_up_sync", "__shfl_down_sync"};
+    return std::string("the ") + spellings.at(static_cast<std::size_t>(kind)) + " at line " +
+           std::to_string(line);
 }
 
-bool names(unsigned mask, unsigned lane) { return (mask >> lane & 1U) != 0; }
+/// A warp is cut into sections of `width` lanes, and no value leaves its section.
+unsigned source_lane(Shuffle kind, unsigned lane, unsigned operand, unsigned width) {
+    const unsigned place = lane % width;
+    if (kind == Shuffle::indexed) return lane - place + (operand % width);
+    if (kind == Shuffle::up) return operand <= place ? lane - operand : lane;
+    return operand < width - place ? lane + operand : lane;
+}
 
 class Scheduler {
 public:
@@ -61,18 +69,18 @@ public:
         position.grid_size = grid;
         position.block_size = block;
         threads_.clear();
-        for_each_index(block, [&](uint3 index) { threads_.emplace_back().index = index; });
+        for (const uint3 index : positions_in(block)) threads_.emplace_back().index = index;
         shuffling_lanes_.assign((threads_.size() + warp_size - 1) / warp_size, 0);
         at_barrier_.clear();
         ready_.clear();
         complaint_.clear();
         backwards_ = false;
-        for_each_index(grid, [&](uint3 index) {
+        for (const uint3 index : next_block_order(grid)) {
             position.block = index;
             run_block();
             // A missing barrier goes unnoticed if the writer happens to run first, so take turns.
             backwards_ = !backwards_;
-        });
+        }
     }
 
     void barrier(int line) {
@@ -89,33 +97,30 @@ public:
         yield();
     }
 
-    unsigned long long shuffle_down(unsigned mask, unsigned long long bits, unsigned delta,
-                                    unsigned width, int line) {
+    unsigned long long shuffle(Shuffle kind, unsigned mask, unsigned long long bits,
+                               unsigned operand, unsigned width, int line) {
         Thread& self = *current_;
         const auto number = static_cast<unsigned>(current_ - threads_.data());
         const unsigned lane = number % warp_size;
         if (width == 0 || width > warp_size || (width & (width - 1)) != 0) {
-            abandon(shuffle_at(line) + " has a width that is not a power of two up to 32");
+            abandon(shuffle_at(kind, line) + " has a width that is not a power of two up to 32");
         }
         if (!names(mask, lane)) {
-            abandon(shuffle_at(line) + " has a mask that omits its caller, thread " +
+            abandon(shuffle_at(kind, line) + " has a mask that omits its caller, thread " +
                     describe(self.index));
         }
         self.line = line;
+        self.shuffle = kind;
         self.shuffle_mask = mask;
-        self.source_lane = delta < width - (lane % width) ? lane + delta : lane;
+        self.source_lane = source_lane(kind, lane, operand, width);
         self.offered = bits;
         shuffling_lanes_[number / warp_size] |= 1U << lane;
-        exchange_if_complete(number / warp_size, mask);
+        exchange_if_complete(number / warp_size, kind, mask);
         yield();
         return self.received;
     }
 
 private:
-    static std::string shuffle_at(int line) {
-        return "the __shfl_down_sync at line " + std::to_string(line);
-    }
-
     void run_block() {
         started_ = 0;
         finished_ = 0;
@@ -183,13 +188,14 @@ private:
         yield();
     }
 
-    void exchange_if_complete(std::size_t warp, unsigned mask) {
+    void exchange_if_complete(std::size_t warp, Shuffle kind, unsigned mask) {
         Thread* const lanes = &threads_[warp * warp_size];
         const std::size_t existing = threads_.size() - (warp * warp_size);
         const unsigned members = existing < warp_size ? mask & ((1U << existing) - 1) : mask;
         if ((shuffling_lanes_[warp] & members) != members) return;
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            if (names(members, lane) && lanes[lane].shuffle_mask != mask) return;
+            if (!names(members, lane)) continue;
+            if (lanes[lane].shuffle != kind || lanes[lane].shuffle_mask != mask) return;
         }
         for (unsigned lane = 0; lane < warp_size; ++lane) {
             if (!names(members, lane)) continue;
@@ -204,7 +210,7 @@ private:
         for (unsigned number = 0; number < threads_.size(); ++number) {
             if (!names(shuffling_lanes_[number / warp_size], number % warp_size)) continue;
             return "thread " + describe(threads_[number].index) + " waits in " +
-                   shuffle_at(threads_[number].line) +
+                   shuffle_at(threads_[number].shuffle, threads_[number].line) +
                    " for threads that never reach it with the same mask";
         }
         return "only " + std::to_string(at_barrier_.size()) + " of " +
@@ -238,9 +244,9 @@ Scheduler& scheduler() {
 
 void run_grid(const Call& call, dim3 grid, dim3 block) { scheduler().run(call, grid, block); }
 
-unsigned long long shuffle_down(unsigned mask, unsigned long long bits, unsigned delta, int width,
-                                int line) {
-    return scheduler().shuffle_down(mask, bits, delta, static_cast<unsigned>(width), line);
+unsigned long long shuffle_bits(Shuffle kind, unsigned mask, unsigned long long bits,
+                                unsigned operand, int width, int line) {
+    return scheduler().shuffle(kind, mask, bits, operand, static_cast<unsigned>(width), line);
 }
 
 } // namespace cuda_emulator

@@ -44,6 +44,18 @@ __global__ void shuffle(T* out, T base, unsigned mask, unsigned delta, int width
     out[threadIdx.x] = __shfl_down_sync(mask, value, delta, width);
 }
 
+template <typename T>
+__global__ void shuffle_up(T* out, T base, unsigned delta, int width) {
+    out[threadIdx.x] = __shfl_up_sync(all_lanes, base + static_cast<T>(threadIdx.x), delta, width);
+}
+
+/// Lane -1 is a section's last, so this reverses each section.
+template <typename T>
+__global__ void mirror(T* out, T base, int width) {
+    const int source = -1 - static_cast<int>(threadIdx.x);
+    out[threadIdx.x] = __shfl_sync(all_lanes, base + static_cast<T>(threadIdx.x), source, width);
+}
+
 __global__ void shuffle_in_pairs(int* out) {
     const unsigned pair = 3U << (threadIdx.x / 2 * 2);
     out[threadIdx.x] = __shfl_down_sync(pair, static_cast<int>(threadIdx.x), 1);
@@ -65,6 +77,11 @@ __global__ void skip_shuffle(bool with_barrier) {
 }
 
 __global__ void disagree_on_mask() { __shfl_down_sync(threadIdx.x == 0 ? 3U : 7U, 1, 1); }
+
+__global__ void disagree_on_direction() {
+    if (threadIdx.x == 0) __shfl_up_sync(all_lanes, 1, 1);
+    if (threadIdx.x != 0) __shfl_down_sync(all_lanes, 1, 1);
+}
 
 bool fails_with(cudaError_t status, const char* text) {
     return status == cudaErrorLaunchFailure && text_of(status).find(text) != std::string::npos;
@@ -118,13 +135,23 @@ TEST_CASE_TEMPLATE("a shuffle stays within its width", T, int, unsigned, long lo
     const auto base = static_cast<T>(sizeof(T) == 8 ? 1LL << 40U : 100);
     T* const out = allocate<T>(64);
     for (const unsigned width : {1U, 8U, 32U}) {
-        REQUIRE(launch(shuffle<T>, 1, 64, out, base, all_lanes, 3U, width) == cudaSuccess);
-        std::vector<T> expected;
+        std::vector<T> down;
+        std::vector<T> up;
+        std::vector<T> mirrored;
         for (unsigned lane = 0; lane < 64; ++lane) {
-            const bool same_section = (lane + 3) / width == lane / width;
-            expected.push_back(base + static_cast<T>(same_section ? lane + 3 : lane));
+            const auto value_from = [&](unsigned source) {
+                return base + static_cast<T>(source / width == lane / width ? source : lane);
+            };
+            down.push_back(value_from(lane + 3));
+            up.push_back(value_from(lane - 3));
+            mirrored.push_back(value_from(lane ^ (width - 1)));
         }
-        CHECK(download(out, 64) == expected);
+        REQUIRE(launch(shuffle<T>, 1, 64, out, base, all_lanes, 3U, width) == cudaSuccess);
+        CHECK(download(out, 64) == down);
+        REQUIRE(launch(shuffle_up<T>, 1, 64, out, base, 3U, width) == cudaSuccess);
+        CHECK(download(out, 64) == up);
+        REQUIRE(launch(mirror<T>, 1, 64, out, base, width) == cudaSuccess);
+        CHECK(download(out, 64) == mirrored);
     }
 }
 
@@ -154,6 +181,9 @@ TEST_CASE_FIXTURE(FreshDevice, "threads that cannot meet fail the launch") {
     SUBCASE("their masks differ") {
         CHECK(fails_with(launch(disagree_on_mask, 1, 3), "with the same mask"));
     }
+    SUBCASE("they shuffle in different directions") {
+        CHECK(fails_with(launch(disagree_on_direction, 1, 2), "waits in the __shfl_up_sync"));
+    }
     SUBCASE("a mask omits its caller") {
         CHECK(fails_with(launch(shuffle<int>, 1, 3, out, 0, 3U, 1U, 32), "omits its caller"));
     }
@@ -179,4 +209,13 @@ TEST_CASE("arithmetic has CUDA's overloads") {
     // The exact square is 1 + 2^-12 + 2^-26, whose last term a float drops.
     CHECK(__fmul_rn(1 + 0x1p-13F, 1 + 0x1p-13F) - 1 == 0x1p-12F);
     CHECK(__dmul_rn(1 + 0x1p-30, 1 + 0x1p-30) - 1 == 0x1p-29);
+}
+
+TEST_CASE("a float's bits can be read as an integer, and back") {
+    CHECK(__float_as_uint(-1.5F) == 0xBFC00000U);
+    CHECK(__float_as_uint(-0.0F) == 0x80000000U);
+    CHECK(__uint_as_float(0x40200000U) == 2.5F);
+    CHECK(__double_as_longlong(1.5) == 0x3FF8000000000000LL);
+    CHECK(__double_as_longlong(-0.0) < 0);
+    CHECK(__longlong_as_double(0x4004000000000000LL) == 2.5);
 }

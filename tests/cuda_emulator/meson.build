@@ -9,7 +9,7 @@ cuda_emulator_include = include_directories('include')
 
 cuda_emulator_library = static_library(
   'freshet-cuda-emulated',
-  ['api.cpp', 'device_memory.cpp', 'grid.cpp', cuda_backend_source],
+  ['api.cpp', 'block_order.cpp', 'device_memory.cpp', 'grid.cpp', cuda_backend_source],
   include_directories: [cuda_emulator_include, runtime_include, runtime_private],
   dependencies: [boost_context, threads],
   override_options: runtime_options,
@@ -27,7 +27,7 @@ test(
   'cuda-emulator',
   executable(
     'cuda-emulator-test',
-    ['host_test.cpp', 'kernel_test.cpp'],
+    ['grid_test.cpp', 'host_test.cpp', 'kernel_test.cpp'],
     dependencies: [cuda_emulator, doctest_main],
     override_options: runtime_options,
   ),

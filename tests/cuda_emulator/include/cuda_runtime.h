@@ -6,7 +6,7 @@
 //
 // There is one device, or none if CUDA_VISIBLE_DEVICES is empty. A launch has finished when it
 // returns, and reports a kernel's fault at once. As on a GPU, later calls then fail too, until
-// cudaDeviceReset.
+// cudaDeviceReset. Blocks run one at a time, so one that waits for a later one waits for ever.
 //
 // Not checked: __launch_bounds__, data races, reads outside an allocation, shared memory's bounds
 // and first contents, and alignment (for which there is -fsanitize=alignment).
