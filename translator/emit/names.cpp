@@ -23,11 +23,6 @@ bool is_named_literal(const ir::Expr& e) {
     return e->as<ir::Literal>() && !e->as<ir::Literal>()->name.empty();
 }
 
-std::string wish_of(const ir::Function& function) {
-    const std::string word = function.name.substr(0, function.name.find(' '));
-    return word.starts_with('.') ? word.substr(1) : word;
-}
-
 class Collector {
 public:
     explicit Collector(const ir::Module& module) : module_(&module) {}
@@ -119,7 +114,7 @@ Names::Names(const Contents& contents) {
     }
     for (const ir::Function* function : contents.functions) {
         if (function->kind == Kind::kernel)
-            functions_[function->name] = pool.claim(in_ascii(wish_of(*function)));
+            functions_[function->name] = pool.claim(in_ascii(ir::word_of(function->name)));
     }
     for (const ir::Expr& literal : contents.named_literals) {
         literals_[key_of(literal)] = pool.claim(literal->as<ir::Literal>()->name);
@@ -128,7 +123,7 @@ Names::Names(const Contents& contents) {
         variables_[array->variable] = pool.claim(in_ascii(array->variable->name));
     for (const ir::Function* function : contents.functions) {
         if (function->kind != Kind::helper) continue;
-        const std::string wish = wish_of(*function);
+        const std::string wish = ir::word_of(function->name);
         functions_[function->name] =
             wish.starts_with("operator")
                 ? wish

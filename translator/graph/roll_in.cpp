@@ -77,11 +77,6 @@ bool is_small(const Expr& e) {
     return nodes <= 8;
 }
 
-std::string word_of(const std::string& function) {
-    const std::size_t first = function.starts_with('.') ? 1 : 0;
-    return function.substr(first, function.find(' ') - first);
-}
-
 /// A copy with variables of its own.
 ir::Function renewed(ir::Function function) {
     ir::VarMap<Var> replacements;
@@ -142,7 +137,7 @@ public:
             uses_position = uses_position || e->variable() == at;
         });
         if (own == all.end() && uses_position) kernel.parameters.push_back({at, Role::position});
-        return kernels_[number] = finish(frame, std::move(kernel), word_of(node.kernel));
+        return kernels_[number] = finish(frame, std::move(kernel), ir::word_of(node.kernel));
     }
 
 private:
@@ -314,7 +309,7 @@ private:
                 copy.parameters.erase(copy.parameters.begin() + static_cast<std::ptrdiff_t>(at));
             }
             feed_gathers(inner, copy.body, own);
-            callee = finish(inner, std::move(copy), word_of(name));
+            callee = finish(inner, std::move(copy), ir::word_of(name));
         }
         return frame.call(*module_, callee, std::move(arguments));
     }

@@ -22,6 +22,11 @@ bool Function::is_launchable() const {
            std::ranges::none_of(parameters, is_stream_of_bool);
 }
 
+std::string word_of(std::string_view function) {
+    if (function.starts_with('.')) function.remove_prefix(1);
+    return std::string(function.substr(0, function.find(' ')));
+}
+
 Function& Module::add(Function function) {
     if (!positions_.emplace(function.name, functions_.size()).second) {
         throw std::logic_error("two functions are named " + function.name);

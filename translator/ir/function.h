@@ -133,6 +133,10 @@ struct Function {
     [[nodiscard]] bool is_launchable() const;
 };
 
+/// How a function's name is printed: without a leading full stop, or what follows a space, which
+/// only make it unique.
+std::string word_of(std::string_view function);
+
 class Module {
 public:
     /// References to functions stay valid when more are added.

@@ -143,9 +143,7 @@ const Interiors::Copy& Interiors::copy_of(const std::string& function) {
     own.body = inlined(std::move(own.body), std::move(renewed));
     Copy copy = Simplifier(*this, own).copy;
     if (!copy.margins.empty() || !copy.aligned.empty()) {
-        const std::size_t first = function.starts_with('.') ? 1 : 0;
-        const std::string word = function.substr(first, function.find(' ') - first);
-        own.name = copy.name = "." + word + "_interior " + function;
+        own.name = copy.name = "." + word_of(function) + "_interior " + function;
         own.comment = "The same, away from the ends of a row.";
         remove_dead_locals(own, *module_);
         // The passes of a split kernel may call what the whole one did.

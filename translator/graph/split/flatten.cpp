@@ -26,11 +26,7 @@ bool is_literal(const Expr& e) {
                                     std::ranges::all_of(e->operands, is_literal));
 }
 
-/// Without what tells Freshet's own functions apart.
-std::string word_for(const ir::Function& function) {
-    const std::string word = function.name.substr(0, function.name.find(' '));
-    return in_ascii(word.starts_with('.') ? word.substr(1) : word);
-}
+std::string word_for(const ir::Function& function) { return in_ascii(ir::word_of(function.name)); }
 
 /// Whether its first operand decides if the others are evaluated.
 bool is_lazy(const Expr& e) {

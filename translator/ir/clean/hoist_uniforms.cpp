@@ -20,12 +20,6 @@ VarSet variables_in(const Block& body) {
     return found;
 }
 
-/// As it is printed. What follows a space only makes a name unique.
-std::string plain_name(const Function& function) {
-    const std::string word = function.name.substr(0, function.name.find(' '));
-    return word.substr(word.starts_with('.') ? 1 : 0);
-}
-
 Var copy_of(const Var& model, Variable::Kind kind) {
     Variable copy = *model;
     copy.kind = kind;
@@ -52,8 +46,8 @@ void give_own_variables(Function& function) {
 
 /// One value is the prologue's result, and several are its outputs.
 Function make_prologue(const Function& element, Block work, const std::vector<Var>& values) {
-    Function prologue{"." + plain_name(element) + "_prologue " + element.name};
-    prologue.comment = "What " + plain_name(element) + " computes alike for every element.";
+    Function prologue{"." + word_of(element.name) + "_prologue " + element.name};
+    prologue.comment = "What " + word_of(element.name) + " computes alike for every element.";
     prologue.body = std::move(work);
     std::ranges::copy_if(element.parameters, std::back_inserter(prologue.parameters),
                          [](const Parameter& each) { return each.role == Role::constant; });
@@ -86,7 +80,7 @@ struct Halves {
 
 std::optional<Halves> split(const Function& element, const Module& module) {
     Function body = element;
-    body.name = "." + plain_name(element) + "_body " + element.name;
+    body.name = "." + word_of(element.name) + "_body " + element.name;
     UniformWork work = take_uniform_work(body, module);
     if (work.values.empty()) return {};
     for (const Var& value : work.values) body.parameters.push_back({value, Role::constant});
