@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace freshet::graph {
 namespace {
@@ -37,14 +36,12 @@ std::string loading_kernel(const std::string& name, const std::set<int>& ports,
                            ir::Module& module) {
     std::string own_name = fmt::format(".{} loading {}", name, fmt::join(ports, " "));
     if (module.find(own_name)) return own_name;
-    ir::Function kernel = module[name];
+    ir::Function kernel = ir::renewed(module[name]);
     kernel.name = own_name;
-    ir::VarMap<ir::Var> renewed;
     ir::Block loads;
     for (ir::Parameter& parameter : kernel.parameters) {
-        const ir::Var value = std::make_shared<ir::Variable>(*parameter.variable);
-        renewed[std::exchange(parameter.variable, value)] = value;
         if (parameter.role != Role::constant || !ports.contains(parameter.port)) continue;
+        const ir::Var value = parameter.variable;
         parameter.role = Role::gather;
         parameter.variable = std::make_shared<ir::Variable>(
             ir::Variable{value->name + "_result", value->type, ir::Variable::Kind::gather, {0}});
@@ -52,7 +49,6 @@ std::string loading_kernel(const std::string& name, const std::set<int>& ports,
             ir::Gather{true}, value->type, {ir::use(parameter.variable), ir::zero(ir::index_type)});
         loads.push_back({ir::Declare{value, {only_element}}});
     }
-    kernel.body = ir::inlined(std::move(kernel.body), std::move(renewed));
     kernel.body.insert(kernel.body.begin(), loads.begin(), loads.end());
     module.add(std::move(kernel));
     return own_name;

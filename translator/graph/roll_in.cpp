@@ -77,17 +77,6 @@ bool is_small(const Expr& e) {
     return nodes <= 8;
 }
 
-/// A copy with variables of its own.
-ir::Function renewed(ir::Function function) {
-    ir::VarMap<Var> replacements;
-    for (ir::Parameter& parameter : function.parameters) {
-        const Var old = parameter.variable;
-        parameter.variable = replacements[old] = std::make_shared<ir::Variable>(*old);
-    }
-    function.body = ir::inlined(std::move(function.body), std::move(replacements));
-    return function;
-}
-
 class Roller {
 public:
     Roller(const Graph& graph, ir::Module& module) : graph_(&graph), module_(&module) {}
@@ -101,7 +90,7 @@ public:
         if (std::ranges::none_of(node.operands, is_fed))
             return kernels_[number] = {node.kernel, {}};
 
-        ir::Function kernel = renewed((*module_)[node.kernel]);
+        ir::Function kernel = ir::renewed((*module_)[node.kernel]);
         const std::vector<ir::Parameter> all = std::exchange(kernel.parameters, {});
         Frame frame(*graph_, node.kernel);
         Fed gathers;
@@ -299,7 +288,7 @@ private:
         if (arguments.size() == sources.size()) return call;
         Callee& callee = helpers_[{name, sources}];
         if (callee.name.empty()) {
-            ir::Function copy = renewed((*module_)[name]);
+            ir::Function copy = ir::renewed((*module_)[name]);
             Frame inner(*graph_, name + " called");
             Fed own;
             for (std::size_t at = sources.size(); at-- > 0;) {

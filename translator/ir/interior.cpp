@@ -130,17 +130,12 @@ private:
 
 const Interiors::Copy& Interiors::copy_of(const std::string& function) {
     if (const auto known = copies_.find(function); known != copies_.end()) return known->second;
-    Function own = (*module_)[function];
+    const Function& original = (*module_)[function];
     const bool has_position =
-        std::ranges::count(own.parameters, Role::position, &Parameter::role) > 0;
-    if (!has_position || own.group_size > 0) return copies_[function];
+        std::ranges::count(original.parameters, Role::position, &Parameter::role) > 0;
+    if (!has_position || original.group_size > 0) return copies_[function];
 
-    VarMap<Var> renewed;
-    for (Parameter& parameter : own.parameters) {
-        const Var old = parameter.variable;
-        parameter.variable = renewed[old] = std::make_shared<Variable>(*old);
-    }
-    own.body = inlined(std::move(own.body), std::move(renewed));
+    Function own = renewed(original);
     Copy copy = Simplifier(*this, own).copy;
     if (!copy.margins.empty() || !copy.aligned.empty()) {
         own.name = copy.name = "." + word_of(function) + "_interior " + function;

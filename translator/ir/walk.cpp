@@ -151,6 +151,16 @@ Block inlined(Block body, VarMap<Var> replacements) {
     return body;
 }
 
+Function renewed(Function function) {
+    VarMap<Var> replacements;
+    for (Parameter& parameter : function.parameters) {
+        const Var old = parameter.variable;
+        parameter.variable = replacements[old] = std::make_shared<Variable>(*old);
+    }
+    function.body = inlined(std::move(function.body), std::move(replacements));
+    return function;
+}
+
 std::vector<Expr> places_written(const Statement& statement, const Module& module) {
     std::vector<Expr> places;
     for (const Expr& value : expressions_of(statement)) {

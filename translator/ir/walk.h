@@ -35,6 +35,8 @@ void rewrite(Block& block, const Rewriter& change);
 void replace_variables(Block& block, const VarMap<Var>& replacements);
 /// The same, with locals of its own, so that it can stand in another function.
 Block inlined(Block body, VarMap<Var> replacements);
+/// A copy with parameters and locals of its own.
+Function renewed(Function function);
 
 /// The places that a statement itself assigns, or passes by reference.
 std::vector<Expr> places_written(const Statement& statement, const Module& module);
