@@ -71,11 +71,7 @@ Expr block_of(const Expr& e) {
     return is_element ? e->operands[0]->operands[0] : nullptr;
 }
 
-bool is_small(const Expr& e) {
-    int nodes = 0;
-    ir::for_each_expression(e, [&](const Expr&) { ++nodes; });
-    return nodes <= 8;
-}
+bool is_small(const Expr& e) { return ir::count_nodes(e) <= 8; }
 
 class Roller {
 public:

@@ -59,12 +59,6 @@ bool is_followed(const Type& type) {
            type == point_type();
 }
 
-int size_of(const Expr& e) {
-    int nodes = 0;
-    for_each_expression(e, [&](const Expr&) { ++nodes; });
-    return nodes;
-}
-
 } // namespace
 
 OffsetWalker::OffsetWalker(const Function& function, const Module& module, bool ignores_borders)
@@ -149,7 +143,7 @@ void OffsetWalker::bind(const Var& variable, const Expr& value) {
     for (int at = 0; at < variable->type.width; ++at) {
         Known& offset = components.emplace_back(of(value, at));
         if (!offset) continue;
-        bool is_stable = size_of(offset->exact) <= largest_repeated;
+        bool is_stable = count_nodes(offset->exact) <= largest_repeated;
         for_each_expression(offset->exact, [&](const Expr& e) {
             is_stable = is_stable && !changing_.contains(e->variable());
         });

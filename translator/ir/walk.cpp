@@ -108,6 +108,12 @@ void for_each_block(Block& block, const std::function<void(Block&)>& change) {
     change(block);
 }
 
+int count_nodes(const Expr& root) {
+    int nodes = 1;
+    for (const Expr& operand : root->operands) nodes += count_nodes(operand);
+    return nodes;
+}
+
 Expr rewrite(const Expr& root, const Rewriter& change) {
     std::vector<Expr> operands; // copied only once one changes, which most never do
     for (std::size_t at = 0; at < root->operands.size(); ++at) {

@@ -27,6 +27,9 @@ void for_each_expression(const Block& block, const std::function<void(const Expr
 /// Inner blocks first, `block` last.
 void for_each_block(Block& block, const std::function<void(Block&)>& change);
 
+/// The root and all its parts, each as often as it appears.
+int count_nodes(const Expr& root);
+
 using Rewriter = std::function<Expr(const Expr&)>;
 /// Parts before their parents. `change` returns its argument to keep it.
 Expr rewrite(const Expr& root, const Rewriter& change);
