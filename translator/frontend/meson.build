@@ -1,4 +1,5 @@
 translator_sources += files(
+  'build_tree.cpp',
   'check/associativity.cpp',
   'check/blocks.cpp',
   'check/calls.cpp',
