@@ -5,6 +5,7 @@
 #include "support/source.h"
 
 #include <map>
+#include <unordered_map>
 
 namespace freshet::ir {
 
@@ -157,7 +158,7 @@ public:
 
 private:
     std::deque<Function> functions_;
-    std::map<std::string, std::size_t> positions_;
+    std::unordered_map<std::string, std::size_t> positions_;
 };
 
 } // namespace freshet::ir

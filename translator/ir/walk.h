@@ -67,7 +67,7 @@ private:
     Estimate of(const Block& block);
 
     const Module* module_;
-    std::map<std::string, Estimate> known_;
+    std::unordered_map<std::string, Estimate> known_;
 };
 
 } // namespace freshet::ir
