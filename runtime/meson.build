@@ -25,6 +25,11 @@ if nvcc.found()
 endif
 
 runtime_sources = files(
+  'collectives/push.cpp',
+  'collectives/scan.cpp',
+  'collectives/scatter.cpp',
+  'collectives/sort.cpp',
+  'collectives/stages.cpp',
   'core/buffer.cpp',
   'core/devices.cpp',
   'core/exports.cpp',
@@ -32,7 +37,6 @@ runtime_sources = files(
   'core/indexed_ops.cpp',
   'core/map.cpp',
   'core/pass.cpp',
-  'core/push.cpp',
   'core/reduction.cpp',
   'core/reshaping.cpp',
   'core/split.cpp',

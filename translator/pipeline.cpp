@@ -13,6 +13,7 @@
 #include "graph/join_routines.h"
 #include "graph/report_plan.h"
 #include "graph/resident_results.h"
+#include "graph/scan_halves.h"
 #include "graph/split/plan_passes.h"
 #include "ir/clean/clean.h"
 #include "ir/passes.h"
@@ -33,7 +34,7 @@ struct Stop {};
 void clean_fused(const graph::Plan& plan, ir::Module& module) {
     std::set<std::string> fused;
     for (const graph::Launch& launch : plan.launches) {
-        if (launch.is_fused()) fused.insert({launch.element, launch.epilogue});
+        if (launch.is_fused()) fused.insert({launch.element, launch.epilogue, launch.consumer});
     }
     module.for_each_function([&](ir::Function& function) {
         if (fused.contains(function.name)) ir::clean(function, module);
@@ -89,6 +90,7 @@ public:
         clean_fused(plan, module);  // again, now that outputs are locals and more calls are pure
         ir::remove_dead_locals(module);
         ir::tidy_declarations(module);
+        graph::trim_scan_halves(plan, module);
         after("fuse", module);
 
         const std::vector<schedule::Entries> entries = schedule::describe_entries(plan, module);

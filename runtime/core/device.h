@@ -4,6 +4,7 @@
 #include "freshet/launch.h"
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace freshet {
@@ -15,6 +16,20 @@ struct Slot {
     alignas(16) std::array<std::byte, 32> bytes{};
     std::vector<std::byte> large; ///< in place of `bytes`, if they are too few
     std::size_t size = 0;         ///< as OpenCL counts it, which pads three components to four
+};
+
+/// Both parts are string literals.
+struct EntryName {
+    const char* stem;
+    const char* suffix = "";
+
+    [[nodiscard]] std::string text() const { return stem + std::string(suffix); }
+};
+
+/// A place in a buffer.
+struct Address {
+    void* buffer;
+    std::size_t offset = 0;
 };
 
 /// An entry point, made ready on one device.
@@ -46,18 +61,20 @@ public:
     [[nodiscard]] virtual const Backend& backend() const = 0;
     [[nodiscard]] virtual Index cores() const = 0;
     [[nodiscard]] virtual bool shares_host_memory() const { return false; }
+    /// Whether groups that have started make progress, so that one may wait for another.
+    [[nodiscard]] virtual bool groups_may_wait() const { return false; }
     [[nodiscard]] virtual bool uses_cpu_schedule(const Code& code) const = 0;
 
     /// Returns a handle to memory aligned to 256 bytes.
     virtual void* allocate(std::size_t bytes) = 0;
     virtual void release(void* buffer) noexcept = 0;
     virtual void clear(void* buffer, std::size_t bytes) = 0;
-    virtual void copy(void* from, void* to, std::size_t bytes) = 0;
+    virtual void copy(const Address& from, const Address& to, std::size_t bytes) = 0;
     /// Both return once the host memory may be used again.
     virtual void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) = 0;
     virtual void download(void* buffer, std::size_t offset, std::size_t bytes, void* to) = 0;
 
-    virtual Entry find(const Code& code, const char* name) = 0;
+    virtual Entry find(const Code& code, const EntryName& name) = 0;
     virtual void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) = 0;
     virtual void wait() = 0;
 };

@@ -6,23 +6,27 @@
 
 #include <map>
 #include <mutex>
+#include <tuple>
 
 namespace freshet {
 
-/// Names are string literals in generated code, so their addresses serve as keys.
+/// Names are string literals, so their addresses serve as keys.
 class EntryCache {
 public:
     template <typename Make>
-    Entry get(const Code& code, const char* name, const Make& make) {
+    Entry get(const Code& code, const EntryName& name, const Make& make) {
         const std::lock_guard lock(mutex_);
-        const auto found = entries_.find({&code, name});
+        const Key key(&code, name.stem, name.suffix);
+        const auto found = entries_.find(key);
         if (found != entries_.end()) return found->second;
-        return entries_.emplace(std::pair(&code, name), make()).first->second;
+        return entries_.emplace(key, make()).first->second;
     }
 
 private:
+    using Key = std::tuple<const Code*, const char*, const char*>;
+
     std::mutex mutex_;
-    std::map<std::pair<const Code*, const char*>, Entry> entries_;
+    std::map<Key, Entry> entries_;
 };
 
 [[noreturn]] inline void refuse_missing_entry(const std::string& name) {

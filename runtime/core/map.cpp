@@ -15,9 +15,6 @@ namespace {
 
 using Access = Argument::Access;
 
-// Several tasks a core even out kernels whose elements differ in cost.
-constexpr Index tasks_per_core = 16;
-
 ExecutionDomain& thread_domain() {
     thread_local ExecutionDomain domain;
     return domain;
@@ -60,18 +57,6 @@ Shape reach_of(const ExecutionDomain& domain) {
     return Shape::of(1, end);
 }
 
-Box box_in(const Shape& shape) {
-    const ExecutionDomain& domain = DomainScope::current();
-    if (covering({shape, reach_of(domain)}) != shape) {
-        throw Failure("its execution domain does not lie in " + describe(shape));
-    }
-    Box box{domain.offset, domain.size, shape.extent()};
-    for (const auto axis : axes) {
-        if (box.size.*axis == 0) box.size.*axis = box.extent.*axis - box.origin.*axis;
-    }
-    return box;
-}
-
 void launch_groups(Pass& pass, Index count, Index group_size) {
     if (count % group_size != 0) {
         throw Failure("its " + std::to_string(count) + " elements do not make whole groups of " +
@@ -88,6 +73,25 @@ DomainScope::DomainScope(const ExecutionDomain& domain)
 DomainScope::~DomainScope() { thread_domain() = outer_; }
 
 const ExecutionDomain& DomainScope::current() { return thread_domain(); }
+
+Box box_in(const Shape& shape) {
+    const ExecutionDomain& domain = DomainScope::current();
+    if (covering({shape, reach_of(domain)}) != shape) {
+        throw Failure("its execution domain does not lie in " + describe(shape));
+    }
+    Box box{domain.offset, domain.size, shape.extent()};
+    for (const auto axis : axes) {
+        if (box.size.*axis == 0) box.size.*axis = box.extent.*axis - box.origin.*axis;
+    }
+    return box;
+}
+
+void keep_unvisited(std::vector<Argument>& arguments) {
+    for (Argument& output : arguments) {
+        if (output.access() == Access::write)
+            output = Argument::update(output.name(), output.stream());
+    }
+}
 
 Shape swept_shape(Arguments arguments) {
     if (const auto shape = output_shape(arguments)) return *shape;
@@ -114,10 +118,7 @@ void run_map(const Kernel& kernel, const Site& site, const Shape& shape,
 
     const SplitLaunch split(kernel, site, shape, arguments);
     const bool is_partial = count < shape.count();
-    for (Argument& output : arguments) {
-        if (!is_partial || output.access() != Access::write) continue;
-        output = Argument::update(output.name(), output.stream());
-    }
+    if (is_partial) keep_unvisited(arguments);
     Device& device = current_device();
     Pass pass(device, split.last(), dense && !is_partial);
     pass.add_arguments(arguments);
@@ -126,8 +127,7 @@ void run_map(const Kernel& kernel, const Site& site, const Shape& shape,
 
     pass.add_index(count);
     if (pass.uses_cpu_schedule()) {
-        const Index share = divide_up(count, device.cores() * tasks_per_core * task_granule);
-        const Index span = std::max(share * task_granule, smallest_task(split.last()));
+        const Index span = span_for(split.last(), count, device.cores() * tasks_per_core);
         pass.add_index(span);
         pass.launch({divide_up(count, span), 1, count > span});
     } else {

@@ -27,16 +27,6 @@ bool is_only_read(const Argument& argument) {
     return argument.is_stream() && !argument.is_written();
 }
 
-/// Whether writing `output` could change an element before `input` has read it.
-bool clobbers(const Argument& output, const Argument& input) {
-    const UntypedStream& written = output.stream();
-    const UntypedStream& read = input.stream();
-    if (!written.overlaps(read)) return false;
-    const bool same_elements =
-        written.shape() == read.shape() && layout_of(written).offset == layout_of(read).offset;
-    return !input.is_swept() || !output.is_swept() || !same_elements;
-}
-
 bool replaces_everything(const Argument& output) {
     return output.access() == Access::write && is_whole(output.stream());
 }
@@ -53,6 +43,15 @@ void warn_of_rounded_positions(const Kernel& kernel, const Site& site, const Sha
 }
 
 } // namespace
+
+bool clobbers(const Argument& output, const Argument& input) {
+    const UntypedStream& written = output.stream();
+    const UntypedStream& read = input.stream();
+    if (!written.overlaps(read)) return false;
+    const bool same_elements =
+        written.shape() == read.shape() && layout_of(written).offset == layout_of(read).offset;
+    return !input.is_swept() || !output.is_swept() || !same_elements;
+}
 
 bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
                  const std::vector<Argument>& arguments) {
@@ -76,18 +75,24 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
     return dense;
 }
 
-Pass::Pass(Device& device, const Kernel& kernel, bool dense)
-    : device_(&device), is_dense_(dense && kernel.dense) {
+const Code& code_of(const Kernel& kernel, const Device& device) {
     const Program& program = kernel.program();
-    const Code* code = program.code_for(device.backend());
-    if (!code) {
-        throw Failure(program.name() + std::string(" was translated without -t ") +
-                      device.backend().name);
-    }
-    const char* name = is_dense_ ? kernel.dense : kernel.general;
-    if (!name) throw Failure("the streams' shapes are not those that were translated");
-    uses_cpu_schedule_ = device.uses_cpu_schedule(*code);
-    entry_ = device.find(*code, name);
+    if (const Code* code = program.code_for(device.backend())) return *code;
+    throw Failure(program.name() + std::string(" was translated without -t ") +
+                  device.backend().name);
+}
+
+Pass::Pass(Device& device, const Kernel& kernel, bool dense, const char* suffix)
+    : Pass(device, kernel,
+           EntryName{dense && kernel.dense ? kernel.dense : kernel.general, suffix}) {
+    is_dense_ = dense && kernel.dense;
+}
+
+Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name) : device_(&device) {
+    const Code& code = code_of(kernel, device);
+    if (!name.stem) throw Failure("the streams' shapes are not those that were translated");
+    uses_cpu_schedule_ = device.uses_cpu_schedule(code);
+    entry_ = device.find(code, name);
     slots_.reserve(16);
 }
 

@@ -15,7 +15,9 @@ void count_wait();
 class Pass {
 public:
     /// Picks the dense entry point if `dense` and the kernel has one.
-    Pass(Device& device, const Kernel& kernel, bool dense);
+    Pass(Device& device, const Kernel& kernel, bool dense, const char* suffix = "");
+    /// Another entry point of the kernel's file, which takes no arguments of the kernel's.
+    Pass(Device& device, const Kernel& kernel, const EntryName& name);
 
     [[nodiscard]] bool uses_cpu_schedule() const { return uses_cpu_schedule_; }
     [[nodiscard]] Index group_limit() const { return entry_.group_limit; }
@@ -30,6 +32,15 @@ public:
     void add_geometry(const Box& box);
     void add_buffer(const BufferPtr& buffer);
     void add_index(Index value) { add_value(&value, sizeof value); }
+    void add_value(const void* value, std::size_t size);
+
+    template <typename... Buffers>
+    void add_buffers(const Buffers&... buffers) {
+        (add_buffer(buffers), ...);
+    }
+    void add_indices(std::initializer_list<Index> values) {
+        for (const Index value : values) add_index(value);
+    }
 
     /// Only now do the outputs change.
     void launch(const Grid& grid);
@@ -37,12 +48,11 @@ public:
 private:
     /// The memory that the kernel writes for `storage`, which several outputs may share.
     BufferPtr destination(Storage& storage, const std::vector<Argument>& arguments);
-    void add_value(const void* value, std::size_t size);
     void add_table(const void* data, std::size_t bytes);
 
     Device* device_;
     Entry entry_;
-    bool is_dense_;
+    bool is_dense_ = true;
     bool uses_cpu_schedule_;
     bool has_gathers_ = false;
     std::vector<Slot> slots_;
@@ -51,6 +61,12 @@ private:
     std::vector<Layout> layouts_;
     Box box_{};
 };
+
+/// The kernel's file for this device. Throws Failure.
+const Code& code_of(const Kernel& kernel, const Device& device);
+
+/// Whether writing `output` could change an element before `input` has read it.
+bool clobbers(const Argument& output, const Argument& input);
 
 /// Checks the arguments of a sweep over `shape` and counts it. Returns whether they are all dense.
 bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,

@@ -103,11 +103,20 @@ public:
 
     // Targets are written only now, so they may overlap anything that the passes read.
     void deliver() const {
+        if (is_guard(*std::prev(targets_.end()))) {
+            std::int32_t is_any_kept = 0;
+            deliver(partials_.back(), Target<std::int32_t>(is_any_kept));
+            if (is_any_kept == 0) return;
+        }
         auto partials = partials_.begin();
-        for (const UntypedTarget& target : targets_) deliver(*partials++, target);
+        for (const UntypedTarget& target : targets_) {
+            if (!is_guard(target)) deliver(*partials++, target);
+        }
     }
 
 private:
+    static bool is_guard(const UntypedTarget& target) { return !target.stream && !target.variable; }
+
     /// Each thread needs room in local memory for its results.
     [[nodiscard]] Index group_size(const Pass& pass) const {
         Index bytes = 0;

@@ -34,7 +34,7 @@ BufferPtr Storage::space(Device& device) {
 
 BufferPtr Storage::separate_space(Device& device, bool copy_contents) {
     BufferPtr fresh = allocate(device);
-    if (copy_contents) device.copy(contents(device)->handle(), fresh->handle(), bytes());
+    if (copy_contents) device.copy({contents(device)->handle()}, {fresh->handle()}, bytes());
     return fresh;
 }
 

@@ -51,7 +51,9 @@ public:
     }
     void release(void* buffer) noexcept override { ::operator delete(buffer, alignment); }
     void clear(void* buffer, std::size_t bytes) override { std::memset(buffer, 0, bytes); }
-    void copy(void* from, void* to, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+    void copy(const Address& from, const Address& to, std::size_t bytes) override {
+        upload(static_cast<std::byte*>(from.buffer) + from.offset, to.buffer, to.offset, bytes);
+    }
     void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) override {
         std::memcpy(static_cast<std::byte*>(buffer) + offset, from, bytes);
     }
@@ -59,9 +61,9 @@ public:
         std::memcpy(to, static_cast<std::byte*>(buffer) + offset, bytes);
     }
 
-    Entry find(const Code& code, const char* name) override {
+    Entry find(const Code& code, const EntryName& name) override {
         return entries_.get(code, name,
-                            [&] { return Entry{find_in_table(code.cpu_entries, name)}; });
+                            [&] { return Entry{find_in_table(code.cpu_entries, name.text())}; });
     }
 
     void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) override {

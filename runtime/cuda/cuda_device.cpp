@@ -20,6 +20,7 @@ public:
 
     [[nodiscard]] const Backend& backend() const override { return cuda_backend(); }
     [[nodiscard]] Index cores() const override { return 1; }
+    [[nodiscard]] bool groups_may_wait() const override { return true; }
     [[nodiscard]] bool uses_cpu_schedule(const Code& /*code*/) const override { return false; }
 
     void* allocate(std::size_t bytes) override {
@@ -33,8 +34,10 @@ public:
         select();
         check(cudaMemset(buffer, 0, bytes), "cudaMemset");
     }
-    void copy(void* from, void* to, std::size_t bytes) override {
-        transfer(to, from, bytes, cudaMemcpyDeviceToDevice);
+    void copy(const Address& from, const Address& to, std::size_t bytes) override {
+        transfer(static_cast<std::byte*>(to.buffer) + to.offset,
+                 static_cast<std::byte*>(from.buffer) + from.offset, bytes,
+                 cudaMemcpyDeviceToDevice);
     }
     void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) override {
         transfer(static_cast<std::byte*>(buffer) + offset, from, bytes, cudaMemcpyHostToDevice);
@@ -43,9 +46,10 @@ public:
         transfer(to, static_cast<std::byte*>(buffer) + offset, bytes, cudaMemcpyDeviceToHost);
     }
 
-    Entry find(const Code& code, const char* name) override {
+    Entry find(const Code& code, const EntryName& name) override {
         return entries_.get(code, name, [&] {
-            return Entry{nullptr, find_in_table(code.cuda_entries, name), nullptr, largest_group};
+            return Entry{nullptr, find_in_table(code.cuda_entries, name.text()), nullptr,
+                         largest_group};
         });
     }
 

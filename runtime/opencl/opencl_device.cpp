@@ -101,10 +101,10 @@ public:
         fill_with_zeros(buffer, 0, body, widest_pattern);
         fill_with_zeros(buffer, body, bytes - body, 1);
     }
-    void copy(void* from, void* to, std::size_t bytes) override {
-        check(
-            clEnqueueCopyBuffer(queue_, memory(from), memory(to), 0, 0, bytes, 0, nullptr, nullptr),
-            "clEnqueueCopyBuffer");
+    void copy(const Address& from, const Address& to, std::size_t bytes) override {
+        check(clEnqueueCopyBuffer(queue_, memory(from.buffer), memory(to.buffer), from.offset,
+                                  to.offset, bytes, 0, nullptr, nullptr),
+              "clEnqueueCopyBuffer");
     }
     void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) override {
         check(clEnqueueWriteBuffer(queue_, memory(buffer), CL_TRUE, offset, bytes, from, 0, nullptr,
@@ -117,9 +117,9 @@ public:
               "clEnqueueReadBuffer");
     }
 
-    Entry find(const Code& code, const char* name) override {
+    Entry find(const Code& code, const EntryName& name) override {
         return entries_.get(code, name, [&] {
-            const std::string full_name = name + std::string(uses_cpu_schedule(code) ? "_cpu" : "");
+            const std::string full_name = name.text() + (uses_cpu_schedule(code) ? "_cpu" : "");
             cl_int status = CL_SUCCESS;
             cl_kernel kernel = clCreateKernel(program_for(code), full_name.c_str(), &status);
             if (status == CL_INVALID_KERNEL_NAME) refuse_missing_entry(full_name);

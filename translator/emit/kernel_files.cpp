@@ -1,6 +1,7 @@
 #include "emit/kernel_files.h"
 
 #include "emit/dialect.h"
+#include "emit/primitives.h"
 #include "emit/print.h"
 #include "emit/reserved.h"
 #include "emit/text.h"
@@ -32,33 +33,6 @@ constexpr std::string_view exact_opencl = R"(
 #ifdef __FAST_RELAXED_MATH__
 #error "translate with --fast-math to build with -cl-fast-relaxed-math"
 #endif
-)";
-
-// OpenCL has no store that bypasses the cache, but the compilers of its CPU drivers do.
-constexpr std::string_view opencl_lane_stores = R"(
-// Stores whole, aligned cache lines. A streaming store does not read the line first.
-static void store_lanes(__global void* to, const void* lanes, size_t bytes, bool streaming) {
-#ifdef __clang__
-    typedef uint8 __attribute__((may_alias, aligned(1))) Lanes;
-    typedef uint8 __attribute__((may_alias)) Register;
-    for (size_t at = 0; at < bytes / sizeof(Register); ++at) {
-        if (streaming) {
-            __builtin_nontemporal_store(((const Lanes*)lanes)[at], (__global Register*)to + at);
-            __asm__ volatile(""); // keeps the two stores from being merged
-        } else {
-            ((__global Register*)to)[at] = ((const Lanes*)lanes)[at];
-        }
-    }
-#else
-    for (size_t at = 0; at < bytes; ++at) ((__global char*)to)[at] = ((const char*)lanes)[at];
-#endif
-}
-
-static void finish_stores(void) {
-#if defined(__clang__) && defined(__SSE2__)
-    __builtin_ia32_sfence();
-#endif
-}
 )";
 
 constexpr std::string_view entry_points = R"(//
@@ -120,7 +94,7 @@ std::string opencl_file(const ir::Module& module, const Contents& contents, cons
         }
         text += fmt::format("typedef struct {{ {}}} {};\n", fields, name_of(record));
     }
-    if (contents.patterns.contains("finish_stores()")) text += opencl_lane_stores;
+    text += primitives_for(contents, Target::opencl);
     return contents.functions.empty()
                ? text
                : text + '\n' + print_contents(contents, module, Target::opencl);
@@ -135,8 +109,8 @@ std::string cpp_or_cuda_file(const ir::Module& module, const Contents& contents,
     text += fmt::format("\n#include <freshet/{}_kernel.h>\n{}\nnamespace {} {{\n",
                         is_cuda ? "cuda" : "cpu", undefinitions(contents), unit.space);
     if (!contents.functions.empty()) {
-        text += fmt::format("namespace {{\n\n{}\n{}\n}} // namespace\n",
-                            using_declarations(contents, target),
+        text += fmt::format("namespace {{\n\n{}{}\n{}\n}} // namespace\n",
+                            using_declarations(contents, target), primitives_for(contents, target),
                             print_contents(contents, module, target));
     }
     text += is_cuda ? "\nextern const freshet::CudaEntry cuda_entries[] = {\n"

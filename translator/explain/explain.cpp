@@ -22,6 +22,8 @@ std::string condition_text(const graph::Condition& condition, const graph::Graph
         return operand->stream == graph::none ? "a variable" : graph.text(operand->stream);
     };
     if (condition.kind == not_empty) return text(condition.first) + " is not empty";
+    if (condition.kind == one_row) return text(condition.first) + " has one dimension";
+    if (condition.kind == single) return text(condition.first) + " has one element";
     if (condition.kind == same_shape && condition.first->stream == condition.second->stream)
         return text(condition.first) + " keeps its shape";
     return fmt::format("{} and {} {}", text(condition.first), text(condition.second),
@@ -105,13 +107,14 @@ std::string sweep_text(const graph::Sweep& sweep, const graph::Plan& plan,
         const auto [call, argument] = sweep.arguments[slot];
         const int stream = graph.nodes[call].own_operands()[argument].stream;
         const bool is_stored = std::ranges::any_of(launch.ports, [&](const graph::Port& port) {
-            return port.slot == slot &&
-                   (port.is_spread() || (port.role == ir::Role::output && port.is_stored));
+            return port.slot == slot && (port.is_spread() || port.role == ir::Role::destination ||
+                                         (port.role == ir::Role::output && port.is_stored));
         });
         const bool is_target =
             std::ranges::count(launch.reductions, slot, &graph::Launch::Reduction::target) > 0;
         if (is_stored) stored.push_back(graph.text(stream));
         if (launch.slots[slot].is_unstored() ||
+            (launch.slots[slot].kind == graph::Slot::Kind::pushed && !is_stored) ||
             (is_target && !is_stored && !launch.epilogue.empty()))
             unstored.push_back(graph.text(stream));
     }

@@ -1,4 +1,4 @@
-// Parses the kernels, and the host's constants and structs that they name.
+// Parses the kernels, and the host's constants and structs that they and stream operators use.
 #include "frontend/parse.h"
 
 #include "frontend/build_tree.h"
@@ -140,6 +140,13 @@ syntax::Unit parse(const Preprocessed& input, const host::Outline& outline, cons
             std::ranges::copy(record->second.members, std::back_inserter(unsearched));
         }
     };
+    // A stream operator moves elements that no kernel may name.
+    for (const host::Call& call : outline.calls) {
+        if (!call.is_built_in()) continue;
+        ir::Type element = call.view ? call.view->element : call.collective.value().element;
+        if (element.is_block()) element = ir::Type(element.record->fields[0].type);
+        if (element.record) add_struct(name_of(element));
+    }
     std::set<std::size_t> searched;
     while (!unsearched.empty()) {
         const host::Span span = unsearched.back();

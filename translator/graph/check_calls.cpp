@@ -85,11 +85,12 @@ void check_call(const host::Call& call, const host::Outline& outline, const ir::
         fail(at, "argument-count", "'{}' takes {} argument{}, not {}", call.kernel, count,
              count == 1 ? "" : "s", call.arguments.size());
     }
+    std::string name = call.view ? operation_of(*call.view) : call.kernel;
+    if (call.collective) name = operation_of(*call.collective);
     for (std::size_t port = 0; port < call.arguments.size(); ++port) {
         const host::Argument& argument = call.arguments[port];
         diagnostics.reporting([&] {
-            check_argument(argument, parameters[port], outline,
-                           call.view ? operation_of(*call.view) : call.kernel,
+            check_argument(argument, parameters[port], outline, name,
                            input.tokens[argument.tokens.first].location());
         });
     }

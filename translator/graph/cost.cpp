@@ -143,6 +143,9 @@ double Costs::time_of(const std::vector<int>& nodes) {
     for (const int node : nodes) {
         const KernelCost& cost = of(graph_->nodes[node].kernel);
         work += cost.work;
+        // One pass counts or totals, and another stores.
+        if (graph_->nodes[node].collective && graph_->nodes[nodes.back()].kind == Node::Kind::map)
+            work *= 2;
         is_scalar = is_scalar || cost.is_scalar;
     }
     const Extent& extent = graph_->nodes[nodes[0]].extent;
@@ -155,6 +158,12 @@ std::string Costs::why_not_joined(const std::vector<int>& first, const std::vect
     if (live_words(*graph_, joined) > most_live_words)
         return fmt::format("more than {} words would be live at once", most_live_words);
     if (time_of(joined) <= tolerance * (time_of(first) + time_of(second))) return {};
+    const auto collective = std::ranges::find_if(
+        joined, [&](int node) { return graph_->nodes[node].collective.has_value(); });
+    if (collective != joined.end() && collective - joined.begin() >= std::ssize(first)) {
+        return fmt::format("{} would compute its input twice, which costs more than storing it",
+                           graph_->nodes[*collective].name);
+    }
     const auto scalar = std::ranges::find_if(
         joined, [&](int node) { return of(graph_->nodes[node].kernel).is_scalar; });
     if (scalar == joined.end()) return "its values would no longer fit in registers";
@@ -197,8 +206,9 @@ std::vector<const Operand*> traffic_of(const Graph& graph, const std::vector<int
         for (const Operand& each : graph.nodes[node].operands) {
             if (each.reads && each.role() != Role::accumulator && is_outside(each.producer))
                 accesses.try_emplace({each.stream, false}, &each);
-            if (each.is_observed || each.is_spread || (stores_all && each.writes) ||
-                std::ranges::any_of(each.consumers, is_outside))
+            const bool is_destination = each.role() == Role::destination && each.consumers.empty();
+            if (each.is_observed || each.is_spread || is_destination ||
+                (stores_all && each.writes) || std::ranges::any_of(each.consumers, is_outside))
                 accesses[{each.stream, true}] = &each;
         }
     }

@@ -1,10 +1,12 @@
 #include "graph/fuse.h"
 
+#include "graph/scan_halves.h"
 #include "graph/slots.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace freshet::graph {
 namespace {
@@ -39,6 +41,8 @@ public:
         add_operands_of_reductions();
     }
 
+    std::size_t operand_end = 0; ///< how many statements a scan's operand needs
+
 private:
     ir::Block& body() { return function_->body; }
 
@@ -70,7 +74,7 @@ private:
             for (const Operand& operand : node.operands) {
                 if (operand.role() == Role::output && !operand.is_spread)
                     last_writes_[operand.stream] = &operand;
-                has_results = has_results || operand.is_spread;
+                has_results |= operand.is_spread || operand.role() == Role::destination;
             }
         }
         for (const auto& [stream, write] : last_writes_) {
@@ -114,6 +118,7 @@ private:
         }
         const Var made = std::make_shared<ir::Variable>(std::move(variable));
         function_->parameters.push_back({made, port.role, number, port.keeps_old});
+        function_->parameters.back().handed = port.handed;
         ports_[made] = number;
         return made;
     }
@@ -125,7 +130,7 @@ private:
         const Node& writer = graph_->nodes[write.argument.call];
         const bool takes_shape =
             graph_->shaping(stream) != Shaping::fixed && write.role() == Role::output;
-        if (port.is_stored && (takes_shape || writer.view))
+        if (port.is_stored && (takes_shape || writer.is_built_in()))
             port.shape = slots_->shape_of(write.argument.call);
         return port;
     }
@@ -249,9 +254,36 @@ private:
 
     void add_reduction(const Node& node) {
         const Operand& input = node.first(Role::input);
+        const int target = slots_->of(node.first(Role::accumulator).argument);
+        if (std::exchange(launch_->collective, {})) {
+            launch_->reductions = {{node.kernel, launch_->port_of(ir::Handed::value), target},
+                                   {ir::built_in_operator("any_kept", ir::int_type),
+                                    launch_->port_of(ir::Handed::kept), none}};
+            return;
+        }
         if (launch_->reductions.empty()) launch_->swept = slots_->shape_of(input);
-        launch_->reductions.push_back(
-            {node.kernel, port_of(input), slots_->of(node.first(Role::accumulator).argument)});
+        launch_->reductions.push_back({node.kernel, port_of(input), target});
+    }
+
+    /// Binds the parameters that it hands to its schedule, and its destinations.
+    void add_collective(int number, ir::VarMap<Var>& bound) {
+        const Node& node = graph_->nodes[number];
+        launch_->collective = node.collective;
+        launch_->swept = slots_->shape_of(number);
+        const bool is_reduced = graph_->nodes[nodes_.back()].kind == Node::Kind::reduce;
+        for (const ir::Parameter& parameter : (*module_)[node.kernel].parameters) {
+            if (parameter.handed != ir::Handed::nothing) {
+                Port port{0, parameter.role, false, false, parameter.variable->name};
+                port.handed = parameter.handed;
+                bound[parameter.variable] = add_parameter(port, *parameter.variable);
+            } else if (parameter.role == Role::destination) {
+                const Operand& operand = node.own_operands()[parameter.port];
+                if (!is_reduced) add_port({slots_->of(operand.argument), Role::destination});
+                bound[parameter.variable] = parameter.variable;
+            }
+        }
+        if (node.is(ir::Collective::Kind::exclusive_scan))
+            launch_->first = ports_.at(constant_for(node.first(Role::constant)));
     }
 
     void add_operands_of_reductions() {
@@ -273,7 +305,7 @@ private:
     void add_stage(int number) {
         const Node& node = graph_->nodes[number];
         const ir::Function& kernel = (*module_)[node.kernel];
-        const std::string label = node.view ? word_of(*node.view) : node.name;
+        const std::string label = node.word();
         const bool stays_call = has_return(kernel.body);
         const bool is_one_line = kernel.body.size() == 1 && kernel.body[0].as<ir::Assign>() &&
                                  ir::places_written(kernel.body[0], *module_).size() == 1;
@@ -283,10 +315,10 @@ private:
         needs_gap_ = !is_one_line && !stays_call;
         if (needs_gap_ && is_labelled) body().push_back({ir::Comment{label}});
 
-        // The parameters that are not positions go with the operands, in order.
+        // The declared parameters go with the operands, in order.
         std::vector<std::pair<Var, const Operand*>> pairs;
         for (const ir::Parameter& parameter : kernel.parameters) {
-            if (parameter.role != Role::position)
+            if (parameter.is_declared())
                 pairs.emplace_back(parameter.variable, &node.operands[pairs.size()]);
         }
         const ir::VarSet changed = ir::variables_written(kernel.body, *module_);
@@ -296,6 +328,7 @@ private:
             bound[parameter] =
                 input_for(*operand, *parameter, changed.contains(parameter) && !stays_call);
         }
+        if (node.collective) add_collective(number, bound);
         const bool has_one_output = std::ranges::count(node.operands, true, &Operand::writes) == 1;
         const auto may_overwrite = [&](const Var& value) {
             const auto is_value = [&](const auto& binding) { return binding.second == value; };
@@ -303,17 +336,19 @@ private:
                    (is_one_line || stays_call || std::ranges::none_of(bound, is_value));
         };
         for (const auto& [parameter, operand] : pairs) {
-            if (!operand->writes) continue;
+            if (!operand->writes || operand->role() == Role::destination) continue;
             const Var output = operand->is_spread ? scatter_for(node, *operand, *parameter)
                                                   : output_for(*operand, may_overwrite);
             bound[parameter] = output;
         }
         std::vector<ir::Expr> arguments;
         for (const ir::Parameter& parameter : kernel.parameters) {
-            const int stream =
-                parameter.port == ir::visited ? none : node.own_operands()[parameter.port].stream;
+            const bool has_operand =
+                parameter.port != ir::visited && parameter.handed == ir::Handed::nothing;
+            const int stream = has_operand ? node.own_operands()[parameter.port].stream : none;
             if (parameter.role == Role::position) bound[parameter.variable] = position_of(stream);
-            if (parameter.role == Role::output) values_[stream] = bound[parameter.variable];
+            if (parameter.role == Role::output && has_operand)
+                values_[stream] = bound[parameter.variable];
             arguments.push_back(ir::use(bound[parameter.variable]));
         }
         if (stays_call)
@@ -321,6 +356,7 @@ private:
 
         std::ranges::move(ir::inlined(kernel.body, std::move(bound)), std::back_inserter(body()));
         if (is_one_line && is_labelled) body().push_back({ir::Comment{label, true}});
+        if (node.collective) operand_end = body().size();
     }
 
     void finish_outputs() {
@@ -364,6 +400,7 @@ private:
 
 Launch::Test test_for(const Condition& condition, Slots& slots) {
     const auto slot = [&](const Operand& operand, int shaper) {
+        if (operand.parameter.is_pushed) return slots.of(operand.argument);
         if (condition.kind != Condition::Kind::apart)
             return shaper == none ? slots.shape_of(operand) : slots.shape_of(shaper);
         slots.require_stream(slots.of(operand.argument));
@@ -382,7 +419,12 @@ Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module) {
     Slots slots(graph, calls, launch);
     const std::span all(group.nodes);
     const std::span swept = all.first(all.size() - group.on_results);
-    Fuser(graph, swept, module, slots, launch, fusion.element).run({}, all.size() == 1);
+    Fuser fuser(graph, swept, module, slots, launch, fusion.element);
+    fuser.run({}, all.size() == 1);
+    if (launch.collective && launch.collective->is_scan()) {
+        fusion.consumer = consumer_of(fusion.element);
+        fusion.element = operand_of(std::move(fusion.element), fuser.operand_end);
+    }
     if (group.on_results > 0) {
         Fuser(graph, all.last(group.on_results), module, slots, launch, fusion.epilogue)
             .run(swept, false);

@@ -12,6 +12,7 @@ struct Fusion {
     std::map<ArgumentOf, int> slots;
     ir::Function element;
     ir::Function epilogue;
+    ir::Function consumer;
 };
 
 Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module);

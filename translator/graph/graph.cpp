@@ -61,10 +61,18 @@ bool asks_unknown_stream(const host::Argument& argument, const Preprocessed& inp
 std::string why_alone(const ir::Function& kernel) {
     if (kernel.is_external) return kernel.name + " is defined in another file";
     if (kernel.group_size > 0) return kernel.name + " runs in groups of threads";
+    if (kernel.collective && kernel.collective->kind == ir::Collective::Kind::sort)
+        return "streamSort makes several passes over its keys";
+    const auto gives_shape = [](const ir::Parameter& each) {
+        return each.is_declared() && (each.role == Role::input || each.role == Role::output);
+    };
+    if (kernel.collective && std::ranges::none_of(kernel.parameters, gives_shape))
+        return kernel.name + " has no input";
     if (!kernel.scatters()) return {};
     const bool pushes = std::ranges::any_of(kernel.parameters, &ir::Parameter::is_pushed);
-    return kernel.name + (pushes ? " pushes" : " scatters") +
-           ", so its results have other positions than its inputs";
+    return kernel.name + (pushes
+                              ? " may push or scatter several values for an element"
+                              : " scatters, so its results have other positions than its inputs");
 }
 
 class Builder {
@@ -81,8 +89,12 @@ public:
 
     void add(const host::Call& call, const ir::Function& kernel, int line) {
         const int number = static_cast<int>(graph.nodes.size());
-        Node node{kernel.is_reduction() ? Node::Kind::reduce : Node::Kind::map, kernel.name,
-                  input_->tokens[call.statement.first].text, line, call.view};
+        Node node{kernel.is_reduction() ? Node::Kind::reduce : Node::Kind::map,
+                  kernel.name,
+                  input_->tokens[call.statement.first].text,
+                  line,
+                  call.view,
+                  kernel.collective};
         node.separator = call.separator.empty() ? why_shapes_are_due(call, line) : call.separator;
         if (!node.separator.empty()) {
             writers_.clear();
@@ -134,6 +146,8 @@ private:
         std::optional<std::size_t> last_exposed_read;
         bool has_domains = false;
         bool is_written = false;
+        int writes = 0;
+        int pushes = 0; ///< among those
     };
 
     void note_exposed(int stream, std::size_t at) {
@@ -180,6 +194,8 @@ private:
         if (facts.shaping == Shaping::fixed || writer == writers_.end())
             return {fmt::format("stream {}", stream)};
         const auto [node, written] = writer->second;
+        if (written->parameter.is_pushed)
+            return {fmt::format("push {} {}", node, written->argument.port)};
         return written->role() == Role::output ? graph.nodes[node].extent : written->extent;
     }
 
@@ -187,16 +203,16 @@ private:
         if (node.kind == Node::Kind::reduce) return node.first(Role::input).extent;
         const std::string key = fmt::format("node {}", number);
         std::vector<Extent> given;
-        for (const Operand* each : shape_givers(node.operands)) given.push_back(each->extent);
+        for (const Operand* each : shape_givers(node)) given.push_back(each->extent);
         const Extent rule =
             node.view ? extent_of_view(*node.view, given[0], key) : covering(given, key);
         bool follows_rule = true;
         for (const Operand& each : node.operands) {
             if (each.role() != Role::output) continue;
             if (graph.shaping(each.stream) == Shaping::fixed) return each.extent;
-            // A view's destination must have the rule's shape, even if it has one of its own.
+            // An operator's destination must have the rule's shape, even if it has one of its own.
             follows_rule = follows_rule && (graph.shaping(each.stream) == Shaping::shapeless ||
-                                            node.view || each.extent.is_same(rule));
+                                            node.is_built_in() || each.extent.is_same(rule));
         }
         return follows_rule ? rule : Extent{key};
     }
@@ -208,12 +224,15 @@ private:
         if (graph.shaping(stream) != Shaping::fixed) {
             reshaped_.insert(stream);
             // With nothing to take a shape from, it keeps the one that it was last given.
-            if (shape_givers(graph.nodes[number].operands).empty()) {
+            if (shape_givers(graph.nodes[number]).empty()) {
                 if (earlier != writers_.end()) earlier->second.second->is_observed = true;
                 if (graph.streams[stream].is_named) note_exposed(stream, call.statement.first);
             }
         }
-        lives_[graph.streams[stream].root].is_written = true;
+        Life& life = lives_[graph.streams[stream].root];
+        life.is_written = true;
+        ++life.writes;
+        life.pushes += written.parameter.is_pushed ? 1 : 0;
         if (earlier != writers_.end()) overwritten_.insert(earlier->second.second);
         writers_[stream] = {number, &written};
     }
@@ -222,7 +241,8 @@ private:
         const host::Argument& argument = call.arguments[of.port];
         Operand made{parameter, of, argument.stream};
         if (parameter.role == Role::constant) {
-            if (!call.view) made.literal = literal_of(argument, parameter.variable->type, *input_);
+            if (!call.is_built_in())
+                made.literal = literal_of(argument, parameter.variable->type, *input_);
             return made;
         }
         if (parameter.role == Role::accumulator && argument.kind == Kind::variable) {
@@ -231,10 +251,12 @@ private:
         }
         if (argument.kind != Kind::stream) made.stream = add_unnamed(argument, *parameter.variable);
         made.extent = extent_of(made.stream);
-        made.writes = parameter.is_written() || parameter.role == Role::scatter;
+        made.writes = parameter.is_written() || parameter.role == Role::scatter ||
+                      parameter.role == Role::destination;
         made.starts_as_zero = parameter.role == Role::output && parameter.keeps_old &&
                               argument.kind == Kind::stream && is_new(argument.stream, call);
         made.reads = !parameter.is_written() || (parameter.keeps_old && !made.starts_as_zero);
+        if (parameter.is_pushed && parameter.role == Role::destination) made.reads = false;
         if (argument.kind == Kind::domain) {
             lives_[argument.stream].has_domains = true;
             note_exposed(argument.stream, call.statement.first);
@@ -274,9 +296,19 @@ private:
         return writer->second.first;
     }
 
+    /// Whether nothing depends on the shape that a push gives the stream, but those that read it.
+    [[nodiscard]] bool is_only_pushed(int stream) const {
+        const host::Stream& facts = graph.streams[stream].facts;
+        const Life& life = lives_[stream];
+        // One push gives a shapeless stream the rank that the next keeps.
+        return facts.is_only_pushed && !facts.is_measured && !facts.is_filled_by_host &&
+               life.writes == life.pushes && (life.pushes == 1 || !facts.sizes.empty());
+    }
+
     [[nodiscard]] bool is_observed(const Operand& written, const host::Call& call) const {
         const Stream& stream = graph.streams[written.stream];
-        if (!stream.is_named || stream.facts.escapes) return true;
+        if (!stream.is_named || (stream.facts.escapes && !is_only_pushed(written.stream)))
+            return true;
         const Life& life = lives_[written.stream];
         if (overwritten_.contains(&written) && !life.has_domains) return false;
         return life.last_exposed_read >= earliest_after(call, written.stream);
@@ -296,6 +328,15 @@ const Operand& Node::first(Role role) const {
     return *std::ranges::find(own_operands(), role, &Operand::role);
 }
 
+bool Node::has(Role role) const {
+    return std::ranges::count(own_operands(), role, &Operand::role) > 0;
+}
+
+std::string Node::word() const {
+    if (view) return word_of(*view);
+    return collective && collective->is_built_in() ? word_of(*collective) : name;
+}
+
 bool Graph::have_one_root(int a, int b) const {
     return a == b || (streams[a].root != none && streams[a].root == streams[b].root);
 }
@@ -311,7 +352,9 @@ std::vector<int> Graph::calls_in(const std::vector<int>& sweep) const {
     return {calls.begin(), calls.end()};
 }
 
-std::vector<const Operand*> shape_givers(const std::vector<Operand>& operands) {
+std::vector<const Operand*> shape_givers(const Node& node) {
+    const std::vector<Operand>& operands = node.own_operands();
+    if (node.is(ir::Collective::Kind::scatter)) return {&operands.back()};
     std::vector<const Operand*> found;
     for (const Role role : {Role::input, Role::gather}) {
         for (const Operand& each : operands) {
@@ -341,6 +384,7 @@ std::string to_text(const Graph& graph) {
         const Node& node = graph.nodes[number];
         if (!node.separator.empty()) text += "run\n";
         const char* kind = node.kind == Node::Kind::map ? "map" : "reduce";
+        if (node.collective) kind = "collective";
         text += fmt::format("  {}: {} {}, line {}\n", number, node.view ? "view" : kind, node.name,
                             node.line);
         for (const Operand& each : node.operands) {

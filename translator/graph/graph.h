@@ -71,6 +71,7 @@ struct Node {
     std::string name;   ///< as the call spells it
     int line = 0;
     std::optional<ir::View> view = {};
+    std::optional<ir::Collective> collective = {};
     std::vector<Operand> operands = {};
     Extent extent = {};         ///< that it sweeps
     std::string why_alone = {}; ///< if it can never fuse
@@ -93,6 +94,16 @@ struct Node {
     }
     /// It must have one.
     [[nodiscard]] const Operand& first(ir::Role role) const;
+    [[nodiscard]] bool has(ir::Role role) const;
+    [[nodiscard]] bool is(ir::Collective::Kind wanted) const {
+        return collective && collective->kind == wanted;
+    }
+    /// Whether it is a stream operator, whose outputs must have the shape that its rule gives.
+    [[nodiscard]] bool is_built_in() const {
+        return view || (collective && collective->is_built_in());
+    }
+    /// To name kernels and variables with.
+    [[nodiscard]] std::string word() const;
 };
 
 struct Graph {
@@ -115,8 +126,9 @@ struct Graph {
     [[nodiscard]] std::vector<int> calls_in(const std::vector<int>& sweep) const;
 };
 
-/// Those whose shapes give one to a shapeless output: the inputs, else the gathers.
-std::vector<const Operand*> shape_givers(const std::vector<Operand>& operands);
+/// Those whose shapes give one to a shapeless output: the inputs, else the gathers. A scatter's
+/// index is not among them.
+std::vector<const Operand*> shape_givers(const Node& node);
 
 /// Also checks each call against its kernel, and reports those that do not match.
 Graph build_graph(const host::Outline& outline, const ir::Module& module, const Preprocessed& input,

@@ -119,6 +119,13 @@ private:
     [[nodiscard]] std::string why_not_siblings(int home, int node) const {
         if (groups_[home].on_results > 0) return "the first sweep ends with work on its results";
         if (is_forced(home, node)) return {};
+        for (const int group : {home, node}) {
+            for (const int member : groups_[group].nodes) {
+                if (!graph_->nodes[member].collective) continue;
+                return fmt::format("{} shares a sweep only with calls that it is linked to",
+                                   graph_->nodes[member].name);
+            }
+        }
         const Extent& first = graph_->nodes[groups_[home].nodes[0]].extent;
         const Extent& second = graph_->nodes[groups_[node].nodes[0]].extent;
         if (first.sizes && second.sizes && !first.is_same(second) && first.sizes != second.sizes)
@@ -158,7 +165,7 @@ private:
         const Operand& target = reduction.first(Role::accumulator);
         for (const int number : std::span(nodes).last(count)) {
             const Node& map = graph_->nodes[number];
-            const auto givers = shape_givers(map.own_operands());
+            const auto givers = shape_givers(map);
             const bool takes_only_results = std::ranges::all_of(givers, [&](const Operand* each) {
                 return each->extent.is_same(target.extent) ||
                        std::ranges::count(nodes, each->producer) > 0;

@@ -3,6 +3,8 @@
 
 #include "graph/legality.h"
 
+#include <algorithm>
+
 namespace freshet::graph {
 
 /// A parameter of the host function, or a shape that it works out.
@@ -37,6 +39,8 @@ struct ShapeRule {
     std::vector<int> outputs; ///< which may have shapes of their own
     std::optional<ir::View> view = {};
     std::vector<int> extents = {}; ///< a reshape's
+    std::string operation = {};    ///< that refuses outputs of any other shape, if one does
+    int index = none;              ///< a scatter's, which must have that shape too
 };
 
 /// A parameter of the kernel that the device runs.
@@ -54,6 +58,7 @@ struct Port {
     int reduce_port = none; ///< which of that reduce function's parameters it is for
 
     IteratorPart iterator_part = IteratorPart::none; ///< of its slot, if it is such a constant
+    ir::Handed handed = ir::Handed::nothing;
 
     /// Whether it is a streamFlatten's destination, all of which gets written.
     [[nodiscard]] bool is_spread() const { return role == ir::Role::scatter && shape != none; }
@@ -62,7 +67,8 @@ struct Port {
     }
     [[nodiscard]] bool is_result() const { return on_results && reduction != none; }
     [[nodiscard]] bool has_argument() const {
-        return (role != ir::Role::output || is_stored) && !is_result();
+        return (role != ir::Role::output || is_stored) && !is_result() &&
+               handed != ir::Handed::scanned;
     }
     /// Whether a reduction's later passes take it too.
     [[nodiscard]] bool is_in_every_pass() const { return on_results || reduction != none; }
@@ -72,7 +78,7 @@ struct Launch {
     struct Reduction {
         std::string kernel;
         int source; ///< the port whose values it reduces
-        int target; ///< a slot
+        int target; ///< a slot, or none for the one that tells if a filter kept anything
     };
     /// A Condition, between slots.
     struct Test {
@@ -96,6 +102,11 @@ struct Launch {
     std::vector<ShapeRule> rules = {};
     std::vector<Port> ports = {};
 
+    std::optional<ir::Collective> collective = {};
+    /// A scan's `element` gives an operand and stores nothing. This takes a result and stores.
+    std::string consumer = {};
+    int first = none; ///< the port that an exclusive scan starts from
+
     bool is_external = false;
     bool is_exported = false; ///< to files that have only its prototype
     bool is_object = false;   ///< host code gives it execution domains
@@ -106,6 +117,13 @@ struct Launch {
     std::vector<Step> steps = {}; ///< to run instead if a test fails. With none, that is an error
 
     [[nodiscard]] bool is_fused() const { return !parts.empty(); }
+    /// Whether it reduces what a filter keeps. A second reduction then tells what is not empty.
+    [[nodiscard]] bool is_guarded() const {
+        return !reductions.empty() && reductions.back().target == none;
+    }
+    [[nodiscard]] int port_of(ir::Handed handed) const {
+        return static_cast<int>(std::ranges::find(ports, handed, &Port::handed) - ports.begin());
+    }
     /// Whether the later passes of its reductions cannot be a reduce function's own kernel.
     [[nodiscard]] bool has_own_combiner() const {
         return reductions.size() > 1 || !epilogue.empty();

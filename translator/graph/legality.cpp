@@ -95,6 +95,10 @@ private:
     void add(int number) {
         const Node& node = graph_->nodes[number];
         if (!node.why_alone.empty()) refuse("{}", node.why_alone);
+        if (collective_ != none && graph_->nodes[collective_].has(Role::destination))
+            return add_after_destination(number);
+        if (node.collective || (node.kind == Node::Kind::reduce && collective_ != none))
+            take_as_only_collective(number);
         if (is_on_results_ && node.view) refuse("{} needs a finished reduction", node.name);
         if (is_on_results_ && node.kind == Node::Kind::reduce)
             refuse("{} on line {} comes after a reduction's result is used", node.name, node.line);
@@ -103,7 +107,51 @@ private:
                 if (access.stream != none && access.writes == writing) add_access(number, access);
             }
         }
-        if (node.kind == Node::Kind::reduce) add_reduction(number);
+        if (node.collective && !node.has(Role::output)) swept_.add(*shape_givers(node)[0], number);
+        if (node.kind != Node::Kind::reduce) return;
+        const Operand& input = node.first(Role::input);
+        if (!is_written(input.stream)) swept_.add(input);
+        add_reduction(number);
+    }
+
+    void take_as_only_collective(int number) {
+        const int other = collective_ != none ? collective_ : last_reduction_;
+        if (other != none) {
+            refuse("{} and {} each need a schedule of their own", graph_->nodes[other].name,
+                   graph_->nodes[number].name);
+        }
+        collective_ = number;
+    }
+
+    /// Only a reduction of all that a filter keeps can follow.
+    void add_after_destination(int number) {
+        const Node& writer = graph_->nodes[collective_];
+        const Node& node = graph_->nodes[number];
+        const Operand& kept = writer.first(Role::destination);
+        const std::string& name = graph_->text(kept.stream);
+        if (!writer.is(ir::Collective::Kind::filter) || node.kind != Node::Kind::reduce ||
+            node.first(Role::input).producer != collective_ ||
+            node.first(Role::input).stream != kept.stream) {
+            refuse("{} stores {} at other positions than it visits, so it ends its sweep",
+                   writer.name, name);
+        }
+        if (kept.is_observed || kept.consumers.size() > 1)
+            refuse("{} is needed by more than {}, so it must be stored", name, node.name);
+        const std::size_t rank = graph_->streams[kept.stream].facts.sizes.size();
+        if (rank > 1) refuse("{} has rows, the last of which is padded", name);
+        if (rank == 0) {
+            verdict.conditions.push_back(
+                {Condition::Kind::one_row, &kept, shape_givers(writer)[0], none, collective_});
+        }
+        const Operand& target = node.first(Role::accumulator);
+        if (target.extent.count().value_or(1) != 1)
+            refuse("{} has several results, which need positions in {}", node.name, name);
+        if (target.stream != none)
+            verdict.conditions.push_back({Condition::Kind::single, &target, &target});
+        for (const Operand& access : node.operands) {
+            if (access.stream != none && access.role() != Role::input) add_access(number, access);
+        }
+        add_reduction(number);
     }
 
     void begin_results() {
@@ -123,8 +171,7 @@ private:
 
     void add_reduction(int number) {
         const Node& node = graph_->nodes[number];
-        const Operand& input = node.first(Role::input);
-        if (!is_written(input.stream)) swept_.add(input);
+        last_reduction_ = number;
         // Its result comes when the sweep is over.
         for (int later = number + 1; later <= last_; ++later) {
             if (!node.assigns.may_meet(graph_->nodes[later].uses)) continue;
@@ -164,6 +211,10 @@ private:
         if (access.role() == Role::gather && is_written(stream)) refuse_gather(access);
         for (const Operand* earlier : written_) {
             if (earlier->stream != stream) keep_apart(access, *earlier);
+        }
+        if (access.role() == Role::destination) {
+            if (is_written(stream)) keep_apart(access, access);
+            return;
         }
         if (access.reads && access.role() != Role::gather && !is_written(stream))
             loaded_.try_emplace(stream, &access);
@@ -212,6 +263,8 @@ private:
 
     const Graph* graph_;
     int last_;
+    int collective_ = none;
+    int last_reduction_ = none;
     bool is_on_results_ = false;
     Shapes swept_;
     Shapes results_;
@@ -259,6 +312,7 @@ std::string why_not_recomputable(const Graph& graph, int node) {
     const Node& own = graph.nodes[node];
     if (!own.why_alone.empty()) return own.why_alone;
     if (own.kind == Node::Kind::reduce) return own.name + " is a reduction";
+    if (own.collective) return "each result of " + own.name + " depends on many elements";
     for (const Operand& output : own.operands) {
         if (!output.writes) continue;
         const std::string& name = graph.text(output.stream);

@@ -7,7 +7,13 @@ namespace freshet::graph {
 
 /// What only the running program can tell.
 struct Condition {
-    enum class Kind : std::uint8_t { same_shape, apart, not_empty };
+    enum class Kind : std::uint8_t {
+        same_shape,
+        apart,
+        not_empty,
+        one_row, ///< what is pushed to the first, from a sweep of the second's shape
+        single,  ///< the target has one element
+    };
 
     Kind kind;
     const Operand* first;

@@ -21,6 +21,7 @@ Launch alone(const ir::Function& kernel) {
     } else {
         launch.element = kernel.name;
     }
+    launch.collective = kernel.collective;
     launch.is_external = kernel.is_external;
     launch.is_exported = !kernel.is_external && !kernel.is_static;
     std::vector<Port> operands;
@@ -35,6 +36,8 @@ Launch alone(const ir::Function& kernel) {
         slot.is_iterator = parameter.is_iterator;
         launch.slots.push_back(slot);
         Port port{parameter.port, parameter.role, parameter.keeps_old};
+        port.handed = parameter.handed;
+        port.is_stored = parameter.is_declared() || parameter.handed == ir::Handed::cursor;
         if (!kernel.is_reduction()) {
             launch.ports.push_back(port);
         } else if (parameter.role == Role::input) {
@@ -75,8 +78,8 @@ std::string structure_of(const Fusion& fusion, const Graph& graph, const Group& 
             fmt::format(" {}{}{}", static_cast<int>(slot.kind), slot.is_passed, slot.sizes.size());
     for (const Slot& slot : launch.slots) key += " " + slot.literal;
     for (const ShapeRule& rule : launch.rules) {
-        key += fmt::format(" {}={}/{}", rule.result, fmt::join(rule.sources, ","),
-                           fmt::join(rule.outputs, ","));
+        key += fmt::format(" {}={}/{}/{}", rule.result, fmt::join(rule.sources, ","),
+                           fmt::join(rule.outputs, ","), rule.index);
     }
     for (const Launch::Test& each : launch.tests) {
         key += fmt::format(" {}?{},{}", static_cast<int>(each.kind), each.first, each.second);
@@ -108,8 +111,10 @@ public:
     Sweep sweep_for(const Group& group) {
         Sweep sweep{group};
         const Node& last = graph_->nodes[group.nodes.back()];
-        if (group.nodes.size() == 1 && !last.view && last.declared.empty() &&
-            !last.kernel.starts_with('.')) {
+        const bool sorts = last.is(ir::Collective::Kind::sort);
+        if (sorts && !launches_.contains(last.kernel)) add_sort(group);
+        if (group.nodes.size() == 1 && last.declared.empty() &&
+            (sorts || !last.kernel.starts_with('.'))) {
             sweep.launch = launches_.at(last.kernel);
             for (const Operand& operand : last.operands)
                 sweep.arguments.push_back(operand.argument);
@@ -168,13 +173,21 @@ private:
         return *names_.insert(name).first;
     }
 
+    /// Its schedule is all there is to it.
+    void add_sort(const Group& group) {
+        const Node& node = graph_->nodes[group.nodes[0]];
+        Fusion fusion{alone((*module_)[node.kernel]), {}, {}, {}, {}, {}};
+        fusion.launch.element.clear();
+        fusion.launch.parts = {node.name};
+        launches_[node.kernel] = static_cast<int>(plan.launches.size());
+        add_launch(std::move(fusion), group);
+    }
+
     void add_launch(Fusion fusion, const Group& group) {
         Launch& launch = fusion.launch;
         std::vector<std::string> words;
-        for (const int call : graph_->calls_in(group.nodes)) {
-            const Node& node = graph_->nodes[call];
-            words.push_back(node.view ? word_of(*node.view) : node.name);
-        }
+        for (const int call : graph_->calls_in(group.nodes))
+            words.push_back(graph_->nodes[call].word());
         const std::string& host =
             outline_->functions[outline_->calls[group.nodes[0]].function].name;
         launch.name = unused_name(name_from(words), host);
@@ -183,16 +196,24 @@ private:
                              ? fmt::format("{}, as {}() calls it.", launch.parts[0], host)
                              : fmt::format("{} and {}, fused from {}().", fmt::join(earlier, ", "),
                                            launch.parts.back(), host);
-        if (!fusion.element.parameters.empty()) {
-            fusion.element.comment = launch.comment;
-            launch.element = fusion.element.name = launch.name;
-            module_->add(std::move(fusion.element));
+        const auto add = [&](ir::Function& function, std::string name, std::string comment) {
+            function.name = std::move(name);
+            function.comment = std::move(comment);
+            return module_->add(std::move(function)).name;
+        };
+        if (!fusion.consumer.parameters.empty()) {
+            launch.element = add(fusion.element, unused_name(launch.name + "_operand", host),
+                                 fmt::format("What {} scans.", launch.name));
+            launch.consumer = add(fusion.consumer, launch.name, launch.comment);
+        } else if (!fusion.element.parameters.empty()) {
+            launch.element = add(fusion.element, launch.name, launch.comment);
         }
         if (group.on_results > 0) {
-            fusion.epilogue.comment = fmt::format("What {} does with each result.", launch.name);
-            launch.epilogue = fusion.epilogue.name = unused_name(launch.name + "_finish", host);
-            module_->add(std::move(fusion.epilogue));
+            launch.epilogue = add(fusion.epilogue, unused_name(launch.name + "_finish", host),
+                                  fmt::format("What {} does with each result.", launch.name));
         }
+        if (launch.is_guarded())
+            ir::add_built_in_operator(*module_, launch.reductions.back().kernel, ir::int_type);
         plan.launches.push_back(std::move(launch));
     }
 
@@ -216,6 +237,7 @@ Plan make_plan(Graph& graph, const host::Outline& outline, ir::Module& module, b
         planner.plan.sweeps.push_back(planner.sweep_for(group));
     find_captures(planner.plan, graph, outline);
     planner.find_shapes_only();
+    ir::drop_destinations(module);
     planner.plan.separations = std::move(grouping.separations);
     return std::move(planner.plan);
 }

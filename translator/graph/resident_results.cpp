@@ -16,10 +16,10 @@ using ir::Role;
 /// A gather would give its shape to an output that has none, if there were no input.
 bool can_load_constants(const host::Call& call, const ir::Function& kernel,
                         const host::Outline& outline) {
-    if (call.view || kernel.is_reduction() || kernel.is_external || kernel.group_size > 0 ||
-        kernel.scatters())
+    if (call.is_built_in() || kernel.is_reduction() || kernel.is_external ||
+        kernel.group_size > 0 || kernel.scatters())
         return false;
-    bool has_shapes = true;
+    bool has_shapes = !kernel.collective;
     for (std::size_t port = 0; port < call.arguments.size(); ++port) {
         const Role role = kernel.parameters[port].role;
         const host::Argument& argument = call.arguments[port];

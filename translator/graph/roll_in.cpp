@@ -96,7 +96,8 @@ public:
         });
         const Var at = own == all.end() ? ir::variable("at", ir::point_type()) : own->variable;
         for (const ir::Parameter& parameter : all) {
-            const Operand* operand = parameter.port < 0 ? nullptr : &node.operands[parameter.port];
+            const bool has_operand = parameter.port >= 0 && parameter.handed == ir::Handed::nothing;
+            const Operand* operand = has_operand ? &node.operands[parameter.port] : nullptr;
             if (!operand || !is_fed(*operand)) {
                 kernel.parameters.push_back(parameter);
                 continue;
@@ -176,8 +177,9 @@ private:
                 (read.extent.is_same(node.extent) || (node.view && node.view->keeps_shape())))
                 return extent_of(frame, read);
         }
-        const std::string name = graph_->name(node.first(Role::output).stream) + "_extent";
-        Operand constant{{ir::variable(name, ir::point_type())}, {}};
+        const std::string name =
+            node.has(Role::output) ? graph_->name(node.first(Role::output).stream) : node.word();
+        Operand constant{{ir::variable(name + "_extent", ir::point_type())}, {}};
         constant.extent_of = number;
         return frame.get(constant);
     }

@@ -12,9 +12,9 @@ Slots::Slots(const Graph& graph, const std::vector<int>& calls, Launch& launch)
     for (const int call : calls) {
         for (const Operand& operand : graph.nodes[call].own_operands()) add(operand);
     }
-    // A view's arguments are checked whether or not its shape is needed.
+    // An operator's arguments are checked whether or not its shape is needed.
     for (const int call : calls) {
-        if (graph.nodes[call].view) shape_of(call);
+        if (graph.nodes[call].is_built_in()) shape_of(call);
     }
 }
 
@@ -24,7 +24,17 @@ void Slots::add(const Operand& operand) {
     const bool is_target = operand.role() == Role::accumulator;
     Slot slot{parameter.name, parameter.type,
               is_target ? Slot::Kind::target : Slot::Kind::constant};
-    if (operand.stream != none) {
+    if (calls_.contains(operand.producer) &&
+        graph_->nodes[operand.producer].is(ir::Collective::Kind::filter)) {
+        const Operand& pushed = graph_->nodes[operand.producer].first(Role::destination);
+        if (pushed.stream == operand.stream) {
+            by_argument_[operand.argument] = of(pushed.argument);
+            return;
+        }
+    }
+    if (operand.parameter.is_pushed) {
+        slot = {graph_->name(operand.stream), parameter.type, Slot::Kind::pushed};
+    } else if (operand.stream != none) {
         const Stream& stream = graph_->streams[operand.stream];
         const auto [known, is_new] = by_stream_.try_emplace(operand.stream, number);
         by_argument_[operand.argument] = known->second;
@@ -38,8 +48,7 @@ void Slots::add(const Operand& operand) {
                 stream.facts.shaping == Shaping::fixed ? Slot::Kind::shape : Slot::Kind::shapeless;
         }
     } else if (std::ranges::count(launch_->slots, slot.name, &Slot::name) > 0) {
-        const Node& node = graph_->nodes[operand.argument.call];
-        slot.name = (node.view ? word_of(*node.view) : node.name) + "_" + slot.name;
+        slot.name = graph_->nodes[operand.argument.call].word() + "_" + slot.name;
     }
     if (operand.literal && calls_.size() > 1 &&
         graph_->nodes[operand.argument.call].kind == Node::Kind::map) {
@@ -69,18 +78,24 @@ int Slots::shape_of(int node) {
     if (const auto known = shapes_.find(node); known != shapes_.end()) return known->second;
     const Node& call = graph_->nodes[node];
     ShapeRule rule{none, {}, {}, call.view};
+    if (call.is_built_in()) rule.operation = call.name;
     for (const Operand& each : call.own_operands()) {
         if (each.role() == Role::constant && call.view) rule.extents.push_back(of(each.argument));
         if (each.role() != Role::output) continue;
         const Shaping shaping = graph_->shaping(each.stream);
-        if (shaping == Shaping::fixed && !call.view) return shapes_[node] = of(each.argument);
+        if (shaping == Shaping::fixed && !call.is_built_in())
+            return shapes_[node] = of(each.argument);
         if (shaping != Shaping::shapeless) rule.outputs.push_back(of(each.argument));
     }
     std::set<std::string> keys;
-    for (const Operand* each : shape_givers(call.own_operands())) {
+    for (const Operand* each : shape_givers(call)) {
         if (keys.insert(each->extent.key).second) rule.sources.push_back(shape_of(*each));
     }
-    const Operand& output = call.first(Role::output);
+    if (call.is(ir::Collective::Kind::scatter)) {
+        const Operand& index = call.first(Role::input);
+        if (!keys.contains(index.extent.key)) rule.index = shape_of(index);
+    }
+    const Operand& output = call.first(call.has(Role::output) ? Role::output : Role::input);
     if (rule.sources.empty()) {
         // It keeps its shape, from the last call here that gave it one or from before.
         for (const int earlier : std::views::reverse(calls_)) {
@@ -94,7 +109,7 @@ int Slots::shape_of(int node) {
         require_stream(rule.sources[0]);
     }
     if (rule.sources.size() == 1 && !call.view) std::erase(rule.outputs, rule.sources[0]);
-    if (rule.sources.size() == 1 && rule.outputs.empty() &&
+    if (rule.sources.size() == 1 && rule.outputs.empty() && rule.index == none &&
         (!call.view || call.view->keeps_shape()))
         return shapes_[node] = rule.sources[0];
 
@@ -114,11 +129,13 @@ void Slots::finish() {
     for (const Launch::Test& test : launch_->tests) needed.insert({test.first, test.second});
     for (ShapeRule& rule : std::views::reverse(launch_->rules)) {
         if (!needed.contains(rule.result)) rule.result = none;
-        const bool checks = rule.view && (!rule.outputs.empty() || !rule.extents.empty());
+        const bool checks = !rule.operation.empty() &&
+                            (!rule.outputs.empty() || !rule.extents.empty() || rule.index != none);
         if (rule.result == none && !checks) rule.sources.clear();
         if (rule.sources.empty()) continue;
         needed.insert(rule.sources.begin(), rule.sources.end());
         needed.insert(rule.outputs.begin(), rule.outputs.end());
+        needed.insert(rule.index);
     }
     std::erase_if(launch_->rules, [](const ShapeRule& rule) { return rule.sources.empty(); });
     for (int number = 0; number < std::ssize(launch_->slots); ++number) {

@@ -13,6 +13,11 @@ bool Function::scatters() const {
     return std::ranges::count(parameters, Role::scatter, &Parameter::role) > 0;
 }
 
+bool Function::hands_over() const {
+    return std::ranges::any_of(
+        parameters, [](const Parameter& each) { return each.handed != Handed::nothing; });
+}
+
 bool Function::is_launchable() const {
     const auto is_stream_of_bool = [](const Parameter& parameter) {
         return parameter.role != Role::constant && parameter.variable->type == bool_type;

@@ -1,6 +1,7 @@
 // Statements and functions of the kernel IR. Control flow stays structured, as the user wrote it.
 #pragma once
 
+#include "ir/collective.h"
 #include "ir/expression.h"
 #include "support/source.h"
 
@@ -83,6 +84,7 @@ enum class Role : std::uint8_t {
     gather,
     output,
     scatter,
+    destination, ///< a stream that a collective writes, and the kernel does not touch
     accumulator,
     position, ///< the Point that indexof gives
     layout,   ///< of a gather
@@ -103,11 +105,13 @@ struct Parameter {
     /// A gather's, if all are declared. The host may then pass an array.
     std::vector<int> sizes = {};
     bool is_iterator = false;
-    /// A vout parameter is a scatter, and an undeclared output that says where the next push goes.
+    /// A vout parameter is a filter's destination, or else a scatter that has a cursor.
     bool is_pushed = false;
-    bool is_cursor = false;
+    Handed handed = Handed::nothing;
 
-    [[nodiscard]] bool is_declared() const { return role != Role::position && !is_cursor; }
+    [[nodiscard]] bool is_declared() const {
+        return role != Role::position && handed == Handed::nothing;
+    }
     [[nodiscard]] bool is_written() const {
         return role == Role::output || role == Role::accumulator;
     }
@@ -127,9 +131,11 @@ struct Function {
     int group_size = 0; ///< of the threads that share memory, if it has such groups
     bool is_static = false;
     bool is_external = false; ///< another file has its body
+    std::optional<Collective> collective = {};
 
     [[nodiscard]] bool is_reduction() const;
     [[nodiscard]] bool scatters() const;
+    [[nodiscard]] bool hands_over() const;
     /// Whether the host can call it.
     [[nodiscard]] bool is_launchable() const;
 };

@@ -72,21 +72,10 @@ Expr checked_offset(Module& module, const Expr& layout, const std::vector<Expr>&
 }
 
 Expr offset_of(Module& module, const Expr& layout, const Expr& gather, bool is_checked) {
-    const auto offset = is_checked ? checked_offset : clamped_offset;
     const std::vector<Expr> indices(gather->operands.begin() + 1, gather->operands.end());
-    const Type& type = indices[0]->type;
-    if (type == point_type()) return offset_in(module, layout, indices[0]);
+    if (indices[0]->type == point_type()) return offset_in(module, layout, indices[0]);
     if (gather->as<Gather>()->is_x_inside) return interior_offset(module, layout, indices);
-    if (!type.is_vector()) return offset(module, layout, indices);
-    return call_helper(module, (is_checked ? "checked_" : "clamped_") + name_of(type),
-                       {"layout", "at"}, {layout, indices[0]}, [&](Writer& out, Parameters p) {
-                           std::vector<Expr> parts;
-                           parts.reserve(type.width);
-                           for (int at = 0; at < type.width; ++at) {
-                               parts.push_back(component(p[1], at));
-                           }
-                           out.give(offset(module, p[0], parts));
-                       });
+    return indexed_offset(module, layout, indices, is_checked);
 }
 
 /// The element of a scatter that `place` is, or is a part of. Null if there is none.
@@ -155,6 +144,22 @@ void lower(Function& function, Module& module) {
 }
 
 } // namespace
+
+Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
+                    bool is_checked) {
+    const auto offset = is_checked ? checked_offset : clamped_offset;
+    const Type& type = indices[0]->type;
+    if (!type.is_vector()) return offset(module, layout, indices);
+    return call_helper(module, (is_checked ? "checked_" : "clamped_") + name_of(type),
+                       {"layout", "at"}, {layout, indices[0]}, [&](Writer& out, Parameters p) {
+                           std::vector<Expr> parts;
+                           parts.reserve(type.width);
+                           for (int at = 0; at < type.width; ++at) {
+                               parts.push_back(component(p[1], at));
+                           }
+                           out.give(offset(module, p[0], parts));
+                       });
+}
 
 void lower_gathers(Module& module) {
     module.for_each_function([&](Function& function) {

@@ -27,6 +27,10 @@ void return_outputs(Module& module);
 /// Gives each gather and scatter parameter a Layout. Reads become clamped subscripts, and writes
 /// guarded ones.
 void lower_gathers(Module& module);
+/// What that makes of one vector, or of a scalar for each dimension. Out of range, a checked one
+/// is -1 and any other is clamped.
+Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
+                    bool is_checked);
 
 /// Throws std::logic_error, naming `pass`, if the module is ill-formed.
 void validate(const Module& module, std::string_view pass);

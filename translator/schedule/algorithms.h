@@ -5,10 +5,41 @@
 
 namespace freshet::schedule {
 
-void map_on_cpu(Entry& entry, int work);
+void map_on_cpu(Entry& entry);
 void map_on_gpu(Entry& entry);
+/// How that begins: it adds `elements`, and gives this thread's.
+Value element_of_thread(Entry& entry);
 void map_in_groups(Entry& entry, bool is_cpu);
 void reduce_on_cpu(Entry& entry);
 void reduce_on_gpu(Entry& entry);
+
+/// Needs the totals of its parts, which reduce_on_cpu gives.
+void scan_on_cpu(Entry& entry);
+/// What a GPU's scan does in one entry point.
+enum class ScanStage : std::uint8_t { totals, after_totals, single_pass };
+void scan_on_gpu(Entry& entry, ScanStage stage);
+/// An exclusive sum of one buffer of Indexes into another.
+void offsets_on_cpu(Entry& entry);
+void offsets_on_gpu(Entry& entry, ScanStage stage, const Tiling& tiling);
+
+void count_kept(Entry& entry);
+void store_kept(Entry& entry);
+
+void scatter_on_cpu(Entry& entry);
+void merge_tables(Entry& entry, const ir::Collective& scatter);
+void gather_op_on_cpu(Entry& entry);
+
+void scatter_by_atomics(Entry& entry);
+void claim_bins(Entry& entry);
+void store_claimed(Entry& entry);
+/// A bin, with a scatter's value or a gather's ordinal.
+void write_pairs(Entry& entry);
+void fold_pairs(Entry& entry, const ir::Collective& scatter);
+void serve_pairs(Entry& entry, const ir::Collective& gather_op);
+
+/// One pass of a radix sort. `value` may be void.
+void count_digits(Entry& entry, const ir::Type& key, const Tiling& tiling);
+void place_by_digits(Entry& entry, const ir::Type& key, const ir::Type& value,
+                     const Tiling& tiling);
 
 } // namespace freshet::schedule

@@ -1,50 +1,51 @@
 #include "schedule/entry.h"
 
+#include "ir/clean/hoist_uniforms.h"
+#include "ir/passes.h"
+#include "ir/walk.h"
+#include "schedule/operators.h"
+
 #include <algorithm>
 
 namespace freshet::schedule {
 namespace {
 
 using graph::Port;
-using ir::Operator;
 using ir::Role;
 
 bool is_stream(const Port& port) { return port.role != Role::constant && port.has_argument(); }
 
-/// Looks through C's promotions.
-ir::Expr without_widening(const ir::Expr& e) {
-    return e->as<ir::Convert>() && e->type.bits() > e->operands[0]->type.bits() ? e->operands[0]
-                                                                                : e;
-}
-
-bool is_commutative(const ir::Function& reduction) {
-    const auto first = std::ranges::find_if(reduction.body, [](const ir::Statement& statement) {
-        return !statement.as<ir::Comment>();
-    });
-    if (!first->as<ir::Return>()) return false;
-    ir::Expr value = first->as<ir::Return>()->value;
-    while (value->as<ir::Convert>()) value = value->operands[0];
-
-    const auto* named = value->as<ir::Intrinsic>();
-    const bool is_symmetric =
-        (named && (named->name == "min" || named->name == "max")) ||
-        std::ranges::any_of(std::array{Operator::add, Operator::multiply, Operator::bit_and,
-                                       Operator::bit_or, Operator::bit_xor},
-                            [&](Operator op) { return value->is(op); });
-    return is_symmetric && std::ranges::all_of(reduction.parameters, [&](const ir::Parameter& p) {
-               return p.role != Role::input ||
-                      std::ranges::any_of(value->operands, [&](const ir::Expr& operand) {
-                          return without_widening(operand)->variable() == p.variable;
-                      });
-           });
+/// Its outputs by port, if all it does is give them copies of its arguments.
+std::optional<std::map<int, Value>> copies_made(const ir::Function& kernel,
+                                                const std::vector<ir::Expr>& arguments) {
+    const auto position_of = [&](const ir::Expr& e) {
+        return std::ranges::find(kernel.parameters, e->variable(), &ir::Parameter::variable) -
+               kernel.parameters.begin();
+    };
+    std::map<int, Value> copies;
+    for (const ir::Statement& statement : kernel.body) {
+        if (statement.as<ir::Comment>()) continue;
+        const std::vector<ir::Expr> parts = expressions_of(statement);
+        const auto is_parameter = [&](const ir::Expr& e) {
+            return position_of(e) < std::ssize(arguments);
+        };
+        if ((!statement.as<ir::Assign>() && !statement.as<ir::Return>()) || parts.empty() ||
+            !std::ranges::all_of(parts, is_parameter) || !arguments[position_of(parts.back())])
+            return {};
+        const auto port = statement.as<ir::Return>()
+                              ? kernel.returned_port
+                              : kernel.parameters[position_of(parts[0])].port;
+        copies.emplace(port.value(), arguments[position_of(parts.back())]);
+    }
+    return copies;
 }
 
 } // namespace
 
 Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& entries,
-             Machine machine, Form form)
+             Machine machine, Form form, bool stores)
     : module(module), launch(launch), entries(entries), machine(machine),
-      is_general(form == Form::general), function{"", ir::Function::Kind::entry},
+      is_general(form == Form::general), function{"", ir::Function::Kind::entry}, stores_(stores),
       layouts_(launch.ports.size()) {
     if (machine == Machine::cpu_threads) add_index("task");
     for (std::size_t at = 0; form == Form::combiner && at < launch.reductions.size(); ++at) {
@@ -69,6 +70,9 @@ Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& ent
 }
 
 bool Entry::takes(const Port& port) const {
+    if (port.role == Role::destination ||
+        (port.role == Role::output && !port.keeps_old && !stores_))
+        return false;
     return port.has_argument() && (earlier_partials_.empty() || port.is_in_every_pass());
 }
 
@@ -101,9 +105,13 @@ Value Entry::add_index(std::string name) {
     return add_parameter(ir::variable(std::move(name), ir::index_type));
 }
 
+Value Entry::add_buffer(std::string name, const ir::Type& type, bool is_read_only) {
+    return add_parameter(ir::buffer(std::move(name), type, is_read_only));
+}
+
 std::string Entry::name_for(std::size_t reduction, const std::string& name) const {
     if (launch.reductions.size() == 1) return name;
-    return launch.reductions[reduction].kernel + "_" + name;
+    return ir::word_of(launch.reductions[reduction].kernel) + "_" + name;
 }
 
 Values Entry::add_partials() {
@@ -140,10 +148,28 @@ std::vector<int> Entry::swept_ports(bool on_results) const {
     std::vector<int> found;
     for (int at = 0; at < std::ssize(launch.ports); ++at) {
         const Port& port = launch.ports[at];
-        if (is_stream(port) && !port.is_indexed() && port.on_results == on_results)
+        if (is_stream(port) && (on_results || takes(port)) && !port.is_indexed() &&
+            port.on_results == on_results)
             found.push_back(at);
     }
     return found;
+}
+
+std::vector<int> Entry::positions() const {
+    std::vector<int> ports;
+    for (const std::string& name : {launch.element, stores_ ? launch.consumer : ""}) {
+        if (name.empty()) continue;
+        for (const ir::Parameter& each : module[name].parameters) {
+            if (each.role == Role::position && each.port >= 0 &&
+                std::ranges::count(ports, each.port) == 0)
+                ports.push_back(each.port);
+        }
+    }
+    return ports;
+}
+
+Entry::Place Entry::place_of(ir::Writer& writer, const Value& i) const {
+    return is_general ? general(writer, position_in_box(module, i, box())) : dense(i);
 }
 
 Entry::Place Entry::dense(const Value& i) {
@@ -184,21 +210,41 @@ void Entry::apply(ir::Writer& writer, const std::string& name, const Place& plac
     const auto element = [&](int port) { return stream(port)[place.offset(port)]; };
     const ir::Function& kernel = module[name];
     std::vector<ir::Expr> arguments;
-    std::map<int, Value> results;
     for (const ir::Parameter& parameter : kernel.parameters) {
-        if (parameter.role != Role::output) {
-            const bool is_known = parameter.role == Role::input && values.contains(parameter.port);
+        const bool is_known = parameter.role == Role::input && values.contains(parameter.port);
+        if (parameter.role == Role::output) {
+            arguments.emplace_back();
+        } else {
             arguments.push_back(is_known ? ir::Expr(values.at(parameter.port))
                                          : argument(parameter, place));
-            continue;
         }
-        const std::string own = variables_[parameter.port]->name + "_value";
-        arguments.push_back(parameter.keeps_old
-                                ? writer.declare(own, element(parameter.port))
-                                : writer.declare(ir::variable(own, parameter.variable->type)));
-        results.emplace(parameter.port, arguments.back());
     }
+    // A stream operator that has fused with nothing needs no function.
+    const bool is_bare = launch.collective && launch.parts.size() == 1;
+    auto results = is_bare ? copies_made(kernel, arguments) : std::nullopt;
+    if (!results) results = call(writer, kernel, std::move(arguments), place);
+    for (const auto& [port, value] : *results) {
+        if (!launch.ports[port].is_stored || !stores_) continue;
+        writer.assign(diversions.contains(port) ? Value(diversions.at(port)) : element(port),
+                      value);
+    }
+    values.merge(*results);
+}
 
+std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
+                                 std::vector<ir::Expr> arguments, const Place& place) const {
+    std::map<int, Value> results;
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+        if (arguments[at]) continue;
+        const ir::Parameter& output = kernel.parameters[at];
+        const int port = output.port;
+        const bool is_handed =
+            output.handed != ir::Handed::nothing && !launch.ports[port].is_stored;
+        const std::string own = variables_[port]->name + (is_handed ? "" : "_value");
+        arguments[at] = output.keeps_old ? writer.declare(own, stream(port)[place.offset(port)])
+                                         : writer.declare(ir::variable(own, output.variable->type));
+        results.emplace(port, arguments[at]);
+    }
     const ir::Expr call = ir::call(kernel, std::move(arguments));
     if (const auto port = kernel.returned_port) {
         const auto uses =
@@ -208,12 +254,25 @@ void Entry::apply(ir::Writer& writer, const std::string& name, const Place& plac
     } else {
         writer.evaluate(call);
     }
-    for (const auto& [port, value] : results) {
-        if (!launch.ports[port].is_stored) continue;
-        writer.assign(diversions.contains(port) ? Value(diversions.at(port)) : element(port),
-                      value);
-    }
-    values.merge(results);
+    return results;
+}
+
+const std::string& Entry::element_for(const Place& place) const {
+    return place.is_interior && entries.interior ? entries.interior->function : launch.element;
+}
+
+std::map<ir::Handed, Value> Entry::hand_over(ir::Writer& writer, const Place& place) const {
+    std::map<int, Value> values;
+    apply(writer, element_for(place), place, values, {});
+    std::map<ir::Handed, Value> handed;
+    for (const auto& [port, value] : values) handed.emplace(launch.ports[port].handed, value);
+    return handed;
+}
+
+void Entry::consume(ir::Writer& writer, const Place& place, const Value& scanned,
+                    const Diversions& diversions) const {
+    std::map<int, Value> values{{launch.port_of(ir::Handed::scanned), scanned}};
+    apply(writer, launch.consumer, place, values, diversions);
 }
 
 Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& diversions) const {
@@ -228,11 +287,7 @@ Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& 
                                  ? writer.let(variables_[port]->name + "_value", loaded)
                                  : loaded);
     }
-    if (!launch.element.empty()) {
-        apply(writer,
-              place.is_interior && entries.interior ? entries.interior->function : launch.element,
-              place, values, diversions);
-    }
+    if (!launch.element.empty()) apply(writer, element_for(place), place, values, diversions);
     Values reduced;
     for (const auto& reduction : launch.reductions) reduced.push_back(values.at(reduction.source));
     return reduced;
@@ -280,6 +335,37 @@ bool Entry::commutes() const {
         launch.reductions, [&](const auto& each) { return is_commutative(module[each.kernel]); });
 }
 
+void Entry::finish(const std::string& name) {
+    // A kernel that only scatters may have no use for its position.
+    if (!launch.epilogue.empty() || launch.collective || launch.is_guarded() ||
+        (!launch.element.empty() && module[launch.element].scatters()))
+        ir::remove_dead_locals(function, module);
+    if (is_cpu() && launch.is_fused()) {
+        for (const std::string& each :
+             {launch.element, entries.interior ? entries.interior->function : "",
+              launch.consumer}) {
+            if (!each.empty()) ir::hoist_uniforms(function, each, module);
+        }
+    }
+    function.name = function_name(name, machine);
+    module.add(std::move(function));
+}
+
+std::string function_name(const std::string& entry, Machine machine) {
+    return "." + entry + (machine == Machine::cpu_work_items ? "_cpu" : "");
+}
+
+Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,
+                 const Values& earlier, Values later) {
+    for (Value& each : later) {
+        if (!ir::is_cheap(each)) each = writer.let("next", each);
+    }
+    Values results = combined(entry, earlier, later);
+    for (std::size_t at = 0; at < results.size(); ++at)
+        results[at] = ir::select(is_first, later[at], results[at]);
+    return results;
+}
+
 void assign_each(ir::Writer& writer, const Values& places, const Values& values) {
     for (std::size_t at = 0; at < places.size(); ++at) writer.assign(places[at], values[at]);
 }
@@ -294,6 +380,11 @@ Values combined(const Entry& entry, const Values& earlier, const Values& later) 
     Values results;
     for (std::size_t at = 0; at < earlier.size(); ++at)
         results.push_back(entry.combine(at, earlier[at], later[at]));
+    if (entry.launch.is_guarded()) {
+        results[0] =
+            ir::select(ir::truth(later[1]), ir::select(ir::truth(earlier[1]), results[0], later[0]),
+                       earlier[0]);
+    }
     return results;
 }
 

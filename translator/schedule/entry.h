@@ -29,10 +29,15 @@ public:
     /// Where some outputs go instead of their streams, by port.
     using Diversions = std::map<int, ir::Expr>;
 
+    /// One that does not store takes no output but those whose old values it reads.
     Entry(ir::Module& module, const graph::Launch& launch, const Entries& entries, Machine machine,
-          Form form);
+          Form form, bool stores = true);
+    /// Adds it to the module.
+    void finish(const std::string& name);
 
+    Value add_parameter(const ir::Var& variable);
     Value add_index(std::string name);
+    Value add_buffer(std::string name, const ir::Type& type, bool is_read_only);
     /// A buffer for each reduction's partial results.
     Values add_partials();
     /// Which of a CPU launch's tasks this is.
@@ -40,11 +45,18 @@ public:
 
     static Place dense(const Value& i);
     Place general(ir::Writer& writer, const Value& position) const;
+    /// Either of those, for the element of this number in the sweep.
+    Place place_of(ir::Writer& writer, const Value& i) const;
 
     /// What a parameter of the element function, other than an output, stands for at this place.
     [[nodiscard]] ir::Expr argument(const ir::Parameter& parameter, const Place& place) const;
     /// Writes the work on one element. Gives the values to reduce.
     Values compute(ir::Writer& writer, const Place& place, const Diversions& diversions = {}) const;
+    /// The same for a collective. Gives the values that it works on.
+    std::map<ir::Handed, Value> hand_over(ir::Writer& writer, const Place& place) const;
+    /// Writes the work on one result of a scan.
+    void consume(ir::Writer& writer, const Place& place, const Value& scanned,
+                 const Diversions& diversions = {}) const;
 
     [[nodiscard]] Value combine(std::size_t reduction, const Value& earlier,
                                 const Value& later) const;
@@ -65,6 +77,9 @@ public:
     [[nodiscard]] Value extent() const { return box().field("extent"); }
     /// The ports that are read or written at the position visited.
     [[nodiscard]] std::vector<int> swept_ports(bool on_results = false) const;
+    /// Those whose own positions the kernel asks for.
+    [[nodiscard]] std::vector<int> positions() const;
+    [[nodiscard]] bool is_cpu() const { return runs_tasks(machine); }
 
     ir::Module& module;
     const graph::Launch& launch;
@@ -75,7 +90,6 @@ public:
     ir::Writer out{function.body};
 
 private:
-    Value add_parameter(const ir::Var& variable);
     void add_geometry();
     [[nodiscard]] bool takes(const graph::Port& port) const;
     [[nodiscard]] std::string name_for(std::size_t reduction, const std::string& name) const;
@@ -86,6 +100,12 @@ private:
     void apply(ir::Writer& writer, const std::string& name, const Place& place,
                std::map<int, Value>& values, const Diversions& diversions) const;
 
+    /// The arguments for its outputs are null. Gives those, by port.
+    std::map<int, Value> call(ir::Writer& writer, const ir::Function& kernel,
+                              std::vector<ir::Expr> arguments, const Place& place) const;
+    [[nodiscard]] const std::string& element_for(const Place& place) const;
+
+    bool stores_;
     // By port.
     std::vector<ir::Var> variables_;
     std::vector<ir::Expr> layouts_;
@@ -98,5 +118,11 @@ private:
 void assign_each(ir::Writer& writer, const Values& places, const Values& values);
 Values subscripts(const Values& arrays, const Value& index);
 Values combined(const Entry& entry, const Values& earlier, const Values& later);
+/// The same, or just the later values if there are none before them.
+Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,
+                 const Values& earlier, Values later);
+
+/// What the module calls an entry point.
+std::string function_name(const std::string& entry, Machine machine);
 
 } // namespace freshet::schedule

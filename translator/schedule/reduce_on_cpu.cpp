@@ -115,11 +115,7 @@ Values reduce_rows(Entry& entry, const Value& segment, const Value& begin, const
     const Values results = entry.declare(entry.out, "result");
     const Value is_first = entry.out.declare("is_first", ir::number(1, ir::bool_type));
     const auto add = [&](Writer& writer, const Values& piece) {
-        for (std::size_t at = 0; at < results.size(); ++at) {
-            const Value next = ir::is_cheap(piece[at]) ? piece[at] : writer.let("next", piece[at]);
-            writer.assign(results[at],
-                          ir::select(is_first, next, entry.combine(at, results[at], next)));
-        }
+        assign_each(writer, results, continued(entry, writer, is_first, results, piece));
         writer.assign(is_first, ir::zero(ir::bool_type));
     };
     ir::Block start;
@@ -133,7 +129,7 @@ Values reduce_rows(Entry& entry, const Value& segment, const Value& begin, const
                               const Value& to) {
         add(writer, RangeReducer(entry, places, x, to).reduce(writer, "of_row"));
     };
-    const auto element = [&](Writer& writer, const Entry::Place& place) {
+    const auto element = [&](Writer& writer, const Entry::Place& place, const Value& /*x*/) {
         add(writer, entry.compute(writer, place));
     };
     walk_row(entry, out, first, stop, {interior, element});

@@ -1,6 +1,7 @@
 // A team of threads reduces one part of one result's elements. Each thread takes a few, and the
 // team then joins neighbours in a tree. Small teams share a work-group.
 #include "schedule/algorithms.h"
+#include "schedule/threads.h"
 
 namespace freshet::schedule {
 namespace {
@@ -12,7 +13,6 @@ using ir::Writer;
 constexpr int largest_group = 256;
 constexpr int local_bytes = 16384;
 constexpr int elements_per_thread = 16;
-constexpr int warp = 32;
 
 struct Team {
     Value size;
@@ -30,43 +30,6 @@ int group_limit(const Entry& entry) {
     int threads = largest_group;
     while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
     return threads;
-}
-
-Value narrowed(const Value& value) { return ir::convert(value, ir::Scalar::i32); }
-Value local_thread(Writer& out) {
-    return out.let("self", ir::make(ir::Intrinsic{"local_thread"}, ir::int_type));
-}
-void barrier(Writer& out) { out.evaluate(ir::make(ir::Intrinsic{"barrier"}, {})); }
-
-Value shuffled_down(const Value& value, const Value& distance) {
-    if (const auto& record = value->type.record) {
-        std::vector<ir::Expr> fields;
-        for (const ir::Field& field : record->fields) {
-            std::vector<ir::Expr> elements(ir::elements_in(field.dimensions));
-            for (std::int64_t at = 0; at < std::ssize(elements); ++at) {
-                elements[at] =
-                    shuffled_down(ir::nth_element(value.field(field.name), at), distance);
-            }
-            fields.push_back(field.dimensions.empty()
-                                 ? elements[0]
-                                 : ir::make(ir::List{field.dimensions}, field.type, elements));
-        }
-        return ir::construct(value->type, std::move(fields));
-    }
-    const ir::Scalar scalar = value->type.scalar;
-    return ir::per_component(value->type.width, [&](int at) {
-        const ir::Expr word = ir::convert(ir::component(value, at), common_scalar(scalar, scalar));
-        return ir::convert(ir::make(ir::Intrinsic{"shuffle_down"}, word->type, {word, distance}),
-                           scalar);
-    });
-}
-
-void each_level(Writer& out, const Value& width,
-                const std::function<void(Writer&, const Value&)>& level) {
-    ir::Block start;
-    const Value gap = Writer(start).declare("gap", 1);
-    out.loop(std::move(start), less(gap, width), gap, Operator::multiply, 2,
-             [&](Writer& body) { level(body, gap); });
 }
 
 Value has_neighbour(const Team& team, const Value& gap) {
@@ -94,7 +57,7 @@ void join_by_shuffles(Entry& entry, const Team& team) {
     each_level(out, minimum(team.size, warp), [&](Writer& level, const Value& gap) {
         Values next;
         for (const Value& result : team.results)
-            next.push_back(level.let("next", shuffled_down(result, gap)));
+            next.push_back(level.let("next", shuffled("shuffle_down", result, gap)));
         level.when(has_neighbour(team, gap), [&](Writer& then) {
             assign_each(then, team.results, combined(entry, team.results, next));
         });
@@ -168,13 +131,9 @@ void reduce_on_gpu(Entry& entry) {
         const Value i = Writer(start).declare("i", peels ? first + step : first);
         busy.loop(std::move(start), less(i, end), i, Operator::add, step, [&](Writer& body) {
             const Values values = value(body, i);
-            if (peels) return assign_each(body, results, combined(entry, results, values));
-            for (std::size_t at = 0; at < results.size(); ++at) {
-                const Value next =
-                    ir::is_cheap(values[at]) ? values[at] : body.let("next", values[at]);
-                body.assign(results[at], ir::select(equal(i, first), next,
-                                                    entry.combine(at, results[at], next)));
-            }
+            assign_each(body, results,
+                        peels ? combined(entry, results, values)
+                              : continued(entry, body, equal(i, first), results, values));
         });
     });
     out.blank_line();

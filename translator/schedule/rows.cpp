@@ -37,13 +37,10 @@ ir::Expr has_one_width(const Entry& entry) {
         if (entry.launch.ports[port].role == Role::input)
             require(equal(width_of(entry, port), entry.extent().axis(0)));
     }
-    if (!entry.launch.element.empty()) {
-        // A pass of a split kernel may need its position in an input that it does not read.
-        for (const ir::Parameter& each : entry.module[entry.launch.element].parameters) {
-            if (each.role == Role::position && each.port >= 0 &&
-                entry.launch.ports[each.port].is_extent)
-                require(equal(width_of(entry, each.port), entry.extent().axis(0)));
-        }
+    // A pass of a split kernel may need its position in an input that it does not read.
+    for (const int port : entry.positions()) {
+        if (entry.launch.ports[port].is_extent)
+            require(equal(width_of(entry, port), entry.extent().axis(0)));
     }
     if (!entry.entries.interior) return all;
     for (const auto& [own, swept] : entry.entries.interior->aligned)
@@ -54,12 +51,10 @@ ir::Expr has_one_width(const Entry& entry) {
 /// Where the row starts in each input whose position the kernel asks for.
 std::map<int, Value> resized_starts(const Entry& entry, Writer& out, const Value& first) {
     std::map<int, Value> starts;
-    if (entry.launch.element.empty()) return starts;
-    for (const ir::Parameter& each : entry.module[entry.launch.element].parameters) {
-        if (each.role != Role::position || each.port == ir::visited) continue;
-        const ir::Expr at = ir::resized(first, entry.extent(each.port), entry.extent());
-        starts.emplace(each.port, out.let(entry.stream(each.port)->variable()->name + "_first",
-                                          lowered(entry.module, at)));
+    for (const int port : entry.positions()) {
+        const ir::Expr at = ir::resized(first, entry.extent(port), entry.extent());
+        starts.emplace(port, out.let(entry.stream(port)->variable()->name + "_first",
+                                     lowered(entry.module, at)));
     }
     return starts;
 }
@@ -127,7 +122,7 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
         interior ? both(at_least(x, inner_begin), is_before_end) : is_before_end,
         [&](Writer& then) { work.interior(then, inside, x, inner_end); },
         [&](Writer& otherwise) {
-            work.element(otherwise, place(x, false));
+            work.element(otherwise, place(x, false), x);
             otherwise.update(x, Operator::add, 1);
         });
     out.add({ir::Loop{std::move(start), less(x, stop), {}, std::move(body)}});

@@ -11,7 +11,7 @@ using Places = std::function<Entry::Place(const Value& x)>;
 struct RowWork {
     /// For the elements from `x` up to `end`. There is at least one, and `x` must end as `end`.
     std::function<void(ir::Writer&, const Places&, const Value& x, const Value& end)> interior;
-    std::function<void(ir::Writer&, const Entry::Place&)> element;
+    std::function<void(ir::Writer&, const Entry::Place&, const Value& x)> element;
 };
 
 /// For the positions of one row from `first` until x is `stop`.

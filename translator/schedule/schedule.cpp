@@ -1,9 +1,8 @@
 #include "schedule/schedule.h"
 
-#include "ir/clean/hoist_uniforms.h"
-#include "ir/passes.h"
 #include "ir/walk.h"
 #include "schedule/algorithms.h"
+#include "schedule/stages.h"
 #include "support/ascii.h"
 
 #include <algorithm>
@@ -36,22 +35,30 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
     ir::WorkEstimates estimates(module);
     ir::Interiors interiors(module);
     std::vector<Entries> all;
+    SorterNames sorters;
     for (const graph::Launch& launch : plan.launches) {
         Entries entries{in_ascii(launch.name) + "_dense", in_ascii(launch.name) + "_general"};
         for (const auto& reduction : launch.reductions)
             entries.work += estimates.of(reduction.kernel).work;
         if (launch.has_own_combiner()) entries.combiner = in_ascii(launch.name) + "_partials";
-        if (!launch.element.empty()) {
-            entries.work += estimates.of(launch.element).work;
-            entries.rounds_positions = rounders.contains(launch.element);
-            const auto& parameters = module[launch.element].parameters;
-            entries.group_size = module[launch.element].group_size;
-            if (entries.group_size > 0 ||
-                std::ranges::count(parameters, ir::Role::position, &ir::Parameter::role) > 0) {
-                entries.dense.clear();
-                if (estimates.of(launch.element).size <= largest_interior)
-                    entries.interior = interiors.of(launch.element);
-            }
+        if (!launch.element.empty()) entries.group_size = module[launch.element].group_size;
+        for (const std::string& name : {launch.element, launch.consumer}) {
+            if (name.empty()) continue;
+            entries.work += estimates.of(name).work;
+            entries.rounds_positions |= rounders.contains(name);
+            if (entries.group_size == 0 &&
+                std::ranges::count(module[name].parameters, ir::Role::position,
+                                   &ir::Parameter::role) == 0)
+                continue;
+            entries.dense.clear();
+            if (name == launch.element && estimates.of(name).size <= largest_interior)
+                entries.interior = interiors.of(name);
+        }
+        if (launch.collective) {
+            const std::string& op = launch.collective->op;
+            if (!op.empty()) entries.work += estimates.of(op).work;
+            entries.stages = stages_of(*launch.collective, module, sorters);
+            if (launch.element.empty()) entries.dense = entries.general = {};
         }
         all.push_back(launch.is_external ? Entries{} : std::move(entries));
     }
@@ -60,30 +67,22 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
 
 void add_entries(ir::Module& module, const graph::Launch& launch, const Entries& entries,
                  Machine machine) {
-    const bool is_cpu = machine == Machine::cpu_threads || machine == Machine::cpu_work_items;
+    if (launch.is_external) return;
+    if (launch.collective && add_stages(module, launch, entries, machine)) return;
     for (const auto& [name, form] : {std::pair(entries.dense, Entry::Form::dense),
                                      std::pair(entries.general, Entry::Form::general),
                                      std::pair(entries.combiner, Entry::Form::combiner)}) {
         if (name.empty()) continue;
         Entry entry(module, launch, entries, machine, form);
+        const bool is_cpu = entry.is_cpu();
         if (entries.group_size > 0) {
             map_in_groups(entry, is_cpu);
         } else if (launch.reductions.empty()) {
-            is_cpu ? map_on_cpu(entry, entries.work) : map_on_gpu(entry);
+            is_cpu ? map_on_cpu(entry) : map_on_gpu(entry);
         } else {
             is_cpu ? reduce_on_cpu(entry) : reduce_on_gpu(entry);
         }
-        // A kernel that only scatters may have no use for its position.
-        if (!launch.epilogue.empty() ||
-            (!launch.element.empty() && module[launch.element].scatters()))
-            ir::remove_dead_locals(entry.function, module);
-        if (is_cpu && launch.is_fused() && !launch.element.empty()) {
-            ir::hoist_uniforms(entry.function, launch.element, module);
-            if (entries.interior)
-                ir::hoist_uniforms(entry.function, entries.interior->function, module);
-        }
-        entry.function.name = "." + name + (machine == Machine::cpu_work_items ? "_cpu" : "");
-        module.add(std::move(entry.function));
+        entry.finish(name);
     }
 }
 

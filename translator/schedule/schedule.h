@@ -14,6 +14,28 @@ enum class Machine : std::uint8_t {
     gpu_warps,      ///< and can shuffle registers
 };
 
+inline bool runs_tasks(Machine machine) { return machine <= Machine::cpu_work_items; }
+
+/// A GPU's group of threads works on a tile: `items` elements for each of them.
+struct Tiling {
+    int group = 0;
+    int items = 0; ///< odd, so that threads which each take a run use different banks of memory
+
+    [[nodiscard]] int tile() const { return group * items; }
+};
+
+/// How a collective is carried out. As in freshet/collectives.h.
+struct Stages {
+    enum class Method : std::uint8_t { scan, filter, cursors, atomics, claims, sorting };
+
+    Method method = Method::scan;
+    Tiling tiling = {};
+    Tiling offsets_tiling = {};
+    std::string sorter = {}; ///< what the names of its sort's entry points start with
+
+    [[nodiscard]] bool needs_offsets() const { return offsets_tiling.group > 0; }
+};
+
 /// What the runtime is told about a launch's entry points, on every machine.
 struct Entries {
     std::string dense; ///< empty if the kernel needs positions, which only the general one has
@@ -23,6 +45,7 @@ struct Entries {
     int group_size = 0;
     std::string combiner = {}; ///< for the later passes of reductions, if the launch has its own
     std::optional<ir::Interior> interior = {};
+    Stages stages = {};
 };
 
 /// For each launch. Must come before gathers are lowered.

@@ -71,6 +71,8 @@ struct Pushed {
     template <typename Twin, typename = std::enable_if_t<is_struct_twin<Twin, T>>>
     Pushed(const Pushed<Twin>& twin) : stream(twin.stream) {}
 
+    operator Stream<T>() const { return Stream<T>(*stream); }
+
     UntypedStream* stream;
 };
 

@@ -4,8 +4,10 @@
 #include "freshet/entry.h"
 #include "freshet/vector.h"
 
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #if defined(__GNUC__) && !defined(FRESHET_PORTABLE)
@@ -25,6 +27,10 @@
 
 #if defined(__GNUC__) && defined(__SSE2__) && !defined(FRESHET_PORTABLE)
 #define FRESHET_STREAMING_STORES
+#endif
+
+#if !defined(FRESHET_PORTABLE) && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
+#define FRESHET_SHUFFLES
 #endif
 
 namespace freshet::cpu {
@@ -71,6 +77,43 @@ FRESHET_INLINE void finish_stores() {
 #ifdef FRESHET_STREAMING_STORES
     __builtin_ia32_sfence();
 #endif
+}
+
+template <typename Bits, typename T>
+FRESHET_INLINE Bits bits_of(T value) {
+    Bits bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/// Replaces eight values by their running sums after `carry`, and gives the last.
+template <typename T>
+FRESHET_INLINE T prefix_sums(T* lanes, T carry) {
+    // Unsigned, because a partial sum may overflow where no running sum does.
+    using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                               std::common_type<T>>::type;
+#ifdef FRESHET_SHUFFLES
+    using Lanes [[gnu::vector_size(8 * sizeof(T))]] = Number;
+    const Lanes nothing = -Lanes{}; // adding -0 changes no real, not even -0
+    Lanes sums;
+    std::memcpy(&sums, lanes, sizeof sums);
+    sums += __builtin_shufflevector(sums, nothing, 8, 0, 8, 2, 8, 4, 8, 6);
+    sums += __builtin_shufflevector(sums, nothing, 8, 8, 1, 1, 8, 8, 5, 5);
+    sums += __builtin_shufflevector(sums, nothing, 8, 8, 8, 8, 3, 3, 3, 3);
+    const Lanes results = static_cast<Number>(carry) + sums;
+    std::memcpy(lanes, &results, sizeof results);
+#else
+    std::array<Number, 8> sums;
+    std::memcpy(sums.data(), lanes, sizeof sums);
+    for (unsigned gap = 1; gap < 8; gap *= 2) {
+        for (unsigned lane = 0; lane < 8; ++lane) {
+            if ((lane & gap) != 0) sums[lane] += sums[(lane / gap * gap) - 1];
+        }
+    }
+    for (unsigned lane = 0; lane < 8; ++lane)
+        lanes[lane] = static_cast<T>(static_cast<Number>(carry) + sums[lane]);
+#endif
+    return static_cast<T>(static_cast<Number>(carry) + sums[7]);
 }
 
 template <typename T>

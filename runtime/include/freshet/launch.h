@@ -2,6 +2,7 @@
 #pragma once
 
 #include "freshet/arguments.h"
+#include "freshet/collectives.h"
 #include "freshet/devices.h"
 #include "freshet/entry.h"
 #include "freshet/execution_domain.h"
@@ -59,6 +60,7 @@ struct Kernel {
     int group_size = 0;            ///< of the threads that share memory, if the kernel says
     /// If it was split, these run in its place. They end with a null entry.
     const SplitPass* passes = nullptr;
+    const Collective* collective = nullptr;
 };
 
 /// Lets .br files that have only the kernel's prototype launch it.
@@ -73,10 +75,6 @@ const Kernel& imported(const char* prototype, const Site& site);
 void launch_map(const Kernel& kernel, const Site& site, Arguments arguments);
 /// The same, once per element of `shape`.
 void launch_map(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments);
-
-/// The same for a kernel that pushes. After `arguments`, it takes a stream of cursors for each
-/// stream that it pushes to.
-void launch_push(const Kernel& kernel, const Site& site, Arguments arguments);
 
 /// Reduces the values that `kernel` makes over `shape`, one for each target. Its first pass takes
 /// `arguments` and then `operands`, which the later passes, by `combine`, take too. Those are the

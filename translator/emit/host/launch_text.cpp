@@ -18,6 +18,7 @@ std::string_view access_of(const graph::Port& port, const Slot& slot) {
     switch (port.role) {
     case Role::gather: return "gather";
     case Role::scatter:
+    case Role::destination:
         if (port.is_spread()) return "spread";
         return slot.kind == Slot::Kind::pushed ? "push" : "scatter";
     case Role::output: return port.keeps_old ? "update" : "output";
@@ -60,10 +61,15 @@ std::string rule_text(const Launch& launch, const SlotNames& names, const graph:
                            ? sources[0]
                            : fmt::format("freshet::covering({{{}}})", fmt::join(sources, ", "));
     if (rule.view) text = view_shape(rule, *rule.view, text, names);
+    if (rule.index != graph::none) {
+        text = fmt::format("freshet::matching_index({}, {}, site)",
+                           shape_text(launch, names, rule.index), text);
+    }
     for (const int output : rule.outputs) {
-        text = rule.view ? fmt::format("freshet::matching({}, {}, {}, site)", names[output], text,
-                                       string_literal(operation_of(*rule.view)))
-                         : fmt::format("{}.shape_or({})", names[output], text);
+        text = rule.operation.empty()
+                   ? fmt::format("{}.shape_or({})", names[output], text)
+                   : fmt::format("freshet::matching({}, {}, {}, site)", names[output], text,
+                                 string_literal(rule.operation));
     }
     return text;
 }
@@ -88,6 +94,10 @@ std::string shape_statements(const Launch& launch, const SlotNames& names) {
 
 std::string failure_test(const Launch& launch, const SlotNames& names) {
     using enum graph::Condition::Kind;
+    const auto handle = [&](int slot) {
+        return launch.slots[slot].kind == Slot::Kind::pushed ? "*" + names[slot] + ".stream"
+                                                             : names[slot];
+    };
     std::vector<std::string> tests;
     for (auto [kind, first, second] : launch.tests) {
         if (kind == apart && launch.slots[second].kind == Slot::Kind::target)
@@ -95,7 +105,12 @@ std::string failure_test(const Launch& launch, const SlotNames& names) {
         const std::string shape = shape_text(launch, names, first);
         if (kind == same_shape) tests.push_back(shape + " != " + shape_text(launch, names, second));
         if (kind == not_empty) tests.push_back(shape + ".count() == 0");
-        if (kind == apart) tests.push_back(names[first] + ".overlaps(" + names[second] + ")");
+        if (kind == single) tests.push_back(shape + ".count() != 1");
+        if (kind == one_row) {
+            tests.push_back(fmt::format("freshet::is_pushed_in_rows({}, {})", handle(first),
+                                        shape_text(launch, names, second)));
+        }
+        if (kind == apart) tests.push_back(names[first] + ".overlaps(" + handle(second) + ")");
     }
     return fmt::format("{}", fmt::join(tests, " || "));
 }

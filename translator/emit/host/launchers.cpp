@@ -42,8 +42,9 @@ std::vector<std::string> slot_names(const Launch& launch) {
 bool is_unused(const Launch& launch, int slot) {
     const auto mentions = [&](const graph::ShapeRule& rule) {
         return std::ranges::count(rule.extents, slot) + std::ranges::count(rule.sources, slot) +
-                   std::ranges::count(rule.outputs, slot) >
-               0;
+                       std::ranges::count(rule.outputs, slot) >
+                   0 ||
+               rule.index == slot;
     };
     const auto uses = [&](const graph::Port& port) {
         return port.slot == slot && port.has_argument();
@@ -78,7 +79,8 @@ std::string prototype_of(const Launch& launch) {
         const Slot& slot = launch.slots[port.slot];
         if (!slot.is_passed || port.role == Role::constant) continue;
         std::string& part = parts[port.slot];
-        if (port.role == Role::output || port.role == Role::scatter) {
+        if (port.role == Role::output || port.role == Role::scatter ||
+            port.role == Role::destination) {
             part.insert(0, slot.kind == Slot::Kind::pushed ? "vout " : "out ");
         }
         part += port.is_indexed() && slot.kind != Slot::Kind::pushed ? "[]" : "<>";
@@ -109,6 +111,27 @@ std::string struct_definitions(const graph::Plan& plan) {
 std::string signature(const std::string& name, const Launch& launch, std::string_view site) {
     return fmt::format("void {}({}, const freshet::Site& site{})", name,
                        fmt::join(parameters(launch, false), ", "), site);
+}
+
+std::string collective_fields(const Launch& launch, const schedule::Entries& entries) {
+    constexpr std::array methods{"scan", "filter", "cursors", "atomics", "claims", "sorting"};
+    const schedule::Stages& stages = entries.stages;
+    const auto text = [](const schedule::Tiling& tiling) {
+        return fmt::format("{{{}, {}}}", tiling.group, tiling.items);
+    };
+    const ir::Type& element = launch.collective.value().element;
+    return fmt::format("freshet::Method::{}, {}, {}{}{}",
+                       methods.at(static_cast<std::size_t>(stages.method)),
+                       element.is_void() ? 0 : element.bytes(), text(stages.tiling),
+                       stages.needs_offsets() ? ", " + text(stages.offsets_tiling) : "",
+                       stages.sorter.empty() ? "" : ", " + string_literal(stages.sorter));
+}
+
+/// The runtime's function that starts a launch which reduces nothing.
+std::string_view starter_of(const Launch& launch) {
+    constexpr std::array starters{"scan", "scan", "scatter", "sort", "gather_op", "push", "push"};
+    return launch.collective ? starters.at(static_cast<std::size_t>(launch.collective->kind))
+                             : "map";
 }
 
 std::string operation_of(const Launch& launch) {
@@ -228,16 +251,25 @@ std::string Launchers::program() const {
         std::string options = entries.rounds_positions ? ", true" : "";
         if (entries.group_size > 0)
             options = fmt::format(", {}, {}", entries.rounds_positions, entries.group_size);
+        if (launch.collective) {
+            text +=
+                wrapped(0, fmt::format("const freshet::Collective {}_collective{{{}}};",
+                                       names_.at(launch.name), collective_fields(launch, entries)));
+            options = fmt::format(", {}, 0, nullptr, &{}_collective", entries.rounds_positions,
+                                  names_.at(launch.name));
+        }
         if (pass_tables_.splits->find(launch.name)) {
             text += pass_tables_.definitions(launch, entries, names_.at(launch.name),
                                              operation_of(launch));
             entries.combiner = pass_tables_.last_pass(launch).combiner;
         } else {
             text += wrapped(
-                0, fmt::format("const freshet::Kernel {}_kernel{{program, {}, {}, {}, {}{}}};",
-                               names_.at(launch.name), string_literal(operation_of(launch)),
-                               entries.dense.empty() ? "nullptr" : string_literal(entries.dense),
-                               string_literal(entries.general), entries.work, options));
+                0,
+                fmt::format("const freshet::Kernel {}_kernel{{program, {}, {}, {}, {}{}}};",
+                            names_.at(launch.name), string_literal(operation_of(launch)),
+                            entries.dense.empty() ? "nullptr" : string_literal(entries.dense),
+                            entries.general.empty() ? "nullptr" : string_literal(entries.general),
+                            entries.work, options));
         }
         if (!entries.combiner.empty()) {
             text += wrapped(
@@ -299,18 +331,18 @@ std::string Launchers::launch_statement(const Launch& launch, const SlotNames& n
         return launch.is_external ? fmt::format("freshet::imported({}, site)", prototype_of(launch))
                                   : "br_kernels::" + names_.at(of) + "_kernel";
     };
-    if (launch.reductions.empty() && launch.swept != graph::none) {
-        return fmt::format("freshet::launch_map({}, site, {}, {});", kernel(launch.name),
-                           shape_text(launch, names, launch.swept),
-                           argument_list(launch, names, false));
-    }
     if (launch.reductions.empty()) {
-        const bool pushes = std::ranges::count(launch.slots, Slot::Kind::pushed, &Slot::kind) > 0;
-        return fmt::format("freshet::launch_{}({}, site, {});", pushes ? "push" : "map",
-                           kernel(launch.name), argument_list(launch, names, false));
+        const std::string shape =
+            launch.swept == graph::none ? "" : shape_text(launch, names, launch.swept) + ", ";
+        return fmt::format("freshet::launch_{}({}, site, {}{});", starter_of(launch),
+                           kernel(launch.name), shape, argument_list(launch, names, false));
     }
     std::vector<std::string> targets;
     for (const Launch::Reduction& reduction : launch.reductions) {
+        if (reduction.target == graph::none) {
+            targets.emplace_back("freshet::any_kept");
+            continue;
+        }
         const Slot& slot = launch.slots[reduction.target];
         targets.push_back(slot.kind == Slot::Kind::target
                               ? names[reduction.target]

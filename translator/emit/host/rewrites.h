@@ -21,7 +21,9 @@ inline bool writes(const graph::Launch& launch, int slot) {
     return std::ranges::count(launch.reductions, slot, &graph::Launch::Reduction::target) > 0 ||
            std::ranges::any_of(launch.ports, [&](const graph::Port& port) {
                return port.slot == slot &&
-                      (port.role == ir::Role::output || port.role == ir::Role::scatter);
+                      (port.role == ir::Role::output || port.role == ir::Role::scatter ||
+                       port.role == ir::Role::destination) &&
+                      port.handed == ir::Handed::nothing;
            });
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/check/check.h"
 
 #include "frontend/check/associativity.h"
+#include "frontend/check/built_in_kernels.h"
 #include "frontend/check/checker.h"
 #include "ir/fixed_point.h"
 #include "ir/fold.h"
@@ -143,7 +144,13 @@ std::vector<std::string> FileScope::kernel_names() const {
 
 void FileScope::warn_of_reductions() const {
     std::set<std::string> launched;
-    for (const host::Call& call : outline_->calls) launched.insert(call.kernel);
+    std::set<std::string> applied_in_order;
+    for (const host::Call& call : outline_->calls) {
+        launched.insert(call.kernel);
+        if (!call.collective) continue;
+        const bool is_in_order = call.collective->kind == ir::Collective::Kind::gather_op;
+        (is_in_order ? applied_in_order : launched).insert(call.collective->op);
+    }
     for (const auto& [name, first_call] : outline_->kernels_mentioned) {
         if (first_call) launched.insert(name);
     }
@@ -151,8 +158,8 @@ void FileScope::warn_of_reductions() const {
         if (!kernel.checked || !kernel.checked->is_reduction()) continue;
         const ir::Function& function = *kernel.checked;
         // One that is only an operand, as of streamGatherOp, is applied in order.
-        const bool has_other_use =
-            kernel.is_called_by_kernel || outline_->kernels_mentioned.contains(name);
+        const bool has_other_use = kernel.is_called_by_kernel || applied_in_order.contains(name) ||
+                                   outline_->kernels_mentioned.contains(name);
         if (has_other_use && !launched.contains(name)) continue;
         if (!is_evidently_not_associative(function)) continue;
         warn(function.at, "not-associative",
@@ -189,17 +196,8 @@ ir::Module check(const syntax::Unit& unit, const host::Outline& outline, Diagnos
     }
     scope.warn_of_reductions();
     for (const host::Call& call : outline.calls) {
-        if (!call.view || scope.module.find(call.kernel)) continue;
-        diagnostics.reporting([&] {
-            ir::View view = *call.view;
-            view.element = scope.complete(view.element, call.at);
-            ir::Function kernel = ir::view_kernel(view);
-            if (kernel.parameters[0].variable->type.bytes() > limits::struct_bytes) {
-                fail(call.at, "array-size", "an array in a stream has at most {} bytes",
-                     limits::struct_bytes);
-            }
-            scope.module.add(std::move(kernel));
-        });
+        if (!call.is_built_in() || scope.module.find(call.kernel)) continue;
+        diagnostics.reporting([&] { add_kernel_for(call, scope); });
     }
     return std::move(scope.module);
 }

@@ -59,9 +59,8 @@ private:
     /// What a push to a vout parameter changes.
     struct Pushes {
         ir::Var stream;
-        std::int64_t most; ///< 0 for no limit
-        ir::Var cursor = nullptr;
-        Expr count = nullptr; ///< of this element's so far, if there is a limit
+        int most; ///< 0 for no limit
+        ir::Var cursor;
     };
 
     // signature.cpp
@@ -73,8 +72,9 @@ private:
 
     // pushes.cpp
     ir::Var add_pushes(const syntax::Parameter& text, const ir::Var& stream);
-    void add_cursors();
+    void declare_pushed();
     Expr push(const Expression& text);
+    void finish_pushes();
 
     // groups.cpp
     void set_group_size(const syntax::Function& text);

@@ -57,7 +57,7 @@ ir::Function Checker::function(const syntax::Function& text) {
     }
     const bool has_signature = !has_errors_ && attempt([&] { check_signature(text); });
     if (text.attribute && !attempt([&] { set_group_size(text); })) throw AlreadyReported{};
-    add_cursors();
+    declare_pushed();
 
     if (text.lost_words) excused_names_ = *text.lost_words;
     if (text.body) {
@@ -84,6 +84,7 @@ void Checker::finish(const syntax::Function& text) {
         write({ir::Return{ir::zero(function_.result)}});
     }
     function_.body.insert(function_.body.begin(), shared_.begin(), shared_.end());
+    finish_pushes();
     for (const auto& [port, variable] : positions_) {
         function_.parameters.push_back({variable, Role::position, port});
     }

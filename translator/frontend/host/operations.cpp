@@ -22,6 +22,10 @@ std::vector<Argument> Walker::arguments(std::size_t open) const {
     return found;
 }
 
+std::optional<ir::Type> Walker::element_of(const Argument& argument) const {
+    return is_stream(argument) ? outline_.streams[argument.stream].element : std::nullopt;
+}
+
 void Walker::follow(const Argument& argument) {
     if (is_stream(argument) && outline_.streams[argument.stream].function == function_) {
         scan({argument.tokens.first + 1, argument.tokens.end});
@@ -60,7 +64,9 @@ bool Walker::kernel_call(Span statement, bool is_body) {
     for (const std::size_t port : kernel.pushed) {
         if (port >= call.arguments.size() || !is_stream(call.arguments[port])) continue;
         Stream& stream = outline_.streams[call.arguments[port].stream];
+        const bool was_private = !stream.escapes || stream.is_only_pushed;
         stream.escape(fmt::format("line {} gives it new storage", line_of(statement.first)));
+        stream.is_only_pushed = was_private;
         stream.may_be_rebound = true;
     }
     if (kernel.is_reduction || !kernel.pushed.empty()) ++epoch_;
@@ -157,9 +163,10 @@ void Walker::mention(std::size_t word) {
         fail(token.location(), "bad-view",
              "{} must be a statement of its own, with no directive or lambda inside", token.text);
     }
-    if (!symbol && is_called &&
+    if (!symbol && is_called && context_ == Context::function &&
         is_among(token.text, "streamScan streamScanExclusive streamScatter streamSort")) {
-        fail(token.location(), "not-supported", "{} is not supported yet", token.text);
+        fail(token.location(), "bad-operator",
+             "{} must be a statement of its own, with no directive or lambda inside", token.text);
     }
     if (!symbol && is_called && token.is("streamScatterOp")) {
         diagnostics_->warn(

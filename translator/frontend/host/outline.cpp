@@ -144,7 +144,8 @@ std::size_t Walker::statement(Span rest, bool is_body) {
         if (context_ == Context::function && tokens_[at + 1].is("(") &&
             tokens_[close + 1].is(";")) {
             const Span whole{at, close + 2};
-            if (kernel_call(whole, is_body) || view_call(whole, is_body) || stream_operation(whole))
+            if (kernel_call(whole, is_body) || view_call(whole, is_body) ||
+                collective_call(whole, is_body) || stream_operation(whole))
                 return whole.end;
         }
         if (const auto end = unknown_macros(rest)) return *end;

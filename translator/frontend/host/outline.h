@@ -72,10 +72,12 @@ struct Stream {
     std::string why_escapes = {};
     Shaping shaping = Shaping::unknown;
     std::vector<int> sizes = {}; ///< the extents that go with its key; 0 if not a constant
+    bool is_only_pushed = false; ///< it escapes only in that pushes give it new storage
 
     void escape(std::string why) {
         if (!escapes) why_escapes = std::move(why);
         escapes = true;
+        is_only_pushed = false;
     }
 };
 
@@ -102,7 +104,7 @@ struct Argument {
     std::vector<int> measured = {}; ///< the streams whose shapes it asks for
 };
 
-/// A statement that is a kernel call or a view, and nothing else.
+/// A statement that is a call of a kernel or a stream operator, and nothing else.
 struct Call {
     std::string kernel;
     Span statement;
@@ -119,6 +121,10 @@ struct Call {
     std::optional<ir::View> view = {};
     Location at = {};
     int fused_block = none; ///< that it is in
+    /// Its element is left void if a reduce function says what it is.
+    std::optional<ir::Collective> collective = {};
+
+    [[nodiscard]] bool is_built_in() const { return view || collective; }
 };
 
 /// A statement that is streamRead, streamWrite or streamPrint of a known stream.

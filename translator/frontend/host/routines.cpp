@@ -105,8 +105,8 @@ bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
         end = tokens_.find({at, routine.body.end}, ";");
         if (call != outline_.calls.end() && call->statement.first == at) {
             // A push would give new storage to the caller's handle, and not to a copy.
-            if (!call->view && !kernels_.at(call->kernel).pushed.empty()) return false;
-            const bool assigns = !call->view && kernels_.at(call->kernel).is_reduction;
+            if (!call->is_built_in() && !kernels_.at(call->kernel).pushed.empty()) return false;
+            const bool assigns = !call->is_built_in() && kernels_.at(call->kernel).is_reduction;
             for (const Argument& each : (call++)->arguments) {
                 if (each.has_effects) return false;
                 const bool is_own = each.stream != none || each.kind == Kind::literal ||

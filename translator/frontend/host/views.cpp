@@ -78,10 +78,7 @@ View Walker::view_of(View::Kind kind, const std::vector<Argument>& given, Locati
     }
     if (kind == View::Kind::reshape) view.sizes.resize(given.size() - 2);
 
-    const auto element = [&](std::size_t which) {
-        return given[which].stream == none ? std::nullopt
-                                           : outline_.streams[given[which].stream].element;
-    };
+    const auto element = [&](std::size_t which) { return element_of(given[which]); };
     // Only the stream of arrays says how large a flattened one's are.
     const std::size_t model = kind == View::Kind::flatten || element(1) ? 1 : 0;
     if (!element(model)) {

@@ -104,7 +104,17 @@ private:
     [[nodiscard]] ir::View view_of(ir::View::Kind kind, const std::vector<Argument>& given,
                                    Location at) const;
 
+    // collectives.cpp
+    bool collective_call(Span statement, bool is_body);
+    [[nodiscard]] ir::Collective collective_of(ir::Collective::Kind kind,
+                                               const std::vector<Argument>& given) const;
+    /// Nothing, if it is left to the host's template.
+    [[nodiscard]] std::optional<ir::Collective>
+    gather_op_of(const std::vector<Argument>& given) const;
+    [[nodiscard]] bool is_operator(const Argument& argument) const;
+
     // operations.cpp
+    [[nodiscard]] std::optional<ir::Type> element_of(const Argument& argument) const;
     [[nodiscard]] bool can_be_moved(Span arguments) const;
     bool kernel_call(Span statement, bool is_body);
     void add_call(Call call, bool is_body);

@@ -84,8 +84,17 @@ public:
 
     void add(const Launch& launch, Location at) {
         if (launch.is_external) return;
+        add(launch, launch.element, at);
+        if (!launch.consumer.empty() && !splits.over_budget.contains(launch.name))
+            add(launch, launch.consumer, at);
+    }
+
+    Splits splits;
+
+private:
+    void add(const Launch& launch, const std::string& function, Location at) {
         const ir::Function nothing;
-        const ir::Function& element = launch.element.empty() ? nothing : (*module_)[launch.element];
+        const ir::Function& element = function.empty() ? nothing : (*module_)[function];
         split::Split cut = splitter_.split(element, ports_of(launch, element));
         if (cut.whole.fits(splits.budget)) return;
 
@@ -105,9 +114,6 @@ public:
         }
     }
 
-    Splits splits;
-
-private:
     /// What a launch's reductions and the work on their results take.
     Counts cost_of_reducing(const Launch& launch) {
         Counts total;

@@ -47,9 +47,11 @@ std::vector<Saved> saved_in(const Dataflow& flow, const Shelf& shelf) {
 } // namespace
 
 std::string Splitter::why_whole(const ir::Function& element) const {
+    if (element.collective) return "a kernel that pushes cannot be cut";
     if (element.group_size > 0) return "a kernel with groups cannot be cut";
     for (const ir::Parameter& parameter : element.parameters) {
-        if (parameter.is_pushed) return "a kernel that pushes cannot be cut";
+        if (parameter.handed != ir::Handed::nothing)
+            return "a kernel that scans, scatters or pushes cannot be cut";
         if (parameter.role == ir::Role::scatter) return "a kernel that scatters cannot be cut";
         if (parameter.role == ir::Role::constant &&
             cost_of(parameter).argument_bytes + schedule_bytes > budget_.argument_bytes)

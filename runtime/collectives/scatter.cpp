@@ -1,0 +1,210 @@
+// Scatters, and streamGatherOp. A bin is an element of the storage that is indexed.
+#include "collectives/sort.h"
+#include "core/failure.h"
+#include "core/storage.h"
+#include "core/task_size.h"
+
+#include <limits>
+
+namespace freshet {
+namespace {
+
+// The kernels are written for these two.
+constexpr Index shared_bins = 4096;
+constexpr Index pairs_per_thread = 32;
+
+constexpr Index most_gpu_parts = 2048;
+constexpr Index most_tables = 64;
+constexpr Index most_table_bytes = Index{1} << 19U;
+constexpr Index least_elements_per_bin = 8;
+// Every task that owns a range of bins goes through all the elements.
+constexpr Index most_ranges = 8;
+constexpr Index most_claimants = Index{1} << 31U;
+
+/// A stream that a stage reaches at any position.
+struct Indexed {
+    Indexed(const Stages& stages, const UntypedStream& stream)
+        : storage(stream.storage()), layout(layout_of(stream)), bins(storage->shape().count()),
+          device(&stages.device) {}
+
+    [[nodiscard]] BufferPtr buffer() const { return storage->contents(*device); }
+    void add_layout_to(Pass& pass) const { pass.add_value(&layout, sizeof layout); }
+    void add_to(Pass& pass) const {
+        pass.add_buffer(buffer());
+        add_layout_to(pass);
+    }
+
+    Storage* storage;
+    Layout layout;
+    Index bins;
+    Device* device;
+};
+
+void scatter_on_cpu(const Sweeps& sweeps, const Indexed& destination) {
+    const Index count = sweeps.count();
+    const Index bins = destination.bins;
+    const std::size_t size = sweeps.collective.element_size;
+    const Index span =
+        std::max(span_for(sweeps.kernel, count, most_tables),
+                 divide_up(bins, task_granule) * task_granule * least_elements_per_bin);
+    const bool is_long = count > smallest_task(sweeps.kernel);
+    const bool has_tables = span < count && bins * static_cast<Index>(size) <= most_table_bytes;
+    const bool has_ranges = is_long && !sweeps.stores_outputs();
+    const Index ranges = has_ranges ? std::min(sweeps.device.cores(), most_ranges) : 1;
+    const Index tasks = has_tables ? divide_up(count, span) : ranges;
+    // Whole cache lines, so that no two tasks write to one.
+    const Index own_bins = divide_up(bins, (has_tables ? 1 : ranges) * task_granule) * task_granule;
+    const Index room = has_tables ? tasks * own_bins : 1;
+    const BufferPtr tables = sweeps.scratch(room, size);
+    const BufferPtr is_set = has_tables ? sweeps.zeros(room, 1) : sweeps.scratch(1, 1);
+
+    Sweep pass(sweeps);
+    destination.add_to(pass);
+    pass.add_buffers(tables, is_set);
+    pass.add_indices({count, has_tables ? span : count, own_bins});
+    pass.launch({tasks, 1, tasks > 1});
+    if (!has_tables || bins == 0) return;
+
+    Pass merge = sweeps.helper(sweeps.kernel.general, "_merge");
+    merge.add_buffers(destination.buffer(), tables, is_set);
+    merge.add_indices({tasks, own_bins});
+    launch_tasks(merge, bins, divide_up(smallest_task(sweeps.kernel), tasks));
+}
+
+void scatter_by_atomics(const Sweeps& sweeps, const Indexed& destination) {
+    const Tiling& tiling = sweeps.collective.tiling;
+    const Index span = divide_up(sweeps.count(), most_gpu_parts * tiling.tile()) * tiling.tile();
+    Sweep pass(sweeps);
+    destination.add_to(pass);
+    pass.add_indices(
+        {sweeps.count(), span, destination.bins <= shared_bins ? destination.bins : 0});
+    launch_tiles(pass, divide_up(sweeps.count(), span), tiling);
+}
+
+void scatter_by_claims(const Sweeps& sweeps, const Indexed& destination) {
+    for (Index begin = 0; begin < sweeps.count(); begin += most_claimants) {
+        const BufferPtr claims = sweeps.zeros(destination.bins, sizeof(std::uint32_t));
+        const auto finish = [&](Pass& pass) {
+            destination.add_layout_to(pass);
+            pass.add_buffer(claims);
+            pass.add_index(begin);
+            launch_threads(pass, std::min(sweeps.count() - begin, most_claimants));
+        };
+        Sweep claiming(sweeps, "_claims");
+        finish(claiming);
+        Sweep storing(sweeps);
+        storing.add_buffer(destination.buffer());
+        finish(storing);
+    }
+}
+
+struct Pairs {
+    Pairs(const Stages& stages, Index count, std::size_t value_size)
+        : bins{stages.scratch(count, sizeof(std::uint32_t)), sizeof(std::uint32_t)},
+          values{stages.scratch(count, value_size), value_size}, count(count) {}
+
+    Column bins;
+    Column values;
+    Index count;
+};
+
+/// Each element's bin and value, in the order of the bins, and with those that are skipped last.
+Pairs sorted_pairs(const Sweeps& sweeps, const Indexed& indexed, std::size_t value_size) {
+    if (indexed.bins > std::numeric_limits<std::uint32_t>::max())
+        throw Failure("on a GPU it can index no more than 4294967295 elements");
+    Pairs pairs(sweeps, sweeps.count(), value_size);
+    Sweep pass(sweeps);
+    indexed.add_layout_to(pass);
+    pass.add_buffers(pairs.bins.buffer, pairs.values.buffer);
+    launch_threads(pass, pairs.count);
+    int digits = 0;
+    for (Index rest = indexed.bins; rest > 0; rest /= 256) ++digits;
+    radix_sort(sweeps, pairs.bins, pairs.values, pairs.count, digits);
+    return pairs;
+}
+
+void scatter_by_sorting(const Sweeps& sweeps, const Indexed& destination) {
+    const std::size_t size = sweeps.collective.element_size;
+    Pairs pairs = sorted_pairs(sweeps, destination, size);
+    for (Index threads = 0; threads != 1;) {
+        threads = divide_up(pairs.count, pairs_per_thread);
+        const Index left = (2 * threads) - (pairs.count % pairs_per_thread == 1 ? 1 : 0);
+        const Pairs next(sweeps, left, size);
+        Pass pass = sweeps.helper(sweeps.kernel.general, "_merge");
+        pass.add_buffers(destination.buffer(), pairs.bins.buffer, pairs.values.buffer,
+                         next.bins.buffer, next.values.buffer);
+        pass.add_index(pairs.count);
+        launch_threads(pass, threads);
+        pairs = next;
+    }
+}
+
+void scatter(const Sweeps& sweeps) {
+    const Indexed destination(sweeps, sweeps.destination(0).stream());
+    if (sweeps.runs_tasks) return scatter_on_cpu(sweeps, destination);
+    const Method method = sweeps.collective.method;
+    if (method == Method::atomics) return scatter_by_atomics(sweeps, destination);
+    if (method == Method::claims) return scatter_by_claims(sweeps, destination);
+    scatter_by_sorting(sweeps, destination);
+}
+
+void fetch(const Sweeps& sweeps, const Indexed& destination, const Indexed& source) {
+    if (sweeps.runs_tasks) {
+        Sweep pass(sweeps);
+        destination.add_to(pass);
+        source.add_to(pass);
+        return launch_tasks(pass, sweeps.count(), sweeps.count());
+    }
+    const Pairs pairs = sorted_pairs(sweeps, source, sizeof(Index));
+    Pass pass = sweeps.helper(sweeps.kernel.general, "_merge");
+    destination.add_to(pass);
+    pass.add_buffers(source.buffer(), pairs.bins.buffer, pairs.values.buffer);
+    launch_threads(pass, pairs.count);
+}
+
+} // namespace
+
+Shape matching_index(const Shape& index, const Shape& source, const Site& site) {
+    as_operation("streamScatter", site, [&] {
+        if (index == source) return;
+        throw Failure("the index is " + describe(index) + " but the source is " + describe(source));
+    });
+    return source;
+}
+
+void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
+                    Arguments arguments) {
+    as_operation(kernel.operation, site, [&] {
+        const DomainScope everywhere({});
+        const Sweeps sweeps(kernel, site, shape, arguments);
+        if (sweeps.count() > 0) scatter(sweeps);
+        sweeps.commit();
+    });
+}
+
+void launch_gather_op(const Kernel& kernel, const Site& site, const Shape& shape,
+                      Arguments arguments) {
+    as_operation(kernel.operation, site, [&] {
+        const DomainScope everywhere({});
+        const Sweeps sweeps(kernel, site, shape, arguments);
+        const UntypedStream& destination = sweeps.destination(0).stream();
+        const UntypedStream& source = sweeps.destination(1).stream();
+        if (destination.shape() != shape) {
+            throw Failure("the index is " + describe(shape) + " but the destination is " +
+                          describe(destination.shape()));
+        }
+        if (sweeps.count() == 0) return sweeps.commit();
+        if (source.shape().count() == 0) throw Failure("the source is empty");
+        if (destination.storage() == source.storage()) {
+            // The source changes first, and then the destination gets what it held before.
+            const UntypedStream before = copy_of(source);
+            fetch(sweeps, {sweeps, UntypedStream(shape, source.element_size())}, {sweeps, source});
+            fetch(sweeps, {sweeps, destination}, {sweeps, before});
+        } else {
+            fetch(sweeps, {sweeps, destination}, {sweeps, source});
+        }
+        sweeps.commit();
+    });
+}
+
+} // namespace freshet

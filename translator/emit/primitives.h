@@ -1,0 +1,12 @@
+// What schedules call, and the kernel IR cannot express. The CPU's are in freshet/cpu_kernel.h.
+#pragma once
+
+#include "emit/names.h"
+#include "emit/target.h"
+
+namespace freshet::emit {
+
+/// The definitions of those that the contents use.
+std::string primitives_for(const Contents& contents, Target target);
+
+} // namespace freshet::emit

@@ -1,0 +1,18 @@
+// How entry points reach the streams that collectives write. An element's bin is its offset there.
+#pragma once
+
+#include "schedule/entry.h"
+
+namespace freshet::schedule {
+
+/// Adds a parameter for one of the launch's destinations.
+Value add_destination(Entry& entry, int which);
+Value add_layout(Entry& entry, const std::string& of);
+
+/// -1 if a scatter's index is out of range. That of streamGatherOp is clamped.
+Value bin_of(const Entry& entry, const Value& layout, const Value& index);
+
+/// The offset of the element numbered `i` in row-major order.
+Value nth_offset(ir::Module& module, const Value& layout, const Value& i);
+
+} // namespace freshet::schedule

@@ -1,0 +1,137 @@
+// A filter runs twice: to count what each part keeps, and to store that from the part's offset.
+#include "schedule/algorithms.h"
+#include "schedule/destinations.h"
+#include "schedule/sweeps.h"
+#include "schedule/threads.h"
+
+namespace freshet::schedule {
+namespace {
+
+using ir::Handed;
+using ir::Operator;
+using ir::Writer;
+using Kind = ir::Loop::Kind;
+
+void count_on_cpu(Entry& entry, const Value& counts) {
+    const Task task(entry);
+    const Value count = entry.out.declare("count", 0);
+    sweep(entry, entry.out, task.range, Kind::test_first,
+          [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
+              body.update(count, Operator::add, entry.hand_over(body, place).at(Handed::kept));
+          });
+    entry.out.assign(counts[task.number], count);
+}
+
+void store_on_cpu(Entry& entry, const Value& kept, const Value& offsets) {
+    const Task task(entry);
+    const Value next = entry.out.declare("next", offsets[task.number]);
+    const int size = tile_length(kept->type.bytes());
+    each_tile(
+        entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& filled) {
+            const Value values = out.declare(ir::array("values", kept->type, size));
+            const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
+            sweep(entry, out, range, Kind::simd,
+                  [&](Writer& body, const Entry::Place& place, const Value& i) {
+                      const auto handed = entry.hand_over(body, place);
+                      body.assign(values[i - range.begin], handed.at(Handed::value));
+                      body.assign(keeps[i - range.begin], handed.at(Handed::kept));
+                  });
+            out.comment("A value that is not kept is overwritten, which costs less than a branch.");
+            const Value packed = out.declare("packed", ir::zero(ir::index_type));
+            out.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
+                body.assign(values[packed], values[at]);
+                body.update(packed, Operator::add, keeps[at]);
+            });
+            out.count("at", 0, packed, Kind::simd, [&](Writer& body, const Value& at) {
+                body.assign(kept[next + at], values[at]);
+            });
+            out.update(next, Operator::add, packed);
+        });
+}
+
+/// A group's tile.
+struct Part {
+    explicit Part(Entry& entry)
+        : tiling(entry.entries.stages.tiling), elements(entry.add_index("elements")),
+          self(local_thread(entry.out)), number(group_number(entry.out, "part")),
+          threads(entry, ir::int_type, tiling.group, self) {}
+
+    void if_inside(Writer& out, const Value& at, const CountedWork& work) const {
+        const Value i = out.let("i", number * tiling.tile() + at);
+        out.when(less(i, elements), [&](Writer& then) { work(then, i); });
+    }
+
+    Tiling tiling;
+    Value elements;
+    Value self;
+    Value number;
+    GroupScan threads;
+};
+
+void count_on_gpu(Entry& entry, const Value& counts) {
+    Writer& out = entry.out;
+    const Part part(entry);
+    const Value count = out.declare("count", 0);
+    each_stripe(out, part.tiling, part.self, [&](Writer& body, const Value& at, const Value&) {
+        part.if_inside(body, at, [&](Writer& then, const Value& i) {
+            then.update(count, Operator::add,
+                        entry.hand_over(then, entry.place_of(then, i)).at(Handed::kept));
+        });
+    });
+    part.threads.run(out, count, [](const Value& a, const Value& b) { return a + b; });
+    out.when(equal(part.self, part.tiling.group - 1),
+             [&](Writer& then) { then.assign(counts[part.number], count); });
+}
+
+void store_on_gpu(Entry& entry, const Value& kept, const Value& offsets) {
+    Writer& out = entry.out;
+    const Part part(entry);
+    const int items = part.tiling.items;
+    const Value ranks = shared_array(out, "ranks", ir::int_type, part.tiling.tile());
+    const ir::Var held = ir::array("values", kept->type, items);
+    out.add({ir::Declare{held, {ir::zero(kept->type)}}});
+    const Value values = held;
+    each_stripe(out, part.tiling, part.self, [&](Writer& body, const Value& at, const Value& item) {
+        body.assign(ranks[at], 0);
+        part.if_inside(body, at, [&](Writer& then, const Value& i) {
+            const auto handed = entry.hand_over(then, entry.place_of(then, i));
+            then.assign(values[item], handed.at(Handed::value));
+            then.assign(ranks[at], handed.at(Handed::kept));
+        });
+    });
+    barrier(out);
+    out.blank_line();
+    out.comment("Each thread numbers the kept among consecutive elements, from 1.");
+    const Value own = out.let("own", part.self * items);
+    const Value count = out.declare("count", 0);
+    out.count("item", 0, items, Kind::test_first, [&](Writer& body, const Value& item) {
+        body.update(count, Operator::add, ranks[own + item]);
+    });
+    const Value rank = out.declare("rank", part.threads.sum_before(out, count));
+    out.count("item", 0, items, Kind::test_first, [&](Writer& body, const Value& item) {
+        body.update(rank, Operator::add, ranks[own + item]);
+        body.update(ranks[own + item], Operator::multiply, rank);
+    });
+    barrier(out);
+    out.blank_line();
+    const Value base = out.let("base", offsets[part.number] - 1);
+    each_stripe(out, part.tiling, part.self, [&](Writer& body, const Value& at, const Value& item) {
+        body.when(greater(ranks[at], 0),
+                  [&](Writer& then) { then.assign(kept[base + ranks[at]], values[item]); });
+    });
+}
+
+} // namespace
+
+void count_kept(Entry& entry) {
+    const Value counts = entry.add_buffer("counts", ir::index_type, false);
+    entry.is_cpu() ? count_on_cpu(entry, counts) : count_on_gpu(entry, counts);
+}
+
+void store_kept(Entry& entry) {
+    const Value kept = add_destination(entry, 0);
+    const Value offsets = entry.add_buffer("offsets", ir::index_type, true);
+    entry.is_cpu() ? store_on_cpu(entry, kept, offsets) : store_on_gpu(entry, kept, offsets);
+}
+
+} // namespace freshet::schedule

@@ -1,0 +1,197 @@
+// Three ways for many threads to get the result that one would. Integer operators that commute use
+// atomics. In a plain scatter the last element claims its bin. Anything else is sorted by bin.
+#include "ir/fold.h"
+#include "schedule/algorithms.h"
+#include "schedule/destinations.h"
+#include "schedule/threads.h"
+
+namespace freshet::schedule {
+namespace {
+
+using ir::Handed;
+using ir::Operator;
+using ir::Writer;
+
+// The runtime's launches agree with these.
+constexpr int shared_bins = 4096;
+constexpr int pairs_per_thread = 32;
+
+const ir::Type word_type{ir::Scalar::u32};
+
+void atomic(Writer& out, std::string_view operation, const Value& place, const Value& value) {
+    out.evaluate(
+        ir::make(ir::Intrinsic{"atomic_" + std::string(operation)}, value->type, {place, value}));
+}
+
+Value identity_of(std::string_view operation, const ir::Type& type) {
+    if (operation == "min") return ir::number(ir::highest(type), type);
+    if (operation == "max") return ir::number(ir::lowest(type), type);
+    return ir::number(operation == "and" ? -1 : 0, type);
+}
+
+/// Claims are 32 bits, so a launch covers elements from `begin` on.
+struct Claim {
+    Claim(Entry& entry, bool is_settled)
+        : layout(add_layout(entry, "destination")),
+          claims(entry.add_buffer("claims", word_type, is_settled)),
+          begin(entry.add_index("begin")), number(element_of_thread(entry)),
+          handed(entry.hand_over(entry.out, entry.place_of(entry.out, begin + number))),
+          bin(entry.out.let("bin", bin_of(entry, layout, handed.at(Handed::index)))) {}
+
+    [[nodiscard]] Value own() const { return ir::convert(number, word_type.scalar); }
+
+    Value layout;
+    Value claims;
+    Value begin;
+    Value number;
+    std::map<Handed, Value> handed;
+    Value bin;
+};
+
+} // namespace
+
+void scatter_by_atomics(Entry& entry) {
+    Writer& out = entry.out;
+    const ir::Collective& scatter = entry.launch.collective.value();
+    const std::string_view operation = plain_operation(entry.module[scatter.op]);
+    const Value identity = identity_of(operation, scatter.element);
+    const int group = entry.entries.stages.tiling.group;
+    const Value destination = add_destination(entry, 0);
+    const Value layout = add_layout(entry, "destination");
+    const Value elements = entry.add_index("elements");
+    const Value span = entry.add_index("span");
+    const Value own_bins = entry.add_index("own_bins");
+
+    const Value table = shared_array(out, "table", scatter.element, shared_bins);
+    const Value self = local_thread(out);
+    const Value bins = out.let("table_size", narrowed(own_bins));
+    stride(out, "bin", self, bins, group,
+           [&](Writer& body, const Value& bin) { body.assign(table[bin], identity); });
+    barrier(out);
+    const Value begin = out.let("begin", group_number(out, "part") * span);
+    const Value end = out.let("end", minimum(begin + span, elements));
+    stride(out, "i", begin + self, end, group, [&](Writer& body, const Value& i) {
+        const auto handed = entry.hand_over(body, entry.place_of(body, i));
+        const Value bin = body.let("bin", bin_of(entry, layout, handed.at(Handed::index)));
+        const auto into = [&](const Value& array) {
+            return [&, array](Writer& to) {
+                atomic(to, operation, array[bin], handed.at(Handed::value));
+            };
+        };
+        body.when(at_least(bin, 0), [&](Writer& then) {
+            then.when(greater(bins, 0), into(table), into(destination));
+        });
+    });
+    barrier(out);
+    stride(out, "bin", self, bins, group, [&](Writer& body, const Value& bin) {
+        body.when(arithmetic(Operator::not_equal, table[bin], identity),
+                  [&](Writer& then) { atomic(then, operation, destination[bin], table[bin]); });
+    });
+}
+
+void claim_bins(Entry& entry) {
+    const Claim claim(entry, false);
+    entry.out.when(at_least(claim.bin, 0), [&](Writer& then) {
+        atomic(then, "max", claim.claims[claim.bin], claim.own());
+    });
+}
+
+void store_claimed(Entry& entry) {
+    const Value destination = add_destination(entry, 0);
+    const Claim claim(entry, true);
+    entry.out.when(
+        both(at_least(claim.bin, 0), equal(claim.claims[claim.bin], claim.own())),
+        [&](Writer& then) { then.assign(destination[claim.bin], claim.handed.at(Handed::value)); });
+}
+
+void write_pairs(Entry& entry) {
+    Writer& out = entry.out;
+    const ir::Collective& collective = entry.launch.collective.value();
+    const bool scatters = collective.kind == ir::Collective::Kind::scatter;
+    const Value layout = add_layout(entry, scatters ? "destination" : "source");
+    const Value bins = entry.add_buffer("bins", word_type, false);
+    const Value values =
+        entry.add_buffer("values", scatters ? collective.element : ir::index_type, false);
+    const Value i = element_of_thread(entry);
+    const auto handed = entry.hand_over(out, entry.place_of(out, i));
+    // A skipped element has bin -1, which as many of its bits as are sorted put after all others.
+    out.assign(bins[i], bin_of(entry, layout, handed.at(Handed::index)));
+    out.assign(values[i], scatters ? handed.at(Handed::value) : i);
+}
+
+void fold_pairs(Entry& entry, const ir::Collective& scatter) {
+    Writer& out = entry.out;
+    entry.function.comment = "A thread folds the runs of equal bins in its pairs. The first and "
+                             "the last may go on elsewhere, and are left to the next round.";
+    const Combine combine = combiner(entry.module, scatter.op);
+    const Value destination = entry.add_buffer("destination", scatter.element, false);
+    const Value bins = entry.add_buffer("bins", word_type, true);
+    const Value values = entry.add_buffer("values", scatter.element, true);
+    const Value next_bins = entry.add_buffer("next_bins", word_type, false);
+    const Value next_values = entry.add_buffer("next_values", scatter.element, false);
+    const Value pairs = entry.add_index("pairs");
+    const Value thread = element_of_thread(entry);
+
+    const Value begin = out.let("begin", thread * pairs_per_thread);
+    const Value end = out.let("end", minimum(begin + pairs_per_thread, pairs));
+    const Value is_alone = out.let("is_alone", at_most(pairs, pairs_per_thread));
+    const Value is_first = out.declare("is_first", ir::negation(is_alone));
+    const Value bin = out.declare("bin", bins[begin]);
+    const Value total = out.declare("total", values[begin]);
+    const auto apply = [&](Writer& to) {
+        const Value skipped = ir::number(-1, word_type);
+        to.when(arithmetic(Operator::not_equal, bin, skipped), [&](Writer& then) {
+            then.assign(destination[bin], combine(destination[bin], total));
+        });
+    };
+    const auto pass_on = [&](const Value& at) {
+        return [&, at](Writer& to) {
+            to.assign(next_bins[at], bin);
+            to.assign(next_values[at], total);
+        };
+    };
+    out.count("at", begin + 1, end, ir::Loop::Kind::test_first, [&](Writer& body, const Value& at) {
+        // One run that fills the range is passed on as two, to leave no gap.
+        const Value may_go_on = either(ir::negation(is_first), less(at + 1, end));
+        body.when(both(equal(bins[at], bin), may_go_on), [&](Writer& then) {
+            then.assign(total, combine(total, values[at]));
+            then.add({ir::Continue{}});
+        });
+        body.when(is_first, pass_on(2 * thread), apply);
+        body.assign(is_first, ir::zero(ir::bool_type));
+        body.assign(bin, bins[at]);
+        body.assign(total, values[at]);
+    });
+    out.when(is_alone, apply, pass_on(out.let("last", 2 * thread + choose(is_first, 0, 1))));
+}
+
+void serve_pairs(Entry& entry, const ir::Collective& gather_op) {
+    Writer& out = entry.out;
+    const Value destination = entry.add_buffer("destination", gather_op.element, false);
+    const Value layout = add_layout(entry, "destination");
+    const Value source = entry.add_buffer("source", gather_op.element, false);
+    const Value bins = entry.add_buffer("bins", word_type, true);
+    const Value ordinals = entry.add_buffer("ordinals", ir::index_type, true);
+    const Value i = element_of_thread(entry);
+    const Value elements = entry.function.parameters.back().variable;
+    const Value bin = out.let("bin", bins[i]);
+    const auto store = [&](Writer& to, const Value& at, const Value& value) {
+        to.assign(destination[nth_offset(entry.module, layout, ordinals[at])], value);
+    };
+    if (gather_op.op.empty()) return store(out, i, source[bin]);
+
+    entry.function.comment = "The first thread of a bin serves all its fetches, in turn.";
+    out.when(both(greater(i, 0), equal(bins[i - 1], bin)),
+             [](Writer& then) { then.add({ir::Return{}}); });
+    const Value fetched = out.declare("fetched", source[bin]);
+    ir::Block start;
+    const Value at = Writer(start).declare("at", i);
+    out.loop(std::move(start), both(less(at, elements), equal(bins[at], bin)), at, Operator::add, 1,
+             [&](Writer& body) {
+                 store(body, at, fetched);
+                 body.assign(fetched, combiner(entry.module, gather_op.op)(fetched, fetched));
+             });
+    out.assign(source[bin], fetched);
+}
+
+} // namespace freshet::schedule

@@ -1,0 +1,192 @@
+#include "schedule/stages.h"
+
+#include "schedule/algorithms.h"
+#include "schedule/threads.h"
+#include "support/ascii.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace freshet::schedule {
+namespace {
+
+using Kind = ir::Collective::Kind;
+using Method = Stages::Method;
+using Algorithm = std::function<void(Entry&)>;
+
+/// A tile and a value for each thread fit in half of the local memory that OpenCL promises.
+Tiling tiling_for(const ir::Type& type) {
+    constexpr int local_bytes = 16384;
+    Tiling tiling{256, 15};
+    while (tiling.group > 1 && tiling.group * (tiling.items + 1) * type.bytes() > local_bytes)
+        (tiling.items > 1 ? tiling.items : tiling.group) /= 2;
+    return tiling;
+}
+
+/// What is sorted: by a scatter, its bins with its values.
+std::pair<ir::Type, ir::Type> sorted_types(const ir::Collective& collective) {
+    if (collective.kind == Kind::sort) return {collective.index, collective.element};
+    return {{ir::Scalar::u32},
+            collective.kind == Kind::scatter ? collective.element : ir::Type{ir::Scalar::i64}};
+}
+
+std::string sorter_for(const ir::Collective& collective, SorterNames& sorters) {
+    const auto [key, value] = sorted_types(collective);
+    const std::string types = name_of(key) + (value.is_void() ? "" : " " + name_of(value));
+    std::string& name = sorters.by_types[types];
+    if (!name.empty()) return name;
+    name = "radix_sort";
+    for (const unsigned char c : in_ascii(" " + types)) {
+        if (std::isalnum(c) != 0 || name.back() != '_')
+            name += std::isalnum(c) != 0 ? static_cast<char>(c) : '_';
+    }
+    if (name.back() == '_') name.pop_back();
+    while (!sorters.taken.insert(name).second) name += "_2";
+    return name;
+}
+
+Method method_of(const ir::Collective& collective, const ir::Module& module) {
+    if (collective.is_scan()) return Method::scan;
+    if (collective.kind == Kind::filter) return Method::filter;
+    if (collective.kind == Kind::push) return Method::cursors;
+    if (collective.kind != Kind::scatter) return Method::sorting;
+    if (collective.op.empty()) return Method::claims;
+    const ir::Type& type = collective.element;
+    const bool has_atomics =
+        !plain_operation(module[collective.op]).empty() && type.is_whole() && type.bits() == 32;
+    return has_atomics ? Method::atomics : Method::sorting;
+}
+
+class StageWriter {
+public:
+    StageWriter(ir::Module& module, const graph::Launch& launch, const Entries& entries,
+                Machine machine)
+        : module_(&module), launch_(&launch), entries_(&entries), machine_(machine),
+          collective_(launch.collective.value()), is_cpu_(runs_tasks(machine)) {}
+
+    void run() const {
+        if (!collective_.is_built_in()) add_offsets();
+        if (collective_.is_scan()) {
+            add_scan();
+        } else if (collective_.kind == Kind::filter) {
+            add_sweeps("_counts", count_kept, *launch_);
+            add_sweeps("", store_kept, *launch_);
+        } else if (collective_.kind == Kind::sort) {
+            add_sorter();
+        } else if (collective_.kind != Kind::push) {
+            is_cpu_ ? add_indexed_on_cpu() : add_indexed_on_gpu();
+        }
+    }
+
+private:
+    /// One with a suffix comes first, and stores none of the launch's outputs.
+    void add_sweeps(const std::string& suffix, const Algorithm& algorithm,
+                    const graph::Launch& launch) const {
+        for (const auto& [name, form] : {std::pair(entries_->dense, Entry::Form::dense),
+                                         std::pair(entries_->general, Entry::Form::general)}) {
+            if (name.empty()) continue;
+            Entry entry(*module_, launch, *entries_, machine_, form, suffix.empty());
+            algorithm(entry);
+            entry.finish(name + suffix);
+        }
+    }
+
+    /// One that works on scratch memory alone.
+    void add_helper(const std::string& name, const Algorithm& algorithm) const {
+        if (module_->find(function_name(name, machine_))) return;
+        const graph::Launch nothing;
+        const Entries none;
+        Entry entry(*module_, nothing, none, machine_, Entry::Form::dense);
+        algorithm(entry);
+        entry.finish(name);
+    }
+
+    [[nodiscard]] std::vector<std::pair<std::string, ScanStage>>
+    scan_stages(const Tiling& tiling) const {
+        if (machine_ == Machine::gpu_warps && tiling.group >= warp)
+            return {{"", ScanStage::single_pass}};
+        return {{"_totals", ScanStage::totals}, {"", ScanStage::after_totals}};
+    }
+
+    void add_scan() const {
+        if (is_cpu_) {
+            graph::Launch totals = *launch_;
+            totals.reductions = {{collective_.op, launch_->port_of(ir::Handed::value), 0}};
+            add_sweeps("_totals", reduce_on_cpu, totals);
+            return add_sweeps("", scan_on_cpu, *launch_);
+        }
+        for (const auto& each : scan_stages(entries_->stages.tiling)) {
+            add_sweeps(
+                each.first, [&](Entry& entry) { scan_on_gpu(entry, each.second); }, *launch_);
+        }
+    }
+
+    void add_offsets() const {
+        const std::string name = "scan_offsets";
+        if (is_cpu_) return add_helper(name, offsets_on_cpu);
+        const Tiling& tiling = entries_->stages.offsets_tiling;
+        for (const auto& each : scan_stages(tiling)) {
+            add_helper(name + each.first,
+                       [&](Entry& entry) { offsets_on_gpu(entry, each.second, tiling); });
+        }
+    }
+
+    void add_sorter() const {
+        const Stages& stages = entries_->stages;
+        const auto types = sorted_types(collective_);
+        add_offsets();
+        add_helper(stages.sorter + "_counts",
+                   [&](Entry& entry) { count_digits(entry, types.first, stages.tiling); });
+        add_helper(stages.sorter + "_place", [&](Entry& entry) {
+            place_by_digits(entry, types.first, types.second, stages.tiling);
+        });
+    }
+
+    void add_indexed_on_cpu() const {
+        if (collective_.kind == Kind::gather_op) return add_sweeps("", gather_op_on_cpu, *launch_);
+        add_sweeps("", scatter_on_cpu, *launch_);
+        add_helper(entries_->general + "_merge",
+                   [&](Entry& entry) { merge_tables(entry, collective_); });
+    }
+
+    void add_indexed_on_gpu() const {
+        const Method method = entries_->stages.method;
+        if (method == Method::atomics) return add_sweeps("", scatter_by_atomics, *launch_);
+        if (method == Method::claims) {
+            add_sweeps("_claims", claim_bins, *launch_);
+            return add_sweeps("", store_claimed, *launch_);
+        }
+        add_sorter();
+        add_sweeps("", write_pairs, *launch_);
+        add_helper(entries_->general + "_merge", [&](Entry& entry) {
+            (collective_.kind == Kind::scatter ? fold_pairs : serve_pairs)(entry, collective_);
+        });
+    }
+
+    ir::Module* module_;
+    const graph::Launch* launch_;
+    const Entries* entries_;
+    Machine machine_;
+    ir::Collective collective_;
+    bool is_cpu_;
+};
+
+} // namespace
+
+Stages stages_of(const ir::Collective& collective, const ir::Module& module, SorterNames& sorters) {
+    Stages stages{method_of(collective, module)};
+    const bool holds_tiles = stages.method == Method::scan || stages.method == Method::filter;
+    stages.tiling = tiling_for(holds_tiles ? collective.element : ir::int_type);
+    if (stages.method == Method::sorting) stages.sorter = sorter_for(collective, sorters);
+    if (stages.method == Method::sorting || !collective.is_built_in())
+        stages.offsets_tiling = tiling_for(ir::index_type);
+    return stages;
+}
+
+bool add_stages(ir::Module& module, const graph::Launch& launch, const Entries& entries,
+                Machine machine) {
+    StageWriter(module, launch, entries, machine).run();
+    return entries.stages.method != Method::cursors;
+}
+
+} // namespace freshet::schedule
