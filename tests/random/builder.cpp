@@ -34,7 +34,7 @@ void Builder::add_to(std::vector<Statement>& block, Statement statement) {
     statement.id = next_id_++;
     block.push_back(std::move(statement));
     if (&block != scope.block) return add({});
-    now_ = rehearse(program, block.back().id);
+    now_ = rehearse(program, block.back().id, pushed_shapes_);
     require(!now_.shapes.empty());
 }
 
@@ -195,6 +195,15 @@ Place Builder::target(const Element& element, const Shape& shape, bool may_be_sh
     return declare(element, shape, dice.percent(12));
 }
 
+Place Builder::push_target(const Element& element, const Shape& shape) {
+    const int choice = dice.below(100);
+    const std::vector<int> found = streams([&](const Place& each) {
+        return each.element == element && !read_only.contains(each.argument.stream);
+    });
+    if (!found.empty() && choice < 25) return place(dice.pick(found));
+    return declare(element, choice < 50 ? Shape() : choice < 85 ? Shape{1} : shape, false);
+}
+
 void Builder::note_written(const Place& target) {
     scope.latest = target.argument.stream;
     scope.unread.insert(scope.latest);
@@ -227,9 +236,10 @@ Expression Builder::constant(Type type) {
 
 Shape Builder::any_shape(int rank) {
     Shape shape{rank};
-    // Now and then, enough for several tasks and for a reduction of several passes.
-    if (rank <= 2 && dice.percent(2)) {
-        shape.extent[0] = rank == 1 ? dice.pick({4099, 20011}) : dice.pick({3, 130});
+    // Now and then, enough for several tasks and for a reduction or a scan of several passes.
+    if (rank <= 2 && dice.percent(2 + pool.theme().collectives / 5)) {
+        shape.extent[0] = rank == 1 ? dice.pick({1024, 1025, 2049, 4099, 20011})
+                                    : dice.pick({3, 130, 1025, 4100});
         shape.extent[1] = rank == 1 ? 1 : 9000 / shape.extent[0];
         return shape;
     }

@@ -46,6 +46,10 @@ public:
     Expression declare_scalar(Type type);
 
     [[nodiscard]] Place place(int stream) const;
+    /// With the shape that it has by now.
+    [[nodiscard]] Place refreshed(const Place& old) const {
+        return old.argument.domains.empty() ? place(old.argument.stream) : old;
+    }
     [[nodiscard]] bool takes_any_shape(int stream) const { return now_.takes_any_shape[stream]; }
     [[nodiscard]] std::vector<int> streams(const std::function<bool(const Place&)>& suits) const;
     Extents spell(const Shape& shape);
@@ -58,6 +62,8 @@ public:
     Place gather_source(Type type, int rank);
     /// Something of this shape to write, or that will take it.
     Place target(const Element& element, const Shape& shape, bool may_be_shapeless);
+    /// A variable for a vout parameter, whose inputs have this shape.
+    Place push_target(const Element& element, const Shape& shape);
     void note_read(const Place& source) { scope.unread.erase(source.argument.stream); }
     void note_written(const Place& target);
 
@@ -80,10 +86,23 @@ private:
     Place sometimes_a_domain(const Place& whole);
 
     Snapshot now_;
+    PushedShapes pushed_shapes_;
     int next_id_ = 0;
 };
 
-/// Adds a kernel call, a reduction or a stream operator, or throws Undefined.
+// These add statements, or throw Undefined.
+
+/// Calls the kernel with `first` as its main source, and finds arguments for all parameters but
+/// those `given`. Returns what it wrote.
+std::vector<Place> add_launch(Builder& builder, const KernelPtr& kernel, std::optional<Place> first,
+                              const Shape& shape, const std::map<int, Argument>& given = {});
+Place add_view(Builder& builder, const Place& source, Statement::Kind kind,
+               const Shape& extent = {});
+void add_map(Builder& builder, const Place& source);
+void add_reductions(Builder& builder, const Place& source);
+/// A scan, a filter, a scatter or a sort, and often what reads its result.
+void add_collective(Builder& builder, const Place& source);
+/// Any of them, on any source.
 void add_operation(Builder& builder);
 
 /// One whose result is defined.

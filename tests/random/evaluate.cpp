@@ -119,6 +119,9 @@ bool run_steps(const std::vector<Step>& steps, Frame& frame) {
             break;
         case Step::Kind::give: frame.result = evaluate(step.value, frame); return false;
         case Step::Kind::leave: return false;
+        case Step::Kind::push:
+            frame.slots[step.value.variable].pushes.push_back(evaluate(step.value, frame));
+            break;
         }
     }
     return true;

@@ -9,6 +9,7 @@ struct Slot {
     Grid own{{}, {Value{}}};
     const Grid* gather = nullptr;
     Point position{};
+    std::vector<Value> pushes = {};
 };
 
 struct Frame {

@@ -3,7 +3,9 @@
 
 #include <freshet/brook.h>
 
+#include <cmath>
 #include <string>
+#include <type_traits>
 
 // It has padding after `tag`.
 struct Cell {
@@ -41,6 +43,32 @@ inline void make_samples() {
     }
 }
 
+/// Over the whole range of the type, with many ties, and some small enough to be an index.
+template <typename T>
+double raw_sample(int at) {
+    const int coarse = sample(at, 0, 251);
+    const int fine = sample(at, 1, 5);
+    const bool is_rare = sample(at, 2, 3) == 0;
+    if (std::is_floating_point_v<T>) {
+        const float rare[] = {NAN, -NAN, INFINITY, -INFINITY, -0.0F, 0, 0.49999997F};
+        if (is_rare) return rare[sample(at, 3, 7) + 3];
+        return coarse % 24 * 0.5 + (sizeof(T) == 8 ? std::ldexp(fine, -26) : 0);
+    }
+    if (is_rare) return sample(at, 3, 17) + 8;
+    const int spare = sizeof(T) * 8 - 8;
+    return std::ldexp(coarse + (std::is_signed_v<T> ? 0 : 128), spare) +
+           std::ldexp(fine, spare * 5 / 8);
+}
+
+template <typename T>
+const T* raw_samples() {
+    static std::vector<T> samples;
+    for (int at = samples.size(); at < most_values; ++at) {
+        samples.push_back(static_cast<T>(raw_sample<T>(at)));
+    }
+    return samples.data();
+}
+
 inline std::string line;
 
 inline void append(double number) {
@@ -52,9 +80,10 @@ inline void append(std::initializer_list<double> numbers) {
     for (const double number : numbers) append(number);
 }
 inline void append(char number) { append(static_cast<double>(static_cast<signed char>(number))); }
-inline void append(int number) { append(static_cast<double>(number)); }
-inline void append(long number) { append(static_cast<double>(number)); }
-inline void append(long long number) { append(static_cast<double>(number)); }
+template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+void append(T number) {
+    append(static_cast<double>(number));
+}
 inline void append(float2 v) { append({v.x, v.y}); }
 inline void append(float3 v) { append({v.x, v.y, v.z}); }
 inline void append(float4 v) { append({v.x, v.y, v.z, v.w}); }

@@ -81,6 +81,7 @@ struct Step {
         loop, ///< `target` counts up to `value`
         leave,
         give, ///< `return value`
+        push, ///< `push(value)`
     };
 
     Kind kind = Kind::nothing;
@@ -90,12 +91,13 @@ struct Step {
     std::vector<Step> otherwise = {};
 };
 
-enum class Role : std::uint8_t { constant, input, gather, output, accumulator, local };
+enum class Role : std::uint8_t { constant, input, gather, output, accumulator, pushed, local };
 
 struct KernelVariable {
     Role role = Role::local;
     Element element;
-    int rank = 0; ///< of a gather
+    int rank = 0;        ///< of a gather
+    int most_pushes = 0; ///< the `n` of `vout[n]`, if it has one
 };
 
 struct Kernel {

@@ -22,21 +22,32 @@ public:
     KernelMaker(KernelPool& pool, Dice& dice) : pool_(&pool), dice_(&dice) {}
 
     Kernel make(Family family, const Element& first, int rank) {
-        constexpr std::array names{"map", "stencil", "pick", "generate", "spread"};
+        constexpr std::array names{"map",    "stencil", "pick",  "generate",
+                                   "spread", "filter",  "locate"};
         kernel_.family = names[static_cast<int>(family)];
         rank_ = rank;
         choose_parameters(family, first);
-        for (const int at : with(Role::constant)) terms_.push_back(named(at));
+        const int limits = family == Family::locate ? rank : 0;
+        for (const int at : with(Role::constant)) {
+            if (at >= limits) terms_.push_back(named(at));
+        }
         for (const int at : with(Role::input)) read_input(at);
         if (terms_.empty() || family == Family::generate || dice_->percent(20)) read_position();
-        for (const int at : with(Role::gather)) read_gather(at, family == Family::stencil);
+        for (const int at : with(Role::gather)) read_gather(at, family != Family::pick);
         for (int count = dice_->pick({0, 0, 0, 1, 1, 2, 5}); count > 0; --count) add_local();
 
         if (dice_->percent(10)) {
             kernel_.keeps_old_values = true;
             add({Step::Kind::branch, {}, condition(), {{Step::Kind::leave}}});
         }
-        for (const int at : with(Role::output)) write_output(at);
+        for (const int at : with(Role::pushed)) write_pushes(named(at));
+        for (const int at : with(Role::output)) {
+            if (family == Family::locate && at == limits) {
+                write_index(named(at));
+            } else {
+                write_output(at);
+            }
+        }
         return kernel_;
     }
 
@@ -60,6 +71,7 @@ private:
                            {}};
         };
         const bool gathers = family == Family::stencil || family == Family::pick;
+        if (family == Family::locate) add_index_parameters();
         if (family != Family::generate) {
             add_variable(gathers ? Role::gather : Role::input, first);
             for (int count = dice_->pick({0, 0, 1, 1, 1, 2}); count > 0; --count) {
@@ -70,6 +82,20 @@ private:
         for (int count = dice_->pick({0, 0, 1, 1, 2}); count > 0; --count) {
             add_variable(Role::constant, like_first(60));
         }
+        if (family == Family::locate) {
+            if (dice_->percent(50)) add_variable(Role::output, like_first(75));
+            return;
+        }
+        if (family == Family::filter) {
+            if (dice_->percent(20)) add_variable(Role::gather, like_first(85));
+            for (int count = dice_->percent(20) ? 2 : 1; count > 0; --count) {
+                const int at = add_variable(Role::pushed, like_first(75));
+                kernel_.variables[at].most_pushes = dice_->pick({0, 0, 1, 1, 1, 2, 3});
+            }
+            if (dice_->percent(15)) add_variable(Role::output, like_first(60));
+            if (dice_->percent(25)) dice_->shuffle(kernel_.variables);
+            return;
+        }
         Element output = like_first(family == Family::generate ? 100 : 75);
         if (family == Family::spread) output.window = pool_->window(rank_);
         add_variable(Role::output, output);
@@ -77,6 +103,15 @@ private:
             add_variable(Role::output, like_first(60));
         }
         if (dice_->percent(25)) dice_->shuffle(kernel_.variables);
+    }
+
+    void add_index_parameters() {
+        for (int axis = 0; axis < rank_; ++axis) add_variable(Role::constant, {});
+        const Type type =
+            rank_ > 1
+                ? float_vector(rank_)
+                : dice_->pick({Type::int_, Type::int_, Type::int_, Type::float_, Type::char_});
+        add_variable(Role::output, {type, {}});
     }
 
     Expression factor(Type type) {
@@ -190,8 +225,9 @@ private:
 
     Expression position() {
         const std::vector<int> inputs = with(Role::input);
-        const int stream =
-            dice_->pick(!inputs.empty() && dice_->percent(25) ? inputs : with(Role::output));
+        const std::vector<int> outputs = with(Role::output);
+        const int stream = dice_->pick(
+            outputs.empty() || (!inputs.empty() && dice_->percent(25)) ? inputs : outputs);
         return {Op::indexof, Type::float4, {}, stream};
     }
 
@@ -355,6 +391,51 @@ private:
         if (dice_->percent(30)) terms_.push_back(output);
     }
 
+    /// From -1 up to two less than the limit, in halves if it is a float. Some stray much further.
+    Expression index_below(const Expression& limit, Type type) {
+        const Expression bits = binary(Op::bit_and, mix(Type::int_, terms_), literal(0xffff));
+        const Expression steps = is_integer(type) ? limit : binary(Op::multiply, limit, literal(2));
+        Expression index = binary(Op::remainder, bits, steps);
+        if (dice_->percent(15)) {
+            const Expression far = binary(Op::multiply, any_term(Type::int_), literal(65536));
+            index = {Op::select, Type::int_, {condition(), index, binary(Op::add, index, far)}};
+        }
+        if (is_integer(type)) return binary(Op::subtract, index, literal(1));
+        index = binary(Op::multiply, {Op::convert, type, {index}}, literal(0.5, type));
+        return binary(Op::subtract, index, literal(1, type));
+    }
+
+    void write_index(const Expression& index) {
+        for (int axis = 0; axis < rank_; ++axis) {
+            const Expression lane = lane_of(index, axis);
+            add({Step::Kind::assign, lane, index_below(named(axis), lane.type)});
+        }
+    }
+
+    void write_pushes(const Expression& pushed) {
+        const Step push{Step::Kind::push, {}, pushed};
+        const auto same = std::ranges::find(terms_, pushed.type, &Expression::type);
+        std::vector<Step> steps = same != terms_.end() && dice_->percent(35)
+                                      ? std::vector<Step>{{Step::Kind::assign, pushed, *same}}
+                                      : assignments(pushed);
+        const int choice = dice_->below(20);
+        if (choice < 7) {
+            steps.push_back(push);
+            return add({Step::Kind::branch, {}, condition(), steps});
+        }
+        for (const Step& step : steps) add(step);
+        if (choice == 7) return add(push);
+        const Expression part = lane_of(pushed, dice_->below(lanes_of(pushed.type)));
+        const Step change{Step::Kind::update, part, any_term(working_type(part.type))};
+        if (choice < 11) {
+            const Expression turns = declare(binary(Op::bit_and, any_term(Type::int_), literal(3)));
+            return add(
+                {Step::Kind::loop, named(add_variable(Role::local, {})), turns, {push, change}});
+        }
+        add({Step::Kind::branch, {}, condition(), {push}});
+        if (choice < 14) add({Step::Kind::branch, {}, condition(), {change, push}});
+    }
+
     KernelPool* pool_;
     Dice* dice_;
     Kernel kernel_;
@@ -365,15 +446,19 @@ private:
 } // namespace
 
 KernelPtr KernelPool::kernel(Family family, const Element& element, int rank) {
-    const bool has_rank =
-        family == Family::stencil || family == Family::pick || family == Family::spread;
+    const bool has_rank = family == Family::stencil || family == Family::pick ||
+                          family == Family::spread || family == Family::filter ||
+                          family == Family::locate;
     const bool is_common = element.window.rank == 0 && !has_rank && family != Family::generate;
-    const int variant = dice_->below(is_common ? 4 : family == Family::stencil ? 2 : 1);
+    const bool is_frequent =
+        family == Family::stencil || family == Family::filter || family == Family::locate;
+    const int variant = dice_->below(is_common ? 4 : is_frequent ? 2 : 1);
     KernelPtr& kernel = kernels_[{family, element, has_rank ? rank : 0, variant}];
     if (!kernel) {
         kernel = std::make_shared<Kernel>(
-            family == Family::reduce ? make_reduction(element.type, theme_, *dice_)
-                                     : KernelMaker(*this, *dice_).make(family, element, rank));
+            family == Family::reduce || family == Family::combine
+                ? make_reduction(element.type, family == Family::reduce, theme_, *dice_)
+                : KernelMaker(*this, *dice_).make(family, element, rank));
     }
     return kernel;
 }

@@ -14,6 +14,7 @@ struct Theme {
     std::vector<Type> types;
     std::vector<int> ranks;
     bool rounds_floats = false; ///< if so, a sum of floats would depend on its grouping
+    int collectives = 0;        ///< the percentage of operations that scan, filter, scatter or sort
 };
 
 enum class Family : std::uint8_t {
@@ -22,7 +23,10 @@ enum class Family : std::uint8_t {
     pick,     ///< gathers anywhere
     generate, ///< reads no stream
     spread,   ///< writes arrays
+    filter,   ///< pushes
+    locate,   ///< writes a scatter's indices. Its first parameters limit them, x first
     reduce,
+    combine, ///< a reduce function with no other parameters
 };
 
 class KernelPool {
@@ -31,7 +35,8 @@ public:
 
     [[nodiscard]] const Theme& theme() const { return theme_; }
 
-    /// A kernel that reads a stream of this element and rank, or else writes one.
+    /// A kernel that reads a stream of this element and rank, or else writes one. For
+    /// `locate`, the rank is that of the scatter's destination.
     KernelPtr kernel(Family family, const Element& element, int rank);
 
     /// One of a few shapes for the arrays of a stream of this rank.
@@ -45,6 +50,6 @@ private:
 };
 
 /// An associative reduce function, which need not commute.
-Kernel make_reduction(Type type, const Theme& theme, Dice& dice);
+Kernel make_reduction(Type type, bool may_have_parameters, const Theme& theme, Dice& dice);
 
 } // namespace random_programs

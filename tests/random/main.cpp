@@ -108,7 +108,8 @@ Theme choose_theme(Dice& dice) {
     const Type common = dice.pick({Type::int_, Type::int_, Type::float_});
     return {{common, common, Type::int_, Type::float_, rare},
             {rank, rank, dice.pick({3 - rank, 3 - rank, 3, 3, 4})},
-            dice.percent(35)};
+            dice.percent(35),
+            dice.pick({5, 25, 45})};
 }
 
 class Campaign {

@@ -6,45 +6,6 @@ namespace {
 
 using Kind = Statement::Kind;
 
-/// Gives each parameter that still lacks one an argument, and adds the call.
-void launch(Builder& builder, const KernelPtr& kernel, std::optional<Place> first,
-            const Shape& shape, const Argument& accumulator = {}) {
-    Statement call{.kind = Kind::launch, .kernel = kernel};
-    std::vector<Place> outputs;
-    const auto count = [&](Role role) {
-        return std::ranges::count(kernel->variables, role, &KernelVariable::role);
-    };
-    const Role main_role =
-        count(Role::gather) > 0 && count(Role::accumulator) == 0 ? Role::gather : Role::input;
-    for (const KernelVariable& parameter : kernel->variables) {
-        const Element& element = parameter.element;
-        if (parameter.role == Role::local) break;
-        if (parameter.role == Role::accumulator) {
-            call.arguments.push_back(accumulator);
-        } else if (parameter.role == Role::constant) {
-            Expression value = builder.constant(element.type);
-            const bool may_count = value.op == Op::variable && value.type == Type::int_ &&
-                                   count(Role::constant) + count(Role::accumulator) == 1;
-            if (may_count && builder.dice.percent(15)) value.op = Op::increment;
-            call.arguments.push_back({.scalar = value});
-        } else if (parameter.role == Role::output) {
-            outputs.push_back(builder.target(element, shape, true));
-            call.arguments.push_back(outputs.back().argument);
-        } else {
-            const bool is_first = first && parameter.role == main_role && element == first->element;
-            const Place source = is_first ? *std::exchange(first, {})
-                                 : parameter.role == Role::gather
-                                     ? builder.gather_source(element.type, parameter.rank)
-                                     : builder.source(element, shape);
-            builder.note_read(source);
-            call.arguments.push_back(source.argument);
-        }
-    }
-    for (Argument& argument : call.arguments) argument.is_disguised = builder.dice.percent(1);
-    builder.add(call);
-    for (const Place& output : outputs) builder.note_written(output);
-}
-
 /// The shape of a map that reads a stream of this one.
 Shape shape_after(Builder& builder, Shape shape) {
     Dice& dice = builder.dice;
@@ -56,17 +17,6 @@ Shape shape_after(Builder& builder, Shape shape) {
         shape.extent[shape.rank - 1] *= dice.between(2, 3);
     }
     return shape;
-}
-
-void add_map(Builder& builder, const Place& source) {
-    const int choice = source.element.window.rank > 0 ? 0 : builder.dice.below(100);
-    const Family family = choice < 60   ? Family::map
-                          : choice < 80 ? Family::stencil
-                          : choice < 91 ? Family::pick
-                          : choice < 96 ? Family::generate
-                                        : Family::spread;
-    const KernelPtr kernel = builder.pool.kernel(family, source.element, source.shape.rank);
-    launch(builder, kernel, source, shape_after(builder, source.shape));
 }
 
 int divisor_of(int number, Dice& dice) {
@@ -91,28 +41,6 @@ Shape reduced_shape(Shape shape, Dice& dice) {
     return shape;
 }
 
-void add_reductions(Builder& builder, const Place& source) {
-    Dice& dice = builder.dice;
-    const bool is_full = dice.percent(source.shape.rank == 1 ? 65 : 40);
-    Shape shape = reduced_shape(source.shape, dice);
-    for (int siblings = dice.pick({1, 1, 1, 2, 3}); siblings > 0; --siblings) {
-        const KernelPtr kernel = builder.pool.kernel(Family::reduce, source.element, 0);
-        if (is_full != dice.percent(8)) {
-            const Type type = source.element.type;
-            const Expression result =
-                dice.percent(50) ? builder.declare_scalar(type) : builder.scalar_variable(type);
-            launch(builder, kernel, source, source.shape, {.scalar = result});
-            builder.scope.last_result = result.variable;
-            builder.scope.unread.insert(result.variable);
-            continue;
-        }
-        const Place target = builder.target(source.element, shape, false);
-        launch(builder, kernel, source, source.shape, target.argument);
-        builder.note_written(target);
-        if (dice.percent(20)) shape = reduced_shape(source.shape, dice);
-    }
-}
-
 Shape reshaped(Builder& builder, int count) {
     if (count == builder.usual_shape.count() && builder.dice.percent(30))
         return builder.usual_shape;
@@ -125,16 +53,102 @@ Shape reshaped(Builder& builder, int count) {
     return shape;
 }
 
-void add_view(Builder& builder, const Place& source, Kind kind) {
+void add_view_and_reader(Builder& builder, const Place& source, Kind kind) {
+    add_view(builder, source, kind,
+             kind == Kind::reshape ? reshaped(builder, source.shape.count()) : Shape());
+    // A view is usually read at once.
+    builder.attempt([&] {
+        if (builder.dice.percent(75)) add_operation(builder);
+    });
+}
+
+} // namespace
+
+std::vector<Place> add_launch(Builder& builder, const KernelPtr& kernel, std::optional<Place> first,
+                              const Shape& shape, const std::map<int, Argument>& given) {
+    Statement call{.kind = Kind::launch, .kernel = kernel};
+    std::vector<Place> outputs;
+    const auto count = [&](Role role) {
+        return std::ranges::count(kernel->variables, role, &KernelVariable::role);
+    };
+    const Role main_role =
+        count(Role::gather) > 0 && count(Role::accumulator) + count(Role::pushed) == 0
+            ? Role::gather
+            : Role::input;
+    for (const KernelVariable& parameter : kernel->variables) {
+        const Element& element = parameter.element;
+        if (parameter.role == Role::local) break;
+        if (const auto known = given.find(static_cast<int>(call.arguments.size()));
+            known != given.end()) {
+            call.arguments.push_back(known->second);
+        } else if (parameter.role == Role::constant) {
+            Expression value = builder.constant(element.type);
+            const bool may_count = value.op == Op::variable && value.type == Type::int_ &&
+                                   count(Role::constant) + count(Role::accumulator) == 1;
+            if (may_count && builder.dice.percent(15)) value.op = Op::increment;
+            call.arguments.push_back({.scalar = value});
+        } else if (parameter.role == Role::output || parameter.role == Role::pushed) {
+            outputs.push_back(parameter.role == Role::output ? builder.target(element, shape, true)
+                                                             : builder.push_target(element, shape));
+            call.arguments.push_back(outputs.back().argument);
+        } else {
+            const bool is_first = first && parameter.role == main_role && element == first->element;
+            const Place source = is_first ? *std::exchange(first, {})
+                                 : parameter.role == Role::gather
+                                     ? builder.gather_source(element.type, parameter.rank)
+                                     : builder.source(element, shape);
+            builder.note_read(source);
+            call.arguments.push_back(source.argument);
+        }
+    }
+    for (Argument& argument : call.arguments) argument.is_disguised = builder.dice.percent(1);
+    builder.add(call);
+    for (Place& output : outputs) builder.note_written(output = builder.refreshed(output));
+    return outputs;
+}
+
+void add_map(Builder& builder, const Place& source) {
+    const int choice = source.element.window.rank > 0 ? 0 : builder.dice.below(100);
+    const Family family = choice < 60   ? Family::map
+                          : choice < 80 ? Family::stencil
+                          : choice < 91 ? Family::pick
+                          : choice < 96 ? Family::generate
+                                        : Family::spread;
+    const KernelPtr kernel = builder.pool.kernel(family, source.element, source.shape.rank);
+    add_launch(builder, kernel, source, shape_after(builder, source.shape));
+}
+
+void add_reductions(Builder& builder, const Place& source) {
+    Dice& dice = builder.dice;
+    const bool is_full = dice.percent(source.shape.rank == 1 ? 65 : 40);
+    Shape shape = reduced_shape(source.shape, dice);
+    for (int siblings = dice.pick({1, 1, 1, 2, 3}); siblings > 0; --siblings) {
+        const KernelPtr kernel = builder.pool.kernel(Family::reduce, source.element, 0);
+        const int accumulator = variables_with(*kernel, Role::accumulator)[0];
+        if (is_full != dice.percent(8)) {
+            const Type type = source.element.type;
+            const Expression result =
+                dice.percent(50) ? builder.declare_scalar(type) : builder.scalar_variable(type);
+            add_launch(builder, kernel, source, source.shape, {{accumulator, {.scalar = result}}});
+            builder.scope.last_result = result.variable;
+            builder.scope.unread.insert(result.variable);
+            continue;
+        }
+        const Place target = builder.target(source.element, shape, false);
+        add_launch(builder, kernel, source, source.shape, {{accumulator, target.argument}});
+        builder.note_written(target);
+        if (dice.percent(20)) shape = reduced_shape(source.shape, dice);
+    }
+}
+
+Place add_view(Builder& builder, const Place& source, Kind kind, const Shape& extent) {
     Dice& dice = builder.dice;
     Statement view{kind};
     Element element = source.element;
     Shape window = element.window;
-    Shape extent;
     if (kind == Kind::flatten) {
         element.window = {};
     } else if (kind == Kind::reshape) {
-        extent = reshaped(builder, source.shape.count());
         view.extents = builder.spell(extent);
     } else if (kind != Kind::transpose) {
         element.window = window = builder.pool.window(source.shape.rank);
@@ -150,28 +164,25 @@ void add_view(Builder& builder, const Place& source, Kind kind) {
     builder.add(view);
     builder.note_read(source);
     builder.note_written(target);
-    // A view is usually read at once.
-    builder.attempt([&] {
-        if (dice.percent(75)) add_operation(builder);
-    });
+    return builder.refreshed(target);
 }
-
-} // namespace
 
 void add_operation(Builder& builder) {
     Dice& dice = builder.dice;
     const Place source = builder.any_source();
+    if (dice.percent(builder.pool.theme().collectives)) return add_collective(builder, source);
     const int choice = dice.below(100);
     if (source.element.window.rank > 0) {
         if (choice < 75) return add_map(builder, source);
-        return add_view(builder, source,
-                        choice < 94 ? Kind::flatten : dice.pick({Kind::reshape, Kind::transpose}));
+        return add_view_and_reader(builder, source,
+                                   choice < 94 ? Kind::flatten
+                                               : dice.pick({Kind::reshape, Kind::transpose}));
     }
     if (choice < 64) return add_map(builder, source);
     if (choice < 80) return add_reductions(builder, source);
-    add_view(builder, source,
-             dice.pick({Kind::stencil, Kind::stencil, Kind::stencil, Kind::group, Kind::reshape,
-                        Kind::transpose}));
+    add_view_and_reader(builder, source,
+                        dice.pick({Kind::stencil, Kind::stencil, Kind::stencil, Kind::group,
+                                   Kind::reshape, Kind::transpose}));
 }
 
 } // namespace random_programs

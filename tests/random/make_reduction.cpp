@@ -21,9 +21,17 @@ std::vector<Step> composition(const Expression& next, const Expression& result) 
     };
 }
 
+/// Adds, after negating the result so far if the next is odd. It forgets neither order nor operand.
+Step reflection(const Expression& next, const Expression& result) {
+    const Expression is_odd = binary(Op::bit_and, next, literal(1));
+    const Expression sign =
+        binary(Op::subtract, literal(1), binary(Op::multiply, literal(2), is_odd));
+    return assignment(result, binary(Op::add, binary(Op::multiply, result, sign), next));
+}
+
 } // namespace
 
-Kernel make_reduction(Type type, const Theme& theme, Dice& dice) {
+Kernel make_reduction(Type type, bool may_have_parameters, const Theme& theme, Dice& dice) {
     Kernel kernel{"reduce", {{Role::input, {type, {}}}, {Role::accumulator, {type, {}}}}, {}};
     const Expression next = variable(0, type);
     const Expression result = variable(1, type);
@@ -39,6 +47,8 @@ Kernel make_reduction(Type type, const Theme& theme, Dice& dice) {
         const Expression is_negative =
             binary(Op::less, first_lane, literal(0, is_integer(type) ? Type::int_ : Type::float_));
         kernel.body = {assignment(result, {Op::select, type, {is_negative, wanted, other}})};
+    } else if (choice <= 4 && is_integer(type) && (!may_have_parameters || dice.percent(25))) {
+        kernel.body = {reflection(next, result)};
     } else if (choice <= 4 && is_integer(type)) {
         const bool gathers = choice == 4;
         kernel.variables.push_back({gathers ? Role::gather : Role::constant, {}, 1});
@@ -47,7 +57,9 @@ Kernel make_reduction(Type type, const Theme& theme, Dice& dice) {
         kernel.body = {assignment(result, binary(Op::add, binary(Op::add, result, next), gap))};
     } else if (choice <= 6 || (theme.rounds_floats && !is_integer(type))) {
         const Op op =
-            is_integer(type) && dice.percent(40) ? Op::bit_xor : dice.pick({Op::min, Op::max});
+            is_integer(type) && dice.percent(55)
+                ? dice.pick({Op::bit_xor, Op::bit_xor, Op::bit_and, Op::bit_or, Op::multiply})
+                : dice.pick({Op::min, Op::max});
         kernel.body = {assignment(result, binary(op, result, next))};
     } else {
         kernel.body = {{Step::Kind::update, result, next}};

@@ -41,7 +41,7 @@ public:
 
 private:
     [[nodiscard]] std::string name(int at) const {
-        return "cagort"[static_cast<int>(kernel_->variables[at].role)] + std::to_string(at);
+        return "cagorvt"[static_cast<int>(kernel_->variables[at].role)] + std::to_string(at);
     }
 
     [[nodiscard]] std::string parameter(int at) const {
@@ -51,6 +51,10 @@ private:
         if (own.role == Role::gather) {
             for (int axis = 0; axis < own.rank; ++axis) text += "[]";
             return text;
+        }
+        if (own.role == Role::pushed) {
+            return fmt::format("vout[{}] {}<>",
+                               own.most_pushes > 0 ? std::to_string(own.most_pushes) : "", text);
         }
         const char* mode = own.role == Role::input    ? ""
                            : own.role == Role::output ? "out "
@@ -69,6 +73,7 @@ private:
         const std::string value = expression(each.value);
         if (each.kind == Kind::give) return "return " + value + ";";
         if (each.kind == Kind::call) return value + ";";
+        if (each.kind == Kind::push) return "push(" + value + ");";
         const std::string body = "{\n" + steps(each.body, indent + "    ") + indent + "}";
         if (each.kind == Kind::branch) {
             const std::string otherwise = steps(each.otherwise, indent + "    ");

@@ -89,6 +89,10 @@ private:
         return text;
     }
 
+    std::string operator_argument(const Statement& each) {
+        return each.kernel ? ", " + kernels_->name_for(*each.kernel) : "";
+    }
+
     std::string block(const Statement& owner, const std::string& indent) {
         const std::string text = "{\n" + statements(owner.body, indent + "    ") + indent;
         if (owner.style == Style::with_throw) return "try " + text + "throw 1; } catch (int) {}";
@@ -127,6 +131,10 @@ private:
         case Kind::swap: return "streamSwap(" + all + ");";
         case Kind::read: {
             const Type type = element(stream).type;
+            if (is_raw(type)) {
+                return fmt::format("streamRead({}, raw_samples<{}>() + {});", all, name_of(type),
+                                   each.number);
+            }
             return fmt::format("streamRead({}, {}s + {});", all,
                                type == Type::cell ? "cell" : name_of(type), each.number);
         }
@@ -146,6 +154,12 @@ private:
         case Kind::reshape:
             return "streamReshape(" + all + ", " + list(std::views::reverse(each.extents)) + ");";
         case Kind::transpose: return "streamTranspose(" + all + ");";
+        case Kind::scan:
+            if (parts.size() == 2) return "streamScan(" + all + operator_argument(each) + ");";
+            return fmt::format("streamScanExclusive({}, {}{}, {});", parts[0], parts[1],
+                               operator_argument(each), parts[2]);
+        case Kind::scatter: return "streamScatter(" + all + operator_argument(each) + ");";
+        case Kind::sort: return "streamSort(" + all + ");";
         case Kind::loop: return loop(each, body);
         case Kind::branch:
             if (each.style != Style::other_keyword) return "if (" + all + ") " + body;

@@ -47,6 +47,9 @@ struct Statement {
         flatten,
         reshape,
         transpose,
+        scan,    ///< with `kernel`. A third argument makes it exclusive
+        scatter, ///< with `kernel`, if there is one
+        sort,
         loop,   ///< variable counts up to `number`
         branch, ///< on arguments[0]
         leave,  ///< its loop, if arguments[0] is 0

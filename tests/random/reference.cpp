@@ -12,11 +12,14 @@ namespace {
 
 using Kind = Statement::Kind;
 
+struct UnknownShape : std::exception {};
+
 class Interpreter {
 public:
-    Interpreter(const Program& program, bool computes, int watched)
-        : program_(&program), computes_(computes), watched_(watched),
-          streams_(program.variables.size()) {
+    /// It rehearses if it watches a statement. With `known`, it computes no elements.
+    Interpreter(const Program& program, std::optional<int> watched, const PushedShapes* known)
+        : program_(&program), known_(known), rehearses_(watched.has_value()), computes_(!known),
+          watched_(watched.value_or(none)), streams_(program.variables.size()) {
         scalars_.slots.resize(program.variables.size());
         run(program.globals);
         run(program.functions[0]);
@@ -24,6 +27,7 @@ public:
 
     Expectation expectation;
     Snapshot snapshot;
+    PushedShapes pushed_shapes;
 
 private:
     Value& scalar(int variable) { return scalars_.slots[variable].own.values[0]; }
@@ -101,7 +105,7 @@ private:
     }
 
     void print(int variable, Type type, const std::vector<Value>& values) {
-        if (!computes_) return;
+        if (rehearses_) return;
         std::string line;
         for (const Value& value : values) {
             for (int lane = 0; lane < lanes_of(type); ++lane) {
@@ -147,6 +151,44 @@ private:
         ++expectation.operations;
     }
 
+    void collective(const Statement& statement) {
+        std::vector<Handle> streams;
+        std::optional<Value> first;
+        for (const Argument& argument : statement.arguments) {
+            if (argument.stream == none) {
+                first = evaluate(argument.scalar, scalars_);
+            } else {
+                streams.push_back(handle(argument));
+            }
+        }
+        if (statement.kind == Kind::scan) {
+            run_scan(streams[0], streams[1], *statement.kernel, first);
+        } else if (statement.kind == Kind::scatter) {
+            run_scatter(streams[0], streams[1], streams[2], statement.kernel.get());
+        } else {
+            run_sort(streams);
+        }
+        ++expectation.operations;
+    }
+
+    [[nodiscard]] Shape known_shape(int id, std::size_t turn) const {
+        const auto found = known_->find(id);
+        if (found == known_->end() || turn >= found->second.size()) throw UnknownShape();
+        return found->second[turn];
+    }
+
+    /// Other handles keep the old stream, unless it is shapeless.
+    void receive_pushes(int id, Handle& variable, const Grid& pushed) {
+        std::vector<Shape>& shapes = pushed_shapes[id];
+        shapes.push_back(computes_ ? pushed.shape : known_shape(id, shapes.size()));
+        if (!variable.takes_any_shape()) {
+            variable = {std::make_shared<Storage>(
+                Storage{variable.storage->element, {}, false, computes_})};
+        }
+        variable.storage->allocate(shapes.back());
+        variable.save(pushed.values);
+    }
+
     void launch(const Statement& statement) {
         const Kernel& kernel = *statement.kernel;
         const std::size_t count = statement.arguments.size();
@@ -160,7 +202,8 @@ private:
                 continue;
             }
             launch.streams[at] = handle(argument);
-            if (parameter.role != Role::output) launch.grids[at] = launch.streams[at].load();
+            if (parameter.role == Role::output || parameter.role == Role::pushed) continue;
+            launch.grids[at] = launch.streams[at].load();
             if (parameter.role != Role::gather) continue;
             require(launch.grids[at].shape.rank <= parameter.rank);
             launch.frame.slots[at].gather = &launch.grids[at];
@@ -168,6 +211,10 @@ private:
         const std::vector<int> accumulators = launch.with(Role::accumulator);
         if (accumulators.empty()) {
             run_map(launch);
+            for (const int at : launch.with(Role::pushed)) {
+                receive_pushes(statement.id, streams_[statement.arguments[at].stream],
+                               launch.grids[at]);
+            }
         } else if (const auto results = run_reduction(launch); !results.empty()) {
             const Argument& target = statement.arguments[accumulators[0]];
             if (target.stream != none) launch.streams[accumulators[0]].save(results);
@@ -205,6 +252,9 @@ private:
         case Kind::flatten:
         case Kind::reshape:
         case Kind::transpose: return view(statement);
+        case Kind::scan:
+        case Kind::scatter:
+        case Kind::sort: return collective(statement);
         case Kind::loop:
             for (int turn = 0; turn < statement.number && !is_leaving_; ++turn) {
                 assign(statement.variable, {.scalar = literal(turn)});
@@ -212,9 +262,9 @@ private:
             }
             is_leaving_ = false;
             return;
-        case Kind::leave: is_leaving_ = computes_ && whole(arguments[0].scalar) == 0; return;
+        case Kind::leave: is_leaving_ = !rehearses_ && whole(arguments[0].scalar) == 0; return;
         case Kind::branch:
-            if (!computes_ || whole(arguments[0].scalar) != 0) run(statement.body);
+            if (rehearses_ || whole(arguments[0].scalar) != 0) run(statement.body);
         }
     }
 
@@ -237,6 +287,8 @@ private:
     }
 
     const Program* program_;
+    const PushedShapes* known_;
+    bool rehearses_;
     bool computes_;
     int watched_;
     bool is_leaving_ = false;
@@ -247,12 +299,18 @@ private:
 
 } // namespace
 
-Snapshot rehearse(const Program& program, int id) {
-    return Interpreter(program, false, id).snapshot;
+Snapshot rehearse(const Program& program, int id, PushedShapes& known) {
+    try {
+        return Interpreter(program, id, &known).snapshot;
+    } catch (const UnknownShape&) {
+        const Interpreter computed(program, id, nullptr);
+        known = computed.pushed_shapes;
+        return computed.snapshot;
+    }
 }
 
 Expectation run_reference(const Program& program) {
-    return Interpreter(program, true, none).expectation;
+    return Interpreter(program, std::nullopt, nullptr).expectation;
 }
 
 } // namespace random_programs

@@ -4,6 +4,7 @@
 #include "evaluate.h"
 #include "program.h"
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -16,9 +17,13 @@ struct Snapshot {
     Frame scalars;
 };
 
-/// Runs the program without computing elements, through every branch, and says what the variables
-/// were when the statement with this id had first run. Throws Undefined.
-Snapshot rehearse(const Program& program, int id = none);
+/// For each statement that pushes, by id, the shapes that it gave, in order.
+using PushedShapes = std::map<int, std::vector<Shape>>;
+
+/// Runs the program through every branch, and says what the variables were when the statement with
+/// this id had first run. Elements are slow, so it computes them only to learn shapes that `known`
+/// lacks. Those of a loop's later turns may be stale. Throws Undefined.
+Snapshot rehearse(const Program& program, int id, PushedShapes& known);
 
 struct Expectation {
     std::string output;

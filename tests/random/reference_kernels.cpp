@@ -1,21 +1,10 @@
 #include "reference_streams.h"
 
 #include <cmath>
+#include <utility>
 
 namespace random_programs {
 namespace {
-
-/// Such a sum is the same under any grouping.
-void require_exact_sum(const Grid& grid) {
-    double total = 0;
-    for (const Value& value : grid.values) {
-        for (const double lane : value) {
-            require(lane * 8 == std::floor(lane * 8));
-            total += std::abs(lane);
-        }
-    }
-    require(total * 8 < 1 << 24);
-}
 
 void require_elements(const Launch& launch) {
     for (const Role role : {Role::input, Role::gather}) {
@@ -23,15 +12,7 @@ void require_elements(const Launch& launch) {
     }
 }
 
-Shape swept_shape(const Launch& launch) {
-    std::optional<Shape> fixed;
-    for (const int output : launch.with(Role::output)) {
-        const Handle& stream = launch.streams[output];
-        if (stream.takes_any_shape()) continue;
-        require(stream.shape() == fixed.value_or(stream.shape()));
-        fixed = stream.shape();
-    }
-    if (fixed) return *fixed;
+Shape largest_input(const Launch& launch) {
     Shape largest{0, {}};
     for (const int input : launch.with(Role::input)) {
         const Shape& shape = launch.grids[input].shape;
@@ -44,7 +25,60 @@ Shape swept_shape(const Launch& launch) {
     return largest;
 }
 
+Shape swept_shape(const Launch& launch) {
+    std::optional<Shape> fixed;
+    for (const int output : launch.with(Role::output)) {
+        const Handle& stream = launch.streams[output];
+        if (stream.takes_any_shape()) continue;
+        require(stream.shape() == fixed.value_or(stream.shape()));
+        fixed = stream.shape();
+    }
+    return fixed ? *fixed : largest_input(launch);
+}
+
+/// Takes one element's pushes, and leaves the parameter as the next element finds it.
+void keep_pushes(Slot& slot, int most, std::vector<Value>& kept) {
+    const std::vector<Value> pushes = std::exchange(slot.pushes, {});
+    const int made = static_cast<int>(pushes.size());
+    const int count = most == 0 ? made : std::min(most, made);
+    std::copy_n(pushes.begin() + (most == 1 ? made - count : 0), count, std::back_inserter(kept));
+    slot.own.values[0] = {};
+}
+
+void shape_pushes(Launch& launch, int at, const Shape& swept) {
+    const Handle& old = launch.streams[at];
+    for (const Role role : {Role::output, Role::pushed}) {
+        for (const int other : launch.with(role)) {
+            require(other == at || launch.streams[other].storage != old.storage);
+        }
+    }
+    Grid& kept = launch.grids[at];
+    const int count = static_cast<int>(kept.values.size());
+    kept.shape = {1, {count, 1, 1, 1}};
+    if ((old.shape().rank > 0 ? old.shape() : swept).rank == 1) return;
+
+    const int width = swept.extent[0];
+    require(width > 0 && width == largest_input(launch).extent[0]);
+    kept.shape = {2, {width, (count + width - 1) / width, 1, 1}};
+    const Type type = old.storage->element.type;
+    require(type != Type::cell || count % width == 0);
+    Value padding{};
+    if (!is_integer(type)) std::fill_n(padding.begin(), lanes_of(type), INFINITY);
+    kept.values.resize(kept.shape.count(), padding);
+}
+
 } // namespace
+
+void require_exact_sum(const std::vector<Value>& values) {
+    double total = 0;
+    for (const Value& value : values) {
+        for (const double lane : value) {
+            require(lane * 8 == std::floor(lane * 8));
+            total += std::abs(lane);
+        }
+    }
+    require(total * 8 < 1 << 24);
+}
 
 void run_map(Launch& launch) {
     const Shape shape = swept_shape(launch);
@@ -65,6 +99,7 @@ void run_map(Launch& launch) {
 
     std::vector<int> swept = launch.with(Role::input);
     swept.insert(swept.end(), outputs.begin(), outputs.end());
+    const std::vector<int> pushed = launch.with(Role::pushed);
     Frame& frame = launch.frame;
     for (int index = 0; index < shape.count(); ++index) {
         frame.instance = shape.point_at(index);
@@ -85,7 +120,12 @@ void run_map(Launch& launch) {
             const std::vector<Value>& values = frame.slots[at].own.values;
             std::ranges::copy(values, launch.grids[at].values.begin() + index * std::ssize(values));
         }
+        for (const int at : pushed) {
+            keep_pushes(frame.slots[at], launch.kernel->variables[at].most_pushes,
+                        launch.grids[at].values);
+        }
     }
+    for (const int at : pushed) shape_pushes(launch, at, shape);
     for (const int output : outputs) launch.streams[output].save(launch.grids[output].values);
 }
 
@@ -102,7 +142,7 @@ std::vector<Value> run_reduction(Launch& launch) {
         block.extent[axis] = source.shape.extent[axis] / shape.extent[axis];
     }
     if (!launch.computes) return {};
-    if (launch.kernel->sums_floats) require_exact_sum(source);
+    if (launch.kernel->sums_floats) require_exact_sum(source.values);
 
     std::vector<Value> results;
     Value& result = launch.frame.slots[accumulator].own.values[0];

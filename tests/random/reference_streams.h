@@ -10,7 +10,7 @@ struct Storage {
     Element element;
     Grid grid;
     bool is_shapeless = false; ///< and without a shape so far, if the grid's rank is 0
-    bool has_values = false;   ///< not in a rehearsal
+    bool has_values = false;   ///< not in most rehearsals
 
     void allocate(const Shape& shape);
 };
@@ -40,12 +40,27 @@ struct Launch {
     [[nodiscard]] std::vector<int> with(Role role) const { return variables_with(*kernel, role); }
 };
 
+/// Leaves what it pushed in `grids`, shaped as the new streams will be.
 void run_map(Launch& launch);
+
+/// Such a sum is the same under any grouping.
+void require_exact_sum(const std::vector<Value>& values);
 
 /// A value for each element of the target, or none if it stays as it is.
 std::vector<Value> run_reduction(Launch& launch);
 
-/// The shape that a stream operator gives. `extent` is streamReshape's.
+/// Exclusive if there is a `first`.
+void run_scan(const Handle& target, const Handle& source, const Kernel& reduction,
+              const std::optional<Value>& first);
+
+/// Plain if `reduction` is null.
+void run_scatter(const Handle& target, const Handle& index, const Handle& source,
+                 const Kernel* reduction);
+
+/// The first stream holds the keys.
+void run_sort(const std::vector<Handle>& streams);
+
+/// The shape that a view gives. `extent` is streamReshape's.
 Shape shape_of_view(const Statement& view, const Shape& source, const Shape& window,
                     const Shape& extent);
 

@@ -84,10 +84,17 @@ Edit replace_stream(int id, int output, int input) {
     };
 }
 
+bool writes_anew(const Statement& call, std::size_t argument) {
+    if (call.kind != Kind::launch)
+        return argument == 0 && (call.kind == Kind::scan || call.kind == Kind::scatter);
+    const Role role = call.kernel->variables[argument].role;
+    return role == Role::output || role == Role::pushed;
+}
+
 void add_bypasses(const Program& program, const Statement& call, std::vector<Edit>& edits) {
     const std::vector<Argument>& arguments = call.arguments;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-        if (call.kernel->variables[at].role != Role::output) continue;
+        if (!writes_anew(call, at)) continue;
         const int output = arguments[at].stream;
         for (const Argument& other : arguments) {
             // An earlier variable is visible wherever a later one is.
@@ -100,6 +107,13 @@ void add_bypasses(const Program& program, const Statement& call, std::vector<Edi
     }
 }
 
+/// A scan loses its first value, a scatter its operator and a sort its values.
+void drop_optional_argument(Statement& statement) {
+    if (statement.kind == Kind::scan) statement.arguments.resize(2);
+    if (statement.kind == Kind::scatter) statement.kernel = nullptr;
+    if (statement.kind == Kind::sort) statement.arguments.resize(1);
+}
+
 std::vector<Edit> simpler_arguments(Program program) {
     std::vector<Edit> edits;
     std::set<double> extents;
@@ -107,7 +121,8 @@ std::vector<Edit> simpler_arguments(Program program) {
         visit_extents(each, [&](const Expression& extent) {
             if (extent.op == Op::literal && extent.number > 6) extents.insert(extent.number);
         });
-        if (each.kind == Kind::launch) add_bypasses(program, each, edits);
+        add_bypasses(program, each, edits);
+        edits.push_back(at_statement(each.id, drop_optional_argument));
         edits.push_back(at_statement(each.id, [](Statement& own) {
             own.style = Style::plain;
             for (Argument& argument : own.arguments) argument.is_disguised = false;
@@ -229,7 +244,8 @@ private:
         edit(program);
         if (size_of(program) >= size_of(before.program)) return {};
         try {
-            rehearse(program);
+            PushedShapes unknown;
+            rehearse(program, none, unknown);
             return Case{program, run_reference(program)};
         } catch (const Undefined&) {
             return {};

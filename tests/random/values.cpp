@@ -5,15 +5,41 @@
 #include <limits>
 
 namespace random_programs {
+namespace {
+
+int centred_sample(int index, int lane, int range) {
+    const std::uint32_t mixed = static_cast<std::uint32_t>(index * 4 + lane) * 2654435761U;
+    return static_cast<int>(mixed >> 8U) % range - range / 2;
+}
+
+double raw_sample(Type type, int index) {
+    const int coarse = centred_sample(index, 0, 251);
+    const int fine = centred_sample(index, 1, 5);
+    const bool is_rare = centred_sample(index, 2, 3) == 0;
+    if (type >= Type::raw_float) {
+        constexpr std::array<float, 7> rare{NAN, -NAN, INFINITY, -INFINITY, -0.0F, 0, 0.49999997F};
+        if (is_rare) return rare[centred_sample(index, 3, 7) + 3];
+        return coarse % 24 * 0.5 + (type == Type::raw_double ? std::ldexp(fine, -26) : 0);
+    }
+    if (is_rare) return centred_sample(index, 3, 17) + 8;
+    constexpr std::array widths{8, 16, 16, 32, 64, 64};
+    const int spare = widths[static_cast<int>(type) - static_cast<int>(Type::raw_uchar)] - 8;
+    const bool is_signed = type == Type::raw_short || type == Type::raw_long;
+    return std::ldexp(coarse + (is_signed ? 0 : 128), spare) + std::ldexp(fine, spare * 5 / 8);
+}
+
+} // namespace
 
 std::string_view name_of(Type type) {
-    constexpr std::array names{"char", "int", "float", "float2", "float3", "float4", "Cell"};
+    constexpr std::array names{"char",   "int",  "float", "float2", "float3",
+                               "float4", "Cell", "uchar", "short",  "ushort",
+                               "uint",   "long", "ulong", "float",  "double"};
     return names[static_cast<int>(type)];
 }
 
 int lanes_of(Type type) {
     constexpr std::array lanes{1, 1, 1, 2, 3, 4, 4};
-    return lanes[static_cast<int>(type)];
+    return is_raw(type) ? 1 : lanes[static_cast<int>(type)];
 }
 
 Type lane_type(Type type, int lane) {
@@ -34,17 +60,16 @@ double convert(double number, Type type) {
     }
     if (type == Type::char_) return static_cast<std::int8_t>(static_cast<std::int64_t>(number));
     // Devices may differ over NaNs and the smallest floats.
-    require(number == 0 || (std::abs(number) > 1e-30 && std::abs(number) < 1e30));
+    require(number == 0 || std::isinf(number) ||
+            (std::abs(number) > 1e-30 && std::abs(number) < 1e30));
     return static_cast<float>(number);
 }
 
 Value sample(Type type, int index) {
+    if (is_raw(type)) return {raw_sample(type, index)};
     Value value{};
     for (int lane = 0; lane < lanes_of(type); ++lane) {
-        const std::uint32_t mixed = static_cast<std::uint32_t>(index * 4 + lane) * 2654435761U;
-        const int range = lane_type(type, lane) == Type::float_ ? 41 : 251;
-        const int number = static_cast<int>(mixed >> 8U) % range - range / 2;
-        value[lane] = number;
+        value[lane] = centred_sample(index, lane, lane_type(type, lane) == Type::float_ ? 41 : 251);
     }
     return value;
 }

@@ -16,8 +16,24 @@ inline void require(bool holds) {
     if (!holds) throw Undefined();
 }
 
-/// A `cell` is harness.h's struct.
-enum class Type : std::uint8_t { char_, int_, float_, float2, float3, float4, cell };
+enum class Type : std::uint8_t {
+    char_,
+    int_,
+    float_,
+    float2,
+    float3,
+    float4,
+    cell, ///< harness.h's struct
+    // No kernel sees these, so they can be of any size and hold NaNs: they are keys and indices.
+    raw_uchar,
+    raw_short,
+    raw_ushort,
+    raw_uint,
+    raw_long,
+    raw_ulong,
+    raw_float,
+    raw_double,
+};
 
 /// A lane for each component or field. A double holds any of them exactly.
 using Value = std::array<double, 4>;
@@ -27,6 +43,7 @@ int lanes_of(Type type);
 Type lane_type(Type type, int lane);
 Type float_vector(int lanes);
 inline bool is_integer(Type type) { return type == Type::char_ || type == Type::int_; }
+inline bool is_raw(Type type) { return type >= Type::raw_uchar; }
 
 /// What a scalar of this type holds after it is given `number`.
 double convert(double number, Type type);
