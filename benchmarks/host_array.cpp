@@ -1,6 +1,7 @@
 #include "host_array.h"
 
 #include <algorithm>
+#include <cstring>
 #include <new>
 #include <random>
 
@@ -10,10 +11,12 @@ namespace benchmark {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-HostArray::HostArray() : data_(static_cast<float*>(std::aligned_alloc(huge_page, array_bytes))) {
-    if (!data_) throw std::bad_alloc();
-    madvise(data(), array_bytes, MADV_HUGEPAGE);
-    std::fill_n(data(), elements, 0.0F);
+void* allocate_zeros(std::size_t bytes) {
+    const std::size_t whole_pages = (bytes + huge_page - 1) / huge_page * huge_page;
+    void* const memory = std::aligned_alloc(huge_page, whole_pages);
+    if (!memory) throw std::bad_alloc();
+    madvise(memory, whole_pages, MADV_HUGEPAGE);
+    return std::memset(memory, 0, bytes);
 }
 
 HostArray random_array(unsigned seed) {

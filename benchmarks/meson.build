@@ -12,6 +12,7 @@ variants = [
   ['bench-no-fuse', 'workloads.br', 'unfused.br', ['--no-fuse']],
   ['bench-fusion', 'fusion.br', 'fusion.br', ['-DVARIANT=fused']],
   ['bench-fusion', 'fusion.br', 'apart.br', ['-DVARIANT=unfused', '--no-fuse']],
+  ['bench-collectives', 'collectives.br', 'collectives.br', []],
 ]
 
 targets = []
@@ -23,6 +24,15 @@ endif
 if cudart.found()
   targets += 'cuda'
   suffixes += '.cu'
+  nvcc_compile = [
+    nvcc, '-std=c++17', '-O3', '-Xcompiler', '-fPIC',
+    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  ]
+  # Without a GPU, nvcc refuses -arch=native or warns about it, depending on its version.
+  probe = run_command(nvcc, '-arch=native', '--dryrun', '-x', 'cu', '-c', '/dev/null', check: false)
+  has_gpu = probe.returncode() == 0 and not probe.stderr().contains('Cannot find valid GPU')
+  gpu_flags = has_gpu ? ['-arch=native'] : []
+  message('The benchmarks\' CUDA kernels are for', has_gpu ? 'this GPU' : 'nvcc\'s default GPU')
 endif
 
 sources = {}
@@ -61,21 +71,19 @@ foreach variant : variants
       output: name + '-cuda.o',
       depfile: name + '-cuda.d',
       command: [
-        nvcc, '-std=c++17', '-O3', '-fmad=false', '-Xcompiler', '-fPIC',
+        nvcc_compile, gpu_flags, '-fmad=false',
         '-I', meson.project_source_root() / 'runtime/include',
-        '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
       ],
     )
   endforeach
   sources += {variant[0]: sources.get(variant[0], []) + objects}
 endforeach
 
-timing = static_library('timing', 'timing.cpp', kwargs: benchmark_settings)
+common = static_library('common', 'host_array.cpp', 'timing.cpp', kwargs: benchmark_settings)
 fusion_harness = static_library('fusion-harness', 'fusion.cpp', kwargs: benchmark_settings)
 harness = static_library(
   'harness',
   'floor.cpp',
-  'host_array.cpp',
   'main.cpp',
   'measure.cpp',
   'tuned.cpp',
@@ -83,13 +91,16 @@ harness = static_library(
   kwargs: benchmark_settings,
 )
 
+subdir('collectives')
+harnesses = {'bench-fusion': fusion_harness, 'bench-collectives': collectives_harness}
+
 foreach name, own : sources
   executable(
     name,
     own,
     # As `freshet build` compiles kernels. The hand-tuned code is free to use fused multiply-adds.
     cpp_args: [benchmark_flags, '-ffp-contract=off'],
-    link_whole: [name == 'bench-fusion' ? fusion_harness : harness, timing],
+    link_whole: [harnesses.get(name, harness), common],
     kwargs: benchmark_settings,
   )
 endforeach

@@ -22,6 +22,16 @@ struct Times {
 /// A time is the median over the rounds of the best run in a turn.
 std::vector<double> time_interleaved(const std::vector<Work>& contenders, int round_count);
 
+/// Work that needs preparing before each run, as a sort in place does.
+struct PreparedWork {
+    Work run;
+    Work prepare = [] {}; ///< not timed
+};
+
+/// As above, but a turn ends early once its runs have taken `turn_milliseconds` together.
+std::vector<double> time_interleaved(const std::vector<PreparedWork>& contenders, int round_count,
+                                     double turn_milliseconds);
+
 /// The floor is the fastest of `floors`.
 Times time_interleaved(const Work& brook, const Work& tuned, const std::vector<Work>& floors);
 
