@@ -92,7 +92,7 @@ void run_filter(const Kernel& kernel, const Site& site, const Shape& shape, Argu
     };
     const BufferPtr counts = sweeps.scratch(parts, sizeof(Index));
     if (count > 0) {
-        Sweep counting(sweeps, "_counts");
+        Survey counting(sweeps, "_counts");
         counting.add_buffer(counts);
         finish(counting);
     }

@@ -31,12 +31,12 @@ void scan_on_cpu(const Sweeps& sweeps, const Rows& all) {
         cuts_rows ? rows * divide_up(all.length, span) : divide_up(all.elements, span);
     const BufferPtr totals = sweeps.scratch(cuts_rows ? tasks : 1, sweeps.collective.element_size);
     if (cuts_rows) {
-        Sweep first(sweeps, "_totals", {all.length, 1, 1, 1});
+        Survey first(sweeps, "_totals", {all.length, 1, 1, 1});
         first.add_buffer(totals);
         first.add_indices({all.length, span});
         first.launch({tasks});
     }
-    Sweep last(sweeps);
+    Sweep last(sweeps, "_prefixes");
     last.add_buffer(totals);
     last.add_indices({all.elements, all.length, span});
     last.launch({tasks, 1, tasks > 1});
@@ -84,7 +84,7 @@ BufferPtr offsets_of(const Stages& stages, const BufferPtr& counts, Index count)
         finish(pass);
     };
     const auto last = [&](const auto& finish) {
-        Pass pass = stages.helper(name);
+        Pass pass = stages.helper(name, "_prefixes");
         pass.add_buffers(counts, offsets);
         finish(pass);
     };
@@ -106,11 +106,11 @@ void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arg
         const Rows all{shape.count(), shape.extent().x};
         if (all.elements == 0) return sweeps.commit();
         const auto first = [&](const auto& finish) {
-            Sweep pass(sweeps, "_totals");
+            Survey pass(sweeps, "_totals");
             finish(pass);
         };
         const auto last = [&](const auto& finish) {
-            Sweep pass(sweeps);
+            Sweep pass(sweeps, "_prefixes");
             finish(pass);
         };
         const Collective& scan = sweeps.collective;

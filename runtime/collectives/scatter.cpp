@@ -90,7 +90,7 @@ void scatter_by_claims(const Sweeps& sweeps, const Indexed& destination) {
             pass.add_index(begin);
             launch_threads(pass, std::min(sweeps.count() - begin, most_claimants));
         };
-        Sweep claiming(sweeps, "_claims");
+        Survey claiming(sweeps, "_claims");
         finish(claiming);
         Sweep storing(sweeps);
         storing.add_buffer(destination.buffer());

@@ -62,14 +62,16 @@ bool Sweeps::stores_outputs() const {
     return std::any_of(arguments_.begin(), arguments_.end(), std::mem_fn(&Argument::is_written));
 }
 
-Sweep::Sweep(const Sweeps& sweeps) : Pass(sweeps.device, sweeps.kernel, sweeps.is_dense_) {
+Sweep::Sweep(const Sweeps& sweeps, const char* suffix)
+    : Pass(sweeps.device, sweeps.kernel, sweeps.is_dense_, suffix) {
     add_arguments(sweeps.arguments_);
     add_geometry(sweeps.box_);
 }
 
-Sweep::Sweep(const Sweeps& sweeps, const char* suffix) : Sweep(sweeps, suffix, sweeps.box_.size) {}
+Survey::Survey(const Sweeps& sweeps, const char* suffix)
+    : Survey(sweeps, suffix, sweeps.box_.size) {}
 
-Sweep::Sweep(const Sweeps& sweeps, const char* suffix, const Point& size)
+Survey::Survey(const Sweeps& sweeps, const char* suffix, const Point& size)
     : Pass(sweeps.device, sweeps.kernel, sweeps.is_dense_, suffix) {
     std::vector<Argument> read;
     for (const Argument& each : sweeps.arguments_) {

@@ -41,6 +41,7 @@ public:
     void commit() const { reshaping_.commit(); }
 
 private:
+    friend class Survey;
     friend class Sweep;
 
     Reshaping reshaping_;
@@ -51,15 +52,18 @@ private:
     bool is_dense_ = false;
 };
 
-/// One of those stages, with its arguments and geometry added.
+/// An early one of those stages, which stores no output. Its arguments and geometry are added.
+class Survey : public Pass {
+public:
+    Survey(const Sweeps& sweeps, const char* suffix);
+    /// For one that reduces boxes of this size.
+    Survey(const Sweeps& sweeps, const char* suffix, const Point& size);
+};
+
+/// The last, which stores the kernel's outputs.
 class Sweep : public Pass {
 public:
-    /// The last, which stores the kernel's outputs.
-    explicit Sweep(const Sweeps& sweeps);
-    /// An earlier one, which stores none.
-    Sweep(const Sweeps& sweeps, const char* suffix);
-    /// The same, for one that reduces boxes of this size.
-    Sweep(const Sweeps& sweeps, const char* suffix, const Point& size);
+    explicit Sweep(const Sweeps& sweeps, const char* suffix = "");
 };
 
 /// Throws Failure if the device cannot have groups of this size.

@@ -14,6 +14,10 @@ using Kind = ir::Collective::Kind;
 using Method = Stages::Method;
 using Algorithm = std::function<void(Entry&)>;
 
+/// Ends the name of a scan's last stage. Oclgrind charges a kernel for the local memory of every
+/// kernel whose name starts with its own.
+constexpr const char* prefixes = "_prefixes";
+
 /// A tile and a value for each thread fit in half of the local memory that OpenCL promises.
 Tiling tiling_for(const ir::Type& type) {
     constexpr int local_bytes = 16384;
@@ -79,13 +83,13 @@ public:
     }
 
 private:
-    /// One with a suffix comes first, and stores none of the launch's outputs.
     void add_sweeps(const std::string& suffix, const Algorithm& algorithm,
                     const graph::Launch& launch) const {
+        const bool stores_outputs = suffix.empty() || suffix == prefixes;
         for (const auto& [name, form] : {std::pair(entries_->dense, Entry::Form::dense),
                                          std::pair(entries_->general, Entry::Form::general)}) {
             if (name.empty()) continue;
-            Entry entry(*module_, launch, *entries_, machine_, form, suffix.empty());
+            Entry entry(*module_, launch, *entries_, machine_, form, stores_outputs);
             algorithm(entry);
             entry.finish(name + suffix);
         }
@@ -104,8 +108,8 @@ private:
     [[nodiscard]] std::vector<std::pair<std::string, ScanStage>>
     scan_stages(const Tiling& tiling) const {
         if (machine_ == Machine::gpu_warps && tiling.group >= warp)
-            return {{"", ScanStage::single_pass}};
-        return {{"_totals", ScanStage::totals}, {"", ScanStage::after_totals}};
+            return {{prefixes, ScanStage::single_pass}};
+        return {{"_totals", ScanStage::totals}, {prefixes, ScanStage::after_totals}};
     }
 
     void add_scan() const {
@@ -113,7 +117,7 @@ private:
             graph::Launch totals = *launch_;
             totals.reductions = {{collective_.op, launch_->port_of(ir::Handed::value), 0}};
             add_sweeps("_totals", reduce_on_cpu, totals);
-            return add_sweeps("", scan_on_cpu, *launch_);
+            return add_sweeps(prefixes, scan_on_cpu, *launch_);
         }
         for (const auto& each : scan_stages(entries_->stages.tiling)) {
             add_sweeps(
@@ -123,7 +127,7 @@ private:
 
     void add_offsets() const {
         const std::string name = "scan_offsets";
-        if (is_cpu_) return add_helper(name, offsets_on_cpu);
+        if (is_cpu_) return add_helper(name + prefixes, offsets_on_cpu);
         const Tiling& tiling = entries_->stages.offsets_tiling;
         for (const auto& each : scan_stages(tiling)) {
             add_helper(name + each.first,

@@ -13,4 +13,4 @@ for size in 1 5 33; do
 done
 
 exits 0 freshet build "$here/../acceptance/collective_scan_order.br" -t opencl --opencl-schedule gpu -o scan
-refuses 1 'threads, and the device allows it 33' env FRESHET_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=33 ./scan
+refuses 1 'threads, and the device allows it 32' env FRESHET_DEVICE=opencl POCL_MAX_WORK_GROUP_SIZE=32 ./scan
