@@ -35,6 +35,7 @@ runtime_sources = files(
   'core/exports.cpp',
   'core/failure.cpp',
   'core/indexed_ops.cpp',
+  'core/host_memory.cpp',
   'core/map.cpp',
   'core/pass.cpp',
   'core/reduction.cpp',

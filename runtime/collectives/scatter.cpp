@@ -40,35 +40,40 @@ struct Indexed {
     Device* device;
 };
 
-void scatter_on_cpu(const Sweeps& sweeps, const Indexed& destination) {
-    const Index count = sweeps.count();
-    const Index bins = destination.bins;
-    const std::size_t size = sweeps.collective.element_size;
-    const Index span =
-        std::max(span_for(sweeps.kernel, count, most_tables),
-                 divide_up(bins, task_granule) * task_granule * least_elements_per_bin);
-    const bool is_long = count > smallest_task(sweeps.kernel);
-    const bool has_tables = span < count && bins * static_cast<Index>(size) <= most_table_bytes;
-    const bool has_ranges = is_long && !sweeps.stores_outputs();
-    const Index ranges = has_ranges ? std::min(sweeps.device.cores(), most_ranges) : 1;
-    const Index tasks = has_tables ? divide_up(count, span) : ranges;
-    // Whole cache lines, so that no two tasks write to one.
-    const Index own_bins = divide_up(bins, (has_tables ? 1 : ranges) * task_granule) * task_granule;
-    const Index room = has_tables ? tasks * own_bins : 1;
-    const BufferPtr tables = sweeps.scratch(room, size);
-    const BufferPtr is_set = has_tables ? sweeps.zeros(room, 1) : sweeps.scratch(1, 1);
+/// Whole cache lines, so that no two tasks write to one.
+Index padded(Index bins) { return divide_up(bins, task_granule) * task_granule; }
 
-    Sweep pass(sweeps);
-    destination.add_to(pass);
+void scatter_into_tables(const Sweeps& sweeps, const Indexed& destination, Index span) {
+    const Index tasks = divide_up(sweeps.count(), span);
+    const Index slots = padded(destination.bins + 1);
+    const BufferPtr tables = sweeps.scratch(tasks * slots, sweeps.collective.element_size);
+    const BufferPtr is_set = sweeps.scratch(tasks * slots, 1);
+    Sweep pass(sweeps, "_tables");
+    destination.add_layout_to(pass);
     pass.add_buffers(tables, is_set);
-    pass.add_indices({count, has_tables ? span : count, own_bins});
-    pass.launch({tasks, 1, tasks > 1});
-    if (!has_tables || bins == 0) return;
+    pass.add_index(slots);
+    launch_tasks(pass, sweeps.count(), span);
+    if (destination.bins == 0) return;
 
     Pass merge = sweeps.helper(sweeps.kernel.general, "_merge");
     merge.add_buffers(destination.buffer(), tables, is_set);
-    merge.add_indices({tasks, own_bins});
-    launch_tasks(merge, bins, divide_up(smallest_task(sweeps.kernel), tasks));
+    merge.add_indices({tasks, slots});
+    launch_tasks(merge, destination.bins, divide_up(smallest_task(sweeps.kernel), tasks));
+}
+
+void scatter_on_cpu(const Sweeps& sweeps, const Indexed& destination) {
+    const Index count = sweeps.count();
+    const Index bytes = destination.bins * static_cast<Index>(sweeps.collective.element_size);
+    const Index span = std::max(span_for(sweeps.kernel, count, most_tables),
+                                padded(destination.bins) * least_elements_per_bin);
+    if (span < count && bytes <= most_table_bytes)
+        return scatter_into_tables(sweeps, destination, span);
+    const bool is_shared = count > smallest_task(sweeps.kernel) && !sweeps.stores_outputs();
+    const Index ranges = is_shared ? std::min(sweeps.device.cores(), most_ranges) : 1;
+    Sweep pass(sweeps, "_ranges");
+    destination.add_to(pass);
+    pass.add_indices({count, padded(divide_up(destination.bins, ranges))});
+    pass.launch({ranges, 1, ranges > 1});
 }
 
 void scatter_by_atomics(const Sweeps& sweeps, const Indexed& destination) {

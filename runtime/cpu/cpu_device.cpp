@@ -1,6 +1,6 @@
 // Runs kernels on the calling thread and OpenMP's pool. A launch has finished when it returns.
 #include "core/entry_cache.h"
-#include "core/failure.h"
+#include "core/host_memory.h"
 
 #include <algorithm>
 #include <cstring>
@@ -8,31 +8,15 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
-#if defined(__linux__) && !defined(FRESHET_PORTABLE)
-#include <sys/mman.h>
-#define FRESHET_HUGE_PAGES
-#endif
 
 namespace freshet {
 namespace {
-
-constexpr std::align_val_t alignment{256};
 
 Index thread_count() {
 #ifdef _OPENMP
     return omp_get_max_threads();
 #else
     return 1;
-#endif
-}
-
-/// Huge pages make the first touch of a large stream several times cheaper.
-void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef FRESHET_HUGE_PAGES
-    constexpr std::size_t huge_page = std::size_t{2} << 20U;
-    if (std::align(huge_page, huge_page, memory, bytes)) {
-        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    }
 #endif
 }
 
@@ -43,13 +27,8 @@ public:
     [[nodiscard]] bool shares_host_memory() const override { return true; }
     [[nodiscard]] bool uses_cpu_schedule(const Code& /*code*/) const override { return true; }
 
-    void* allocate(std::size_t bytes) override {
-        void* memory = ::operator new(bytes, alignment, std::nothrow);
-        if (!memory) throw Failure("out of memory");
-        ask_for_huge_pages(memory, bytes);
-        return memory;
-    }
-    void release(void* buffer) noexcept override { ::operator delete(buffer, alignment); }
+    void* allocate(std::size_t bytes) override { return allocate_on_host(bytes); }
+    void release(void* buffer) noexcept override { release_on_host(buffer); }
     void clear(void* buffer, std::size_t bytes) override { std::memset(buffer, 0, bytes); }
     void copy(const Address& from, const Address& to, std::size_t bytes) override {
         upload(static_cast<std::byte*>(from.buffer) + from.offset, to.buffer, to.offset, bytes);

@@ -1,5 +1,6 @@
 // One context and one in-order queue per device. Programs are built when first launched.
 #include "core/entry_cache.h"
+#include "core/host_memory.h"
 #include "opencl/status.h"
 
 #include <algorithm>
@@ -33,9 +34,11 @@ std::string device_name(cl_device_id device) {
     });
 }
 
-bool is_gpu(cl_device_id device) {
-    return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+bool has_type(cl_device_id device, cl_device_type type) {
+    return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
 }
+
+bool is_gpu(cl_device_id device) { return has_type(device, CL_DEVICE_TYPE_GPU); }
 
 std::vector<cl_device_id> all_devices() {
     cl_uint count = 0;
@@ -69,10 +72,13 @@ bool prefers_cpu_schedule(cl_device_id device) {
 
 cl_mem memory(void* buffer) { return static_cast<cl_mem>(buffer); }
 
+void CL_CALLBACK release_own_memory(cl_mem /*buffer*/, void* own) { release_on_host(own); }
+
 class OpenClDevice final : public Device {
 public:
     explicit OpenClDevice(cl_device_id id)
         : id_(id), cores_(device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+          is_cpu_(has_type(id, CL_DEVICE_TYPE_CPU) && !is_gpu(id)),
           prefers_cpu_schedule_(prefers_cpu_schedule(id)) {
         cl_int status = CL_SUCCESS;
         context_ = clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
@@ -89,9 +95,19 @@ public:
     }
 
     void* allocate(std::size_t bytes) override {
+        // A CPU's driver would not ask for huge pages.
+        std::unique_ptr<void, decltype(&release_on_host)> own(
+            is_cpu_ && bytes >= least_own_bytes ? allocate_on_host(bytes) : nullptr,
+            release_on_host);
         cl_int status = CL_SUCCESS;
-        cl_mem buffer = clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        cl_mem buffer =
+            clCreateBuffer(context_, CL_MEM_READ_WRITE | (own ? CL_MEM_USE_HOST_PTR : 0), bytes,
+                           own.get(), &status);
         check(status, "clCreateBuffer");
+        if (own) {
+            check(clSetMemObjectDestructorCallback(buffer, release_own_memory, own.release()),
+                  "clSetMemObjectDestructorCallback");
+        }
         return buffer;
     }
     void release(void* buffer) noexcept override { clReleaseMemObject(memory(buffer)); }
@@ -146,6 +162,7 @@ public:
 
 private:
     static constexpr std::size_t widest_pattern = 64;
+    static constexpr std::size_t least_own_bytes = std::size_t{4} << 20U;
 
     void fill_with_zeros(void* buffer, std::size_t offset, std::size_t bytes,
                          std::size_t pattern_bytes) {
@@ -200,6 +217,7 @@ private:
 
     cl_device_id id_;
     Index cores_;
+    bool is_cpu_;
     bool prefers_cpu_schedule_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;

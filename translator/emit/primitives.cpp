@@ -1,23 +1,40 @@
 #include "emit/primitives.h"
 
+#include "ir/walk.h"
+
 #include <fmt/core.h>
 
 namespace freshet::emit {
 namespace {
+
+constexpr std::string_view opencl_loop_hints = R"cl(
+// FRESHET_SIMD stands before a loop whose iterations are independent.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define FRESHET_SIMD _Pragma("clang loop vectorize(assume_safety) vectorize_width(16)")
+#define FRESHET_UNROLL _Pragma("unroll 8")
+#else
+#define FRESHET_SIMD
+#define FRESHET_UNROLL
+#endif
+)cl";
 
 // OpenCL has no store that bypasses the cache, but the compilers of its CPU drivers do.
 constexpr std::string_view opencl_lane_stores = R"(
 // Stores whole, aligned cache lines. A streaming store does not read the line first.
 static void store_lanes(__global void* to, const void* lanes, size_t bytes, bool streaming) {
 #ifdef __clang__
-    typedef uint8 __attribute__((may_alias, aligned(1))) Lanes;
-    typedef uint8 __attribute__((may_alias)) Register;
-    for (size_t at = 0; at < bytes / sizeof(Register); ++at) {
+    typedef uint16 __attribute__((may_alias, aligned(1))) Lanes;
+    typedef uint16 __attribute__((may_alias)) Line;
+    for (size_t at = 0; at < bytes / sizeof(Line); ++at) {
+        const uint16 line = ((const Lanes*)lanes)[at];
         if (streaming) {
-            __builtin_nontemporal_store(((const Lanes*)lanes)[at], (__global Register*)to + at);
-            __asm__ volatile(""); // keeps the two stores from being merged
+            // The empty statements keep the two stores from being merged.
+            __asm__ volatile("");
+            __builtin_nontemporal_store(line, (__global Line*)to + at);
+            __asm__ volatile("");
         } else {
-            ((__global Register*)to)[at] = ((const Lanes*)lanes)[at];
+            ((__global Line*)to)[at] = line;
         }
     }
 #else
@@ -32,16 +49,52 @@ static void finish_stores(void) {
 }
 )";
 
+// vload16 and vstore16 are slower than the typedef.
 constexpr std::string_view opencl_prefix_sums = R"(
-// Replaces eight values by their running sums after `carry`, and gives the last.
-static {0} prefix_sums_{0}({0}* lanes, {0} carry) {{
-    {0}8 sums = vload8(0, lanes);
-    sums.odd += sums.even;
-    sums.s2367 += sums.s1155;
-    sums.hi += sums.s3333;
-    vstore8(carry + sums, 0, lanes);
-    return carry + sums.s7;
+// Replaces sixteen values by their running sums after `carry`, and gives the total.
+static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
+    typedef {0}16 __attribute__((aligned(4))) Lanes;
+    {0}16 sums = *(Lanes*)lanes;
+    const {0} o = -({0})0; // adding it changes no real, not even -0
+    sums += ({0}16)(o, sums.s0, o, sums.s2, o, sums.s4, o, sums.s6,
+                    o, sums.s8, o, sums.sa, o, sums.sc, o, sums.se);
+    sums += ({0}16)(o, o, sums.s1, sums.s1, o, o, sums.s5, sums.s5,
+                    o, o, sums.s9, sums.s9, o, o, sums.sd, sums.sd);
+    sums += ({0}16)(({0}4)o, sums.s3333, ({0}4)o, sums.sbbbb);
+    sums += ({0}16)(({0}8)o, sums.s77777777);
+    {0}16 results = carry + sums;
+    if (is_exclusive) {{
+        results = results.s00123456789abcde;
+        results.s0 = carry;
+    }}
+    *(Lanes*)lanes = results;
+    return carry + sums.sf;
 }}
+)";
+
+constexpr std::string_view opencl_pack_words = R"(
+// Moves the values whose `keeps` are 1 to the front, without a branch, and gives their number.
+static int pack_words(void* words, const int* keeps, int count) {
+    typedef int __attribute__((may_alias)) Word;
+    Word* values = words;
+    int packed = 0;
+    int at = 0;
+#if defined(__clang__) && defined(__AVX512F__)
+    typedef int16 __attribute__((may_alias, aligned(4))) Words;
+    for (; at + 16 <= count; at += 16) {
+        const int16 flags = *(const Words*)(keeps + at);
+        const ushort kept = __builtin_ia32_cmpd512_mask(flags, (int16)0, 4, 0xffff); // !=
+        const int16 lanes = *(Words*)(values + at);
+        *(Words*)(values + packed) = __builtin_ia32_compresssi512_mask(lanes, lanes, kept);
+        packed += __builtin_popcount(kept);
+    }
+#endif
+    for (; at < count; ++at) {
+        values[packed] = values[at];
+        packed += keeps[at];
+    }
+    return packed;
+}
 )";
 
 constexpr std::string_view cuda_board = R"(
@@ -74,12 +127,25 @@ bool calls(const Contents& contents, const std::string& function) {
     return next != contents.patterns.end() && next->starts_with(function + "(");
 }
 
+bool has_loop_hints(const Contents& contents) {
+    bool found = false;
+    for (const ir::Function* function : contents.functions) {
+        ir::for_each_statement(function->body, [&](const ir::Statement& statement) {
+            const auto* loop = statement.as<ir::Loop>();
+            found |= loop && loop->kind >= ir::Loop::Kind::simd;
+        });
+    }
+    return found;
+}
+
 } // namespace
 
 std::string primitives_for(const Contents& contents, Target target) {
     std::string text;
     if (target == Target::cuda && calls(contents, "publish")) text += cuda_board;
     if (target != Target::opencl) return text;
+    if (has_loop_hints(contents)) text += opencl_loop_hints;
+    if (calls(contents, "pack_words")) text += opencl_pack_words;
     if (calls(contents, "finish_stores")) text += opencl_lane_stores;
     for (const std::string type : {"uint", "ulong", "float", "double"}) {
         if (calls(contents, "prefix_sums_" + type)) text += fmt::format(opencl_prefix_sums, type);

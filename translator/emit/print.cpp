@@ -155,6 +155,8 @@ private:
         }
         const std::string_view hint = printing_->dialect.simd_loop;
         if (loop.kind == ir::Loop::Kind::simd && !hint.empty()) line(std::string(hint));
+        if (loop.kind == ir::Loop::Kind::unrolled)
+            line(std::string(printing_->dialect.unrolled_loop));
         if (loop.test && loop.start.empty() && loop.step.empty())
             return governed("while (" + test + ")", loop.body);
         const auto spaced = [](const std::string& part) {

@@ -34,7 +34,12 @@ struct If {
     Block otherwise; ///< clang refuses a default here, where Statement is incomplete
 };
 struct Loop {
-    enum class Kind : std::uint8_t { test_first, test_last, simd };
+    enum class Kind : std::uint8_t {
+        test_first,
+        test_last,
+        simd,     ///< tests first, and its iterations are independent
+        unrolled, ///< tests first, and is worth unrolling
+    };
     Block start; ///< one declaration, or assignments
     Expr test;   ///< null for always
     Block step;  ///< assignments

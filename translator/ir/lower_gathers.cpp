@@ -51,21 +51,22 @@ Expr checked_offset(Module& module, const Expr& layout, const std::vector<Expr>&
     arguments.insert(arguments.end(), indices.begin(), indices.end());
     const int rank = static_cast<int>(indices.size());
     const auto body = [&](Writer& out, Parameters p) {
-        const auto refuse_if = [&](const Value& test) {
-            out.when(test, [](Writer& then) { then.give(number(-1, index_type)); });
+        Expr is_inside;
+        const auto require = [&](const Value& test) {
+            is_inside = is_inside ? both(is_inside, test) : test;
         };
         Value offset = p[0].field("offset");
         for (int axis = rank - 1; axis >= 0; --axis) {
             const Value& given = p[axis + 1];
-            if (given->type.is_real())
-                refuse_if(negation(at_least(given, real(-0.5, given->type))));
+            if (given->type.is_real()) require(at_least(given, real(-0.5, given->type)));
             const Value at = given->type == index_type ? given
                                                        : out.let(std::string("at_") + "xyzw"[axis],
                                                                  as_index(module, given));
-            refuse_if(either(less(at, 0), at_least(at, p[0].field("extent").axis(axis))));
+            require(less(convert(at, Scalar::u64),
+                         convert(p[0].field("extent").axis(axis), Scalar::u64)));
             offset = offset + (axis == 0 ? at : at * p[0].field("stride").axis(axis));
         }
-        out.give(offset);
+        out.give(choose(is_inside, offset, number(-1, index_type)));
     };
     return call_helper(module, fmt::format("checked_{}d", rank), {"layout", "x", "y", "z", "w"},
                        arguments, body, "The element's offset, or -1 if there is no such element.");

@@ -25,7 +25,8 @@ void offsets_on_gpu(Entry& entry, ScanStage stage, const Tiling& tiling);
 void count_kept(Entry& entry);
 void store_kept(Entry& entry);
 
-void scatter_on_cpu(Entry& entry);
+void scatter_into_tables(Entry& entry);
+void scatter_into_ranges(Entry& entry);
 void merge_tables(Entry& entry, const ir::Collective& scatter);
 void gather_op_on_cpu(Entry& entry);
 

@@ -22,31 +22,41 @@ void count_on_cpu(Entry& entry, const Value& counts) {
     entry.out.assign(counts[task.number], count);
 }
 
+/// Moves the values that are kept to the front, and gives their number.
+Value pack(Writer& out, const Value& values, const Value& keeps, const Value& filled) {
+    if (values->type.bytes() == ir::int_type.bytes() && !values->type.record) {
+        return out.let("packed", ir::make(ir::Intrinsic{"pack_words"}, ir::int_type,
+                                          {values, keeps, ir::convert(filled, ir::Scalar::i32)}));
+    }
+    out.comment("A value that is not kept is overwritten, which costs less than a branch.");
+    const Value packed = out.declare("packed", ir::zero(ir::index_type));
+    out.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
+        body.assign(values[packed], values[at]);
+        body.update(packed, Operator::add, keeps[at]);
+    });
+    return packed;
+}
+
 void store_on_cpu(Entry& entry, const Value& kept, const Value& offsets) {
     const Task task(entry);
     const Value next = entry.out.declare("next", offsets[task.number]);
     const int size = tile_length(kept->type.bytes());
-    each_tile(
-        entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& filled) {
-            const Value values = out.declare(ir::array("values", kept->type, size));
-            const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
-            sweep(entry, out, range, Kind::simd,
-                  [&](Writer& body, const Entry::Place& place, const Value& i) {
-                      const auto handed = entry.hand_over(body, place);
-                      body.assign(values[i - range.begin], handed.at(Handed::value));
-                      body.assign(keeps[i - range.begin], handed.at(Handed::kept));
+    each_tile(entry.out, task.range, size,
+              [&](Writer& out, const Range& range, const Value& filled) {
+                  const Value values = out.declare(ir::array("values", kept->type, size));
+                  const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
+                  sweep(entry, out, range, Kind::simd,
+                        [&](Writer& body, const Entry::Place& place, const Value& i) {
+                            const auto handed = entry.hand_over(body, place);
+                            body.assign(values[i - range.begin], handed.at(Handed::value));
+                            body.assign(keeps[i - range.begin], handed.at(Handed::kept));
+                        });
+                  const Value packed = pack(out, values, keeps, filled);
+                  out.count("at", 0, packed, Kind::simd, [&](Writer& body, const Value& at) {
+                      body.assign(kept[next + at], values[at]);
                   });
-            out.comment("A value that is not kept is overwritten, which costs less than a branch.");
-            const Value packed = out.declare("packed", ir::zero(ir::index_type));
-            out.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
-                body.assign(values[packed], values[at]);
-                body.update(packed, Operator::add, keeps[at]);
-            });
-            out.count("at", 0, packed, Kind::simd, [&](Writer& body, const Value& at) {
-                body.assign(kept[next + at], values[at]);
-            });
-            out.update(next, Operator::add, packed);
-        });
+                  out.update(next, Operator::add, packed);
+              });
 }
 
 /// A group's tile.

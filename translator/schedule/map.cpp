@@ -9,7 +9,7 @@ void map_on_cpu(Entry& entry) {
     const Task task(entry);
     const OutputSweeps outputs(entry, task.elements);
     outputs.run(
-        entry.out, task.range, true,
+        entry.out, task.range,
         [&](Writer& body, const Entry::Place& place, const Value& /*i*/,
             const Entry::Diversions& diversions) { entry.compute(body, place, diversions); });
     outputs.finish();

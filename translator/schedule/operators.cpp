@@ -1,5 +1,7 @@
 #include "schedule/operators.h"
 
+#include "ir/fold.h"
+
 #include <algorithm>
 #include <array>
 
@@ -59,6 +61,16 @@ std::string_view plain_operation(const ir::Function& reduction) {
         return {};
     const std::string_view name = symmetric_operation(result_of(reduction));
     return name == "multiply" ? "" : name;
+}
+
+ir::Expr identity_of(const ir::Function& reduction) {
+    const std::string_view name = plain_operation(reduction);
+    const ir::Type& type = reduction.result;
+    if (name.empty()) return nullptr;
+    if (type.is_real()) return name == "add" ? ir::real(-0.0, type) : nullptr;
+    if (name == "min") return ir::number(ir::highest(type), type);
+    if (name == "max") return ir::number(ir::lowest(type), type);
+    return ir::number(name == "and" ? -1 : 0, type);
 }
 
 Combine combiner(const ir::Module& module, const std::string& name) {

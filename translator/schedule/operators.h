@@ -13,6 +13,9 @@ bool is_commutative(const ir::Function& reduction);
 /// Otherwise empty.
 std::string_view plain_operation(const ir::Function& reduction);
 
+/// A value that changes nothing that it is joined to, if one is known. Otherwise null.
+ir::Expr identity_of(const ir::Function& reduction);
+
 /// Calls a reduce function that has no other parameters. With no name, it gives the later value.
 Combine combiner(const ir::Module& module, const std::string& name);
 

@@ -13,7 +13,7 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
-constexpr int block = 8;
+constexpr int block = 16;
 /// A block of anything larger would not stay in registers.
 constexpr int most_bytes_in_blocks = 32;
 
@@ -22,7 +22,7 @@ public:
     explicit CpuScan(Entry& entry)
         : entry_(&entry), scan_(entry.launch.collective.value()),
           combine_(combiner(entry.module, scan_.op)),
-          shift_(scan_.kind == ir::Collective::Kind::exclusive_scan ? 1 : 0) {}
+          is_exclusive_(scan_.kind == ir::Collective::Kind::exclusive_scan) {}
 
     void run() {
         Writer& out = entry_->out;
@@ -46,97 +46,146 @@ public:
                            body.assign(carry, combine_(carry, totals[earlier]));
                        });
         });
+        const Row row{carry, x, length};
         const OutputSweeps outputs(*entry_, elements);
-        const int size = tile_length(scan_.element.bytes());
-        each_tile(
-            out, {begin, end}, size, [&](Writer& body, const Range& range, const Value& filled) {
-                const Value tile = body.declare(ir::array("tile", scan_.element, size + shift_));
-                sweep(*entry_, body, range, Kind::simd,
-                      [&](Writer& each, const Entry::Place& place, const Value& i) {
-                          const Value operand =
-                              entry_->hand_over(each, place).at(ir::Handed::value);
-                          each.assign(tile[shifted(i - range.begin)], operand);
-                      });
-                scan_tile(body, {tile, carry}, filled, x, length);
-                outputs.run(body, range, false,
-                            [&](Writer& each, const Entry::Place& place, const Value& i,
-                                const Entry::Diversions& diversions) {
-                                entry_->consume(each, place, tile[i - range.begin], diversions);
-                            });
-            });
+        const int bytes = scan_.element.bytes();
+        const bool has_blocks = bytes <= most_bytes_in_blocks;
+        const bool skips_tiles = has_blocks && !entry_->is_general;
+        const int size = skips_tiles ? outputs.lanes() : tile_length(bytes);
+        const auto blocks = [&](Writer& body, const Value& from) {
+            if (skips_tiles) scan_blocks(body, row, {from, end}, outputs);
+        };
+        const auto tile = [&](Writer& body, const Range& range, const Value& filled) {
+            const Value values = body.declare(ir::array("tile", scan_.element, size));
+            sweep(*entry_, body, range, Kind::simd,
+                  [&](Writer& each, const Entry::Place& place, const Value& i) {
+                      each.assign(values[i - range.begin], operand(each, place));
+                  });
+            scan_tile(body, row, values, filled, has_blocks && !skips_tiles);
+            sweep(*entry_, body, range, Kind::simd,
+                  [&](Writer& each, const Entry::Place& place, const Value& i) {
+                      entry_->consume(each, place, values[i - range.begin]);
+                  });
+        };
+        each_tile(out, {begin, end}, size, tile, blocks);
         outputs.finish();
     }
 
 private:
-    struct Running {
-        Value tile;
+    /// How far the scan has got.
+    struct Row {
         Value carry;
+        Value x;
+        Value length;
+
+        void advance(Writer& out, const Value& by) const {
+            out.assign(x, choose(equal(x + by, length), 0, x + by));
+        }
     };
 
     [[nodiscard]] Value first() const { return entry_->stream(entry_->launch.first); }
     [[nodiscard]] Value after_first(const Value& value) const {
-        return shift_ == 0 ? value : combine_(first(), value);
+        return is_exclusive_ ? combine_(first(), value) : value;
     }
-    /// An exclusive scan is an inclusive one, read one place earlier.
-    [[nodiscard]] Value shifted(const Value& at) const { return shift_ == 0 ? at : at + shift_; }
+    Value operand(Writer& out, const Entry::Place& place) const {
+        return entry_->hand_over(out, place).at(ir::Handed::value);
+    }
 
-    void scan_tile(Writer& out, const Running& running, const Value& filled, const Value& x,
-                   const Value& length) const {
-        const Value& tile = running.tile;
-        const Value& carry = running.carry;
-        if (shift_ != 0) out.assign(tile[0], carry);
+    /// Advances the range's beginning, which follows a tile.
+    void scan_blocks(Writer& out, const Row& row, const Range& range,
+                     const OutputSweeps& outputs) const {
+        const int lanes = outputs.lanes();
+        const Value& i = range.begin;
+        const ir::Expr start =
+            is_exclusive_ ? ir::Expr(first()) : identity_of(entry_->module[scan_.op]);
+        Value fits = both(at_most(i + lanes, range.end), at_most(row.x + lanes, row.length));
+        if (!start) fits = both(fits, greater(row.x, 0));
+        out.comment("Blocks that lie within a row stay in registers.");
+        out.loop({}, fits, i, Operator::add, lanes, [&](Writer& body) {
+            if (start)
+                body.when(equal(row.x, 0), [&](Writer& then) { then.assign(row.carry, start); });
+            const Value values = body.declare(ir::array("block", scan_.element, lanes));
+            body.count("lane", 0, lanes, Kind::simd, [&](Writer& each, const Value& lane) {
+                each.assign(values[lane], operand(each, Entry::dense(i + lane)));
+            });
+            if (lanes == block) {
+                scan_block(body, row.carry, values, 0);
+            } else {
+                body.count("part", 0, lanes / block, Kind::test_first,
+                           [&](Writer& each, const Value& part) {
+                               scan_block(each, row.carry, values, part * block);
+                           });
+            }
+            outputs.run_block(body, i,
+                              [&](Writer& each, const Entry::Place& place, const Value& lane,
+                                  const Entry::Diversions& diversions) {
+                                  entry_->consume(each, place, values[lane], diversions);
+                              });
+            row.advance(body, lanes);
+        });
+    }
+
+    void scan_tile(Writer& out, const Row& row, const Value& tile, const Value& filled,
+                   bool has_blocks) const {
         ir::Block start;
         const Value at = Writer(start).declare("at", ir::zero(ir::index_type));
         ir::Block body;
-        Writer row(body);
-        const Value run = row.let("run", minimum(length - x, filled - at));
-        const Value stop = row.let("stop", at + run);
-        row.when(equal(x, 0), [&](Writer& then) {
-            then.assign(carry, shift_ == 0 ? tile[at] : first());
-            shift_ == 0 ? then.update(at, Operator::add, 1) : then.assign(tile[at], carry);
+        Writer piece(body);
+        const Value run = piece.let("run", minimum(row.length - row.x, filled - at));
+        const Value stop = piece.let("stop", at + run);
+        piece.when(equal(row.x, 0), [&](Writer& then) {
+            then.assign(row.carry, is_exclusive_ ? first() : tile[at]);
+            if (!is_exclusive_) then.update(at, Operator::add, 1);
         });
-        if (scan_.element.bytes() <= most_bytes_in_blocks) {
-            row.loop({}, at_most(at + block, stop), at, Operator::add, block,
-                     [&](Writer& each) { scan_block(each, running, shifted(at)); });
+        if (has_blocks) {
+            piece.loop({}, at_most(at + block, stop), at, Operator::add, block,
+                       [&](Writer& each) { scan_block(each, row.carry, tile, at); });
         }
-        row.loop({}, less(at, stop), at, Operator::add, 1, [&](Writer& each) {
-            each.assign(carry, combine_(carry, tile[shifted(at)]));
-            each.assign(tile[shifted(at)], carry);
+        piece.loop({}, less(at, stop), at, Operator::add, 1, [&](Writer& each) {
+            const Value own = is_exclusive_ ? each.let("operand", tile[at]) : tile[at];
+            if (is_exclusive_) each.assign(tile[at], row.carry);
+            each.assign(row.carry, combine_(row.carry, own));
+            if (!is_exclusive_) each.assign(tile[at], row.carry);
         });
-        row.assign(x, choose(equal(x + run, length), 0, x + run));
+        row.advance(piece, run);
         out.add({ir::Loop{std::move(start), less(at, filled), {}, std::move(body)}});
     }
 
     /// Blocks do not wait for one another until the carry joins them, and sums lose less.
-    void scan_block(Writer& out, const Running& running, const Value& at) const {
-        const Value& tile = running.tile;
-        const Value& carry = running.carry;
+    void scan_block(Writer& out, const Value& carry, const Value& tile, const Value& at) const {
+        const bool is_whole = at->as<ir::Literal>() != nullptr;
         if (plain_operation(entry_->module[scan_.op]) == "add") {
             return out.assign(carry,
-                              ir::make(ir::Native{prefix_sums()}, carry->type, {tile, at, carry}));
+                              ir::make(ir::Native{prefix_sums(is_whole ? "{0}" : "{0} + {1}")},
+                                       carry->type, {tile, at, carry}));
         }
         const Value within = out.declare("within", tile[at]);
-        out.assign(tile[at], combine_(carry, within));
+        out.assign(tile[at], is_exclusive_ ? carry : combine_(carry, within));
         out.count("lane", 1, block, Kind::test_first, [&](Writer& body, const Value& lane) {
-            body.assign(within, combine_(within, tile[at + lane]));
-            body.assign(tile[at + lane], combine_(carry, within));
+            const Value own = tile[is_whole ? lane : at + lane];
+            const Value before = is_exclusive_ ? body.let("before", within) : within;
+            body.assign(within, combine_(within, own));
+            body.assign(own, combine_(carry, before));
         });
-        out.assign(carry, tile[at + (block - 1)]);
+        out.assign(carry, combine_(carry, within));
     }
 
-    [[nodiscard]] std::string prefix_sums() const {
-        if (entry_->machine == Machine::cpu_threads)
-            return "freshet::cpu::prefix_sums({0} + {1}, {2})";
+    [[nodiscard]] std::string prefix_sums(const std::string& lanes) const {
         const ir::Type& type = scan_.element;
-        if (type.is_real() || type.is_unsigned())
-            return fmt::format("prefix_sums_{}({{0}} + {{1}}, {{2}})", name_of(type));
-        return fmt::format("prefix_sums_u{0}((u{0}*){{0}} + {{1}}, {{2}})", name_of(type));
+        std::string start = "freshet::cpu::prefix_sums(";
+        if (entry_->machine != Machine::cpu_threads) {
+            start = fmt::format(fmt::runtime(type.is_real() || type.is_unsigned()
+                                                 ? "prefix_sums_{0}("
+                                                 : "prefix_sums_u{0}((u{0}*)"),
+                                name_of(type));
+        }
+        return fmt::format("{}{}, {{2}}, {})", start, lanes, is_exclusive_);
     }
 
     Entry* entry_;
     ir::Collective scan_;
     Combine combine_;
-    int shift_;
+    bool is_exclusive_;
 };
 
 } // namespace

@@ -1,9 +1,12 @@
 // With few bins, each task scatters a part of the elements into a table of its own, and the tables
 // are merged in order. With many, each task goes through all elements, and owns a range of bins.
+#include "ir/walk.h"
 #include "schedule/algorithms.h"
 #include "schedule/destinations.h"
 #include "schedule/operators.h"
 #include "schedule/sweeps.h"
+
+#include <algorithm>
 
 namespace freshet::schedule {
 namespace {
@@ -19,64 +22,133 @@ Value is_within(const Value& at, const Value& count) {
     return less(ir::convert(at, ir::Scalar::u64), ir::convert(count, ir::Scalar::u64));
 }
 
+/// A table's first slot takes what is out of range. Tables are small, so 32 bits number the slots.
+Value slot_of(const Entry& entry, const Value& layout, const Value& index) {
+    const auto narrow = [](const Value& value) { return ir::convert(value, ir::Scalar::u32); };
+    const ir::Type& type = index->type;
+    if (type.is_vector() || type.is_real() || type.bits() > 32)
+        return narrow(bin_of(entry, layout, index) + 1);
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value is_inside = less(narrow(p[1]), narrow(p[0].field("extent").axis(0)));
+        out.give(choose(is_inside, Value(narrow(p[0].field("offset"))) + narrow(p[1]) + 1, 0));
+    };
+    return call_helper(entry.module, "table_slot", {"layout", "bin"}, {layout, index}, body,
+                       "Slot 0 takes whatever is out of range.");
+}
+
+/// What the producer hands over for every element, if that is a literal. Otherwise null.
+ir::Expr fixed_value(const Entry& entry) {
+    const ir::Function& producer = entry.module[entry.launch.element];
+    const auto handed =
+        std::ranges::find(producer.parameters, Handed::value, &ir::Parameter::handed);
+    if (handed == producer.parameters.end() || handed->keeps_old) return nullptr;
+    int mentions = 0;
+    ir::for_each_expression(producer.body, [&](const ir::Expr& e) {
+        mentions += e->variable() == handed->variable ? 1 : 0;
+    });
+    for (const ir::Statement& statement : producer.body) {
+        const auto* assign = statement.as<ir::Assign>();
+        if (mentions == 1 && assign && assign->place->variable() == handed->variable &&
+            assign->value->as<ir::Literal>())
+            return assign->value;
+    }
+    return nullptr;
+}
+
+/// A tile of bins and values, computed in SIMD lanes.
+class Pairs {
+public:
+    using Locate = std::function<Value(const Value& index)>;
+
+    Pairs(const Entry& entry, Writer& out, const Range& range, const ir::Type& bin_type,
+          const Locate& locate)
+        : fixed_(fixed_value(entry)) {
+        const ir::Type& type = entry.launch.collective.value().element;
+        const int size = tile_length(type.bytes());
+        bins_ = out.declare(ir::array("tile_bins", bin_type, size));
+        if (!fixed_) values_ = out.declare(ir::array("tile_values", type, size));
+        sweep(entry, out, range, Kind::simd,
+              [&](Writer& body, const Entry::Place& place, const Value& i) {
+                  const auto handed = entry.hand_over(body, place);
+                  body.assign(bin(i - range.begin), locate(handed.at(Handed::index)));
+                  if (!fixed_) body.assign(value(i - range.begin), handed.at(Handed::value));
+              });
+    }
+
+    [[nodiscard]] Value bin(const Value& at) const { return Value(bins_)[at]; }
+    [[nodiscard]] Value value(const Value& at) const {
+        return fixed_ ? Value(fixed_) : Value(values_)[at];
+    }
+    void move(Writer& out, const Value& from, const Value& to) const {
+        out.assign(bin(to), bin(from));
+        if (!fixed_) out.assign(value(to), value(from));
+    }
+
+private:
+    ir::Expr fixed_;
+    ir::Expr bins_;
+    ir::Expr values_;
+};
+
+ir::Expr identity_for(const Entry& entry, const ir::Collective& scatter) {
+    return scatter.op.empty() ? nullptr : identity_of(entry.module[scatter.op]);
+}
+
 } // namespace
 
-void scatter_on_cpu(Entry& entry) {
+void scatter_into_tables(Entry& entry) {
+    const ir::Collective& scatter = entry.launch.collective.value();
+    const Combine combine = combiner(entry.module, scatter.op);
+    const ir::Expr identity = identity_for(entry, scatter);
+    const Value layout = add_layout(entry, "destination");
+    const Value tables = entry.add_buffer("tables", scatter.element, false);
+    const Value is_set = entry.add_buffer("is_set", flag_type, false);
+    const Value slots = entry.add_index("slots");
+    const Task task(entry);
+    const Value own = entry.out.let("own", task.number * slots);
+    entry.out.count("slot", 0, slots, Kind::test_first, [&](Writer& body, const Value& slot) {
+        identity ? body.assign(tables[own + slot], identity) : body.assign(is_set[own + slot], 0);
+    });
+    const auto add_tile = [&](Writer& out, const Range& range, const Value& filled) {
+        const Pairs pairs(entry, out, range, {ir::Scalar::u32},
+                          [&](const Value& index) { return slot_of(entry, layout, index); });
+        out.count("at", 0, filled, Kind::unrolled, [&](Writer& body, const Value& at) {
+            const Value slot = body.let("slot", own + pairs.bin(at));
+            const Value joined = combine(tables[slot], pairs.value(at));
+            if (identity) return body.assign(tables[slot], joined);
+            body.assign(tables[slot],
+                        scatter.op.empty()
+                            ? joined
+                            : Value(ir::select(ir::truth(is_set[slot]), joined, pairs.value(at))));
+            body.assign(is_set[slot], 1);
+        });
+    };
+    each_tile(entry.out, task.range, tile_length(scatter.element.bytes()), add_tile);
+}
+
+void scatter_into_ranges(Entry& entry) {
     const ir::Collective& scatter = entry.launch.collective.value();
     const Combine combine = combiner(entry.module, scatter.op);
     const Value destination = add_destination(entry, 0);
     const Value layout = add_layout(entry, "destination");
-    const Value tables = entry.add_buffer("tables", scatter.element, false);
-    const Value is_set = entry.add_buffer("is_set", flag_type, false);
     const Value elements = entry.add_index("elements");
-    const Value span = entry.add_index("span");
     const Value own_bins = entry.add_index("own_bins");
-
-    const Value task = entry.task();
-    const Value has_table = entry.out.let("has_table", less(span, elements));
-    const Value begin = entry.out.let("begin", choose(has_table, task * span, 0));
-    const Value end = entry.out.let("end", minimum(begin + span, elements));
-    const Value low = entry.out.let("low", task * own_bins);
-    const int size = tile_length(scatter.element.bytes());
-    each_tile(
-        entry.out, {begin, end}, size, [&](Writer& out, const Range& range, const Value& filled) {
-            const Value bins = out.declare(ir::array("tile_bins", ir::index_type, size));
-            const Value values = out.declare(ir::array("tile_values", scatter.element, size));
-            sweep(entry, out, range, Kind::simd,
-                  [&](Writer& body, const Entry::Place& place, const Value& i) {
-                      const auto handed = entry.hand_over(body, place);
-                      body.assign(bins[i - range.begin],
-                                  bin_of(entry, layout, handed.at(Handed::index)));
-                      body.assign(values[i - range.begin], handed.at(Handed::value));
-                  });
-            const auto into_table = [&](Writer& then) {
-                then.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
-                    body.when(less(bins[at], 0), [](Writer& skip) { skip.add({ir::Continue{}}); });
-                    const Value bin = body.let("bin", low + bins[at]);
-                    body.when(
-                        ir::truth(is_set[bin]),
-                        [&](Writer& later) {
-                            later.assign(tables[bin], combine(tables[bin], values[at]));
-                        },
-                        [&](Writer& first) {
-                            first.assign(tables[bin], values[at]);
-                            first.assign(is_set[bin], 1);
-                        });
-                });
-            };
-            const auto into_destination = [&](Writer& then) {
-                const Value packed = then.declare("packed", ir::zero(ir::index_type));
-                then.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
-                    body.assign(bins[packed], bins[at]);
-                    body.assign(values[packed], values[at]);
-                    body.update(packed, Operator::add, is_within(bins[at] - low, own_bins));
-                });
-                then.count("at", 0, packed, Kind::test_first, [&](Writer& body, const Value& at) {
-                    body.assign(destination[bins[at]], combine(destination[bins[at]], values[at]));
-                });
-            };
-            out.when(has_table, into_table, into_destination);
+    const Value low = entry.out.let("low", entry.task() * own_bins);
+    const auto add_tile = [&](Writer& out, const Range& range, const Value& filled) {
+        const Pairs pairs(entry, out, range, ir::index_type,
+                          [&](const Value& index) { return bin_of(entry, layout, index); });
+        const Value packed = out.declare("packed", ir::zero(ir::index_type));
+        out.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
+            pairs.move(body, at, packed);
+            body.update(packed, Operator::add, is_within(pairs.bin(at) - low, own_bins));
         });
+        out.count("at", 0, packed, Kind::test_first, [&](Writer& body, const Value& at) {
+            const Value bin = destination[pairs.bin(at)];
+            body.assign(bin, combine(bin, pairs.value(at)));
+        });
+    };
+    each_tile(entry.out, {ir::zero(ir::index_type), elements}, tile_length(scatter.element.bytes()),
+              add_tile);
 }
 
 void merge_tables(Entry& entry, const ir::Collective& scatter) {
@@ -85,15 +157,17 @@ void merge_tables(Entry& entry, const ir::Collective& scatter) {
     const Value tables = entry.add_buffer("tables", scatter.element, true);
     const Value is_set = entry.add_buffer("is_set", flag_type, true);
     const Value parts = entry.add_index("parts");
-    const Value own_bins = entry.add_index("own_bins");
+    const Value slots = entry.add_index("slots");
     const Task task(entry);
     entry.out.count("part", 0, parts, Kind::test_first, [&](Writer& out, const Value& part) {
         out.count("bin", task.range.begin, task.range.end, Kind::test_first,
                   [&](Writer& body, const Value& bin) {
-                      const Value at = body.let("at", part * own_bins + bin);
-                      body.when(ir::truth(is_set[at]), [&](Writer& then) {
+                      const Value at = body.let("at", part * slots + bin + 1);
+                      const auto join = [&](Writer& then) {
                           then.assign(destination[bin], combine(destination[bin], tables[at]));
-                      });
+                      };
+                      identity_for(entry, scatter) ? join(body)
+                                                   : body.when(ir::truth(is_set[at]), join);
                   });
     });
 }

@@ -73,8 +73,8 @@ public:
         if (collective_.is_scan()) {
             add_scan();
         } else if (collective_.kind == Kind::filter) {
-            add_sweeps("_counts", count_kept, *launch_);
-            add_sweeps("", store_kept, *launch_);
+            add_survey("_counts", count_kept);
+            add_sweep("", store_kept);
         } else if (collective_.kind == Kind::sort) {
             add_sorter();
         } else if (collective_.kind != Kind::push) {
@@ -83,9 +83,8 @@ public:
     }
 
 private:
-    void add_sweeps(const std::string& suffix, const Algorithm& algorithm,
-                    const graph::Launch& launch) const {
-        const bool stores_outputs = suffix.empty() || suffix == prefixes;
+    void add_forms(const std::string& suffix, const Algorithm& algorithm,
+                   const graph::Launch& launch, bool stores_outputs) const {
         for (const auto& [name, form] : {std::pair(entries_->dense, Entry::Form::dense),
                                          std::pair(entries_->general, Entry::Form::general)}) {
             if (name.empty()) continue;
@@ -93,6 +92,15 @@ private:
             algorithm(entry);
             entry.finish(name + suffix);
         }
+    }
+
+    /// One that visits the elements early, and stores none of the launch's outputs.
+    void add_survey(const std::string& suffix, const Algorithm& algorithm) const {
+        add_forms(suffix, algorithm, *launch_, false);
+    }
+
+    void add_sweep(const std::string& suffix, const Algorithm& algorithm) const {
+        add_forms(suffix, algorithm, *launch_, true);
     }
 
     /// One that works on scratch memory alone.
@@ -116,12 +124,13 @@ private:
         if (is_cpu_) {
             graph::Launch totals = *launch_;
             totals.reductions = {{collective_.op, launch_->port_of(ir::Handed::value), 0}};
-            add_sweeps("_totals", reduce_on_cpu, totals);
-            return add_sweeps(prefixes, scan_on_cpu, *launch_);
+            add_forms("_totals", reduce_on_cpu, totals, false);
+            return add_sweep(prefixes, scan_on_cpu);
         }
         for (const auto& each : scan_stages(entries_->stages.tiling)) {
-            add_sweeps(
-                each.first, [&](Entry& entry) { scan_on_gpu(entry, each.second); }, *launch_);
+            add_forms(
+                each.first, [&](Entry& entry) { scan_on_gpu(entry, each.second); }, *launch_,
+                each.second != ScanStage::totals);
         }
     }
 
@@ -147,21 +156,22 @@ private:
     }
 
     void add_indexed_on_cpu() const {
-        if (collective_.kind == Kind::gather_op) return add_sweeps("", gather_op_on_cpu, *launch_);
-        add_sweeps("", scatter_on_cpu, *launch_);
+        if (collective_.kind == Kind::gather_op) return add_sweep("", gather_op_on_cpu);
+        add_sweep("_tables", scatter_into_tables);
+        add_sweep("_ranges", scatter_into_ranges);
         add_helper(entries_->general + "_merge",
                    [&](Entry& entry) { merge_tables(entry, collective_); });
     }
 
     void add_indexed_on_gpu() const {
         const Method method = entries_->stages.method;
-        if (method == Method::atomics) return add_sweeps("", scatter_by_atomics, *launch_);
+        if (method == Method::atomics) return add_sweep("", scatter_by_atomics);
         if (method == Method::claims) {
-            add_sweeps("_claims", claim_bins, *launch_);
-            return add_sweeps("", store_claimed, *launch_);
+            add_survey("_claims", claim_bins);
+            return add_sweep("", store_claimed);
         }
         add_sorter();
-        add_sweeps("", write_pairs, *launch_);
+        add_sweep("", write_pairs);
         add_helper(entries_->general + "_merge", [&](Entry& entry) {
             (collective_.kind == Kind::scatter ? fold_pairs : serve_pairs)(entry, collective_);
         });

@@ -77,8 +77,8 @@ int tile_length(int bytes) {
     return static_cast<int>(std::bit_floor(most));
 }
 
-void each_tile(Writer& out, const Range& range, int length,
-               const std::function<void(Writer&, const Range&, const Value&)>& work) {
+void each_tile(Writer& out, const Range& range, int length, const TileWork& work,
+               const std::function<void(Writer&, const Value&)>& skip) {
     ir::Block start;
     const Value from = Writer(start).declare("from", range.begin);
     ir::Block body;
@@ -86,6 +86,7 @@ void each_tile(Writer& out, const Range& range, int length,
     const Value to = tile.let("to", minimum(from - from % length + length, range.end));
     work(tile, {from, to}, tile.let("filled", to - from));
     tile.assign(from, to);
+    if (skip) skip(tile, from);
     out.add({ir::Loop{std::move(start), less(from, range.end), {}, std::move(body)}});
 }
 
@@ -101,7 +102,7 @@ OutputSweeps::OutputSweeps(Entry& entry, const Value& elements)
     streaming_ = entry.out.let("streaming", at_least(elements, streaming_bytes / bytes));
 }
 
-void OutputSweeps::run(Writer& out, const Range& range, bool is_aligned, const Work& work) const {
+void OutputSweeps::run(Writer& out, const Range& range, const Work& work) const {
     if (outputs_.empty()) {
         return sweep(*entry_, out, range, Kind::simd,
                      [&](Writer& body, const Entry::Place& place, const Value& i) {
@@ -109,27 +110,27 @@ void OutputSweeps::run(Writer& out, const Range& range, bool is_aligned, const W
                      });
     }
     const Value i = out.declare("i", range.begin);
-    const auto one = [&](Writer& body) { work(body, Entry::dense(i), i, {}); };
-    if (!is_aligned)
-        out.loop({}, both(less(i, range.end), greater(i % lanes_, 0)), i, Operator::add, 1, one);
-    out.loop({}, at_most(i + lanes_, range.end), i, Operator::add, lanes_, [&](Writer& block) {
-        std::map<int, Value> arrays;
-        for (const int port : outputs_) {
-            const ir::Var stream = entry_->stream(port)->variable();
-            arrays.emplace(port,
-                           block.declare(ir::array(stream->name + "_lanes", stream->type, lanes_)));
-        }
-        block.count("lane", 0, lanes_, Kind::simd, [&](Writer& body, const Value& lane) {
-            Entry::Diversions diversions;
-            for (const auto& [port, array] : arrays) diversions[port] = array[lane];
-            work(body, Entry::dense(i + lane), i + lane, diversions);
-        });
-        for (const auto& [port, array] : arrays) {
-            block.evaluate(ir::make(ir::Intrinsic{"store_lanes"}, {},
-                                    {entry_->stream(port), i, array, streaming_}));
-        }
+    out.loop({}, at_most(i + lanes_, range.end), i, Operator::add, lanes_,
+             [&](Writer& block) { run_block(block, i, work); });
+    out.loop({}, less(i, range.end), i, Operator::add, 1,
+             [&](Writer& body) { work(body, Entry::dense(i), i, {}); });
+}
+
+void OutputSweeps::run_block(Writer& out, const Value& i, const Work& work) const {
+    std::map<int, Value> arrays;
+    for (const int port : outputs_) {
+        const ir::Var stream = entry_->stream(port)->variable();
+        arrays.emplace(port, out.declare(ir::array(stream->name + "_lanes", stream->type, lanes_)));
+    }
+    out.count("lane", 0, lanes_, Kind::simd, [&](Writer& body, const Value& lane) {
+        Entry::Diversions diversions;
+        for (const auto& [port, array] : arrays) diversions[port] = array[lane];
+        work(body, Entry::dense(i + lane), lane, diversions);
     });
-    out.loop({}, less(i, range.end), i, Operator::add, 1, one);
+    for (const auto& [port, array] : arrays) {
+        out.evaluate(ir::make(ir::Intrinsic{"store_lanes"}, {},
+                              {entry_->stream(port), i, array, streaming_}));
+    }
 }
 
 void OutputSweeps::finish() const {

@@ -27,9 +27,10 @@ void sweep(const Entry& entry, ir::Writer& out, const Range& range, ir::Loop::Ki
 
 /// How many elements of this size a task keeps in arrays at once: a power of two.
 int tile_length(int bytes);
-/// Cuts the range at multiples of `length`. The work is told how many elements its tile has.
-void each_tile(ir::Writer& out, const Range& range, int length,
-               const std::function<void(ir::Writer&, const Range&, const Value& filled)>& work);
+using TileWork = std::function<void(ir::Writer&, const Range&, const Value& filled)>;
+/// Cuts the range at multiples of `length`. After each tile, `skip` may move on by whole tiles.
+void each_tile(ir::Writer& out, const Range& range, int length, const TileWork& work,
+               const std::function<void(ir::Writer&, const Value& from)>& skip = {});
 
 /// Sweeps that store a launch's outputs, past the cache if that could pay.
 class OutputSweeps {
@@ -39,8 +40,12 @@ public:
 
     OutputSweeps(Entry& entry, const Value& elements);
 
-    /// `is_aligned` if the range is known to start on a cache line of every stream.
-    void run(ir::Writer& out, const Range& range, bool is_aligned, const Work& work) const;
+    /// The range starts on a cache line of every stream.
+    void run(ir::Writer& out, const Range& range, const Work& work) const;
+    /// How many elements fill whole cache lines.
+    [[nodiscard]] int lanes() const { return lanes_; }
+    /// That many of a dense entry's, from a multiple of it. The work is given the lane.
+    void run_block(ir::Writer& out, const Value& i, const Work& work) const;
     void finish() const;
 
 private:

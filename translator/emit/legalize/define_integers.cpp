@@ -113,13 +113,20 @@ Expr guarded_division(ir::Module& module, Operator op, const std::vector<Expr>& 
 Expr saturating(ir::Module& module, const Expr& real, const ir::Type& type) {
     const auto body = [&](ir::Writer& out, Parameters p) {
         const Interval range = everything(type);
-        const auto give_if = [&](const Value& test, std::int64_t result) {
-            out.when(test, [&](ir::Writer& then) { then.give(ir::number(result, type)); });
+        const Value low = ir::real(range.low, real->type);
+        const Value high = ir::real(range.high, real->type);
+        const Value fitting = choose(both(greater(p[0], low), less(p[0], high)), p[0], 0);
+        Value whole = out.let("whole", ir::make(ir::Convert{true}, type, {fitting}));
+        // Branches here would be copied through a whole SIMD loop.
+        const auto saturate = [&](const Value& test, std::int64_t limit) {
+            const ir::Type wide{ir::common_scalar(type.scalar, type.scalar)};
+            const Expr bits = ir::make(ir::Operation{Operator::multiply, true}, wide,
+                                       {ir::convert(test, wide.scalar), ir::number(limit, wide)});
+            whole = arithmetic(Operator::bit_or, whole, bits);
         };
-        give_if(ir::binary(Operator::not_equal, p[0], p[0]), 0);
-        give_if(at_most(p[0], ir::real(range.low, real->type)), ir::lowest(type));
-        give_if(at_least(p[0], ir::real(range.high, real->type)), ir::highest(type));
-        out.give(ir::make(ir::Convert{true}, type, {p[0]}));
+        saturate(at_least(p[0], high), ir::highest(type));
+        if (!type.is_unsigned()) saturate(at_most(p[0], low), ir::lowest(type));
+        out.give(ir::convert(whole, type.scalar));
     };
     return call_helper(module, with_type("to_" + name_of(type), real->type), {"x"}, {real}, body,
                        "Saturates, and gives 0 for NaN.");
