@@ -96,28 +96,22 @@ public:
         const std::vector<schedule::Entries> entries = schedule::describe_entries(plan, module);
         const auto pass_entries = schedule::describe_entries(splits.passes, module);
         ir::lower_gathers(module);
-        std::map<Target, ir::Module> targets;
-        for (const auto& [target, machine] : machines()) {
-            ir::Module& own = targets.try_emplace(target, module).first->second;
-            for (std::size_t at = 0; at < entries.size(); ++at) {
-                if (splits.find(plan.launches[at].name)) continue;
-                schedule::add_entries(own, plan.launches[at], entries[at], machine);
+        const auto scheduled = [&](Target target) {
+            ir::Module own = module;
+            for (const Machine machine : machines(target)) {
+                for (std::size_t at = 0; at < entries.size(); ++at) {
+                    if (splits.find(plan.launches[at].name)) continue;
+                    schedule::add_entries(own, plan.launches[at], entries[at], machine);
+                }
+                for (std::size_t at = 0; at < pass_entries.size(); ++at)
+                    schedule::add_entries(own, splits.passes.launches[at], pass_entries[at],
+                                          machine);
             }
-            for (std::size_t at = 0; at < pass_entries.size(); ++at) {
-                schedule::add_entries(own, splits.passes.launches[at], pass_entries[at], machine);
-            }
-        }
-        after("schedule", targets);
-
-        for (auto& [target, own] : targets) {
-            emit::pack_fields(own, target);
-            emit::define_integers(own); // while it can still see, and drop, needless clamps
-            emit::expand_intrinsics(own, target);
-            emit::split_vectors(own, target);
-            emit::define_integers(own); // again, for the helpers of the last two
-            emit::adapt_to_target(own, target, options_->fast_math);
-        }
-        after("legalize", targets);
+            return own;
+        };
+        after_each_target("schedule", scheduled);
+        const auto targets = [&](Target target) { return legalized(scheduled(target), target); };
+        after_each_target("legalize", targets);
 
         const emit::Launchers launchers(plan, entries, {&splits, &pass_entries}, unit);
         for (auto& [name, text] :
@@ -128,15 +122,29 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<std::pair<Target, Machine>> machines() const {
-        std::vector<std::pair<Target, Machine>> all{{Target::cpp, Machine::cpu_threads}};
-        if (options_->opencl && options_->opencl_schedule != OpenClSchedule::cpu) {
-            all.emplace_back(Target::opencl, Machine::gpu_groups);
-        }
-        if (options_->opencl && options_->opencl_schedule != OpenClSchedule::gpu) {
-            all.emplace_back(Target::opencl, Machine::cpu_work_items);
-        }
-        if (options_->cuda) all.emplace_back(Target::cuda, Machine::gpu_warps);
+    /// A function goes through all of these while it is in the cache. Its new helpers follow it.
+    [[nodiscard]] ir::Module legalized(ir::Module module, Target target) const {
+        emit::pack_constants(module, target);
+        module.for_each_function([&](ir::Function& function) {
+            ir::validate(function, module, "schedule");
+            emit::pack_fields(function, module, target);
+            emit::define_integers(function, module); // while it can see, and drop, needless clamps
+            emit::expand_intrinsics(function, module, target);
+            emit::split_vectors(function, module, target);
+            emit::adapt_to_target(function, target, options_->fast_math);
+            ir::validate(function, module, "legalize");
+        });
+        return module;
+    }
+
+    [[nodiscard]] std::vector<Machine> machines(Target target) const {
+        if (target == Target::cpp) return {Machine::cpu_threads};
+        std::vector<Machine> all;
+        if (target == Target::cuda && options_->cuda) all.push_back(Machine::gpu_warps);
+        if (target != Target::opencl || !options_->opencl) return all;
+        if (options_->opencl_schedule != OpenClSchedule::cpu) all.push_back(Machine::gpu_groups);
+        if (options_->opencl_schedule != OpenClSchedule::gpu)
+            all.push_back(Machine::cpu_work_items);
         return all;
     }
 
@@ -152,14 +160,14 @@ private:
         after(pass, [&] { return emit::to_text(module); });
     }
 
-    void after(std::string_view pass, const std::map<Target, ir::Module>& targets) const {
-        for (const auto& each : targets) ir::validate(each.second, pass);
+    void after_each_target(std::string_view pass, const emit::Modules& modules) const {
         after(pass, [&] {
             constexpr std::array names{"", "cpu", "opencl", "cuda"};
             std::string text;
-            for (const auto& [target, module] : targets) {
+            for (const Target target : {Target::cpp, Target::opencl, Target::cuda}) {
+                if (machines(target).empty()) continue;
                 text += fmt::format("// For {}\n\n{}\n", names.at(static_cast<std::size_t>(target)),
-                                    emit::to_text(module));
+                                    emit::to_text(modules(target)));
             }
             return text;
         });

@@ -53,6 +53,7 @@ public:
 
 private:
     void add(const ir::Type& type) {
+        if (!type.record && !plain_types_.insert({type.scalar, type.width}).second) return;
         if (!type.record || type.record->kind == ir::Record::Kind::geometry) {
             contents.types.insert(name_of(type));
         } else if (records_.insert(type.record->name).second) {
@@ -66,7 +67,8 @@ private:
 
     std::set<std::string> records_;
     const ir::Module* module_;
-    std::set<std::string> seen_;
+    std::unordered_set<std::string> seen_;
+    std::set<std::pair<ir::Scalar, int>> plain_types_;
 };
 
 } // namespace
@@ -120,7 +122,7 @@ Names::Names(const Contents& contents) {
         literals_[key_of(literal)] = pool.claim(literal->as<ir::Literal>()->name);
     }
     for (const ir::Declare* array : contents.arrays)
-        variables_[array->variable] = pool.claim(in_ascii(array->variable->name));
+        arrays_[array->variable] = pool.claim(in_ascii(array->variable->name));
     for (const ir::Function* function : contents.functions) {
         if (function->kind != Kind::helper) continue;
         const std::string wish = ir::word_of(function->name);
@@ -129,14 +131,14 @@ Names::Names(const Contents& contents) {
                 ? wish
                 : pool.claim(wish, name_of(function->parameters[0].variable->type));
     }
-    for (const ir::Function* function : contents.functions) name_locals(*function);
 }
 
 const std::string& Names::of_literal(const ir::Expr& literal) const {
     return literals_.at(key_of(literal));
 }
 
-void Names::name_locals(const ir::Function& function) {
+void Names::enter(const ir::Function& function) {
+    variables_ = {};
     // A local may hide only what this function does not use.
     NamePool pool([&](std::string_view name) {
         return is_reserved_in_kernels(name) || records_.contains(name);

@@ -41,8 +41,11 @@ class Names {
 public:
     explicit Names(const Contents& contents);
 
+    /// Names its parameters and locals, in place of the last function's.
+    void enter(const ir::Function& function);
+
     [[nodiscard]] const std::string& of(const ir::Var& variable) const {
-        return variables_.at(variable);
+        return (variable->kind == ir::Variable::Kind::constant ? arrays_ : variables_).at(variable);
     }
     [[nodiscard]] const std::string& of_function(const std::string& name) const {
         return functions_.at(name);
@@ -50,11 +53,11 @@ public:
     [[nodiscard]] const std::string& of_literal(const ir::Expr& literal) const;
 
 private:
-    void name_locals(const ir::Function& function);
     void name_block(const ir::Block& block, NamePool& pool, std::vector<std::string>& claimed);
 
     ir::VarMap<std::string> variables_;
-    std::map<std::string, std::string> functions_;
+    ir::VarMap<std::string> arrays_;
+    std::unordered_map<std::string, std::string> functions_;
     std::map<std::string, std::string> literals_;
     std::set<std::string, std::less<>> records_;
 };

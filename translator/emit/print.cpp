@@ -259,7 +259,7 @@ std::string print_constants(const Contents& contents, const Printing& printing) 
 } // namespace
 
 std::string print_contents(const Contents& contents, const ir::Module& module, Target target) {
-    const Names names(contents);
+    Names names(contents);
     const Dialect& dialect = dialect_of(target);
     const Printing printing{module, dialect, names};
     ir::WorkEstimates estimates(module);
@@ -270,6 +270,7 @@ std::string print_contents(const Contents& contents, const ir::Module& module, T
     bool follows_one_line = false;
     for (const ir::Function* function : contents.functions) {
         const bool is_large = estimates.of(function->name).size > largest_inline;
+        names.enter(*function);
         Printer printer(printing);
         printer.function(*function, function->kind == ir::Function::Kind::entry ? dialect.entry
                                     : is_large ? dialect.large_function

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <unordered_set>
 
 namespace freshet::emit {
 namespace {
@@ -79,7 +81,16 @@ bool is_reserved_in_cpp(std::string_view name) {
 }
 
 bool is_reserved_in_kernels(std::string_view name) {
-    return is_reserved_in_cpp(name) || is_among(name, device_words) || is_vector_type(name);
+    // Every local of every function is looked up.
+    static const auto words = [] {
+        std::unordered_set<std::string_view> all;
+        for (const std::string_view list : {cpp_words, system_macros, device_words}) {
+            for (const auto word : std::views::split(list, ' '))
+                all.emplace(word.begin(), word.end());
+        }
+        return all;
+    }();
+    return words.contains(name) || is_vector_type(name);
 }
 
 bool is_reserved_at_file_scope(std::string_view name) {

@@ -110,7 +110,9 @@ private:
 } // namespace
 
 std::string wrapped(int depth, std::string_view code) {
-    Wrapper wrapper(static_cast<std::size_t>(depth) * indent_width, line_width, code);
+    const std::size_t indent = static_cast<std::size_t>(depth) * indent_width;
+    if (indent + code.size() <= line_width) return std::string(indent, ' ').append(code) + '\n';
+    Wrapper wrapper(indent, line_width, code);
     wrapper.lay_out(0, code.size(), find_gaps(code));
     return std::move(wrapper.text) + '\n';
 }

@@ -34,5 +34,6 @@ Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>&
 
 /// Throws std::logic_error, naming `pass`, if the module is ill-formed.
 void validate(const Module& module, std::string_view pass);
+void validate(const Function& function, const Module& module, std::string_view pass);
 
 } // namespace freshet::ir

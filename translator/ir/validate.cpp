@@ -112,7 +112,11 @@ private:
 } // namespace
 
 void validate(const Module& module, std::string_view pass) {
-    for (const Function& function : module.functions()) Validator(module, function, pass).run();
+    for (const Function& function : module.functions()) validate(function, module, pass);
+}
+
+void validate(const Function& function, const Module& module, std::string_view pass) {
+    Validator(module, function, pass).run();
 }
 
 } // namespace freshet::ir

@@ -3,6 +3,6 @@ support_library = static_library(
   ['budget.cpp', 'deep_stack.cpp', 'diagnostics.cpp', 'excerpt.cpp', 'source.cpp', 'suggestion.cpp'],
   include_directories: translator_include,
   implicit_include_directories: false, # limits.h would hide C's
-  dependencies: [fmt, dependency('boost', modules: ['thread'], include_type: 'system')],
+  dependencies: [fmt, dependency('boost', modules: ['context'], include_type: 'system')],
 )
 support = declare_dependency(include_directories: translator_include, link_with: support_library, dependencies: fmt)

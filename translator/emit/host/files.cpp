@@ -10,10 +10,9 @@
 namespace freshet::emit {
 namespace {
 
-using Modules = std::map<Target, ir::Module>;
-
 std::string text_for(Target target, const Modules& modules, const Unit& unit) {
-    return modules.contains(target) ? kernel_file(modules.at(target), target, unit) : "";
+    if (target == Target::opencl && !unit.options->opencl) return {};
+    return kernel_file(modules(target), target, unit);
 }
 
 std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {

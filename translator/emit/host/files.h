@@ -4,6 +4,8 @@
 #include "emit/host/rewrites.h"
 #include "emit/target.h"
 
+#include <functional>
+
 namespace freshet::emit {
 
 struct NamedText {
@@ -11,8 +13,9 @@ struct NamedText {
     std::string text;
 };
 
-/// Each of `targets` has been scheduled and legalized.
-std::vector<NamedText> generated_files(const HostCode& code,
-                                       const std::map<Target, ir::Module>& targets);
+/// Makes a target's module, scheduled and legalized. One at a time takes less memory and time.
+using Modules = std::function<ir::Module(Target)>;
+
+std::vector<NamedText> generated_files(const HostCode& code, const Modules& targets);
 
 } // namespace freshet::emit

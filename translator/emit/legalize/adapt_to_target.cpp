@@ -109,15 +109,13 @@ void mark_fall_through(ir::Block& block) {
 
 } // namespace
 
-void adapt_to_target(ir::Module& module, Target target, bool fast_math) {
-    module.for_each_function([&](ir::Function& function) {
-        if (target == Target::opencl) pack_triples(function.body);
-        if (target == Target::cuda && !fast_math) ir::rewrite(function.body, rounded_product);
-        if (function.kind == ir::Function::Kind::entry)
-            ir::rewrite(function.body, without_needless_cast);
-        excuse_unused_parameters(function);
-        ir::for_each_block(function.body, mark_fall_through);
-    });
+void adapt_to_target(ir::Function& function, Target target, bool fast_math) {
+    if (target == Target::opencl) pack_triples(function.body);
+    if (target == Target::cuda && !fast_math) ir::rewrite(function.body, rounded_product);
+    if (function.kind == ir::Function::Kind::entry)
+        ir::rewrite(function.body, without_needless_cast);
+    excuse_unused_parameters(function);
+    ir::for_each_block(function.body, mark_fall_through);
 }
 
 } // namespace freshet::emit

@@ -267,12 +267,10 @@ private:
 
 } // namespace
 
-void define_integers(ir::Module& module) {
-    module.for_each_function([&](ir::Function& function) {
-        // Schedules count only lanes and threads, but a group's entry point holds the user's code.
-        if (function.kind != ir::Function::Kind::entry || function.group_size > 0)
-            Definer(module).define(function.body);
-    });
+void define_integers(ir::Function& function, ir::Module& module) {
+    // Schedules count only lanes and threads, but a group's entry point holds the user's code.
+    if (function.kind != ir::Function::Kind::entry || function.group_size > 0)
+        Definer(module).define(function.body);
 }
 
 } // namespace freshet::emit

@@ -51,11 +51,9 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target) {
 
 } // namespace
 
-void expand_intrinsics(ir::Module& module, Target target) {
-    module.for_each_function([&](ir::Function& function) {
-        ir::rewrite(function.body, [&](const ir::Expr& e) {
-            return e->as<ir::Intrinsic>() ? expand(e, module, target) : e;
-        });
+void expand_intrinsics(ir::Function& function, ir::Module& module, Target target) {
+    ir::rewrite(function.body, [&](const ir::Expr& e) {
+        return e->as<ir::Intrinsic>() ? expand(e, module, target) : e;
     });
 }
 

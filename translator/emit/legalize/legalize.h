@@ -7,20 +7,21 @@
 namespace freshet::emit {
 
 /// Gives the vectors in structs the host's layout, which OpenCL's and CUDA's own do not have.
-void pack_fields(ir::Module& module, Target target);
+void pack_fields(ir::Function& function, ir::Module& module, Target target);
+void pack_constants(ir::Module& module, Target target);
 
 /// Spells out Brook's rules where C leaves scalar arithmetic undefined, unless the operands' ranges
 /// show that it cannot happen.
-void define_integers(ir::Module& module);
+void define_integers(ir::Function& function, ir::Module& module);
 
 /// Replaces each intrinsic with the target's own or with a helper.
-void expand_intrinsics(ir::Module& module, Target target);
+void expand_intrinsics(ir::Function& function, ir::Module& module, Target target);
 
 /// Replaces the vector operations that the target lacks with helpers.
-void split_vectors(ir::Module& module, Target target);
+void split_vectors(ir::Function& function, ir::Module& module, Target target);
 
 /// Settles what remains: OpenCL's three-component loads, CUDA's products, unused parameters.
-void adapt_to_target(ir::Module& module, Target target, bool fast_math);
+void adapt_to_target(ir::Function& function, Target target, bool fast_math);
 
 /// Calls a helper that does what the vector expression `e` does, a component at a time.
 ir::Expr by_components(ir::Module& module, const std::string& name,

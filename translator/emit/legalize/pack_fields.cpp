@@ -86,20 +86,23 @@ private:
 
 } // namespace
 
-void pack_fields(ir::Module& module, Target target) {
+void pack_constants(ir::Module& module, Target target) {
     if (target == Target::cpp) return;
     const Packer packer(module);
     const auto read = [&](const Expr& e) { return packer.read(e); };
     for (ir::Declare& constant : module.constants) {
         for (Expr& value : constant.values) value = ir::rewrite(value, read);
     }
-    module.for_each_function([&](ir::Function& function) {
-        ir::rewrite(function.body, read);
-        ir::for_each_block(function.body, [&](ir::Block& block) {
-            for (ir::Statement& statement : block) {
-                if (auto* assign = statement.as<ir::Assign>()) packer.write(*assign);
-            }
-        });
+}
+
+void pack_fields(ir::Function& function, ir::Module& module, Target target) {
+    if (target == Target::cpp) return;
+    const Packer packer(module);
+    ir::rewrite(function.body, [&](const Expr& e) { return packer.read(e); });
+    ir::for_each_block(function.body, [&](ir::Block& block) {
+        for (ir::Statement& statement : block) {
+            if (auto* assign = statement.as<ir::Assign>()) packer.write(*assign);
+        }
     });
 }
 

@@ -124,14 +124,12 @@ private:
 
 } // namespace
 
-void split_vectors(ir::Module& module, Target target) {
+void split_vectors(ir::Function& function, ir::Module& module, Target target) {
     const Splitter splitter(module, target);
-    module.for_each_function([&](ir::Function& function) {
-        ir::for_each_block(function.body, [&](ir::Block& block) {
-            for (ir::Statement& statement : block) splitter.split(statement);
-        });
-        ir::rewrite(function.body, [&](const Expr& e) { return splitter.split(e); });
+    ir::for_each_block(function.body, [&](ir::Block& block) {
+        for (ir::Statement& statement : block) splitter.split(statement);
     });
+    ir::rewrite(function.body, [&](const Expr& e) { return splitter.split(e); });
 }
 
 } // namespace freshet::emit
