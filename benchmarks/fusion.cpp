@@ -88,7 +88,7 @@ bool print_row(const Workload& workload, const std::string& device, const Floats
         each();
         sweeps.push_back(freshet::statistics().sweeps - before);
     }
-    const std::vector<double> times = time_interleaved(both, short_rounds);
+    const std::vector<double> times = time_interleaved({{both[0]}, {both[1]}}, short_rounds);
     std::printf("%-25s %-7s %5d %3zu of %2zu %9.3f %9.3f %6.2f\n", workload.name, device.c_str(),
                 side, sweeps[0], sweeps[1], times[0], times[1], times[0] / times[1]);
     std::fflush(stdout);

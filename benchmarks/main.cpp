@@ -1,35 +1,45 @@
-// usage: bench [DEVICE...]
-// Prints a row for each workload on each device. The status is 1 if a result is wrong or a named
-// device is missing, and never depends on a time.
-#include "host_array.h"
-#include "measure.h"
+// Times plain Brook against hand-tuned code and libraries. The status is 1 if a result is wrong or
+// a named device is missing, and never depends on a time.
+#include "contest.h"
+#include "report.h"
 
 #include "freshet/devices.h"
 #include "freshet/error.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstring>
 #include <fstream>
-#include <string>
-
-#include <sys/wait.h>
-#include <unistd.h>
+#include <set>
 
 namespace benchmark {
 namespace {
 
-struct Workload {
-    const char* name;
-    Measurement (*measure)();
+constexpr std::array<std::string_view, 3> size_names{"large", "odd", "small"};
+
+struct Request {
+    Devices devices = {};
+    std::vector<Row> rows = {};
+    std::vector<Size> sizes = {};
+    std::string output = {};
+    int rounds = 7;
+    bool skips_peers = false;
 };
 
-constexpr std::array workloads{
-    Workload{"four maps", measure_chain},
-    Workload{"dot product", measure_dot_product},
-};
+std::vector<Row> all_rows() {
+    std::vector<Row> rows = workload_rows();
+    std::ranges::move(collective_rows(), std::back_inserter(rows));
+    rows.push_back(launch_row());
+    return rows;
+}
 
-constexpr int status_no_device = 2;
+void print_usage(std::FILE* to) {
+    std::fprintf(to,
+                 "usage: bench [DEVICE...] [ROW...] [SIZE...] [--no-peers] [--rounds N] [-o STEM]\n"
+                 "-o writes STEM.json and STEM.svg. A device is cpu, opencl[:N] or cuda[:N].\n"
+                 "A size is large, odd or small. The rows are:\n");
+    for (const Row& row : all_rows()) std::fprintf(to, "  %s\n", row.name.c_str());
+}
 
 std::string cpu_name() {
     std::ifstream info("/proc/cpuinfo");
@@ -39,82 +49,142 @@ std::string cpu_name() {
     return "unnamed CPU";
 }
 
-void print_heading() {
-    std::printf("%s; %s; %zu floats a stream\n", cpu_name().c_str(),
-                freshet::list_devices(freshet::cpu_backend()).front().description.c_str(),
-                elements);
-    std::printf("Times are the median of %d interleaved rounds, each the best of %d runs.\n"
-                "The hand-tuned code and the memory floor run on the CPU in every row.\n\n",
-                rounds, runs_per_round);
-    const auto line = [](auto... cells) {
-        std::printf("%-12s %-9s %8s %8s %8s %8s %8s %9s %9s\n", cells...);
-    };
-    line("", "", "Brook", "tuned", "floor", "Brook /", "tuned /", "peak", "in + out");
-    line("workload", "device", "ms", "ms", "ms", "tuned", "floor", "MiB", "MiB");
-}
+class Meeting {
+public:
+    explicit Meeting(Request request) : request_(std::move(request)) {}
 
-double mebibytes(std::size_t bytes) { return static_cast<double>(bytes) / (1U << 20U); }
-
-int print_row(const Workload& workload, const char* device, bool may_be_missing) {
-    try {
-        freshet::use_device(device);
-    } catch (const freshet::Error& error) {
-        if (!may_be_missing) std::fprintf(stderr, "%s\n", error.what());
-        return status_no_device;
-    }
-    try {
-        const auto [times, bytes] = workload.measure();
-        std::printf("%-12s %-9s %8.2f %8.2f %8.2f %8.2f %8.2f %9.1f %9.1f\n", workload.name, device,
-                    times.brook, times.tuned, times.floor, times.brook / times.tuned,
-                    times.tuned / times.floor, mebibytes(freshet::statistics().peak_bytes),
-                    mebibytes(bytes));
-        return EXIT_SUCCESS;
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s on %s: %s\n", workload.name, device, error.what());
-        return EXIT_FAILURE;
-    }
-}
-
-/// The peak of stream memory is a total for the process, so each row has a process of its own.
-int print_row_in_child(const Workload& workload, const char* device, bool may_be_missing) {
-    std::fflush(stdout);
-    const pid_t child = fork();
-    if (child == 0) std::exit(print_row(workload, device, may_be_missing));
-
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
-        std::perror("error: cannot run a child process");
-        return EXIT_FAILURE;
-    }
-    if (WIFEXITED(status)) return WEXITSTATUS(status);
-    std::fprintf(stderr, "error: %s on %s: %s\n", workload.name, device,
-                 strsignal(WTERMSIG(status)));
-    return EXIT_FAILURE;
-}
-
-bool print_rows(const char* device, bool may_be_missing) {
-    bool succeeded = true;
-    for (const Workload& workload : workloads) {
-        const int status = print_row_in_child(workload, device, may_be_missing);
-        if (status == status_no_device) {
-            if (may_be_missing) std::printf("%s: skipped, no such device here\n", device);
-            return succeeded && may_be_missing;
+    bool run() {
+        find_devices();
+        if (request_.devices.empty()) return false;
+        for (const std::string& line : report_.machine) std::puts(line.c_str());
+        std::printf(
+            "A time is the median of %d interleaved rounds, each the best of several runs.\n",
+            request_.rounds);
+        std::vector<std::pair<const Row*, Size>> plan;
+        for (const Size size : request_.sizes) {
+            for (const Row& row : request_.rows) {
+                if (size == Size::large || row.has_sizes) plan.emplace_back(&row, size);
+            }
         }
-        succeeded &= status == EXIT_SUCCESS;
+        for (std::size_t done = 0; const auto& [row, size] : plan) {
+            std::printf("\n[%zu/%zu] ", ++done, plan.size());
+            std::fflush(stdout);
+            hold(*row, size);
+        }
+        print_summary(report_);
+        for (const std::string& name : missing_)
+            std::printf("%s is missing from this build.\n", name.c_str());
+        if (!request_.output.empty()) {
+            save(".json", write_json);
+            save(".svg", write_chart);
+        }
+        return has_succeeded_;
     }
-    return succeeded;
+
+private:
+    void fail(const std::string& what) {
+        std::fprintf(stderr, "error: %s\n", what.c_str());
+        has_succeeded_ = false;
+    }
+
+    void find_devices() {
+        const bool by_default = request_.devices.empty();
+        if (by_default) request_.devices = {"cpu", "opencl", "cuda"};
+        std::erase_if(request_.devices, [&](const std::string& device) {
+            try {
+                freshet::use_device(device);
+                report_.machine.push_back(device + ": " + description_of(device));
+                return false;
+            } catch (const freshet::Error& error) {
+                by_default ? void(std::printf("%s: skipped: %s\n", device.c_str(), error.what()))
+                           : fail(error.what());
+                return true;
+            }
+        });
+    }
+
+    void hold(const Row& row, Size size) try {
+        const Contest contest = row.make(size, request_.devices);
+        Outcome outcome{row.name, std::string(size_names.at(static_cast<std::size_t>(size))),
+                        contest.description, row.is_headline};
+        std::vector<Trial> trials;
+        std::vector<PreparedWork> work;
+        for (const Contender& each : contest.contenders) {
+            if (request_.skips_peers && !each.name.starts_with("Brook") && !each.baseline.empty())
+                continue;
+            if (!each.set_up) missing_.insert(each.name);
+            const std::optional<Trial> trial = each.set_up ? each.set_up() : std::nullopt;
+            if (!trial) continue;
+            work.push_back(trials.emplace_back(*trial).work);
+            outcome.timings.push_back({each.name, each.baseline});
+        }
+        const std::vector<double> times = time_interleaved(work, request_.rounds);
+        for (std::size_t at = 0; at < trials.size(); ++at) {
+            Timing& own = outcome.timings[at];
+            own.milliseconds = times[at];
+            const auto baseline =
+                std::ranges::find(outcome.timings, own.baseline, &Timing::contender);
+            if (baseline != outcome.timings.end())
+                own.ratio = times[at] / times[baseline - outcome.timings.begin()];
+            const std::string fault =
+                trials[at].result ? contest.fault_in(trials[at].result()) : "";
+            if (!fault.empty()) fail(row.name + ": " + own.contender + ": " + fault);
+        }
+        print_outcome(report_.outcomes.emplace_back(std::move(outcome)));
+    } catch (const std::exception& error) {
+        fail(row.name + ": " + error.what());
+    }
+
+    void save(const char* extension, void (*write)(const Report&, std::ostream&)) {
+        const std::string path = request_.output + extension;
+        std::ofstream out(path);
+        write(report_, out);
+        out.flush() ? void(std::printf("Wrote %s\n", path.c_str())) : fail("cannot write " + path);
+    }
+
+    Request request_;
+    Report report_{{cpu_name()}};
+    std::set<std::string> missing_;
+    bool has_succeeded_ = true;
+};
+
+std::optional<Request> parse(const std::vector<std::string>& words) {
+    const std::vector<Row> rows = all_rows();
+    Request request;
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        const std::string kind = word->substr(0, word->find(':'));
+        const auto row = std::ranges::find(rows, *word, &Row::name);
+        const auto* size = std::ranges::find(size_names, *word);
+        const bool has_value = word + 1 != words.end();
+        if (row != rows.end()) {
+            request.rows.push_back(*row);
+        } else if (size != size_names.end()) {
+            request.sizes.push_back(static_cast<Size>(size - size_names.begin()));
+        } else if (kind == "cpu" || kind == "opencl" || kind == "cuda") {
+            request.devices.push_back(*word);
+        } else if (*word == "--no-peers") {
+            request.skips_peers = true;
+        } else if (*word == "--rounds" && has_value && std::atoi(word[1].c_str()) > 0) {
+            request.rounds = std::atoi((++word)->c_str());
+        } else if (*word == "-o" && has_value) {
+            request.output = *++word;
+        } else {
+            return {};
+        }
+    }
+    if (request.rows.empty()) request.rows = rows;
+    if (request.sizes.empty()) request.sizes = {Size::large, Size::odd, Size::small};
+    return request;
 }
 
 } // namespace
 } // namespace benchmark
 
 int main(int argc, char** argv) {
-    std::vector<const char*> devices(argv + 1, argv + argc);
-    const bool by_default = devices.empty();
-    if (by_default) devices = {"cpu", "opencl", "cuda"};
-
-    benchmark::print_heading();
-    bool succeeded = true;
-    for (const char* device : devices) succeeded &= benchmark::print_rows(device, by_default);
-    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (const auto request = benchmark::parse(words))
+        return benchmark::Meeting(*request).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+    const bool asked = std::ranges::count(words, "--help") > 0;
+    benchmark::print_usage(asked ? stdout : stderr);
+    return asked ? EXIT_SUCCESS : 2;
 }

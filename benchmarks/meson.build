@@ -1,18 +1,19 @@
-benchmark_flags = ['-march=native', '-fno-math-errno', '-fno-trapping-math']
+benchmark_flags = ['-march=' + get_option('benchmark_arch'), '-fno-math-errno', '-fno-trapping-math']
 benchmark_settings = {
   'build_by_default': false,
   'dependencies': [runtime, openmp],
   'override_options': ['optimization=3'],
 }
 
-# The executable, the Brook source, the name that it is translated under, and the options. Generated
-# files are named after their source, so a second translation is of a copy.
+# What it is part of, the Brook source, the name that it is translated under, and the options.
+# Generated files are named after their source, so a second translation is of a copy.
 variants = [
-  ['bench', 'workloads.br', 'workloads.br', []],
-  ['bench-no-fuse', 'workloads.br', 'unfused.br', ['--no-fuse']],
-  ['bench-fusion', 'fusion.br', 'fusion.br', ['-DVARIANT=fused']],
-  ['bench-fusion', 'fusion.br', 'apart.br', ['-DVARIANT=unfused', '--no-fuse']],
-  ['bench-collectives', 'collectives.br', 'collectives.br', []],
+  ['workloads', 'workloads.br', 'workloads.br', ['-DVARIANT=exact']],
+  ['workloads', 'workloads.br', 'fast.br', ['-DVARIANT=fast', '--fast-math']],
+  ['workloads', 'workloads.br', 'unfused.br', ['-DVARIANT=unfused', '--no-fuse']],
+  ['fusion', 'fusion.br', 'fusion.br', ['-DVARIANT=fused']],
+  ['fusion', 'fusion.br', 'apart.br', ['-DVARIANT=unfused', '--no-fuse']],
+  ['collectives', 'collectives.br', 'collectives.br', []],
 ]
 
 targets = []
@@ -25,7 +26,7 @@ if cudart.found()
   targets += 'cuda'
   suffixes += '.cu'
   nvcc_compile = [
-    nvcc, '-std=c++17', '-O3', '-Xcompiler', '-fPIC',
+    nvcc, '-O3', '-Xcompiler', '-fPIC',
     '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ]
   # Without a GPU, nvcc refuses -arch=native or warns about it, depending on its version.
@@ -35,17 +36,18 @@ if cudart.found()
   message('The benchmarks\' CUDA kernels are for', has_gpu ? 'this GPU' : 'nvcc\'s default GPU')
 endif
 
-sources = {}
+if not get_option('translator') and get_option('benchmark_sources') == ''
+  subdir_done()
+endif
+
+translations = {}
 foreach variant : variants
   name = variant[2]
   if get_option('benchmark_sources') != ''
     stem = get_option('benchmark_sources') / name
-    if not fs.exists(stem + '.cpp')
-      continue
-    endif
     objects = files(stem + '.cpp', stem + '.cpu.cpp')
     cuda_sources = fs.exists(stem + '.cu') ? files(stem + '.cu') : []
-  elif get_option('translator')
+  else
     outputs = []
     foreach suffix : suffixes
       outputs += name + suffix
@@ -61,9 +63,8 @@ foreach variant : variants
     )
     objects = [generated[1], generated[2]]
     cuda_sources = cudart.found() ? [generated[-1]] : []
-  else
-    continue
   endif
+  is_fast = variant[3].contains('--fast-math')
   foreach source : cuda_sources
     objects += custom_target(
       name + '-cuda',
@@ -71,36 +72,58 @@ foreach variant : variants
       output: name + '-cuda.o',
       depfile: name + '-cuda.d',
       command: [
-        nvcc_compile, gpu_flags, '-fmad=false',
+        nvcc_compile, gpu_flags, '-std=c++17', is_fast ? '-fmad=true' : '-fmad=false',
         '-I', meson.project_source_root() / 'runtime/include',
       ],
     )
   endforeach
-  sources += {variant[0]: sources.get(variant[0], []) + objects}
+  library = static_library(
+    'brook-' + fs.stem(name),
+    objects,
+    # As `freshet build` compiles kernels.
+    cpp_args: [benchmark_flags, is_fast ? '-ffp-contract=fast' : '-ffp-contract=off'],
+    kwargs: benchmark_settings,
+  )
+  translations += {variant[0]: translations.get(variant[0], []) + library}
 endforeach
 
-common = static_library('common', 'host_array.cpp', 'timing.cpp', kwargs: benchmark_settings)
-fusion_harness = static_library('fusion-harness', 'fusion.cpp', kwargs: benchmark_settings)
-harness = static_library(
-  'harness',
-  'floor.cpp',
-  'main.cpp',
-  'measure.cpp',
-  'tuned.cpp',
-  cpp_args: benchmark_flags,
-  kwargs: benchmark_settings,
-)
+subdir('peers')
 
-subdir('collectives')
-harnesses = {'bench-fusion': fusion_harness, 'bench-collectives': collectives_harness}
-
-foreach name, own : sources
-  executable(
-    name,
-    own,
-    # As `freshet build` compiles kernels. The hand-tuned code is free to use fused multiply-adds.
-    cpp_args: [benchmark_flags, '-ffp-contract=off'],
-    link_whole: [harnesses.get(name, harness), common],
+tuned = []
+foreach variant, contraction : {'exact': 'off', 'fast': 'fast'}
+  tuned += static_library(
+    'tuned-' + variant,
+    'workloads/tuned.cpp',
+    cpp_args: [benchmark_flags, '-DVARIANT=' + variant, '-ffp-contract=' + contraction],
     kwargs: benchmark_settings,
   )
 endforeach
+
+executable(
+  'bench',
+  'collectives/brook.cpp',
+  'collectives/problems.cpp',
+  'collectives/radix_sort.cpp',
+  'collectives/rows.cpp',
+  'collectives/simple.cpp',
+  'collectives/tuned.cpp',
+  'contest.cpp',
+  'host_array.cpp',
+  'launch.cpp',
+  'main.cpp',
+  'report.cpp',
+  'timing.cpp',
+  'workloads/brook.cpp',
+  'workloads/floor.cpp',
+  'workloads/plain.cpp',
+  'workloads/problems.cpp',
+  'workloads/rows.cpp',
+  peer_sources,
+  cpp_args: [benchmark_flags, '-ffp-contract=fast', peer_flags],
+  link_with: [translations['workloads'], translations['collectives'], tuned],
+  dependencies: [runtime, openmp, opencl, cudart, peer_dependencies],
+  build_by_default: false,
+  override_options: benchmark_settings['override_options'],
+)
+executable('bench-fusion', 'fusion.cpp', 'timing.cpp', link_with: translations['fusion'], kwargs: benchmark_settings)
+executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], kwargs: benchmark_settings)

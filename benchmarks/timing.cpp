@@ -11,7 +11,10 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-constexpr double unlimited = std::numeric_limits<double>::infinity();
+// A turn has this many runs, or more if they are short, or fewer if they are long.
+constexpr int usual_runs = 5;
+constexpr double shortest_turn = 20;
+constexpr double longest_turn = 60;
 
 double time_once(const PreparedWork& work) {
     work.prepare();
@@ -20,14 +23,14 @@ double time_once(const PreparedWork& work) {
     return Milliseconds(Clock::now() - start).count();
 }
 
-double best_of_turn(const PreparedWork& work, double turn_milliseconds) {
+double best_of_turn(const PreparedWork& work) {
     // OpenMP's workers spin for a while after a loop, and would take cores from an OpenCL
     // driver's threads, as those would from them. This lets the last turn's go to sleep.
     std::this_thread::sleep_for(Milliseconds(40));
 
-    double best = unlimited;
+    double best = std::numeric_limits<double>::infinity();
     double spent = 0;
-    for (int run = 0; run < runs_per_round && spent < turn_milliseconds; ++run) {
+    for (int run = 0; spent < (run < usual_runs ? longest_turn : shortest_turn); ++run) {
         const double time = time_once(work);
         best = std::min(best, time);
         spent += time;
@@ -42,35 +45,20 @@ double median(std::vector<double> values) {
 
 } // namespace
 
-std::vector<double> time_interleaved(const std::vector<PreparedWork>& contenders, int round_count,
-                                     double turn_milliseconds) {
+std::vector<double> time_interleaved(const std::vector<PreparedWork>& contenders, int round_count) {
     // The first run compiles kernels and touches fresh pages.
     for (const PreparedWork& work : contenders) time_once(work);
 
     std::vector<std::vector<double>> turns(contenders.size());
     for (int round = 0; round < round_count; ++round) {
         for (std::size_t n = 0; n < contenders.size(); ++n) {
-            turns[n].push_back(best_of_turn(contenders[n], turn_milliseconds));
+            turns[n].push_back(best_of_turn(contenders[n]));
         }
     }
 
     std::vector<double> medians(turns.size());
     std::transform(turns.begin(), turns.end(), medians.begin(), median);
     return medians;
-}
-
-std::vector<double> time_interleaved(const std::vector<Work>& contenders, int round_count) {
-    std::vector<PreparedWork> prepared;
-    prepared.reserve(contenders.size());
-    for (const Work& work : contenders) prepared.push_back({work});
-    return time_interleaved(prepared, round_count, unlimited);
-}
-
-Times time_interleaved(const Work& brook, const Work& tuned, const std::vector<Work>& floors) {
-    std::vector<Work> contenders{brook, tuned};
-    contenders.insert(contenders.end(), floors.begin(), floors.end());
-    const std::vector<double> medians = time_interleaved(contenders, rounds);
-    return {medians[0], medians[1], *std::min_element(medians.begin() + 2, medians.end())};
 }
 
 } // namespace benchmark

@@ -1,7 +1,6 @@
 // Trials of collectives.br.
 #include "trial.h"
 
-#include "freshet/devices.h"
 #include "freshet/stream.h"
 
 #include <bit>
@@ -124,21 +123,7 @@ Trial on_current_device(const Problem& problem) {
 } // namespace
 
 Trial brook_trial(const Problem& problem, const std::string& device) {
-    freshet::use_device(device);
-    const Trial trial = on_current_device(problem);
-    const Work run = [=] {
-        trial.work.run();
-        freshet::finish();
-    };
-    const Work prepare = [=] {
-        freshet::use_device(device);
-        trial.work.prepare();
-        freshet::finish();
-    };
-    return {{run, prepare}, [=] {
-                freshet::use_device(device);
-                return trial.result();
-            }};
+    return on_device(device, [&] { return on_current_device(problem); });
 }
 
 } // namespace benchmark::collectives

@@ -1,4 +1,5 @@
-// Trials of CUB, and of the copy that shows what a GPU's memory allows.
+// Trials of CUB.
+#include "../cuda_support.h"
 #include "trial.h"
 
 #include <cub/device/device_histogram.cuh>
@@ -6,24 +7,8 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 
-#include <memory>
-#include <stdexcept>
-
 namespace benchmark::collectives {
 namespace {
-
-void check(cudaError_t status) {
-    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-template <typename T>
-std::shared_ptr<T> device_zeros(std::size_t count) {
-    T* memory = nullptr;
-    check(cudaMalloc(&memory, count * sizeof(T)));
-    std::shared_ptr<T> owner(memory, cudaFree);
-    check(cudaMemset(memory, 0, count * sizeof(T)));
-    return owner;
-}
 
 /// `code(scratch, bytes, input, output, count)` follows CUB: without scratch, it only sets `bytes`.
 /// It writes `results` elements, or leaves their number in `selected`.
@@ -72,12 +57,6 @@ cudaError_t sort(void* scratch, std::size_t& bytes, const Word* from, Word* to, 
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, from, to, count);
 }
 
-cudaError_t copy(void* scratch, std::size_t& bytes, const Word* from, Word* to, int count) {
-    bytes = 1;
-    if (!scratch) return cudaSuccess;
-    return cudaMemcpyAsync(to, from, count * sizeof(Word), cudaMemcpyDeviceToDevice);
-}
-
 Trial compaction(const Problem& problem, int device) {
     const auto selected = device_zeros<int>(1);
     const auto code = [=](void* scratch, std::size_t& bytes, const float* from, float* to, int n) {
@@ -98,11 +77,6 @@ std::optional<Trial> cub_trial(const Problem& problem, int device) {
     case Operation::sort: return trial_of<Word, Word>(problem, device, count, sort);
     default: return std::nullopt;
     }
-}
-
-std::optional<Trial> cuda_copy_trial(const Problem& problem, int device) {
-    check(cudaSetDevice(device));
-    return trial_of<Word, Word>(problem, device, problem.first.size(), copy);
 }
 
 } // namespace benchmark::collectives

@@ -1,15 +1,9 @@
 // What each row asks for, with its inputs and the answer of a serial program.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
+#include "../contest.h"
 
 namespace benchmark::collectives {
-
-/// Every element has 32 bits, so inputs and results of all types are held and compared as those.
-using Word = std::uint32_t;
-using Words = std::vector<Word>;
 
 constexpr std::size_t bins = 256;
 constexpr std::size_t short_row = 32;
