@@ -16,6 +16,7 @@
 #include "graph/scan_halves.h"
 #include "graph/split/plan_passes.h"
 #include "ir/clean/clean.h"
+#include "ir/lockstep/lockstep.h"
 #include "ir/passes.h"
 #include "support/deep_stack.h"
 
@@ -98,6 +99,9 @@ public:
         ir::lower_gathers(module);
         const auto scheduled = [&](Target target) {
             ir::Module own = module;
+            if (runs_on_cpu(target))
+                own.for_each_function(
+                    [&](ir::Function& each) { ir::unroll_short_loops(each, own); });
             for (const Machine machine : machines(target)) {
                 for (std::size_t at = 0; at < entries.size(); ++at) {
                     if (splits.find(plan.launches[at].name)) continue;
@@ -129,12 +133,16 @@ private:
             ir::validate(function, module, "schedule");
             emit::pack_fields(function, module, target);
             emit::define_integers(function, module); // while it can see, and drop, needless clamps
-            emit::expand_intrinsics(function, module, target);
+            emit::expand_intrinsics(function, module, target, runs_on_cpu(target));
             emit::split_vectors(function, module, target);
             emit::adapt_to_target(function, target, options_->fast_math);
             ir::validate(function, module, "legalize");
         });
         return module;
+    }
+
+    [[nodiscard]] bool runs_on_cpu(Target target) const {
+        return std::ranges::any_of(machines(target), schedule::runs_tasks);
     }
 
     [[nodiscard]] std::vector<Machine> machines(Target target) const {

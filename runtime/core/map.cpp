@@ -127,9 +127,14 @@ void run_map(const Kernel& kernel, const Site& site, const Shape& shape,
 
     pass.add_index(count);
     if (pass.uses_cpu_schedule()) {
-        const Index span = span_for(split.last(), count, device.cores() * tasks_per_core);
+        Index span = span_for(split.last(), count, device.cores() * tasks_per_core);
+        // A kernel that uses positions may compute this many rows together.
+        const Index band = 4 * box.size.x;
+        if (!split.last().dense && count >= band * device.cores())
+            span = divide_up(span, band) * band;
         pass.add_index(span);
-        pass.launch({divide_up(count, span), 1, count > span});
+        pass.launch(
+            {divide_up(count, span), 1, count > span && is_worth_threads(split.last(), count)});
     } else {
         pass.launch({divide_up(count, pass.group_limit()), pass.group_limit()});
     }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace freshet {
 namespace {
@@ -18,6 +19,13 @@ constexpr Index elements_per_gpu_thread = 16;
 constexpr Index local_bytes = 16384;
 // Short enough that a float sum's lanes lose little precision.
 constexpr Index longest_cpu_part = 16384;
+constexpr Index highest_column_part = 256;
+// The kernels are written for these two.
+constexpr Index strip_bytes = 16384;
+constexpr Index rows_together = 8;
+constexpr Index narrowest_strip = 8;
+constexpr Index plenty_of_cpu_tasks = 16;
+constexpr Index plenty_of_gpu_threads = Index{1} << 18U;
 
 /// `segments` results still have `length` values each.
 struct Remaining {
@@ -43,6 +51,10 @@ bool blocks_are_contiguous(const Point& block, const Point& whole) {
     if (block.x != whole.x) return block.y * block.z * block.w == 1;
     if (block.y != whole.y) return block.z * block.w == 1;
     return block.z == whole.z || block.w == 1;
+}
+
+bool are_columns(const Point& block, const Point& whole) {
+    return block.x == 1 && block.y > 1 && block.z * block.w == 1 && whole.x >= narrowest_strip;
 }
 
 Index team_size(Index length, Index limit) {
@@ -75,30 +87,35 @@ public:
         const Index span = pass.uses_cpu_schedule()
                                ? std::min(smallest_task(kernel), longest_cpu_part)
                                : team * elements_per_gpu_thread;
-        remaining_.length = divide_up(length, span);
-        const Index parts = segments * remaining_.length;
-        const bool finishes = is_done() && !on_results_.empty();
-        partials_.clear();
-        for (const UntypedTarget& target : targets_) {
-            partials_.push_back(make_buffer(*device_, Shape(finishes ? 1 : parts),
-                                            target.element_size, "partial results"));
-        }
-
-        if (finishes) arguments.insert(arguments.end(), on_results_.begin(), on_results_.end());
-        pass.add_arguments(arguments);
-        if (!finishes) pass.add_unused(on_results_, partials_[0]);
-        if (!on_results_.empty()) pass.add_arguments({Argument::constant(results_.extent())});
-        pass.add_geometry(box);
-        for (const BufferPtr& partials : partials_) pass.add_buffer(partials);
-        pass.add_index(length);
-        pass.add_index(span);
+        const Index parts = add_parameters(pass, std::move(arguments), box, span);
         if (pass.uses_cpu_schedule()) {
-            pass.launch({parts, 1, segments * length > smallest_task(kernel)});
+            pass.launch({parts, 1, is_worth_threads(kernel, segments * length)});
         } else {
             pass.add_index(parts);
             pass.add_index(team);
             pass.launch({divide_up(parts * team, group), group});
         }
+    }
+
+    void run_on_columns(Pass& pass, const Kernel& kernel, std::vector<Argument> arguments,
+                        const Box& box) {
+        const auto [segments, length] = remaining_;
+        if (!pass.uses_cpu_schedule()) {
+            const Index span = std::clamp(segments * length / plenty_of_gpu_threads,
+                                          elements_per_gpu_thread, highest_column_part);
+            const Index threads = add_parameters(pass, std::move(arguments), box, span);
+            pass.add_indices({segments, threads});
+            return pass.launch({divide_up(threads, pass.group_limit()), pass.group_limit()});
+        }
+        const Index strip = std::max(strip_bytes / result_bytes(), Index{1});
+        const Index strips = segments / box.extent.x * divide_up(box.extent.x, strip);
+        const Index least = divide_up(smallest_task(kernel), std::min(box.extent.x, strip));
+        const Index span = std::min(
+            divide_up(std::max(least, length * strips / plenty_of_cpu_tasks), rows_together) *
+                rows_together,
+            highest_column_part);
+        add_parameters(pass, std::move(arguments), box, span);
+        pass.launch({strips * remaining_.length, 1, is_worth_threads(kernel, segments * length)});
     }
 
     // Targets are written only now, so they may overlap anything that the passes read.
@@ -117,13 +134,38 @@ public:
 private:
     static bool is_guard(const UntypedTarget& target) { return !target.stream && !target.variable; }
 
-    /// Each thread needs room in local memory for its results.
-    [[nodiscard]] Index group_size(const Pass& pass) const {
+    /// Cuts each result's values into parts of `span`, and gives the number of all parts.
+    Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span) {
+        const Index length = std::exchange(remaining_.length, divide_up(remaining_.length, span));
+        const Index parts = remaining_.segments * remaining_.length;
+        const bool finishes = is_done() && !on_results_.empty();
+        partials_.clear();
+        for (const UntypedTarget& target : targets_) {
+            partials_.push_back(make_buffer(*device_, Shape(finishes ? 1 : parts),
+                                            target.element_size, "partial results"));
+        }
+
+        if (finishes) arguments.insert(arguments.end(), on_results_.begin(), on_results_.end());
+        pass.add_arguments(arguments);
+        if (!finishes) pass.add_unused(on_results_, partials_[0]);
+        if (!on_results_.empty()) pass.add_arguments({Argument::constant(results_.extent())});
+        pass.add_geometry(box);
+        for (const BufferPtr& partials : partials_) pass.add_buffer(partials);
+        pass.add_indices({length, span});
+        return parts;
+    }
+
+    [[nodiscard]] Index result_bytes() const {
         Index bytes = 0;
         for (const UntypedTarget& target : targets_)
             bytes += static_cast<Index>(target.element_size);
+        return bytes;
+    }
+
+    /// Each thread needs room in local memory for its results.
+    [[nodiscard]] Index group_size(const Pass& pass) const {
         Index threads = pass.group_limit();
-        while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
+        while (threads > 1 && threads * result_bytes() > local_bytes) threads /= 2;
         return threads;
     }
 
@@ -175,9 +217,15 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
             std::find_if(first_operand, all.end(), std::mem_fn(&Argument::is_on_results));
         Device& device = current_device();
         Reduction reduction(device, targets, shape.count(), {on_results, all.end()});
-        Pass first(device, split.last(), dense && blocks_are_contiguous(block, shape.extent()));
+        const Box box{{}, block, shape.extent()};
         // The whole kernel sets the size of the parts, so splitting it does not change them.
-        reduction.run(first, kernel, {all.begin(), on_results}, {{}, block, shape.extent()});
+        if (are_columns(block, shape.extent())) {
+            Pass first(device, split.last(), false, "_columns");
+            reduction.run_on_columns(first, kernel, {all.begin(), on_results}, box);
+        } else {
+            Pass first(device, split.last(), dense && blocks_are_contiguous(block, shape.extent()));
+            reduction.run(first, kernel, {all.begin(), on_results}, box);
+        }
         while (!reduction.is_done()) reduction.run_later_pass(combine, {first_operand, on_results});
         if (on_results == all.end()) reduction.deliver();
         reshaping.commit();

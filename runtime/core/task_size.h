@@ -20,6 +20,11 @@ inline Index smallest_task(const Kernel& kernel) {
     return std::max(elements / task_granule, Index{1}) * task_granule;
 }
 
+/// Whether a second thread would have enough to do.
+inline bool is_worth_threads(const Kernel& kernel, Index count) {
+    return count >= 2 * smallest_task(kernel);
+}
+
 /// The elements of each task, if `count` are shared among no more than `tasks`.
 inline Index span_for(const Kernel& kernel, Index count, Index tasks) {
     return std::max(divide_up(count, tasks * task_granule) * task_granule, smallest_task(kernel));

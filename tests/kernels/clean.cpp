@@ -203,7 +203,7 @@ TEST_CASE("a CPU task computes once what depends only on constants") {
         CHECK(count(text, "give_take_prologue(") == 3); // it is defined, and both entries call it
         return text.substr(begin, text.find("give_take_body(") - begin);
     };
-    CHECK(has(prologue("float decay = exp(-k * n); t = a * decay;"), "std::exp("));
+    CHECK(has(prologue("float decay = exp(-k * n); t = a * decay;"), "simd_exp("));
     CHECK(has(prologue("t = a > 0 ? a / sqrt(k) : a;"), "std::sqrt(k)"));
     CHECK(has(prologue("t = a * halvings(n);"), "halvings(n)"));
     CHECK(has(prologue("// Power.\nfloat p = 1; for (int i = 0; i < n; ++i) p *= k; t = a * p;"),

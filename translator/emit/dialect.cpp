@@ -26,8 +26,6 @@ constexpr std::array<Dialect, 4> dialects{{
      .shared = "shared ",
      .scalar_constant = "const ",
      .array_constant = "const ",
-     .simd_loop = "// simd",
-     .unrolled_loop = "// unrolled",
      .has_references = true},
     {.target = Target::cpp,
      .scalars =
@@ -43,8 +41,6 @@ constexpr std::array<Dialect, 4> dialects{{
      .shared = "",
      .scalar_constant = "constexpr ",
      .array_constant = "const ",
-     .simd_loop = "FRESHET_SIMD",
-     .unrolled_loop = "FRESHET_UNROLL",
      .has_references = true},
     {.target = Target::opencl,
      .scalars = "void,bool,char,uchar,short,ushort,int,uint,long,ulong,long,float,double",
@@ -58,8 +54,6 @@ constexpr std::array<Dialect, 4> dialects{{
      .shared = "__local ",
      .scalar_constant = "__constant ",
      .array_constant = "__constant ",
-     .simd_loop = "FRESHET_SIMD",
-     .unrolled_loop = "FRESHET_UNROLL",
      .has_references = false},
     {.target = Target::cuda,
      .scalars = "void,bool,signed char,unsigned char,short,unsigned short,int,unsigned,long long,"
@@ -74,8 +68,6 @@ constexpr std::array<Dialect, 4> dialects{{
      .shared = "__shared__ ",
      .scalar_constant = "constexpr ",
      .array_constant = "__device__ const ",
-     .simd_loop = "",
-     .unrolled_loop = "#pragma unroll",
      .has_references = true},
 }};
 

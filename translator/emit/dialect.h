@@ -22,8 +22,6 @@ struct Dialect {
     std::string_view shared;
     std::string_view scalar_constant;
     std::string_view array_constant;
-    std::string_view simd_loop;
-    std::string_view unrolled_loop;
     /// Otherwise a reference is a pointer.
     bool has_references;
 };

@@ -35,6 +35,8 @@ public:
         ir::for_each_statement(function.body, [&](const ir::Statement& statement) {
             const auto* declare = statement.as<ir::Declare>();
             if (declare) add(declare->variable->type);
+            const auto* loop = statement.as<ir::Loop>();
+            contents.has_hints |= loop && loop->hint.starts_with("FRESHET_");
         });
         ir::for_each_expression(function.body, [&](const ir::Expr& e) {
             add(e->type);

@@ -33,6 +33,7 @@ struct Contents {
     std::set<std::string> types;   ///< by Brook's names
     std::vector<ir::Type> records; ///< other than the runtime's, each after those that it holds
     std::set<std::string> patterns;
+    bool has_hints = false; ///< for a CPU's compiler, which needs macros
 };
 
 Contents contents_of(const ir::Module& module, bool keeps_everything = false);

@@ -1,6 +1,6 @@
 #include "emit/primitives.h"
 
-#include "ir/walk.h"
+#include "lane_math_text.h"
 
 #include <fmt/core.h>
 
@@ -8,20 +8,24 @@ namespace freshet::emit {
 namespace {
 
 constexpr std::string_view opencl_loop_hints = R"cl(
-// FRESHET_SIMD stands before a loop whose iterations are independent.
+// FRESHET_SIMD and FRESHET_LANES stand before a loop whose iterations are independent.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
-#define FRESHET_SIMD _Pragma("clang loop vectorize(assume_safety) vectorize_width(16)")
-#define FRESHET_UNROLL _Pragma("unroll 8")
+#define FRESHET_PRAGMA(text) _Pragma(#text)
+#define FRESHET_LANES(n) FRESHET_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(n))
+#define FRESHET_UNROLL _Pragma("unroll")
+#define FRESHET_INLINE __attribute__((always_inline)) static
 #else
-#define FRESHET_SIMD
+#define FRESHET_LANES(n)
 #define FRESHET_UNROLL
+#define FRESHET_INLINE static
 #endif
+#define FRESHET_SIMD FRESHET_LANES(16)
 )cl";
 
 // OpenCL has no store that bypasses the cache, but the compilers of its CPU drivers do.
 constexpr std::string_view opencl_lane_stores = R"(
-// Stores whole, aligned cache lines. A streaming store does not read the line first.
+// A streaming store is of whole, aligned cache lines, and does not read them first.
 static void store_lanes(__global void* to, const void* lanes, size_t bytes, bool streaming) {
 #ifdef __clang__
     typedef uint16 __attribute__((may_alias, aligned(1))) Lanes;
@@ -34,7 +38,7 @@ static void store_lanes(__global void* to, const void* lanes, size_t bytes, bool
             __builtin_nontemporal_store(line, (__global Line*)to + at);
             __asm__ volatile("");
         } else {
-            ((__global Line*)to)[at] = line;
+            ((__global Lanes*)to)[at] = line;
         }
     }
 #else
@@ -70,6 +74,31 @@ static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
     *(Lanes*)lanes = results;
     return carry + sums.sf;
 }}
+)";
+
+constexpr std::string_view opencl_fetch_lanes = R"(
+// Starts to bring memory into the cache.
+static void fetch_lanes(__global const void* from, int bytes) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char*)(size_t)from + at, 0, 2);
+#else
+    prefetch((__global const char*)from, bytes);
+#endif
+}
+)";
+
+constexpr std::string_view opencl_any_lane = R"(
+// Whether any lane of a mask is active.
+static bool any_lane(const int* mask, size_t bytes) {
+    typedef int16 __attribute__((aligned(4))) Lanes;
+    int16 active = *(const Lanes*)mask;
+    for (size_t at = 1; at < bytes / sizeof active; ++at) active |= ((const Lanes*)mask)[at];
+#if defined(__clang__) && defined(__AVX512F__)
+    return __builtin_ia32_cmpd512_mask(active, (int16)0, 4, 0xffff) != 0; // 4 is !=
+#else
+    return any(active != 0);
+#endif
+}
 )";
 
 constexpr std::string_view opencl_pack_words = R"(
@@ -127,15 +156,34 @@ bool calls(const Contents& contents, const std::string& function) {
     return next != contents.patterns.end() && next->starts_with(function + "(");
 }
 
-bool has_loop_hints(const Contents& contents) {
-    bool found = false;
-    for (const ir::Function* function : contents.functions) {
-        ir::for_each_statement(function->body, [&](const ir::Statement& statement) {
-            const auto* loop = statement.as<ir::Loop>();
-            found |= loop && loop->kind >= ir::Loop::Kind::simd;
-        });
+/// The paragraphs of freshet/lane_math.h that the kernels need, directly or not.
+std::string opencl_lane_math(const Contents& contents) {
+    std::string text;
+    std::string built_ins;
+    for (std::string_view rest = lane_math_text; rest.find("\n\n") != std::string_view::npos;) {
+        const std::size_t gap = rest.rfind("\n\n");
+        const std::string paragraph(rest.substr(gap + 1));
+        rest = rest.substr(0, gap);
+        const std::size_t start = paragraph.find(" simd_");
+        if (start == std::string::npos) continue;
+        const std::string name =
+            paragraph.substr(start + 1, paragraph.find('(', start) - start - 1);
+        if (calls(contents, name)) {
+            built_ins.insert(0,
+                             fmt::format("#define {} {}\n", name, name.substr(name.find('_') + 1)));
+        } else if (text.find(name + '(') == std::string::npos) {
+            continue;
+        }
+        text.insert(0, paragraph + '\n');
     }
-    return found;
+    if (text.empty()) return text;
+    return fmt::format(
+        "\n// A CPU's own versions of these would keep a loop out of SIMD lanes.\n"
+        "#if defined(__clang__) && (defined(__SSE4_1__) || defined(__aarch64__))\n"
+        "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+        "#define FRESHET_RINT __builtin_rint\n#define FRESHET_RINTF __builtin_rintf\n"
+        "{}#else\n{}#endif\n",
+        text, built_ins);
 }
 
 } // namespace
@@ -144,13 +192,16 @@ std::string primitives_for(const Contents& contents, Target target) {
     std::string text;
     if (target == Target::cuda && calls(contents, "publish")) text += cuda_board;
     if (target != Target::opencl) return text;
-    if (has_loop_hints(contents)) text += opencl_loop_hints;
+    const std::string math = opencl_lane_math(contents);
+    if (contents.has_hints || !math.empty()) text += opencl_loop_hints;
+    if (calls(contents, "fetch_lanes")) text += opencl_fetch_lanes;
+    if (calls(contents, "any_lane")) text += opencl_any_lane;
     if (calls(contents, "pack_words")) text += opencl_pack_words;
     if (calls(contents, "finish_stores")) text += opencl_lane_stores;
     for (const std::string type : {"uint", "ulong", "float", "double"}) {
         if (calls(contents, "prefix_sums_" + type)) text += fmt::format(opencl_prefix_sums, type);
     }
-    return text;
+    return text + math;
 }
 
 } // namespace freshet::emit

@@ -153,10 +153,8 @@ private:
             block(loop.body);
             return line("} while (" + test + ");");
         }
-        const std::string_view hint = printing_->dialect.simd_loop;
-        if (loop.kind == ir::Loop::Kind::simd && !hint.empty()) line(std::string(hint));
-        if (loop.kind == ir::Loop::Kind::unrolled)
-            line(std::string(printing_->dialect.unrolled_loop));
+        if (!loop.hint.empty()) line(loop.hint);
+        if (loop.hint.empty() && loop.kind == ir::Loop::Kind::simd) line("// simd");
         if (loop.test && loop.start.empty() && loop.step.empty())
             return governed("while (" + test + ")", loop.body);
         const auto spaced = [](const std::string& part) {
@@ -273,8 +271,9 @@ std::string print_contents(const Contents& contents, const ir::Module& module, T
         names.enter(*function);
         Printer printer(printing);
         printer.function(*function, function->kind == ir::Function::Kind::entry ? dialect.entry
-                                    : is_large ? dialect.large_function
-                                               : dialect.function);
+                                    : is_large           ? dialect.large_function
+                                    : contents.has_hints ? "FRESHET_INLINE "
+                                                         : dialect.function);
         const bool is_one_line = function->kind == ir::Function::Kind::helper &&
                                  std::ranges::count(printer.text, '\n') == 1;
         if (!text.empty() && !(is_one_line && follows_one_line)) text += '\n';

@@ -45,6 +45,7 @@ struct Loop {
     Block step;  ///< assignments
     Block body;
     Kind kind = Kind::test_first;
+    std::string hint = {}; ///< what stands before it in one target's file
 };
 /// Its body holds the Cases directly, and no declaration.
 struct Switch {

@@ -1,6 +1,7 @@
 #include "ir/intrinsics.h"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace freshet::ir {
@@ -22,11 +23,9 @@ Value clamped(const Value& x, const Value& low, const Value& high) {
 
 // Unlike fmin and fmax, this form becomes SIMD instructions.
 Value preferring(Operator better, Arguments v) {
-    Value takes_second = binary(better, v[1], v[0]);
-    if (v[0]->type.is_real()) {
-        takes_second = either(takes_second, binary(Operator::not_equal, v[0], v[0]));
-    }
-    return choose(takes_second, v[1], v[0]);
+    const Value preferred = choose(binary(better, v[1], v[0]), v[1], v[0]);
+    if (!v[0]->type.is_real()) return preferred;
+    return choose(binary(Operator::not_equal, v[0], v[0]), v[1], preferred);
 }
 
 Value across(Operator op, const Value& vector) {
@@ -148,6 +147,13 @@ const std::vector<IntrinsicFacts>& table() {
         {"tanh", real, {"x"}, 40, nullptr, "std::tanh", "tanh", "tanh"},
         {"trunc", real, {"x"}, 1, nullptr, "std::trunc", "trunc", "trunc"},
 
+        {"any_lane",
+         internal,
+         {"mask"},
+         1,
+         nullptr,
+         "freshet::cpu::any_lane({0})",
+         "any_lane({0}, sizeof {0})"},
         {"atomic_add",
          internal,
          {"place", "value"},
@@ -220,6 +226,13 @@ const std::vector<IntrinsicFacts>& table() {
          "freshet::cpu::bits_of<std::uint64_t>({0})",
          "as_ulong({0})",
          "__double_as_longlong({0})"},
+        {"fetch_lanes",
+         internal,
+         {"from", "at", "bytes"},
+         1,
+         nullptr,
+         "freshet::cpu::fetch_lanes({0} + {1}, {2})",
+         "fetch_lanes({0} + {1}, {2})"},
         {"finish_stores",
          internal,
          {},
@@ -300,6 +313,18 @@ const std::vector<IntrinsicFacts>& table() {
 const IntrinsicFacts* find_intrinsic(std::string_view name) {
     const auto found = std::ranges::find(table(), name, &IntrinsicFacts::name);
     return found == table().end() ? nullptr : &*found;
+}
+
+bool has_lane_version(std::string_view name) {
+    constexpr auto names =
+        std::to_array<std::string_view>({"cos", "exp", "exp2", "log", "log2", "pow", "sin"});
+    return std::ranges::count(names, name) > 0;
+}
+
+bool suits_simd(const IntrinsicFacts& facts, const Type& type) {
+    constexpr int library_call = 10;
+    return facts.definition || facts.work < library_call ||
+           (type.scalar == Scalar::f32 && has_lane_version(facts.name));
 }
 
 std::vector<std::string> intrinsic_names() {

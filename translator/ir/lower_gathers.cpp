@@ -162,6 +162,12 @@ Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>&
                        });
 }
 
+bool is_clamped(const Expr& offset) {
+    const auto* helper = offset->as<Call>();
+    return helper && helper->function.starts_with(".clamped_") &&
+           !helper->function.starts_with(".clamped_row");
+}
+
 void lower_gathers(Module& module) {
     module.for_each_function([&](Function& function) {
         lower(function, module);

@@ -32,6 +32,9 @@ void lower_gathers(Module& module);
 Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
                     bool is_checked);
 
+/// Whether such an offset lies within its stream wherever it is worked out.
+bool is_clamped(const Expr& offset);
+
 /// Throws std::logic_error, naming `pass`, if the module is ill-formed.
 void validate(const Module& module, std::string_view pass);
 void validate(const Function& function, const Module& module, std::string_view pass);

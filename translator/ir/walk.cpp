@@ -108,6 +108,12 @@ void for_each_block(Block& block, const std::function<void(Block&)>& change) {
     change(block);
 }
 
+VarMap<int> mentions_in(const Block& block) {
+    VarMap<int> counts;
+    for_each_expression(block, [&](const Expr& e) { ++counts[e->variable()]; });
+    return counts;
+}
+
 int count_nodes(const Expr& root) {
     int nodes = 1;
     for (const Expr& operand : root->operands) nodes += count_nodes(operand);

@@ -27,6 +27,9 @@ void for_each_expression(const Block& block, const std::function<void(const Expr
 /// Inner blocks first, `block` last.
 void for_each_block(Block& block, const std::function<void(Block&)>& change);
 
+/// How often each variable is read or written.
+VarMap<int> mentions_in(const Block& block);
+
 /// The root and all its parts, each as often as it appears.
 int count_nodes(const Expr& root);
 

@@ -11,7 +11,20 @@ void map_on_gpu(Entry& entry);
 Value element_of_thread(Entry& entry);
 void map_in_groups(Entry& entry, bool is_cpu);
 void reduce_on_cpu(Entry& entry);
+/// What one task of that reduces.
+struct ReducedPart {
+    Values partials;
+    Value task;
+    Value parts;
+    Value segment;
+    Value begin;
+    Value end;
+};
+/// Finishes the task early if it is of whole rows that gain from being taken together.
+void reduce_rows_together(Entry& entry, const ReducedPart& part);
 void reduce_on_gpu(Entry& entry);
+/// For results that each reduce a part of one column.
+void reduce_columns(Entry& entry);
 
 /// Needs the totals of its parts, which reduce_on_cpu gives.
 void scan_on_cpu(Entry& entry);

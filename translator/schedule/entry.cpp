@@ -196,9 +196,14 @@ ir::Expr Entry::fixed_argument(const ir::Parameter& parameter, int port) const {
     return ir::convert(stream(port), parameter.variable->type.scalar);
 }
 
+Value Entry::load(int port, const Place& place) const {
+    const Value element = stream(port)[place.offset(port)];
+    return place.input ? place.input(port, element) : element;
+}
+
 ir::Expr Entry::argument(const ir::Parameter& parameter, const Place& place) const {
     const int port = parameter.port;
-    if (parameter.role == Role::input) return stream(port)[place.offset(port)];
+    if (parameter.role == Role::input) return load(port, place);
     if (parameter.role != Role::position) return fixed_argument(parameter, port);
     if (port == ir::visited) return place.at;
     if (place.position) return place.position(port);
@@ -234,6 +239,13 @@ void Entry::apply(ir::Writer& writer, const std::string& name, const Place& plac
 std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
                                  std::vector<ir::Expr> arguments, const Place& place) const {
     std::map<int, Value> results;
+    if (place.result) {
+        for (const ir::Parameter& each : kernel.parameters) {
+            if (each.role == Role::output) results.emplace(each.port, place.result(each.port));
+        }
+        if (const auto port = kernel.returned_port) results.emplace(*port, place.result(*port));
+        return results;
+    }
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         if (arguments[at]) continue;
         const ir::Parameter& output = kernel.parameters[at];
@@ -257,13 +269,13 @@ std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
     return results;
 }
 
-const std::string& Entry::element_for(const Place& place) const {
-    return place.is_interior && entries.interior ? entries.interior->function : launch.element;
+const std::string& Entry::element_for(bool is_interior) const {
+    return is_interior && entries.interior ? entries.interior->function : launch.element;
 }
 
 std::map<ir::Handed, Value> Entry::hand_over(ir::Writer& writer, const Place& place) const {
     std::map<int, Value> values;
-    apply(writer, element_for(place), place, values, {});
+    apply(writer, element_for(place.is_interior), place, values, {});
     std::map<ir::Handed, Value> handed;
     for (const auto& [port, value] : values) handed.emplace(launch.ports[port].handed, value);
     return handed;
@@ -282,12 +294,13 @@ Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& 
     for (const auto& reduction : launch.reductions) {
         const int port = reduction.source;
         if (launch.ports[port].role != Role::input || values.contains(port)) continue;
-        const Value loaded = stream(port)[place.offset(port)];
+        const Value loaded = load(port, place);
         values.emplace(port, launch.is_fused()
                                  ? writer.let(variables_[port]->name + "_value", loaded)
                                  : loaded);
     }
-    if (!launch.element.empty()) apply(writer, element_for(place), place, values, diversions);
+    if (!launch.element.empty())
+        apply(writer, element_for(place.is_interior), place, values, diversions);
     Values reduced;
     for (const auto& reduction : launch.reductions) reduced.push_back(values.at(reduction.source));
     return reduced;
@@ -337,7 +350,7 @@ bool Entry::commutes() const {
 
 void Entry::finish(const std::string& name) {
     // A kernel that only scatters may have no use for its position.
-    if (!launch.epilogue.empty() || launch.collective || launch.is_guarded() ||
+    if (is_general || !launch.epilogue.empty() || launch.collective || launch.is_guarded() ||
         (!launch.element.empty() && module[launch.element].scatters()))
         ir::remove_dead_locals(function, module);
     if (is_cpu() && launch.is_fused()) {

@@ -25,6 +25,10 @@ public:
         bool is_interior = false;  ///< nothing is clamped or resized along x
         /// Where it lies in an input, if that is not to be worked out from `at`.
         std::function<Value(int port)> position = nullptr;
+        /// An input's value, if it may be another than the element at its offset.
+        std::function<Value(int port, const Value& element)> input = nullptr;
+        /// An output's value, if the element function has been run already.
+        std::function<Value(int port)> result = nullptr;
     };
     /// Where some outputs go instead of their streams, by port.
     using Diversions = std::map<int, ir::Expr>;
@@ -50,6 +54,7 @@ public:
 
     /// What a parameter of the element function, other than an output, stands for at this place.
     [[nodiscard]] ir::Expr argument(const ir::Parameter& parameter, const Place& place) const;
+    [[nodiscard]] const std::string& element_for(bool is_interior) const;
     /// Writes the work on one element. Gives the values to reduce.
     Values compute(ir::Writer& writer, const Place& place, const Diversions& diversions = {}) const;
     /// The same for a collective. Gives the values that it works on.
@@ -79,6 +84,7 @@ public:
     [[nodiscard]] std::vector<int> swept_ports(bool on_results = false) const;
     /// Those whose own positions the kernel asks for.
     [[nodiscard]] std::vector<int> positions() const;
+    [[nodiscard]] bool is_combiner() const { return !earlier_partials_.empty(); }
     [[nodiscard]] bool is_cpu() const { return runs_tasks(machine); }
 
     ir::Module& module;
@@ -103,7 +109,7 @@ private:
     /// The arguments for its outputs are null. Gives those, by port.
     std::map<int, Value> call(ir::Writer& writer, const ir::Function& kernel,
                               std::vector<ir::Expr> arguments, const Place& place) const;
-    [[nodiscard]] const std::string& element_for(const Place& place) const;
+    [[nodiscard]] Value load(int port, const Place& place) const;
 
     bool stores_;
     // By port.

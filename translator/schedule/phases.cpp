@@ -21,12 +21,6 @@ using ir::Writer;
 constexpr int running = 0;
 constexpr int returned = -1;
 
-ir::VarMap<int> uses_in(const Block& block) {
-    ir::VarMap<int> uses;
-    ir::for_each_expression(block, [&](const Expr& e) { ++uses[e->variable()]; });
-    return uses;
-}
-
 /// Element by element, if they are arrays.
 void copy(Writer& out, const Value& to, const Value& from, std::span<const int> dimensions) {
     if (dimensions.empty()) return out.assign(to, from);
@@ -66,7 +60,7 @@ bool may_diverge(const Block& body) {
 class Splitter {
 public:
     Splitter(const Block& body, ir::Var member, int size)
-        : member_(std::move(member)), size_(size), uses_(uses_in(body)) {
+        : member_(std::move(member)), size_(size), uses_(ir::mentions_in(body)) {
         if (may_diverge(body))
             state_ = ir::subscript(for_each_thread({"state", ir::int_type}), ir::use(member_));
     }
@@ -171,7 +165,7 @@ private:
             for (Statement& comment : block) out.add(std::move(comment));
             return;
         }
-        ir::VarMap<int> uses = uses_in(block);
+        ir::VarMap<int> uses = ir::mentions_in(block);
         if (state_) redirect_jumps(block, exits, false);
         Block body;
         Writer inner(body);

@@ -23,19 +23,33 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
                        "Whether a stream is resized only by repeating a single row or plane.");
 }
 
-Value with_x(ir::Module& module, const Value& at, const Value& x) {
-    return call_helper(module, "with_x", {"at", "x"}, {at, x}, [](Writer& out, const Values& p) {
-        out.give(point([&](int axis) { return axis == 0 ? p[1] : p[0].axis(axis); }));
+/// The inputs that lanes can read even if they are one element wide, as a mean of each row is.
+std::vector<int> possible_columns(const Entry& entry, Widths widths) {
+    std::vector<int> inputs = entry.swept_ports();
+    std::erase_if(inputs, [&](int port) { return entry.launch.ports[port].role != Role::input; });
+    if (inputs.size() < 2 || widths == Widths::full) return {};
+    const std::vector<int> positions = entry.positions();
+    std::erase_if(inputs, [&](int port) {
+        const ir::Type& type = entry.stream(port)->type;
+        // CPUs have masked loads of these alone.
+        return type.record || type.is_vector() || type.bits() < 32 ||
+               std::ranges::count(positions, port) > 0;
     });
+    return inputs;
 }
 
 /// Null if nothing could be resized.
-ir::Expr has_one_width(const Entry& entry) {
+ir::Expr has_one_width(const Entry& entry, Widths widths) {
+    if (entry.launch.element.empty()) return nullptr; // a lone reduction's input is what it sweeps
     ir::Expr all;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
+    const std::vector<int> columns = possible_columns(entry, widths);
     for (const int port : entry.swept_ports()) {
-        if (entry.launch.ports[port].role == Role::input)
-            require(equal(width_of(entry, port), entry.extent().axis(0)));
+        if (entry.launch.ports[port].role != Role::input) continue;
+        const Value is_as_wide = equal(width_of(entry, port), entry.extent().axis(0));
+        require(std::ranges::count(columns, port) > 0
+                    ? either(is_as_wide, equal(width_of(entry, port), 1))
+                    : is_as_wide);
     }
     // A pass of a split kernel may need its position in an input that it does not read.
     for (const int port : entry.positions()) {
@@ -46,17 +60,6 @@ ir::Expr has_one_width(const Entry& entry) {
     for (const auto& [own, swept] : entry.entries.interior->aligned)
         require(lines_up(entry.module, entry.extent(own), entry.extent(swept)));
     return all;
-}
-
-/// Where the row starts in each input whose position the kernel asks for.
-std::map<int, Value> resized_starts(const Entry& entry, Writer& out, const Value& first) {
-    std::map<int, Value> starts;
-    for (const int port : entry.positions()) {
-        const ir::Expr at = ir::resized(first, entry.extent(port), entry.extent());
-        starts.emplace(port, out.let(entry.stream(port)->variable()->name + "_first",
-                                     lowered(entry.module, at)));
-    }
-    return starts;
 }
 
 Value index(std::int64_t value) { return ir::number(value, ir::index_type); }
@@ -80,33 +83,101 @@ Value end_of_inside(const Entry& entry, const ir::Interior& interior, Value end)
 
 } // namespace
 
+Value with_x(ir::Module& module, const Value& at, const Value& x) {
+    return call_helper(module, "with_x", {"at", "x"}, {at, x}, [](Writer& out, const Values& p) {
+        out.give(point([&](int axis) { return axis == 0 ? p[1] : p[0].axis(axis); }));
+    });
+}
+
+Value below(ir::Module& module, const Value& at, const Value& rows) {
+    return call_helper(module, "below", {"at", "rows"}, {at, ir::convert(rows, ir::Scalar::index)},
+                       [](Writer& out, const Values& p) {
+                           out.give(point([&](int axis) {
+                               return axis == 1 ? p[0].axis(1) + p[1] : p[0].axis(axis);
+                           }));
+                       });
+}
+
+Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths widths)
+    : entry_(&entry), first_(first) {
+    const auto find_row = [&](Writer& writer, const Value& at, const ir::Expr& down) {
+        const auto keep = [&](std::map<int, Value>& all, int port, const char* suffix,
+                              const Value& value) {
+            const std::string name = entry.stream(port)->variable()->name + suffix;
+            if (!down) return all.emplace(port, writer.let(name, value)).first->second;
+            const Value slot = all.emplace(port, out.declare(ir::array(name, value->type, count)))
+                                   .first->second[down];
+            writer.assign(slot, value);
+            return slot;
+        };
+        const std::vector<int> columns = possible_columns(entry, widths);
+        for (const int port : entry.swept_ports()) {
+            const Value start =
+                keep(starts_, port, "_row",
+                     row_start(entry.module, entry.layout(port), at, entry.extent()));
+            if (std::ranges::count(columns, port) > 0)
+                keep(firsts_, port, "_only", entry.stream(port)[start]);
+        }
+        for (const int port : entry.positions())
+            keep(positions_, port, "_first",
+                 lowered(entry.module, ir::resized(at, entry.extent(port), entry.extent())));
+    };
+    if (count == 1) {
+        find_row(out, first, nullptr);
+        return;
+    }
+    ir::Block loop; // after the arrays that it declares
+    Writer(loop).count("down", 0, count, ir::Loop::Kind::test_first,
+                       [&](Writer& body, const Value& down) {
+                           find_row(body, below(entry.module, first, down), down);
+                       });
+    out.add(std::move(loop[0]));
+}
+
+Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) const {
+    const auto own = [down](const std::map<int, Value>& all, int port) {
+        return down ? all.at(port)[down] : all.at(port);
+    };
+    const auto offset = [=, this](int port) {
+        if (is_interior || entry_->launch.ports[port].role != Role::input)
+            return own(starts_, port) + x;
+        return own(starts_, port) + resized_coordinate(entry_->module, x, width_of(*entry_, port),
+                                                       entry_->extent().axis(0));
+    };
+    ir::Module& module = entry_->module;
+    Entry::Place made{offset, with_x(module, down ? below(module, first_, down) : first_, x),
+                      entry_->extent(), is_interior};
+    if (!is_interior) return made;
+    made.position = [=, this](int port) {
+        return with_x(entry_->module, own(positions_, port), x);
+    };
+    made.input = [=, this](int port, const Value& element) {
+        return firsts_.contains(port)
+                   ? choose(greater(width_of(*entry_, port), 1), element, own(firsts_, port))
+                   : element;
+    };
+    return made;
+}
+
+ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop, Widths widths) {
+    ir::Expr all = has_one_width(entry, widths);
+    const auto& interior = entry.entries.interior;
+    if (!interior) return all;
+    const auto require = [&](const Value& value, const Value& wanted) {
+        if (!same(value, wanted))
+            all = all ? both(all, equal(value, wanted)) : equal(value, wanted);
+    };
+    require(first_inside(*interior, first.axis(0)), first.axis(0));
+    require(end_of_inside(entry, *interior, stop), stop);
+    return all;
+}
+
 void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& stop,
               const RowWork& work) {
-    std::map<int, Value> starts;
-    for (const int port : entry.swept_ports()) {
-        starts.emplace(port,
-                       out.let(entry.stream(port)->variable()->name + "_row",
-                               row_start(entry.module, entry.layout(port), first, entry.extent())));
-    }
-    const std::map<int, Value> firsts = resized_starts(entry, out, first);
-    const auto place = [&](const Value& x, bool is_interior) -> Entry::Place {
-        const auto offset = [&entry, &starts, x, is_interior](int port) {
-            if (is_interior || entry.launch.ports[port].role != Role::input)
-                return starts.at(port) + x;
-            return starts.at(port) + resized_coordinate(entry.module, x, width_of(entry, port),
-                                                        entry.extent().axis(0));
-        };
-        const auto position = [&entry, &firsts, x](int port) {
-            return with_x(entry.module, firsts.at(port), x);
-        };
-        Entry::Place made{offset, with_x(entry.module, first, x), entry.extent(), is_interior};
-        if (is_interior) made.position = position;
-        return made;
-    };
-    const Places inside = [&](const Value& x) { return place(x, true); };
+    const Row row(entry, out, first);
+    const Places inside = row.inside();
     const auto& interior = entry.entries.interior;
-    // A lone reduction's input is what it sweeps.
-    const ir::Expr widths = entry.launch.element.empty() ? nullptr : has_one_width(entry);
+    const ir::Expr widths = has_one_width(entry, Widths::full_or_one);
     if (!widths && !interior)
         return work.interior(out, inside, out.declare("x", first.axis(0)), stop);
 
@@ -122,7 +193,7 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
         interior ? both(at_least(x, inner_begin), is_before_end) : is_before_end,
         [&](Writer& then) { work.interior(then, inside, x, inner_end); },
         [&](Writer& otherwise) {
-            work.element(otherwise, place(x, false), x);
+            work.element(otherwise, row.place(x, false), x);
             otherwise.update(x, Operator::add, 1);
         });
     out.add({ir::Loop{std::move(start), less(x, stop), {}, std::move(body)}});

@@ -8,6 +8,35 @@ namespace freshet::schedule {
 
 using Places = std::function<Entry::Place(const Value& x)>;
 
+/// How wide the inputs of an interior may be.
+enum class Widths : std::uint8_t { full, full_or_one };
+
+/// The row that `first` lies in, or `count` rows from there down. Its places refer to it.
+class Row {
+public:
+    Row(const Entry& entry, ir::Writer& out, const Value& first, int count = 1,
+        Widths widths = Widths::full_or_one);
+
+    /// `down` is for one of several.
+    [[nodiscard]] Entry::Place place(const Value& x, bool is_interior,
+                                     const ir::Expr& down = nullptr) const;
+    [[nodiscard]] Places inside() const {
+        return [this](const Value& x) { return place(x, true); };
+    }
+
+private:
+    const Entry* entry_;
+    Value first_;
+    // By port. For several rows, these are arrays.
+    std::map<int, Value> starts_;
+    std::map<int, Value> positions_; ///< in the inputs whose positions the kernel asks for
+    std::map<int, Value> firsts_;    ///< of the inputs that may be one element wide
+};
+
+/// Whether the positions from `first` until x is `stop` all lie in the interior. Null for always.
+ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop,
+                       Widths widths = Widths::full_or_one);
+
 struct RowWork {
     /// For the elements from `x` up to `end`. There is at least one, and `x` must end as `end`.
     std::function<void(ir::Writer&, const Places&, const Value& x, const Value& end)> interior;
@@ -17,5 +46,9 @@ struct RowWork {
 /// For the positions of one row from `first` until x is `stop`.
 void walk_row(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop,
               const RowWork& work);
+
+/// The position so many rows further on.
+Value below(ir::Module& module, const Value& at, const Value& rows);
+Value with_x(ir::Module& module, const Value& at, const Value& x);
 
 } // namespace freshet::schedule

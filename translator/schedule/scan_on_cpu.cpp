@@ -2,6 +2,7 @@
 // replaces them by their prefixes, and hands those to the consumer.
 #include "schedule/algorithms.h"
 #include "schedule/operators.h"
+#include "schedule/streaming.h"
 #include "schedule/sweeps.h"
 
 #include <fmt/core.h>
@@ -46,8 +47,8 @@ public:
                            body.assign(carry, combine_(carry, totals[earlier]));
                        });
         });
-        const Row row{carry, x, length};
-        const OutputSweeps outputs(*entry_, elements);
+        const Progress row{carry, x, length};
+        const Streaming outputs(*entry_, elements);
         const int bytes = scan_.element.bytes();
         const bool has_blocks = bytes <= most_bytes_in_blocks;
         const bool skips_tiles = has_blocks && !entry_->is_general;
@@ -72,8 +73,7 @@ public:
     }
 
 private:
-    /// How far the scan has got.
-    struct Row {
+    struct Progress {
         Value carry;
         Value x;
         Value length;
@@ -92,8 +92,8 @@ private:
     }
 
     /// Advances the range's beginning, which follows a tile.
-    void scan_blocks(Writer& out, const Row& row, const Range& range,
-                     const OutputSweeps& outputs) const {
+    void scan_blocks(Writer& out, const Progress& row, const Range& range,
+                     const Streaming& outputs) const {
         const int lanes = outputs.lanes();
         const Value& i = range.begin;
         const ir::Expr start =
@@ -116,16 +116,16 @@ private:
                                scan_block(each, row.carry, values, part * block);
                            });
             }
-            outputs.run_block(body, i,
-                              [&](Writer& each, const Entry::Place& place, const Value& lane,
-                                  const Entry::Diversions& diversions) {
-                                  entry_->consume(each, place, values[lane], diversions);
-                              });
+            outputs.run(body, Entry::dense, i, lanes, outputs.holds_at(body, Entry::dense(i)),
+                        [&](Writer& each, const Entry::Place& place, const Value& lane,
+                            const Entry::Diversions& diversions) {
+                            entry_->consume(each, place, values[lane], diversions);
+                        });
             row.advance(body, lanes);
         });
     }
 
-    void scan_tile(Writer& out, const Row& row, const Value& tile, const Value& filled,
+    void scan_tile(Writer& out, const Progress& row, const Value& tile, const Value& filled,
                    bool has_blocks) const {
         ir::Block start;
         const Value at = Writer(start).declare("at", ir::zero(ir::index_type));

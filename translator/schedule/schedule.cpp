@@ -12,6 +12,7 @@ namespace {
 
 /// Twice the code is not worth it for a kernel that waits for arithmetic anyway.
 constexpr int largest_interior = 8000;
+constexpr int largest_in_lockstep = 2000;
 
 /// The kernels that use a position as a real, directly or through those that they call.
 std::set<std::string> find_position_rounders(const ir::Module& module) {
@@ -41,7 +42,10 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
         for (const auto& reduction : launch.reductions)
             entries.work += estimates.of(reduction.kernel).work;
         if (launch.has_own_combiner()) entries.combiner = in_ascii(launch.name) + "_partials";
-        if (!launch.element.empty()) entries.group_size = module[launch.element].group_size;
+        if (!launch.element.empty()) {
+            entries.group_size = module[launch.element].group_size;
+            entries.is_small = estimates.of(launch.element).size <= largest_in_lockstep;
+        }
         for (const std::string& name : {launch.element, launch.consumer}) {
             if (name.empty()) continue;
             entries.work += estimates.of(name).work;
@@ -84,6 +88,10 @@ void add_entries(ir::Module& module, const graph::Launch& launch, const Entries&
         }
         entry.finish(name);
     }
+    if (launch.reductions.empty() || launch.is_guarded()) return;
+    Entry entry(module, launch, entries, machine, Entry::Form::general);
+    reduce_columns(entry);
+    entry.finish(entries.general + "_columns");
 }
 
 std::string entry_symbol(const ir::Function& entry) { return entry.name.substr(1); }

@@ -46,6 +46,7 @@ struct Entries {
     std::string combiner = {}; ///< for the later passes of reductions, if the launch has its own
     std::optional<ir::Interior> interior = {};
     Stages stages = {};
+    bool is_small = false; ///< enough to be worth a copy that runs in lockstep
 };
 
 /// For each launch. Must come before gathers are lowered.

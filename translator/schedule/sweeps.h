@@ -1,7 +1,7 @@
 // The loops of a CPU task over a range of a launch's elements.
 #pragma once
 
-#include "schedule/entry.h"
+#include "schedule/rows.h"
 
 namespace freshet::schedule {
 
@@ -20,6 +20,11 @@ struct Task {
     Range range;
 };
 
+/// Cuts a general entry's range into rows. The work must advance `i` past what it does.
+using RowsWork =
+    std::function<void(ir::Writer&, const Value& i, const Value& first, const Value& stop)>;
+void each_row(const Entry& entry, ir::Writer& out, const Range& range, const RowsWork& work);
+
 using PlaceWork = std::function<void(ir::Writer&, const Entry::Place&, const Value& i)>;
 
 void sweep(const Entry& entry, ir::Writer& out, const Range& range, ir::Loop::Kind kind,
@@ -31,28 +36,5 @@ using TileWork = std::function<void(ir::Writer&, const Range&, const Value& fill
 /// Cuts the range at multiples of `length`. After each tile, `skip` may move on by whole tiles.
 void each_tile(ir::Writer& out, const Range& range, int length, const TileWork& work,
                const std::function<void(ir::Writer&, const Value& from)>& skip = {});
-
-/// Sweeps that store a launch's outputs, past the cache if that could pay.
-class OutputSweeps {
-public:
-    using Work = std::function<void(ir::Writer&, const Entry::Place&, const Value& i,
-                                    const Entry::Diversions&)>;
-
-    OutputSweeps(Entry& entry, const Value& elements);
-
-    /// The range starts on a cache line of every stream.
-    void run(ir::Writer& out, const Range& range, const Work& work) const;
-    /// How many elements fill whole cache lines.
-    [[nodiscard]] int lanes() const { return lanes_; }
-    /// That many of a dense entry's, from a multiple of it. The work is given the lane.
-    void run_block(ir::Writer& out, const Value& i, const Work& work) const;
-    void finish() const;
-
-private:
-    Entry* entry_;
-    std::vector<int> outputs_;
-    int lanes_ = 16;
-    ir::Expr streaming_;
-};
 
 } // namespace freshet::schedule

@@ -3,6 +3,7 @@
 
 #include "freshet/cpu_lanes.h"
 #include "freshet/entry.h"
+#include "freshet/lane_math.h"
 #include "freshet/vector.h"
 
 #include <cmath>

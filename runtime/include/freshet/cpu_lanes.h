@@ -9,19 +9,23 @@
 
 #if defined(__GNUC__) && !defined(FRESHET_PORTABLE)
 #define FRESHET_INLINE inline __attribute__((always_inline))
-#define FRESHET_UNROLL _Pragma("GCC unroll 8")
+#define FRESHET_UNROLL _Pragma("GCC unroll 16")
 #else
 #define FRESHET_INLINE inline
 #define FRESHET_UNROLL
 #endif
 
-// Stands before a loop whose iterations are independent.
+// Both stand before a loop whose iterations are independent. OpenMP would keep a loop's own structs
+// in memory.
 #if defined(FRESHET_PORTABLE) || defined(__clang__) || !defined(__GNUC__)
-#define FRESHET_SIMD
-#elif defined(_OPENMP)
+#define FRESHET_SIMD_STRUCTS
+#else
+#define FRESHET_SIMD_STRUCTS _Pragma("GCC ivdep")
+#endif
+#if defined(_OPENMP) && defined(__GNUC__) && !defined(__clang__) && !defined(FRESHET_PORTABLE)
 #define FRESHET_SIMD _Pragma("omp simd")
 #else
-#define FRESHET_SIMD _Pragma("GCC ivdep")
+#define FRESHET_SIMD FRESHET_SIMD_STRUCTS
 #endif
 
 #if !defined(FRESHET_PORTABLE) && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12))
@@ -31,7 +35,6 @@
 #endif
 #endif
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): kernels hold their lanes in plain arrays
 namespace freshet::cpu {
 
 template <typename Bits, typename T>
@@ -44,6 +47,7 @@ FRESHET_INLINE Bits bits_of(T value) {
 #ifdef FRESHET_REGISTERS
 #if defined(__AVX512F__)
 constexpr std::size_t register_bytes = 64;
+constexpr int not_equal = 4; ///< as its comparisons number it
 #elif defined(__AVX__)
 constexpr std::size_t register_bytes = 32;
 #else
@@ -82,7 +86,7 @@ FRESHET_INLINE void store_past_cache(void* to, Register<float>::Value value) {
 }
 #endif
 
-/// Stores whole, aligned cache lines. A streaming store does not read the line first.
+/// A streaming store is of whole, aligned cache lines, and does not read them first.
 template <typename T, std::size_t Lanes>
 FRESHET_INLINE void store_lanes(T* to, const T (&lanes)[Lanes], [[maybe_unused]] bool streaming) {
 #ifdef FRESHET_STREAMING_STORES
@@ -97,10 +101,43 @@ FRESHET_INLINE void store_lanes(T* to, const T (&lanes)[Lanes], [[maybe_unused]]
 #endif
 }
 
+/// Starts to bring memory into the cache.
+FRESHET_INLINE void fetch_lanes([[maybe_unused]] const void* from, [[maybe_unused]] int bytes) {
+#ifdef FRESHET_REGISTERS
+    for (int at = 0; at < bytes; at += 64)
+        __builtin_prefetch(static_cast<const char*>(from) + at, 0, 2);
+#endif
+}
+
 /// Orders this thread's streaming stores before whatever it does next.
 FRESHET_INLINE void finish_stores() {
 #ifdef FRESHET_STREAMING_STORES
     __builtin_ia32_sfence();
+#endif
+}
+
+/// Whether any lane of a mask is active.
+template <std::size_t Lanes>
+FRESHET_INLINE bool any_lane(const int (&mask)[Lanes]) {
+#ifdef FRESHET_REGISTERS
+    using Words = Register<int>;
+    Words::Value any = Words::load(mask);
+    FRESHET_UNROLL
+    for (std::size_t at = Words::lanes; at < Lanes; at += Words::lanes)
+        any |= Words::load(mask + at);
+#if defined(__AVX512F__)
+    return __builtin_ia32_cmpd512_mask(any, Words::Value{}, not_equal, 0xffff) != 0;
+#elif defined(__AVX__)
+    const auto bits = reinterpret_cast<Register<long long>::Value>(any);
+    return __builtin_ia32_ptestz256(bits, bits) == 0;
+#else
+    const auto halves = reinterpret_cast<Register<long long>::Value>(any);
+    return (halves[0] | halves[1]) != 0;
+#endif
+#else
+    int any = 0;
+    for (const int lane : mask) any |= lane;
+    return any != 0;
 #endif
 }
 
@@ -199,7 +236,6 @@ FRESHET_INLINE int pack_words(T* values, const int* keeps, int count) {
     int at = 0;
 #if defined(FRESHET_REGISTERS) && defined(__AVX512F__)
     using Words = Register<int>;
-    constexpr int not_equal = 4;
     for (; at + 16 <= count; at += 16) {
         const unsigned short kept =
             __builtin_ia32_cmpd512_mask(Words::load(keeps + at), Words::Value{}, not_equal, 0xffff);
@@ -217,4 +253,3 @@ FRESHET_INLINE int pack_words(T* values, const int* keeps, int count) {
 }
 
 } // namespace freshet::cpu
-// NOLINTEND(modernize-avoid-c-arrays)

@@ -1,5 +1,6 @@
 #include "emit/legalize/legalize.h"
 #include "ir/build.h"
+#include "ir/fold.h"
 #include "ir/walk.h"
 #include <fmt/format.h>
 
@@ -107,6 +108,31 @@ void mark_fall_through(ir::Block& block) {
     block = std::move(marked);
 }
 
+bool makes_structs(const ir::Block& body) {
+    const auto is_struct = [](const ir::Type& type) {
+        return type.is_vector() || (type.record && type.record->kind != ir::Record::Kind::geometry);
+    };
+    bool found = false;
+    ir::for_each_statement(body, [&](const ir::Statement& statement) {
+        const auto* declare = statement.as<ir::Declare>();
+        found |= declare && is_struct(declare->variable->type);
+    });
+    ir::for_each_expression(
+        body, [&](const Expr& e) { found |= e->as<ir::Construct>() && is_struct(e->type); });
+    return found;
+}
+
+std::string hint_for(const ir::Loop& loop, Target target) {
+    if (loop.kind == ir::Loop::Kind::unrolled)
+        return target == Target::cuda ? "#pragma unroll" : "FRESHET_UNROLL";
+    if (loop.kind != ir::Loop::Kind::simd) return {};
+    if (target == Target::cpp)
+        return makes_structs(loop.body) ? "FRESHET_SIMD_STRUCTS" : "FRESHET_SIMD";
+    // If all its lanes are one vector, what the loop carries can stay in registers.
+    const auto lanes = ir::whole_value(loop.test->operands[1]).value_or(0);
+    return lanes == 32 || lanes == 64 ? fmt::format("FRESHET_LANES({})", lanes) : "FRESHET_SIMD";
+}
+
 } // namespace
 
 void adapt_to_target(ir::Function& function, Target target, bool fast_math) {
@@ -115,7 +141,12 @@ void adapt_to_target(ir::Function& function, Target target, bool fast_math) {
     if (function.kind == ir::Function::Kind::entry)
         ir::rewrite(function.body, without_needless_cast);
     excuse_unused_parameters(function);
-    ir::for_each_block(function.body, mark_fall_through);
+    ir::for_each_block(function.body, [&](ir::Block& block) {
+        mark_fall_through(block);
+        for (ir::Statement& statement : block) {
+            if (auto* loop = statement.as<ir::Loop>()) loop->hint = hint_for(*loop, target);
+        }
+    });
 }
 
 } // namespace freshet::emit

@@ -23,7 +23,7 @@ ir::Expr native_call(const ir::Expr& e, std::string name) {
     return ir::make(ir::Native{name + ")"}, e->type, std::move(operands));
 }
 
-ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target) {
+ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target, bool has_lanes) {
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(e->as<ir::Intrinsic>()->name);
     const std::string spelling(spelling_for(facts, target));
     if (facts.kind == Kind::internal) return ir::make(ir::Native{spelling}, e->type, e->operands);
@@ -38,6 +38,9 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target) {
         return is_native && has_vectors ? native_call(e, spelling)
                                         : by_components(module, name, facts.parameters, e);
     }
+    if (has_lanes && operand == ir::float_type && ir::has_lane_version(facts.name))
+        return native_call(
+            e, fmt::format("{}simd_{}", target == Target::cpp ? "freshet::cpu::" : "", facts.name));
     if (is_native) {
         const bool has_suffix =
             target == Target::cuda && operand == ir::float_type && facts.kind != Kind::predicate;
@@ -51,9 +54,9 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target) {
 
 } // namespace
 
-void expand_intrinsics(ir::Function& function, ir::Module& module, Target target) {
+void expand_intrinsics(ir::Function& function, ir::Module& module, Target target, bool has_lanes) {
     ir::rewrite(function.body, [&](const ir::Expr& e) {
-        return e->as<ir::Intrinsic>() ? expand(e, module, target) : e;
+        return e->as<ir::Intrinsic>() ? expand(e, module, target, has_lanes) : e;
     });
 }
 

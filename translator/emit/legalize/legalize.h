@@ -14,8 +14,8 @@ void pack_constants(ir::Module& module, Target target);
 /// show that it cannot happen.
 void define_integers(ir::Function& function, ir::Module& module);
 
-/// Replaces each intrinsic with the target's own or with a helper.
-void expand_intrinsics(ir::Function& function, ir::Module& module, Target target);
+/// Replaces each intrinsic with the target's own or with a helper. `has_lanes` if a CPU may run it.
+void expand_intrinsics(ir::Function& function, ir::Module& module, Target target, bool has_lanes);
 
 /// Replaces the vector operations that the target lacks with helpers.
 void split_vectors(ir::Function& function, ir::Module& module, Target target);

@@ -1,19 +1,8 @@
 #include "schedule/algorithms.h"
-#include "schedule/sweeps.h"
 
 namespace freshet::schedule {
 
 using ir::Writer;
-
-void map_on_cpu(Entry& entry) {
-    const Task task(entry);
-    const OutputSweeps outputs(entry, task.elements);
-    outputs.run(
-        entry.out, task.range,
-        [&](Writer& body, const Entry::Place& place, const Value& /*i*/,
-            const Entry::Diversions& diversions) { entry.compute(body, place, diversions); });
-    outputs.finish();
-}
 
 Value element_of_thread(Entry& entry) {
     Writer& out = entry.out;

@@ -1,0 +1,97 @@
+#include "ir/lockstep/counters.h"
+
+#include "ir/build.h"
+#include "ir/counted_loop.h"
+#include "ir/lockstep/variation.h"
+
+#include <algorithm>
+
+namespace freshet::ir::lockstep {
+namespace {
+
+/// The variable that this statement steps, if nothing else in the loop writes it.
+Var counter_in(const Loop& loop, const Statement& statement, const Module& module) {
+    const auto* assign = statement.as<Assign>();
+    Var counter = assign ? assign->place->variable() : nullptr;
+    if (!counter || !step_of(statement, counter)) return nullptr;
+    int writes = 0;
+    for (const Block* part : {&loop.body, &loop.step}) {
+        for_each_statement(*part, [&](const Statement& each) {
+            for (const Expr& place : places_written(each, module))
+                writes += root_of(place) == counter ? 1 : 0;
+        });
+    }
+    return writes == 1 ? counter : nullptr;
+}
+
+/// The value that the counter is last given before the loop, if that is a literal.
+Expr first_value(const Var& counter, const Block& before, const Module& module) {
+    Expr value;
+    for (const Statement& statement : before) {
+        if (variables_written({statement}, module).contains(counter)) value = nullptr;
+        const auto* declare = statement.as<Declare>();
+        const auto* assign = statement.as<Assign>();
+        if (declare && declare->variable == counter && !declare->values.empty())
+            value = declare->values[0];
+        if (assign && assign->place->variable() == counter) value = assign->value;
+    }
+    return value && value->as<Literal>() ? value : nullptr;
+}
+
+/// Declares the twin at the end of `before`.
+void add_twin(Loop& loop, const Var& counter, Block& before, const Module& module) {
+    Block earlier = before;
+    earlier.insert(earlier.end(), loop.start.begin(), loop.start.end());
+    const Expr first = first_value(counter, earlier, module);
+    if (!first) return;
+    const Var twin = Writer(before).declare(counter->name + "_of_all", first)->variable();
+    if (loop.test)
+        loop.test = rewrite(
+            loop.test, [&](const Expr& e) { return e->variable() == counter ? use(twin) : e; });
+    for (Block* part : {&loop.body, &loop.step}) {
+        const auto step = std::ranges::find_if(
+            *part, [&](const Statement& each) { return step_of(each, counter).has_value(); });
+        const std::optional own = step == part->end() ? std::nullopt : std::optional(*step);
+        const auto at = step - part->begin();
+        replace_variables(*part, {{counter, twin}});
+        if (own) part->insert(part->begin() + at, *own);
+    }
+}
+
+} // namespace
+
+void share_counters(Function& kernel, const Module& module) {
+    // The analysis knows statements by their addresses, so it comes before any change.
+    const Variation variation(kernel, module, across);
+    const auto counters_of = [&](const Loop& loop) {
+        std::vector<Var> found;
+        for (const Block* part : {&loop.body, &loop.step}) {
+            for (const Statement& each : *part) {
+                if (Var counter = counter_in(loop, each, module))
+                    found.push_back(std::move(counter));
+            }
+        }
+        return found;
+    };
+    VarSet wanted;
+    for_each_statement(kernel.body, [&](const Statement& statement) {
+        const auto* loop = statement.as<Loop>();
+        if (!loop || !variation.diverges(statement)) return;
+        for (const Var& each : counters_of(*loop)) {
+            if (variation.outlives(each, loop->body)) wanted.insert(each);
+        }
+    });
+    for_each_block(kernel.body, [&](Block& block) {
+        Block result;
+        for (Statement& statement : block) {
+            auto* loop = statement.as<Loop>();
+            for (const Var& each : loop ? counters_of(*loop) : std::vector<Var>{}) {
+                if (wanted.contains(each)) add_twin(*loop, each, result, module);
+            }
+            result.push_back(std::move(statement));
+        }
+        block = std::move(result);
+    });
+}
+
+} // namespace freshet::ir::lockstep

@@ -1,0 +1,22 @@
+// Which loops stand between a kernel and SIMD lanes.
+#pragma once
+
+#include "ir/function.h"
+
+namespace freshet::ir::lockstep {
+
+using Predicate = bool (*)(const Statement&);
+/// Whether the statement, or one inside it, is such.
+bool holds(const Statement& statement, Predicate is_wanted);
+/// Whether it may leave the loop around it.
+bool breaks(const Statement& statement);
+
+/// Whether it takes a few known turns, and so disappears when it is unrolled.
+bool is_short(const Loop& loop, const Module& module);
+
+/// Whether it has any other loop, itself or in what it calls.
+bool has_long_loop(const Statement& statement, const Module& module);
+bool has_long_loop(const Block& block, const Module& module);
+bool has_long_loop(const Expr& e, const Module& module);
+
+} // namespace freshet::ir::lockstep

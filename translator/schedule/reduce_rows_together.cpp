@@ -1,0 +1,80 @@
+// Rows that are reduced together share what is repeated down them, such as a matrix's vector,
+// while it is in the nearest cache.
+#include "schedule/algorithms.h"
+#include "schedule/rows.h"
+
+#include <algorithm>
+
+namespace freshet::schedule {
+namespace {
+
+using ir::Operator;
+using ir::Writer;
+using Kind = ir::Loop::Kind;
+
+constexpr int rows_together = 4;
+constexpr int lanes = 16;
+constexpr int most_work = 16;
+
+bool is_worth_it(const Entry& entry) {
+    const std::vector<int> ports = entry.swept_ports();
+    const auto is_input = [&](int port) {
+        return entry.launch.ports[port].role == ir::Role::input;
+    };
+    return entry.is_general && !entry.launch.collective && !entry.launch.is_guarded() &&
+           entry.commutes() && entry.entries.work <= most_work &&
+           std::ranges::all_of(ports, is_input) && (ports.size() > 1 || entry.entries.interior);
+}
+
+} // namespace
+
+void reduce_rows_together(Entry& entry, const ReducedPart& part) {
+    if (!is_worth_it(entry)) return;
+    Writer& out = entry.out;
+    const Value size = entry.box().field("size");
+    const Value top =
+        out.let("top", position_in_block(entry.module, part.segment, part.begin, entry.box()));
+    const Value end = part.end;
+    const Value y = top.axis(1);
+    Value fits = both(both(equal(size.axis(0), entry.extent().axis(0)),
+                           equal(size.axis(1) * size.axis(2) * size.axis(3), 1)),
+                      both(at_most(part.begin + lanes, end),
+                           at_most(y - y % rows_together + rows_together, entry.extent().axis(1))));
+    if (const ir::Expr is_inside = is_all_inside(entry, top, end, Widths::full))
+        fits = both(fits, is_inside);
+    out.when(fits, [&](Writer& then) {
+        then.comment("Whole rows are reduced four at a time, by the task of the first.");
+        then.when(greater(y % rows_together, 0), [](Writer& skip) { skip.add({ir::Return{}}); });
+        const Row rows(entry, then, top, rows_together, Widths::full);
+        const Values sums = entry.declare(then, "lanes", rows_together * lanes);
+        const Value x = then.declare("x", part.begin);
+        const auto take = [&](Writer& writer, const Value& count, bool is_first) {
+            writer.count(
+                "down", 0, rows_together, Kind::unrolled, [&](Writer& row, const Value& down) {
+                    row.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
+                        const Values own = subscripts(sums, down * lanes + lane);
+                        const Values values = entry.compute(body, rows.place(x + lane, true, down));
+                        assign_each(body, own, is_first ? values : combined(entry, own, values));
+                    });
+                });
+        };
+        take(then, lanes, true);
+        then.update(x, Operator::add, lanes);
+        then.loop({}, at_most(x + lanes, end), x, Operator::add, lanes,
+                  [&](Writer& block) { take(block, lanes, false); });
+        take(then, then.let("rest", end - x), false);
+        then.count("down", 0, rows_together, Kind::test_first, [&](Writer& row, const Value& down) {
+            const Values results = entry.declare(row, "result");
+            assign_each(row, results, subscripts(sums, down * lanes));
+            row.count("lane", 1, lanes, Kind::test_first, [&](Writer& body, const Value& lane) {
+                assign_each(body, results,
+                            combined(entry, results, subscripts(sums, down * lanes + lane)));
+            });
+            entry.deliver(row, results, part.partials,
+                          row.let("slot", part.task + down * part.parts), equal(part.parts, 1));
+        });
+        then.add({ir::Return{}});
+    });
+}
+
+} // namespace freshet::schedule

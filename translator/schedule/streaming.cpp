@@ -1,0 +1,103 @@
+#include "schedule/streaming.h"
+
+#include <algorithm>
+
+namespace freshet::schedule {
+namespace {
+
+using ir::Writer;
+
+constexpr int cache_line = 64;
+constexpr int streaming_bytes = 16 << 20;
+// Above this a kernel waits for arithmetic, not for memory.
+constexpr int most_work_for_streaming = 400;
+
+std::vector<int> streamable_outputs(const Entry& entry) {
+    if (entry.entries.work > most_work_for_streaming) return {};
+    std::vector<int> outputs;
+    for (const int at : entry.swept_ports()) {
+        const graph::Port& port = entry.launch.ports[at];
+        if (port.role != ir::Role::output || !port.is_stored) continue;
+        // OpenCL pads three components to four, and structs may not fill whole cache lines.
+        const ir::Type type = entry.stream(at)->type;
+        if (port.keeps_old || type.width == 3 || type.record) return {};
+        outputs.push_back(at);
+    }
+    return outputs;
+}
+
+/// A stencil reads one new row among several old ones, which a CPU is slow to notice.
+void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place, int count) {
+    constexpr int rows_ahead = 2;
+    if (!place.is_interior || !entry.entries.interior) return;
+    std::set<int> streams;
+    for (const auto& margin : entry.entries.interior->margins) {
+        const graph::Port& port = entry.launch.ports[margin.stream];
+        if (margin.scale != 1 || port.role != ir::Role::gather ||
+            !streams.insert(margin.stream).second)
+            continue;
+        const auto body = [&](Writer& helper, const Values& p) {
+            const Value y = minimum(p[1].axis(1) + rows_ahead, p[0].field("extent").axis(1) - 1);
+            helper.give(p[0].field("offset") + y * p[0].field("stride").axis(1) + p[1].axis(0));
+        };
+        const Value stream = entry.stream(margin.stream);
+        const Value ahead = call_helper(entry.module, "offset_ahead", {"layout", "at"},
+                                        {entry.layout(margin.stream), place.at}, body);
+        out.evaluate(ir::make(ir::Intrinsic{"fetch_lanes"}, {},
+                              {stream, ahead, Value(count * stream->type.bytes())}));
+    }
+}
+
+} // namespace
+
+Streaming::Streaming(Entry& entry, const Value& elements)
+    : entry_(&entry), outputs_(streamable_outputs(entry)) {
+    int bytes = 0;
+    for (const int port : outputs_) {
+        lanes_ = std::max(lanes_, cache_line / entry.stream(port)->type.bytes());
+        bytes += entry.stream(port)->type.bytes();
+    }
+    if (bytes == 0) return;
+    entry.out.comment("Results too large for the cache go straight to memory.");
+    is_large_ = entry.out.let("streaming", at_least(elements, streaming_bytes / bytes));
+}
+
+Value Streaming::holds_at(Writer& out, const Entry::Place& place) const {
+    if (!entry_->is_general || outputs_.size() < 2) return is_large_;
+    Value all = is_large_;
+    for (const int port : std::span(outputs_).subspan(1))
+        all = both(all, equal(place.offset(port) % lanes_, misalignment(place)));
+    return out.let("streams", all);
+}
+
+Value Streaming::misalignment(const Entry::Place& place) const {
+    return place.offset(outputs_.at(0)) % lanes_;
+}
+
+void Streaming::run(Writer& out, const Places& places, const Value& x, int count,
+                    const Value& streams, const Work& work) const {
+    fetch_ahead(*entry_, out, places(x), count);
+    std::map<int, Value> arrays;
+    for (const int port : outputs_) {
+        const ir::Var stream = entry_->stream(port)->variable();
+        arrays.emplace(port, out.declare(ir::array(stream->name + "_lanes", stream->type, count)));
+    }
+    out.count("lane", 0, count, ir::Loop::Kind::simd, [&](Writer& body, const Value& lane) {
+        Entry::Diversions diversions;
+        for (const auto& [port, array] : arrays) diversions[port] = array[lane];
+        work(body, places(x + lane), lane, diversions);
+    });
+    for (const auto& [port, array] : arrays) {
+        out.evaluate(ir::make(ir::Intrinsic{"store_lanes"}, {},
+                              {entry_->stream(port), places(x).offset(port), array, streams}));
+    }
+}
+
+void Streaming::finish() const {
+    if (!is_possible()) return;
+    entry_->out.when(is_large_, [](Writer& then) {
+        then.evaluate(ir::make(ir::Intrinsic{"finish_stores"}, {}));
+    });
+}
+
+} // namespace freshet::schedule
