@@ -93,7 +93,10 @@ Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name) : device
     if (!name.stem) throw Failure("the streams' shapes are not those that were translated");
     uses_cpu_schedule_ = device.uses_cpu_schedule(code);
     entry_ = device.find(code, name);
-    slots_.reserve(16);
+    constexpr std::size_t usual_streams = 8;
+    slots_.reserve(2 * usual_streams);
+    buffers_.reserve(usual_streams);
+    layouts_.reserve(usual_streams);
 }
 
 BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& arguments) {

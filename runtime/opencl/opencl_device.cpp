@@ -78,7 +78,9 @@ class OpenClDevice final : public Device {
 public:
     explicit OpenClDevice(cl_device_id id)
         : id_(id), cores_(device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
-          is_cpu_(has_type(id, CL_DEVICE_TYPE_CPU) && !is_gpu(id)),
+          most_own_bytes_(has_type(id, CL_DEVICE_TYPE_CPU) && !is_gpu(id)
+                              ? device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+                              : 0),
           prefers_cpu_schedule_(prefers_cpu_schedule(id)) {
         cl_int status = CL_SUCCESS;
         context_ = clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
@@ -97,7 +99,8 @@ public:
     void* allocate(std::size_t bytes) override {
         // A CPU's driver would not ask for huge pages.
         std::unique_ptr<void, decltype(&release_on_host)> own(
-            is_cpu_ && bytes >= least_own_bytes ? allocate_on_host(bytes) : nullptr,
+            bytes >= least_own_bytes && bytes <= most_own_bytes_ ? allocate_on_host(bytes)
+                                                                 : nullptr,
             release_on_host);
         cl_int status = CL_SUCCESS;
         cl_mem buffer =
@@ -217,7 +220,7 @@ private:
 
     cl_device_id id_;
     Index cores_;
-    bool is_cpu_;
+    cl_ulong most_own_bytes_;
     bool prefers_cpu_schedule_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;

@@ -30,7 +30,7 @@ std::vector<int> possible_columns(const Entry& entry, Widths widths) {
     if (inputs.size() < 2 || widths == Widths::full) return {};
     const std::vector<int> positions = entry.positions();
     std::erase_if(inputs, [&](int port) {
-        const ir::Type& type = entry.stream(port)->type;
+        const ir::Type type = entry.stream(port)->type;
         // CPUs have masked loads of these alone.
         return type.record || type.is_vector() || type.bits() < 32 ||
                std::ranges::count(positions, port) > 0;

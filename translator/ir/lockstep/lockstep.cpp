@@ -39,6 +39,7 @@ public:
             made.parameters.push_back(parameter);
         }
         made.body = written(kernel_->body);
+        remove_dead_locals(made, *module_);
         const VarMap<int> used = mentions_in(made.body);
         if (used.contains(first_lane_))
             made.parameters.push_back({first_lane_, Role::constant, first_lane_port});
