@@ -19,6 +19,7 @@ constexpr Index elements_per_gpu_thread = 16;
 constexpr Index local_bytes = 16384;
 // Short enough that a float sum's lanes lose little precision.
 constexpr Index longest_cpu_part = 16384;
+constexpr Index plenty_of_cpu_parts = 256;
 constexpr Index highest_column_part = 256;
 // The kernels are written for these two.
 constexpr Index strip_bytes = 16384;
@@ -85,7 +86,8 @@ public:
         const Index group = group_size(pass);
         const Index team = team_size(length, group);
         const Index span = pass.uses_cpu_schedule()
-                               ? std::min(smallest_task(kernel), longest_cpu_part)
+                               ? std::min(span_for(kernel, segments * length, plenty_of_cpu_parts),
+                                          longest_cpu_part)
                                : team * elements_per_gpu_thread;
         const Index parts = add_parameters(pass, std::move(arguments), box, span);
         if (pass.uses_cpu_schedule()) {
