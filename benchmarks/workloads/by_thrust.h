@@ -51,7 +51,7 @@ float run_by_thrust(const Policy& policy, Workload workload, const Arrays& in) {
         return thrust::transform_reduce(policy, first, first + n, Element<Workload::dot>{{in}},
                                         0.0F, Sum{});
     case Workload::jacobi:
-        return thrust::transform_reduce(policy, first, first + n * n,
+        return thrust::transform_reduce(policy, first, first + std::ptrdiff_t{n} * n,
                                         Element<Workload::jacobi>{{in}}, 0.0F, Larger{});
     case Workload::chain: map(n, Element<Workload::chain>{{in}}); break;
     case Workload::matrix_vector: map(n, Element<Workload::matrix_vector>{{in}}); break;

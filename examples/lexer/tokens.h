@@ -6,6 +6,7 @@
 
 /// A string, character or comment that does not close is UNFINISHED, and a byte that begins no
 /// token is STRAY.
+// NOLINTNEXTLINE(readability-identifier-naming,performance-enum-size): the kernels use it too
 enum Kind { WORD, NUMBER, STRING, CHARACTER, COMMENT, OPERATOR, BRACKET, UNFINISHED, STRAY };
 
 struct Token {

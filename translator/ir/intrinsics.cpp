@@ -23,7 +23,7 @@ Value clamped(const Value& x, const Value& low, const Value& high) {
 
 // Unlike fmin and fmax, this form becomes SIMD instructions.
 Value preferring(Operator better, Arguments v) {
-    const Value preferred = choose(binary(better, v[1], v[0]), v[1], v[0]);
+    Value preferred = choose(binary(better, v[1], v[0]), v[1], v[0]);
     if (!v[0]->type.is_real()) return preferred;
     return choose(binary(Operator::not_equal, v[0], v[0]), v[1], preferred);
 }

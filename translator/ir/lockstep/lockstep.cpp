@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace freshet::ir {
 namespace lockstep {
@@ -202,11 +203,15 @@ private:
         for_each_statement(own, [&](const Statement& each) {
             for (const Expr& root : expressions_of(each)) note_cost(root);
         });
-        if (axes == 0) return add_once(original);
+        // Compilers cannot tell that the masks around its assignment and its uses agree.
+        auto* declare = own[0].as<Declare>();
+        if (declare && declare->values.empty() && axes == 0)
+            declare->values = {zero(declare->variable->type)};
+        if (axes == 0) return add_once(own[0]);
         const VarSet changed = variables_written(own, *module_);
         VarSet unstable = changed;
         for_each_statement(own, [&](const Statement& each) {
-            if (const auto* declare = each.as<Declare>()) unstable.insert(declare->variable);
+            if (const auto* inner = each.as<Declare>()) unstable.insert(inner->variable);
         });
         for_each_block(own, [&](Block& block) {
             for (Statement& each : block) {

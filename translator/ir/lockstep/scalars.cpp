@@ -5,6 +5,7 @@
 #include "ir/walk.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace freshet::ir::lockstep {
 namespace {

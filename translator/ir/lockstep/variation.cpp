@@ -3,6 +3,7 @@
 #include "ir/lockstep/loops.h"
 
 #include <climits>
+#include <utility>
 
 namespace freshet::ir::lockstep {
 
