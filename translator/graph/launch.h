@@ -25,6 +25,7 @@ struct Slot {
     bool is_passed = true;
     std::vector<int> sizes = {}; ///< of a host array that may stand for the stream
     bool is_iterator = false;
+    bool is_variable = false; ///< a target that is known not to be a stream
     std::string literal = {}; ///< of a constant that the kernel holds, so it is not passed
 
     [[nodiscard]] bool is_unstored() const {

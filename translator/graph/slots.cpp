@@ -24,6 +24,7 @@ void Slots::add(const Operand& operand) {
     const bool is_target = operand.role() == Role::accumulator;
     Slot slot{parameter.name, parameter.type,
               is_target ? Slot::Kind::target : Slot::Kind::constant};
+    slot.is_variable = is_target && operand.stream == none;
     if (calls_.contains(operand.producer) &&
         graph_->nodes[operand.producer].is(ir::Collective::Kind::filter)) {
         const Operand& pushed = graph_->nodes[operand.producer].first(Role::destination);

@@ -1,6 +1,7 @@
 // Neighbouring results read neighbouring elements, so they are reduced side by side, a part of
 // their rows at a time.
 #include "schedule/algorithms.h"
+#include "schedule/operators.h"
 #include "schedule/rows.h"
 
 #include <algorithm>
@@ -35,6 +36,15 @@ struct Cut {
     Value span;
     Value parts;
 };
+
+/// Eight copies of anything else take longer to compile than they are likely to save.
+bool is_plain_sum(const Entry& entry) {
+    return entry.entries.work <= most_work_together &&
+           std::ranges::all_of(entry.launch.reductions, [&](const auto& each) {
+               const ir::Function& reduction = entry.module[each.kernel];
+               return reduction.result.is_real() && plain_operation(reduction) == "add";
+           });
+}
 
 void on_cpu(Entry& entry, const Cut& cut) {
     int bytes = 0;
@@ -92,8 +102,7 @@ void on_cpu(Entry& entry, const Cut& cut) {
     };
     const Value has_enough = at_most(row + rows_together, height);
     const ir::Expr is_inside = is_all_inside(entry, first, right);
-    // Eight copies of a costly kernel would gain nothing.
-    if (entry.entries.work > most_work_together) {
+    if (!is_plain_sum(entry)) {
         one(each);
     } else {
         each.when(is_inside ? both(has_enough, is_inside) : has_enough, several, one);

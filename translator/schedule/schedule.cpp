@@ -29,6 +29,13 @@ std::set<std::string> find_position_rounders(const ir::Module& module) {
     return found;
 }
 
+bool may_have_columns(const graph::Launch& launch) {
+    if (launch.reductions.empty() || launch.is_guarded()) return false;
+    return std::ranges::none_of(launch.reductions, [&](const auto& each) {
+        return each.target != graph::none && launch.slots[each.target].is_variable;
+    });
+}
+
 } // namespace
 
 std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module) {
@@ -88,7 +95,7 @@ void add_entries(ir::Module& module, const graph::Launch& launch, const Entries&
         }
         entry.finish(name);
     }
-    if (launch.reductions.empty() || launch.is_guarded()) return;
+    if (!may_have_columns(launch)) return;
     Entry entry(module, launch, entries, machine, Entry::Form::general);
     reduce_columns(entry);
     entry.finish(entries.general + "_columns");
