@@ -30,10 +30,8 @@ std::set<std::string> find_position_rounders(const ir::Module& module) {
 }
 
 bool may_have_columns(const graph::Launch& launch) {
-    if (launch.reductions.empty() || launch.is_guarded()) return false;
-    return std::ranges::none_of(launch.reductions, [&](const auto& each) {
-        return each.target != graph::none && launch.slots[each.target].is_variable;
-    });
+    return !launch.reductions.empty() && !launch.is_guarded() &&
+           std::ranges::none_of(launch.slots, &graph::Slot::is_variable);
 }
 
 } // namespace
