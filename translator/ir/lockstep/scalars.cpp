@@ -188,6 +188,7 @@ private:
         }
         if (takes_wholes) {
             std::vector<Value> arguments;
+            arguments.reserve(operands.size());
             for (const Parts& own : operands)
                 arguments.emplace_back(
                     construct(own[0]->type.with_width(static_cast<int>(own.size())), own));
