@@ -43,6 +43,7 @@ runtime_sources = files(
   'core/split.cpp',
   'core/storage.cpp',
   'core/stream.cpp',
+  'core/timings.cpp',
   'core/views.cpp',
   'cpu/cpu_device.cpp',
 )

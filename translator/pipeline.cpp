@@ -18,6 +18,7 @@
 #include "ir/clean/clean.h"
 #include "ir/lockstep/lockstep.h"
 #include "ir/passes.h"
+#include "support/ascii.h"
 #include "support/deep_stack.h"
 
 #include <algorithm>
@@ -94,8 +95,8 @@ public:
         graph::trim_scan_halves(plan, module);
         after("fuse", module);
 
-        const std::vector<schedule::Entries> entries = schedule::describe_entries(plan, module);
-        const auto pass_entries = schedule::describe_entries(splits.passes, module);
+        const auto entries = describe_entries(plan, module, unit);
+        const auto pass_entries = describe_entries(splits.passes, module, unit);
         ir::lower_gathers(module);
         const auto scheduled = [&](Target target) {
             ir::Module own = module;
@@ -126,6 +127,20 @@ public:
     }
 
 private:
+    std::vector<schedule::Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
+                                                    const emit::Unit& unit) const {
+        const auto name_of = [&](const graph::Launch& launch) {
+            return unit.space + "::" + in_ascii(launch.name);
+        };
+        auto all = schedule::describe_entries(plan, module, [&](const graph::Launch& launch) {
+            const auto found = options_->tuning.find(name_of(launch));
+            return found == options_->tuning.end() ? Settings{} : found->second;
+        });
+        for (std::size_t at = 0; at < all.size(); ++at)
+            result_->tunables[name_of(plan.launches[at])] = {all[at].general, all[at].knobs};
+        return all;
+    }
+
     /// A function goes through all of these while it is in the cache. Its new helpers follow it.
     [[nodiscard]] ir::Module legalized(ir::Module module, Target target) const {
         emit::pack_constants(module, target);

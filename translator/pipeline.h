@@ -4,6 +4,7 @@
 #include "support/options.h"
 
 #include <optional>
+#include <set>
 #include <string_view>
 
 namespace freshet {
@@ -13,6 +14,11 @@ struct GeneratedFile {
     std::string text;
 };
 
+struct Tunable {
+    std::string entry; ///< its general one
+    std::set<Knob> knobs;
+};
+
 struct Translation {
     bool succeeded = false;
     std::string diagnostics; ///< errors and warnings, ready to print
@@ -20,6 +26,7 @@ struct Translation {
     std::string explanation;
     std::string dump; ///< in place of files and explanation, if Options::dump_after asked
     std::vector<std::filesystem::path> files_read;
+    std::map<std::string, Tunable> tunables; ///< by the name that a tuning file uses
 };
 
 Translation translate(const std::filesystem::path& input, const Options& options);

@@ -2,6 +2,7 @@
 
 #include "core/failure.h"
 #include "core/storage.h"
+#include "core/timings.h"
 
 #include <algorithm>
 #include <atomic>
@@ -88,7 +89,8 @@ Pass::Pass(Device& device, const Kernel& kernel, bool dense, const char* suffix)
     is_dense_ = dense && kernel.dense;
 }
 
-Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name) : device_(&device) {
+Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name)
+    : device_(&device), kernel_(&kernel) {
     const Code& code = code_of(kernel, device);
     if (!name.stem) throw Failure("the streams' shapes are not those that were translated");
     uses_cpu_schedule_ = device.uses_cpu_schedule(code);
@@ -185,7 +187,8 @@ void Pass::add_value(const void* value, std::size_t size) {
 }
 
 void Pass::launch(const Grid& grid) {
-    device_->launch(entry_, grid, slots_);
+    const auto start = [&] { device_->launch(entry_, grid, slots_); };
+    are_timings_wanted() ? time_launch(*device_, *kernel_, start) : start();
     for (const auto& [storage, buffer] : destinations_) storage->adopt(buffer);
     ++counters().launches;
 }

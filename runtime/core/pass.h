@@ -2,11 +2,18 @@
 
 #include "core/buffer.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace freshet {
 
 inline Index divide_up(Index count, Index step) { return (count + step - 1) / step; }
+
+inline Index power_of_two_from(Index least) {
+    Index power = 1;
+    while (power < least) power *= 2;
+    return power;
+}
 
 /// For statistics(): the host is about to read device memory.
 void count_wait();
@@ -21,6 +28,12 @@ public:
 
     [[nodiscard]] bool uses_cpu_schedule() const { return uses_cpu_schedule_; }
     [[nodiscard]] Index group_limit() const { return entry_.group_limit; }
+    /// What the kernel asks for, if the device allows it.
+    [[nodiscard]] Index group_size(const Kernel& kernel) const {
+        return kernel.sizes.group > 0 ? std::min<Index>(kernel.sizes.group, group_limit())
+                                      : group_limit();
+    }
+    [[nodiscard]] bool is_dense() const { return is_dense_; }
 
     /// Adds arguments so that everything read has the contents that it had before the launch.
     void add_arguments(const std::vector<Argument>& arguments);
@@ -32,6 +45,10 @@ public:
     void add_geometry(const Box& box);
     void add_buffer(const BufferPtr& buffer);
     void add_index(Index value) { add_value(&value, sizeof value); }
+    void add_word(Index value) {
+        const auto word = static_cast<std::uint32_t>(value);
+        add_value(&word, sizeof word);
+    }
     void add_value(const void* value, std::size_t size);
 
     template <typename... Buffers>
@@ -51,6 +68,7 @@ private:
     void add_table(const void* data, std::size_t bytes);
 
     Device* device_;
+    const Kernel* kernel_;
     Entry entry_;
     bool is_dense_ = true;
     bool uses_cpu_schedule_;

@@ -25,6 +25,7 @@ constexpr Index highest_column_part = 256;
 constexpr Index strip_bytes = 16384;
 constexpr Index rows_together = 8;
 constexpr Index narrowest_strip = 8;
+constexpr Index narrowest_gpu_row = 64;
 constexpr Index plenty_of_cpu_tasks = 16;
 constexpr Index plenty_of_gpu_threads = Index{1} << 18U;
 
@@ -54,8 +55,26 @@ bool blocks_are_contiguous(const Point& block, const Point& whole) {
     return block.z == whole.z || block.w == 1;
 }
 
-bool are_columns(const Point& block, const Point& whole) {
-    return block.x == 1 && block.y > 1 && block.z * block.w == 1 && whole.x >= narrowest_strip;
+bool are_columns(const Point& block, const Point& whole, const std::vector<Argument>& arguments,
+                 bool is_for_cpu) {
+    if (block.x != 1 || block.y == 1 || block.z * block.w != 1) return false;
+    if (is_for_cpu) return whole.x >= narrowest_strip;
+    // A GPU's thread steps evenly down each stream.
+    return whole.x > 1 && std::all_of(arguments.begin(), arguments.end(), [&](const Argument& each) {
+               if (!each.is_swept() || each.is_on_results()) return true;
+               const Index height = each.stream().shape().extent().y;
+               return height == whole.y || height == 1;
+           });
+}
+
+/// More than the least if that still fills the device, or if it saves a pass.
+Index elements_per_thread(const Remaining& remaining, Index team) {
+    constexpr Index most = 4 * elements_per_gpu_thread;
+    const bool is_large = remaining.segments * remaining.length >= most * plenty_of_gpu_threads;
+    Index each = elements_per_gpu_thread;
+    if (!is_large && remaining.length > most * team) return each;
+    while (each < most && each * team < remaining.length) each *= 2;
+    return each;
 }
 
 Index team_size(Index length, Index limit) {
@@ -81,15 +100,17 @@ public:
         run(pass, combine, operands, {{}, {remaining_.length, 1, 1, 1}, {count, 1, 1, 1}});
     }
 
-    void run(Pass& pass, const Kernel& kernel, std::vector<Argument> arguments, const Box& box) {
+    /// No part crosses from one of `rows` to the next.
+    void run(Pass& pass, const Kernel& kernel, std::vector<Argument> arguments, const Box& box,
+             Index rows = 1) {
         const auto [segments, length] = remaining_;
-        const Index group = group_size(pass);
-        const Index team = team_size(length, group);
+        const Index group = group_size(pass, kernel);
+        const Index team = team_size(length / rows, group);
         const Index span = pass.uses_cpu_schedule()
                                ? std::min(span_for(kernel, segments * length, plenty_of_cpu_parts),
                                           longest_cpu_part)
-                               : team * elements_per_gpu_thread;
-        const Index parts = add_parameters(pass, std::move(arguments), box, span);
+                               : team * elements_per_thread({segments * rows, length / rows}, team);
+        const Index parts = add_parameters(pass, std::move(arguments), box, span, rows);
         if (pass.uses_cpu_schedule()) {
             pass.launch({parts, 1, is_worth_threads(kernel, segments * length)});
         } else {
@@ -107,7 +128,8 @@ public:
                                           elements_per_gpu_thread, highest_column_part);
             const Index threads = add_parameters(pass, std::move(arguments), box, span);
             pass.add_indices({segments, threads});
-            return pass.launch({divide_up(threads, pass.group_limit()), pass.group_limit()});
+            const Index group = pass.group_size(kernel);
+            return pass.launch({divide_up(threads, group), group});
         }
         const Index strip = std::max(strip_bytes / result_bytes(), Index{1});
         const Index strips = segments / box.extent.x * divide_up(box.extent.x, strip);
@@ -137,8 +159,9 @@ private:
     static bool is_guard(const UntypedTarget& target) { return !target.stream && !target.variable; }
 
     /// Cuts each result's values into parts of `span`, and gives the number of all parts.
-    Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span) {
-        const Index length = std::exchange(remaining_.length, divide_up(remaining_.length, span));
+    Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span, Index rows = 1) {
+        const Index length =
+            std::exchange(remaining_.length, rows * divide_up(remaining_.length / rows, span));
         const Index parts = remaining_.segments * remaining_.length;
         const bool finishes = is_done() && !on_results_.empty();
         partials_.clear();
@@ -165,8 +188,8 @@ private:
     }
 
     /// Each thread needs room in local memory for its results.
-    [[nodiscard]] Index group_size(const Pass& pass) const {
-        Index threads = pass.group_limit();
+    [[nodiscard]] Index group_size(const Pass& pass, const Kernel& kernel) const {
+        Index threads = pass.group_size(kernel);
         while (threads > 1 && threads * result_bytes() > local_bytes) threads /= 2;
         return threads;
     }
@@ -212,20 +235,27 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
         if (shape.count() == 0) return reshaping.commit();
 
         const Point block = block_size(shape, targets.begin()->shape());
+        Device& device = current_device();
+        const bool is_for_cpu = device.uses_cpu_schedule(code_of(kernel, device));
+        const bool has_columns = are_columns(block, shape.extent(), all, is_for_cpu);
         const DomainScope everywhere({});
         const SplitLaunch split(kernel, site, shape, all, operands.size());
         const auto first_operand = all.end() - static_cast<std::ptrdiff_t>(operands.size());
         const auto on_results =
             std::find_if(first_operand, all.end(), std::mem_fn(&Argument::is_on_results));
-        Device& device = current_device();
         Reduction reduction(device, targets, shape.count(), {on_results, all.end()});
         const Box box{{}, block, shape.extent()};
         // The whole kernel sets the size of the parts, so splitting it does not change them.
-        if (are_columns(block, shape.extent())) {
+        const bool is_dense = dense && blocks_are_contiguous(block, shape.extent());
+        if (has_columns) {
             Pass first(device, split.last(), false, "_columns");
             reduction.run_on_columns(first, kernel, {all.begin(), on_results}, box);
+        } else if (!is_for_cpu && !(is_dense && split.last().dense) && kernel.sizes.row_items > 0 &&
+                   block.x >= narrowest_gpu_row) {
+            Pass first(device, split.last(), false, "_rows");
+            reduction.run(first, kernel, {all.begin(), on_results}, box, block.y * block.z * block.w);
         } else {
-            Pass first(device, split.last(), dense && blocks_are_contiguous(block, shape.extent()));
+            Pass first(device, split.last(), is_dense);
             reduction.run(first, kernel, {all.begin(), on_results}, box);
         }
         while (!reduction.is_done()) reduction.run_later_pass(combine, {first_operand, on_results});

@@ -86,7 +86,7 @@ on_every_device() {
     translate -t opencl,cuda --opencl-schedule both "$@"
     compile_host
     compile_cpu -fopenmp
-    compile -O1 -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
+    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
     link "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
     expect_output FRESHET_DEVICE=cpu
     expect_output FRESHET_DEVICE=opencl FRESHET_OPENCL_SCHEDULE=cpu

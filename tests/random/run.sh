@@ -33,7 +33,7 @@ fi
 timeout 900 "$build/translator/cli/freshet" "$file" -w -I "$here" -t "$targets" -o "$work" "${options[@]}"
 compile "$generated.cpp" -o "$work/host.o"
 if wants cuda; then
-    compile -x c++ -I "$here/../cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
+    compile -Wno-unknown-pragmas -x c++ -I "$here/../cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
 fi
 if [[ ${devices[*]} != cpu-O3 ]]; then
     compile "$generated.cpu.cpp" -o "$work/plain.obj"

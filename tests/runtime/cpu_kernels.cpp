@@ -8,10 +8,12 @@ namespace {
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared, not evaluated
 #define FUNCTIONS(...) __VA_ARGS__
 #define KERNELS(...) __VA_ARGS__
-#define FUNCTION
+#define FUNCTION [[maybe_unused]]
 #define GLOBAL
 #define MAP(name, ...) void name(Index task, __VA_ARGS__, Index count, Index span)
 #define EACH_ELEMENT(i) for (Index i = task * span; i < (task + 1) * span && i < count; ++i)
+#define GENERAL_MAP MAP
+#define EACH_IN_BOX EACH_ELEMENT
 #define REDUCTION(name, ...)                                                                       \
     void name(Index task, __VA_ARGS__, int* partials, Index length, Index span)
 #define EACH_PART(part) const Index part = task;

@@ -9,6 +9,14 @@ FUNCTIONS(
         return at;
     }
 
+    /// The element of a thread in a grid of groups, or -1 if it lies outside a box of this size.
+    FUNCTION Index element_in_grid(Point size, Index thread, int across, int down, Index columns) {
+        Index group = thread / across / down;
+        Index x = group % columns * across + thread % across;
+        Index row = group / columns * down + thread / across % down;
+        return x < size.x && row < size.y * size.z * size.w ? row * size.x + x : -1;
+    }
+
     /// Where a stream, resized to `whole`, keeps the element at a position.
     FUNCTION Index locate(Layout layout, Point whole, Point at) {
         return layout.offset + at.x * layout.extent.x / whole.x +
@@ -40,9 +48,9 @@ KERNELS(
         EACH_ELEMENT(i) out[i] = weights.x * a[i] + weights.y * b[i] + weights.z;
     }
 
-    MAP(weigh_general, GLOBAL const int* a, GLOBAL const int* b, int3 weights, GLOBAL int* out,
-        GLOBAL const Layout* layouts, GLOBAL const Box* box) {
-        EACH_ELEMENT(i) {
+    GENERAL_MAP(weigh_general, GLOBAL const int* a, GLOBAL const int* b, int3 weights,
+                GLOBAL int* out, GLOBAL const Layout* layouts, GLOBAL const Box* box) {
+        EACH_IN_BOX(i) {
             Point at = position_in(box->size, i);
             out[locate(layouts[2], box->extent, at)] =
                 weights.x * a[locate(layouts[0], box->extent, at)] +

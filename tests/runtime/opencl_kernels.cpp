@@ -22,6 +22,8 @@ typedef struct { Point origin, size, extent; } Box;
 #define FUNCTIONS(...) #__VA_ARGS__
 #define MAP(name, ...) __kernel void name(__VA_ARGS__, Index count)
 #define EACH_ELEMENT(i) for (Index i = ID; i < count; i = count)
+#define GENERAL_MAP(name, ...) __kernel void name(__VA_ARGS__, int across, int down, int columns)
+#define EACH_IN_BOX(i) for (Index i = element_in_grid(box->size, ID, across, down, columns); i >= 0; i = -1)
 #define REDUCTION(name, ...)                                                                       \
     __kernel void name(__VA_ARGS__, GLOBAL int* partials, Index length, Index span, Index parts,   \
                        Index team)
@@ -36,12 +38,16 @@ constexpr const char* functions_and_gpu_schedule =
 #undef FUNCTIONS
 #undef MAP
 #undef EACH_ELEMENT
+#undef GENERAL_MAP
+#undef EACH_IN_BOX
 #undef REDUCTION
 #undef EACH_PART
 
 #define FUNCTIONS(...)
 #define MAP(name, ...) __kernel void name##_cpu(__VA_ARGS__, Index count, Index span)
 #define EACH_ELEMENT(i) for (Index i = ID * span; i < (ID + 1) * span && i < count; ++i)
+#define GENERAL_MAP MAP
+#define EACH_IN_BOX EACH_ELEMENT
 #define REDUCTION(name, ...)                                                                       \
     __kernel void name##_cpu(__VA_ARGS__, GLOBAL int* partials, Index length, Index span)
 #define EACH_PART(part) Index part = ID;

@@ -16,9 +16,11 @@ struct Dialect {
     std::string_view record_literal;
 
     std::string_view function;
+    std::string_view function_among_hints; ///< in a file whose loops have hints
     std::string_view large_function;
     std::string_view entry;
     std::string_view buffer;
+    std::string_view tile;
     std::string_view shared;
     std::string_view scalar_constant;
     std::string_view array_constant;

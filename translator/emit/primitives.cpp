@@ -13,11 +13,9 @@ constexpr std::string_view opencl_loop_hints = R"cl(
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define FRESHET_PRAGMA(text) _Pragma(#text)
 #define FRESHET_LANES(n) FRESHET_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(n))
-#define FRESHET_UNROLL _Pragma("unroll")
 #define FRESHET_INLINE __attribute__((always_inline)) static
 #else
 #define FRESHET_LANES(n)
-#define FRESHET_UNROLL
 #define FRESHET_INLINE static
 #endif
 #define FRESHET_SIMD FRESHET_LANES(16)
@@ -126,6 +124,47 @@ static int pack_words(void* words, const int* keeps, int count) {
 }
 )";
 
+constexpr std::string_view opencl_items = R"(
+// A thread moves its items 128 bits at a time.
+typedef uint4 __attribute__((may_alias, aligned(1))) FreshetItems;
+)";
+
+constexpr std::string_view opencl_load_items = R"(
+static void load_items(void* items, __global const void* from, size_t bytes) {
+    for (size_t at = 0; at < bytes / 16; ++at) {
+        ((FreshetItems*)items)[at] = ((__global const uint4*)from)[at];
+    }
+}
+)";
+
+constexpr std::string_view opencl_store_items = R"(
+static void store_items(__global void* to, const void* items, size_t bytes) {
+    for (size_t at = 0; at < bytes / 16; ++at) {
+        ((__global uint4*)to)[at] = ((const FreshetItems*)items)[at];
+    }
+}
+)";
+
+constexpr std::string_view cuda_load_items = R"(
+// A thread loads its items 128 bits at a time.
+template <typename T, int N>
+__device__ void load_items(T (&items)[N], const T* from) {
+    uint4 words[sizeof items / 16];
+    for (unsigned at = 0; at < sizeof items / 16; ++at) words[at] = ((const uint4*)from)[at];
+    memcpy(items, words, sizeof items);
+}
+)";
+
+constexpr std::string_view cuda_store_items = R"(
+// A thread stores its items 128 bits at a time.
+template <typename T, int N>
+__device__ void store_items(T* to, const T (&items)[N]) {
+    uint4 words[sizeof items / 16];
+    memcpy(words, items, sizeof items);
+    for (unsigned at = 0; at < sizeof items / 16; ++at) ((uint4*)to)[at] = words[at];
+}
+)";
+
 constexpr std::string_view cuda_board = R"(
 // Blocks pass values to later ones on a board that starts as zeros. Each 32 bits go in one store
 // with a flag above them, so no fence is needed.
@@ -190,8 +229,17 @@ std::string opencl_lane_math(const Contents& contents) {
 
 std::string primitives_for(const Contents& contents, Target target) {
     std::string text;
-    if (target == Target::cuda && calls(contents, "publish")) text += cuda_board;
+    const bool loads = calls(contents, "load_items");
+    const bool stores = calls(contents, "store_items");
+    if (target == Target::cuda) {
+        if (loads) text += cuda_load_items;
+        if (stores) text += cuda_store_items;
+        if (calls(contents, "publish")) text += cuda_board;
+    }
     if (target != Target::opencl) return text;
+    if (loads || stores) text += opencl_items;
+    if (loads) text += opencl_load_items;
+    if (stores) text += opencl_store_items;
     const std::string math = opencl_lane_math(contents);
     if (contents.has_hints || !math.empty()) text += opencl_loop_hints;
     if (calls(contents, "fetch_lanes")) text += opencl_fetch_lanes;

@@ -22,9 +22,9 @@ std::string declared(const ir::Var& variable, const Printing& printing) {
     const Dialect& dialect = printing.dialect;
     std::string name = printing.names.of(variable);
     if (variable->kind == Kind::buffer) {
-        const bool is_packed = variable->type.width == 3 && dialect.target == Target::opencl;
+        const bool is_packed = variable->type.width == 3 && dialect.target == Target::opencl && !variable->is_tile;
         return fmt::format(
-            "{}{}{}* {}", dialect.buffer, variable->is_read_only ? "const " : "",
+            "{}{}{}* {}", variable->is_tile ? dialect.tile : dialect.buffer, variable->is_read_only ? "const " : "",
             type_text(is_packed ? variable->type.component() : variable->type, dialect), name);
     }
     name += brackets(variable->dimensions);
@@ -272,7 +272,7 @@ std::string print_contents(const Contents& contents, const ir::Module& module, T
         Printer printer(printing);
         printer.function(*function, function->kind == ir::Function::Kind::entry ? dialect.entry
                                     : is_large           ? dialect.large_function
-                                    : contents.has_hints ? "FRESHET_INLINE "
+                                    : contents.has_hints ? dialect.function_among_hints
                                                          : dialect.function);
         const bool is_one_line = function->kind == ir::Function::Kind::helper &&
                                  std::ranges::count(printer.text, '\n') == 1;

@@ -49,6 +49,7 @@ constexpr std::string_view device_words =
     "complex imaginary size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t queue_t ndrange_t "
     "clk_event_t reserve_id_t vec_step kernel_exec threadIdx blockIdx blockDim gridDim warpSize "
     "dim3 Index Point Layout Box barrier get_global_id get_local_id store_lanes finish_stores "
+    "load_items store_items FreshetItems "
     "pack_words any_lane fetch_lanes "
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "

@@ -51,6 +51,7 @@ std::string Unit::banner(std::string_view holds) const {
     if (!options->fuse) flags += " --no-fuse";
     if (options->fast_math) flags += " --fast-math";
     if (options->limits != Counts{}) flags += " --limit " + as_option(options->limits);
+    if (!options->tuning_name.empty()) flags += " --tuning " + options->tuning_name;
     for (const std::string& define : options->defines) flags += " -D" + define;
     return fmt::format("{}{}\n// {}. Edit the Brook source, not this file.\n", banner_start,
                        comment_text(file_name + " with " + flags), holds);

@@ -9,7 +9,7 @@ namespace freshet::ir {
 
 Var variable(std::string name, Type type, Variable::Kind kind = Variable::Kind::value);
 Var array(std::string name, Type type, int length, Variable::Kind kind = Variable::Kind::value);
-Var buffer(std::string name, Type type, bool is_read_only);
+Var buffer(std::string name, Type type, bool is_read_only, bool is_tile = false);
 
 Expr make(Expression::Form form, Type type, std::vector<Expr> operands = {});
 Expr use(const Var& variable);

@@ -25,6 +25,7 @@ struct Variable {
     std::vector<int> dimensions = {}; ///< of an array; a gather has a 0 for each of its own
     bool is_read_only = false;        ///< of a buffer, or an array that is a parameter
     std::string suffix = {};          ///< tells it from another of the same name
+    bool is_tile = false;             ///< a gather or a buffer that is a group's shared array
 
     /// An array is passed by reference without saying so.
     [[nodiscard]] bool is_scalar_reference() const {
@@ -146,6 +147,7 @@ struct Indexing {
     };
     Kind kind;
     bool spares_x = false; ///< which is known to need nothing done
+    bool spares_y = false; ///< and so is y
     bool operator==(const Indexing&) const = default;
 };
 /// A call that has reference arguments is the whole of its statement's value.

@@ -88,7 +88,7 @@ Value resized_coordinate(Module& module, const Value& at, const Value& own, cons
 
 Expr lowered(Module& module, const Expr& indexing) {
     const Indexing& form = *indexing->as<Indexing>();
-    const int first = form.spares_x ? 1 : 0;
+    const int first = (form.spares_x ? 1 : 0) + (form.spares_y ? 1 : 0);
     const auto body = [&](Writer& out, Parameters p) {
         if (form.kind == Kind::position) return define_position(out, p);
         if (form.kind == Kind::ordinal) return define_ordinal(out, p);

@@ -114,7 +114,7 @@ void lower(Function& function, Module& module) {
         const Var gather = parameter.variable;
         if (gather->is_indexed_stream()) {
             parameter.variable = buffers[gather] =
-                buffer(gather->name, gather->type, parameter.role == Role::gather);
+                buffer(gather->name, gather->type, parameter.role == Role::gather, gather->is_tile);
         }
         parameters.push_back(parameter);
         if (!gather->is_indexed_stream()) continue;

@@ -41,7 +41,7 @@ Known sum(const Known& a, const Known& b, Operator op) {
     }
     return checked({a->base ? a->base : b->base, a->scale + (adds ? b->scale : -b->scale),
                     a->low + (adds ? b->low : -b->high), a->high + (adds ? b->high : -b->low),
-                    exact, a->is_narrow || b->is_narrow});
+                    exact, a->is_narrow || b->is_narrow, a->base ? a->axis : b->axis});
 }
 
 Known times(Known a, Known factor) {
@@ -51,7 +51,7 @@ Known times(Known a, Known factor) {
     const std::int64_t by = factor->low;
     return checked({a->base, a->scale * by, std::min(a->low * by, a->high * by),
                     std::max(a->low * by, a->high * by),
-                    binary(Operator::multiply, a->exact, factor->exact), a->is_narrow});
+                    binary(Operator::multiply, a->exact, factor->exact), a->is_narrow, a->axis});
 }
 
 bool is_followed(const Type& type) {
@@ -71,14 +71,33 @@ OffsetWalker::OffsetWalker(const Function& function, const Module& module, bool 
     }
 }
 
-Known OffsetWalker::of_indexing(const Expr& e) const {
+void OffsetWalker::follow_y() {
+    for (auto& [at, components] : known_)
+        components.emplace_back(Offset{at, 1, 0, 0, Value(at).axis(1), false, 1});
+}
+
+void OffsetWalker::assume(const Var& parameter, Components value) {
+    known_[parameter] = std::move(value);
+}
+
+OffsetWalker::Components OffsetWalker::components_of(const Expr& e) const {
+    Components components(e->type == point_type() ? 2 : e->type.width);
+    for (int at = 0; at < std::ssize(components); ++at) components[at] = of(e, at);
+    return components;
+}
+
+Known OffsetWalker::of_indexing(const Expr& e, int axis) const {
     const Indexing& form = *e->as<Indexing>();
+    const auto before = [&] { return of(e->operands[0], axis); };
     switch (form.kind) {
-    case Indexing::Kind::moved: return sum(of(e->operands[0]), of(e->operands[1]), Operator::add);
+    case Indexing::Kind::moved:
+        if (axis + 1 >= std::ssize(e->operands)) return before();
+        return sum(before(), of(e->operands[axis + 1]), Operator::add);
     case Indexing::Kind::clamped:
     case Indexing::Kind::wrapped:
     case Indexing::Kind::resized:
-        return form.spares_x || ignores_borders_ ? of(e->operands[0]) : std::nullopt;
+        return (axis == 0 ? form.spares_x : form.spares_y) || ignores_borders_ ? before()
+                                                                               : std::nullopt;
     default: return {};
     }
 }
@@ -111,18 +130,21 @@ Known OffsetWalker::of_limit(const Expr& e, int component) const {
 
 Known OffsetWalker::of(const Expr& e, int component) const {
     if (!is_followed(e->type)) return {};
-    if (!e->type.is_vector()) component = 0;
+    if (!e->type.is_vector() && !e->type.record) component = 0;
     if (const auto* literal = e->as<Literal>()) return constant(literal->whole);
     if (e->variable()) {
         const auto found = known_.find(e->variable());
-        return found == known_.end() ? std::nullopt : found->second[component];
+        if (found == known_.end() || component >= std::ssize(found->second)) return {};
+        return found->second[component];
     }
-    if (e->as<Indexing>()) return of_indexing(e);
+    if (e->as<Indexing>()) return of_indexing(e, component);
     if (e->as<Operation>()) return of_operation(e, component);
     if (e->as<Intrinsic>()) return of_limit(e, component);
     if (const auto* mask = e->as<Swizzle>()) return of(e->operands[0], mask->components[component]);
-    if (const auto* field = e->as<Member>())
-        return field->name == "x" ? of(e->operands[0]) : std::nullopt;
+    if (const auto* field = e->as<Member>()) {
+        if (field->name != "x" && field->name != "y") return {};
+        return of(e->operands[0], field->name == "x" ? 0 : 1);
+    }
     if (e->as<Convert>()) {
         Known from = of(e->operands[0], component);
         if (from && from->base && e->type.bits() < 64) from->is_narrow = true;
@@ -139,9 +161,9 @@ Known OffsetWalker::of(const Expr& e, int component) const {
 void OffsetWalker::bind(const Var& variable, const Expr& value) {
     if (!is_followed(variable->type) || !variable->dimensions.empty()) return;
     constexpr int largest_repeated = 16;
-    Components components;
-    for (int at = 0; at < variable->type.width; ++at) {
-        Known& offset = components.emplace_back(of(value, at));
+    Components components = components_of(value);
+    for (int at = 0; at < std::ssize(components); ++at) {
+        Known& offset = components[at];
         if (!offset) continue;
         bool is_stable = count_nodes(offset->exact) <= largest_repeated;
         for_each_expression(offset->exact, [&](const Expr& e) {
@@ -150,7 +172,7 @@ void OffsetWalker::bind(const Var& variable, const Expr& value) {
         // An int would keep the compiler from seeing that neighbours read neighbours.
         if (variable->type.bits() == 32 && is_stable) continue;
         offset->exact = variable->type.record
-                            ? Expr(Value(variable).axis(0))
+                            ? Expr(Value(variable).axis(at))
                             : convert(ir::component(use(variable), at), Scalar::index);
     }
     known_[variable] = std::move(components);
@@ -181,7 +203,7 @@ void OffsetWalker::walk_loop(Loop& loop, const Rewriter& change) {
         counters[counter] = {
             checked({first->base, first->scale, first->low + std::min<std::int64_t>(travel, 0),
                      first->high + std::max<std::int64_t>(travel, 0),
-                     convert(assign->place, Scalar::index), first->is_narrow})};
+                     convert(assign->place, Scalar::index), first->is_narrow, first->axis})};
     }
     forget(in_body);
     forget(in_step);

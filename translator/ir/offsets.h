@@ -1,11 +1,11 @@
-// Finds the subscripts that lie a bounded distance from the position being visited, along x.
+// Finds the subscripts that lie a bounded distance from the position being visited.
 #pragma once
 
 #include "ir/walk.h"
 
 namespace freshet::ir {
 
-/// `scale * base.x` plus something from `low` to `high`.
+/// `scale` times a coordinate of `base`, plus something from `low` to `high`.
 struct Offset {
     Var base; ///< a position parameter; null if the scale is 0
     std::int64_t scale = 0;
@@ -13,6 +13,7 @@ struct Offset {
     std::int64_t high = 0;
     Expr exact = nullptr;   ///< the value, as an Index
     bool is_narrow = false; ///< it went through 32 bits, so it holds only for an x that fits them
+    int axis = 0;           ///< of that coordinate
 };
 
 class OffsetWalker {
@@ -20,12 +21,20 @@ public:
     /// With `ignores_borders`, a clamped or wrapped Point counts as the Point itself.
     OffsetWalker(const Function& function, const Module& module, bool ignores_borders);
 
+    using Components = std::vector<std::optional<Offset>>;
+
+    /// Positions count only along x, unless this comes before the walk.
+    void follow_y();
+    /// So does this, which says what a caller passes.
+    void assume(const Var& parameter, Components value);
+
     /// Rewrites the function's body, or a copy of it, in the order that it runs.
     void walk(Block& body, const Rewriter& change);
 
     // While walking:
-    /// Of an integer, one component of a vector, or a Point's x.
+    /// Of an integer, one component of a vector, or a Point's x or y.
     [[nodiscard]] std::optional<Offset> of(const Expr& e, int component = 0) const;
+    [[nodiscard]] Components components_of(const Expr& e) const;
     /// How often this place runs, guessing at loops that are not counted.
     [[nodiscard]] double repeats() const { return repeats_; }
 
@@ -33,12 +42,10 @@ public:
     [[nodiscard]] bool has_open_loop() const { return has_open_loop_; }
 
 private:
-    using Components = std::vector<std::optional<Offset>>;
-
     void walk_loop(Loop& loop, const Rewriter& change);
     void bind(const Var& variable, const Expr& value);
     void forget(const VarSet& variables);
-    [[nodiscard]] std::optional<Offset> of_indexing(const Expr& e) const;
+    [[nodiscard]] std::optional<Offset> of_indexing(const Expr& e, int axis) const;
     [[nodiscard]] std::optional<Offset> of_operation(const Expr& e, int component) const;
     [[nodiscard]] std::optional<Offset> of_limit(const Expr& e, int component) const;
 

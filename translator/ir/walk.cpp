@@ -227,6 +227,7 @@ WorkEstimates::Estimate WorkEstimates::of(const Block& block) {
     const auto add = [&](Estimate part, int times) {
         total.size = std::min(total.size + part.size, most);
         total.work = std::min(total.work + part.work * times, most);
+        total.has_loop = total.has_loop || part.has_loop || times > 1;
     };
     const auto count = [&](const Expr& e) {
         const int width = e->type.width;

@@ -61,6 +61,7 @@ public:
     struct Estimate {
         int size = 0; ///< with every call inlined
         int work = 0;
+        bool has_loop = false;
     };
 
     explicit WorkEstimates(const Module& module) : module_(&module) {}

@@ -7,7 +7,8 @@ namespace freshet::schedule {
 
 void map_on_cpu(Entry& entry);
 void map_on_gpu(Entry& entry);
-/// How that begins: it adds `elements`, and gives this thread's.
+void map_in_tiles(Entry& entry);
+/// Adds the parameter `elements`, and gives this thread's, if it has one.
 Value element_of_thread(Entry& entry);
 void map_in_groups(Entry& entry, bool is_cpu);
 void reduce_on_cpu(Entry& entry);
@@ -23,6 +24,8 @@ struct ReducedPart {
 /// Finishes the task early if it is of whole rows that gain from being taken together.
 void reduce_rows_together(Entry& entry, const ReducedPart& part);
 void reduce_on_gpu(Entry& entry);
+/// For wide blocks. No part holds elements of two rows.
+void reduce_rows_on_gpu(Entry& entry);
 /// For results that each reduce a part of one column.
 void reduce_columns(Entry& entry);
 

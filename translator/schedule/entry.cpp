@@ -203,6 +203,7 @@ Value Entry::load(int port, const Place& place) const {
 
 ir::Expr Entry::argument(const ir::Parameter& parameter, const Place& place) const {
     const int port = parameter.port;
+    if (ir::Expr own = place.argument ? place.argument(parameter) : nullptr) return own;
     if (parameter.role == Role::input) return load(port, place);
     if (parameter.role != Role::position) return fixed_argument(parameter, port);
     if (port == ir::visited) return place.at;
@@ -299,8 +300,9 @@ Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& 
                                  ? writer.let(variables_[port]->name + "_value", loaded)
                                  : loaded);
     }
-    if (!launch.element.empty())
-        apply(writer, element_for(place.is_interior), place, values, diversions);
+    const std::string& element =
+        place.element.empty() ? element_for(place.is_interior) : place.element;
+    if (!element.empty()) apply(writer, element, place, values, diversions);
     Values reduced;
     for (const auto& reduction : launch.reductions) reduced.push_back(values.at(reduction.source));
     return reduced;
@@ -350,7 +352,7 @@ bool Entry::commutes() const {
 
 void Entry::finish(const std::string& name) {
     // A kernel may have no use for its position, or for all that is known of a row.
-    if ((is_general && !launch.element.empty()) || !launch.epilogue.empty() || launch.collective ||
+    if ((is_general && !launch.element.empty()) || (!is_cpu() && !launch.reductions.empty()) || !launch.epilogue.empty() || launch.collective ||
         launch.is_guarded() || (!launch.element.empty() && module[launch.element].scatters()))
         ir::remove_dead_locals(function, module);
     if (is_cpu() && launch.is_fused()) {

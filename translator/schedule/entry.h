@@ -29,6 +29,9 @@ public:
         std::function<Value(int port, const Value& element)> input = nullptr;
         /// An output's value, if the element function has been run already.
         std::function<Value(int port)> result = nullptr;
+        /// A copy of the element function to call instead, and its arguments where not the usual.
+        std::string element = {};
+        std::function<ir::Expr(const ir::Parameter&)> argument = nullptr;
     };
     /// Where some outputs go instead of their streams, by port.
     using Diversions = std::map<int, ir::Expr>;

@@ -110,10 +110,8 @@ void Lockstep::map(Writer& out, const Places& places, const Value& x, const Valu
         });
         if (entry_->is_general) then.assign(x, end);
     };
-    out.when(at_most(x + lanes(), end), in_blocks, [&](Writer& otherwise) {
-        otherwise.loop({}, less(x, end), x, Operator::add, 1,
-                       [&](Writer& body) { entry_->compute(body, places(x)); });
-    });
+    out.when(at_most(x + lanes(), end), in_blocks,
+             [&](Writer& otherwise) { one_by_one(*entry_, otherwise, places, x, end); });
 }
 
 void Lockstep::map_band(Writer& out, const Value& first, const Value& stop,

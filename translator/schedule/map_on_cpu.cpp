@@ -54,11 +54,7 @@ void in_bands(Entry& entry, const Range& range, const Lockstep& lockstep) {
                 then.update(i, Operator::add, height * width);
             };
             const auto singly = [&](Writer& otherwise) {
-                walk(entry, otherwise, first, stop,
-                     [&](Writer& writer, const Places& places, const Value& x, const Value& end) {
-                         writer.loop({}, less(x, end), x, Operator::add, 1,
-                                     [&](Writer& body) { entry.compute(body, places(x)); });
-                     });
+                walk(entry, otherwise, first, stop, std::bind_front(one_by_one, std::cref(entry)));
                 otherwise.update(i, Operator::add, width);
             };
             const Value is_wide = at_least(width, lockstep.lanes());
@@ -82,8 +78,7 @@ void stream(const Entry& entry, const Streaming& streaming, Writer& out, const P
     };
     if (!entry.is_general) { // whose tasks start on a cache line
         blocks(out, streams);
-        return out.loop({}, less(x, end), x, Operator::add, 1,
-                        [&](Writer& body) { entry.compute(body, places(x)); });
+        return one_by_one(entry, out, places, x, end);
     }
     ir::Block body;
     Writer piece(body);
@@ -100,15 +95,19 @@ void stream(const Entry& entry, const Streaming& streaming, Writer& out, const P
 
 void map_on_cpu(Entry& entry) {
     const Task task(entry);
+    const auto tuned = [&](ir::LaneBlock block) {
+        if (entry.entries.lanes > 0) block.lanes = entry.entries.lanes;
+        return block;
+    };
     // A stencil's rows all have ends, which a band has no room for.
     const auto& interior = entry.entries.interior;
     const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
                               return each.low != 0 || each.high != 0;
                           });
     if (const auto rows =
-            entry.entries.dense.empty() && !has_ends ? Lockstep::of(entry, band) : std::nullopt)
+            entry.entries.dense.empty() && !has_ends ? Lockstep::of(entry, tuned(band)) : std::nullopt)
         return in_bands(entry, task.range, *rows);
-    if (const auto lockstep = Lockstep::of(entry, one_row))
+    if (const auto lockstep = Lockstep::of(entry, tuned(one_row)))
         return each_piece(entry, task.range, std::bind_front(&Lockstep::map, *lockstep));
 
     const Streaming streaming(entry, task.elements);

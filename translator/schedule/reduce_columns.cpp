@@ -3,6 +3,7 @@
 #include "schedule/algorithms.h"
 #include "schedule/operators.h"
 #include "schedule/rows.h"
+#include "schedule/threads.h"
 
 #include <algorithm>
 
@@ -119,15 +120,20 @@ void on_gpu(Entry& entry, const Cut& cut) {
     const Value thread = element_of_thread(entry);
     const Value segment = out.let("segment", thread % segments);
     const Value part = out.let("part", thread / segments);
-    const Value top =
-        out.let("top", position_in_block(entry.module, segment, part * cut.span, entry.box()));
-    const Value height = out.let("height", minimum(cut.span, cut.length - part * cut.span));
+    // Parts that interleave read whole cache lines together, however narrow the rows.
+    const bool interleaves = entry.commutes();
+    const Value first = interleaves ? part : out.let("first", part * cut.span);
+    const Column column(entry, out, position_in_block(entry.module, segment, first, entry.box()));
+    const Value left = cut.length - first;
+    const Value height = out.let("height", interleaves ? left : minimum(cut.span, left));
     const Values results = entry.declare(out, "result");
-    out.count("row", 0, height, Kind::test_first, [&](Writer& body, const Value& row) {
-        const Values values =
-            entry.compute(body, entry.general(body, below(entry.module, top, row)));
-        assign_each(body, results, continued(entry, body, equal(row, 0), results, values));
-    });
+    stride(out, "row", ir::zero(ir::index_type), height, interleaves ? cut.parts : 1,
+           [&](Writer& body, const Value& row) {
+               Entry::Place place = column.place(row);
+               place.position = nullptr; // an input may be one row high
+               const Values values = entry.compute(body, place);
+               assign_each(body, results, continued(entry, body, equal(row, 0), results, values));
+           });
     cut.deliver(entry, out, results, segment, part);
 }
 

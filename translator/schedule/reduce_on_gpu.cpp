@@ -1,6 +1,8 @@
 // A team of threads reduces one part of one result's elements. Each thread takes a few, and the
 // team then joins neighbours in a tree. Small teams share a work-group.
 #include "schedule/algorithms.h"
+#include "schedule/items.h"
+#include "schedule/sizes.h"
 #include "schedule/threads.h"
 
 namespace freshet::schedule {
@@ -9,10 +11,8 @@ namespace {
 using ir::Operator;
 using ir::Writer;
 
-// The runtime's launches agree with these.
-constexpr int largest_group = 256;
-constexpr int local_bytes = 16384;
-constexpr int elements_per_thread = 16;
+// The runtime gives each thread a multiple of this.
+constexpr int batch = 4;
 
 struct Team {
     Value size;
@@ -83,9 +83,80 @@ void join_by_shuffles(Entry& entry, const Team& team) {
     });
 }
 
-} // namespace
+/// The elements of one part, as its team shares them out.
+struct Share {
+    Value segment;
+    Value begin; ///< within the segment
+    Value count;
+    Value each; ///< of a whole part, for each member
+};
 
-void reduce_on_gpu(Entry& entry) {
+/// What the elements of one member are numbered from, up to, and in steps of.
+struct Steps {
+    Steps(const Entry& entry, Writer& out, const Team& team, const Share& share, const Value& base)
+        : first(base + (entry.commutes() ? team.member : team.member * share.each)),
+          end(out.let("end", base + (entry.commutes() ? share.count
+                                                      : minimum((team.member + 1) * share.each,
+                                                                share.count)))),
+          step(entry.commutes() ? team.size : 1) {}
+
+    Value first;
+    Value end;
+    Value step;
+};
+
+/// Joins an element to the results, unless it is the first.
+ItemWork adding(const Entry& entry, const Team& team, const Value& is_first) {
+    return [&entry, &team, is_first](Writer& out, const Entry::Place& place,
+                                     const Entry::Diversions& diversions) {
+        assign_each(out, team.results,
+                    continued(entry, out, is_first, team.results,
+                              entry.compute(out, place, diversions)));
+        out.assign(is_first, ir::zero(ir::bool_type));
+    };
+}
+
+void reduce_dense(const Entry& entry, Writer& out, const Team& team, const Share& share,
+                  const Value& length, const ItemWork& add) {
+    const bool strides = entry.commutes();
+    const Value base = out.let("base", share.segment * length + share.begin);
+    const Steps steps(entry, out, team, share, base);
+    const auto in_packs = [&](Writer& writer, int items) {
+        const bool is_single = items == 1;
+        stride(writer, "i", strides && !is_single ? base + team.member * items : steps.first,
+               steps.end, is_single ? steps.step : strides ? team.size * items : items,
+               [&](Writer& body, const Value& i) { in_pack(entry, body, i, items, add); });
+    };
+    // Only the results decide this, so splitting a kernel does not regroup its operands.
+    const int items =
+        std::min(items_in_pack(entry.module[entry.launch.reductions[0].kernel].result), batch);
+    if (items == 1 || entry.is_combiner()) return in_packs(out, 1);
+    const Value is_even = both(equal(base % items, 0), equal(share.count % items, 0));
+    out.when(
+        strides ? both(is_even, at_least(share.count, team.size * items)) : is_even,
+        [&](Writer& then) { in_packs(then, items); },
+        [&](Writer& otherwise) { in_packs(otherwise, 1); });
+}
+
+void reduce_general(const Entry& entry, Writer& out, const Team& team, const Share& share,
+                    const ItemWork& add) {
+    const Steps steps(entry, out, team, share, share.begin);
+    stride(out, "i", steps.first, steps.end, steps.step, [&](Writer& body, const Value& i) {
+        add(body, entry.general(body, position_in_block(entry.module, share.segment, i, entry.box())),
+            {});
+    });
+}
+
+void reduce_row(const Entry& entry, Writer& out, const Team& team, const Share& share,
+                const ItemWork& add) {
+    const Value start =
+        out.let("start", position_in_block(entry.module, share.segment, share.begin, entry.box()));
+    const Steps steps(entry, out, team, share, start.axis(0));
+    const Value first = out.let("first", with_x(entry.module, start, steps.first));
+    along_row(entry, out, {first, steps.end, steps.step, entry.entries.sizes.row_items}, add);
+}
+
+void reduce_parts(Entry& entry, bool cuts_at_rows) {
     Writer& out = entry.out;
     const Values partials = entry.add_partials();
     const Value length = entry.add_index("length");
@@ -97,52 +168,41 @@ void reduce_on_gpu(Entry& entry) {
         out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
     const Value part = out.let("part", thread / size);
     const Value member = out.let("member", narrowed(thread % size));
-    const Value per_segment = out.let("parts_per_segment", (length + span - 1) / span);
+    const Value width = cuts_at_rows ? out.let("width", entry.box().field("size").axis(0)) : length;
+    const Value cuts = out.let(cuts_at_rows ? "cuts" : "parts_per_segment", (width + span - 1) / span);
+    const Value per_segment =
+        cuts_at_rows ? out.let("parts_per_segment", length / width * cuts) : cuts;
     const Value segment = out.let("segment", part / per_segment);
-    const Value begin = out.let("begin", part % per_segment * span);
+    const Value left = out.let(cuts_at_rows ? "left" : "begin", part % cuts * span);
+    const Value begin =
+        cuts_at_rows ? out.let("begin", part % per_segment / cuts * width + left) : left;
     const Value count =
-        out.let("in_part", choose(less(part, parts), minimum(span, length - begin), 0));
-    const bool strides = entry.commutes();
+        out.let("in_part", narrowed(choose(less(part, parts), minimum(span, width - left), 0)));
+    const Share share{segment, begin, count, out.let("each", narrowed(span) / narrowed(size))};
     out.blank_line();
-    out.comment(strides
+    out.comment(entry.commutes()
                     ? "The operator commutes, so neighbouring threads read neighbouring elements."
                     : "Each thread takes consecutive elements, which keeps the operands in order.");
-    const Value active = out.let(
-        "active", narrowed(strides ? minimum(count, size)
-                                   : (count + (elements_per_thread - 1)) / elements_per_thread));
+    const Value active = out.let("active", entry.commutes() ? minimum(count, narrowed(size)) : (count + share.each - 1) / share.each);
     const Values results = entry.declare(out, "result");
+    const Team team{size, member, active, results};
     out.when(less(member, active), [&](Writer& busy) {
-        const Value base = entry.is_general ? begin : busy.let("base", segment * length + begin);
-        const auto value = [&](Writer& writer, const Value& i) {
-            if (!entry.is_general) return entry.compute(writer, Entry::dense(i));
-            return entry.compute(
-                writer,
-                entry.general(writer, position_in_block(entry.module, segment, i, entry.box())));
-        };
-        const Value first =
-            busy.let("first", base + (strides ? member : member * elements_per_thread));
-        const Value end = busy.let(
-            "end", strides ? base + count : minimum(first + elements_per_thread, base + count));
-        const Value step = strides ? size : 1;
-        // Peeling off the first element saves a test, but repeats a general entry's arithmetic.
-        const bool peels = !entry.is_general;
-        if (peels) assign_each(busy, results, value(busy, first));
-        ir::Block start;
-        const Value i = Writer(start).declare("i", peels ? first + step : first);
-        busy.loop(std::move(start), less(i, end), i, Operator::add, step, [&](Writer& body) {
-            const Values values = value(body, i);
-            assign_each(body, results,
-                        peels ? combined(entry, results, values)
-                              : continued(entry, body, equal(i, first), results, values));
-        });
+        const ItemWork add =
+            adding(entry, team, busy.declare("is_first", ir::number(1, ir::bool_type)));
+        if (!entry.is_general) return reduce_dense(entry, busy, team, share, length, add);
+        (cuts_at_rows ? reduce_row : reduce_general)(entry, busy, team, share, add);
     });
     out.blank_line();
-    const Team team{size, member, active, results};
     const bool has_whole_warps = entry.machine == Machine::gpu_warps && group_limit(entry) >= warp;
     has_whole_warps ? join_by_shuffles(entry, team) : join_in_local_memory(entry, team);
     out.when(both(equal(member, 0), greater(active, 0)), [&](Writer& then) {
         entry.deliver(then, results, partials, part, equal(per_segment, 1));
     });
 }
+
+} // namespace
+
+void reduce_on_gpu(Entry& entry) { reduce_parts(entry, false); }
+void reduce_rows_on_gpu(Entry& entry) { reduce_parts(entry, true); }
 
 } // namespace freshet::schedule

@@ -172,26 +172,85 @@ ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop
     return all;
 }
 
+void one_by_one(const Entry& entry, Writer& out, const Places& places, const Value& x,
+                const Value& end) {
+    out.loop({}, less(x, end), x, Operator::add, 1,
+             [&](Writer& body) { entry.compute(body, places(x)); });
+}
+
+InnerPart::InnerPart(const Entry& entry, Writer& out, const Value& first, const Value& stop)
+    : end(stop) {
+    const auto& interior = entry.entries.interior;
+    const ir::Expr widths = has_one_width(entry, Widths::full_or_one);
+    is_everything = !widths && !interior;
+    if (is_everything) return;
+    if (interior) {
+        begin = out.let("inner_begin", first_inside(*interior, first.axis(0)));
+        end = end_of_inside(entry, *interior, stop);
+    }
+    end = out.let("inner_end", widths ? choose(widths, end, index(0)) : end);
+}
+
+Value InnerPart::holds(const Value& x, const Value& last) const {
+    return begin ? both(at_least(x, begin), less(last, end)) : less(last, end);
+}
+
+Column::Column(const Entry& entry, Writer& out, const Value& top)
+    : entry_(&entry), top_(entry.general(out, top)) {
+    for (const int port : entry.swept_ports()) {
+        const Value stride = entry.layout(port).field("stride").axis(1);
+        const bool may_repeat =
+            entry.launch.ports[port].role == Role::input && !entry.launch.element.empty();
+        steps_.emplace(port, may_repeat ? out.let(entry.stream(port)->variable()->name + "_step",
+                                                  choose(equal(entry.extent(port).axis(1), 1), 0,
+                                                         stride))
+                                        : stride);
+    }
+}
+
+ir::Expr Column::is_even(const Entry& entry) {
+    if (entry.launch.element.empty()) return nullptr;
+    ir::Expr all;
+    const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
+    const auto has_height = [&](int port, const Value& height) {
+        return equal(entry.extent(port).axis(1), height);
+    };
+    const auto is_input = [&](int port) { return entry.launch.ports[port].role == Role::input; };
+    const std::vector<int> positions = entry.positions();
+    for (const int port : entry.swept_ports()) {
+        if (is_input(port) && std::ranges::count(positions, port) == 0)
+            require(either(has_height(port, entry.extent().axis(1)), has_height(port, 1)));
+    }
+    for (const int port : positions) require(has_height(port, entry.extent().axis(1)));
+    return all;
+}
+
+Entry::Place Column::place(const Value& row) const {
+    ir::Module& module = entry_->module;
+    Entry::Place made{[=, this](int port) { return top_.offset(port) + row * steps_.at(port); },
+                      below(module, top_.at, row), entry_->extent()};
+    made.position = [=, this, &module](int port) {
+        return below(module,
+                     lowered(module, ir::resized(top_.at, entry_->extent(port), entry_->extent())),
+                     row);
+    };
+    return made;
+}
+
 void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& stop,
               const RowWork& work) {
     const Row row(entry, out, first);
     const Places inside = row.inside();
-    const auto& interior = entry.entries.interior;
-    const ir::Expr widths = has_one_width(entry, Widths::full_or_one);
-    if (!widths && !interior)
+    const InnerPart inner(entry, out, first, stop);
+    if (inner.is_everything)
         return work.interior(out, inside, out.declare("x", first.axis(0)), stop);
 
-    const Value inner_begin =
-        interior ? out.let("inner_begin", first_inside(*interior, first.axis(0))) : first.axis(0);
-    const Value end = interior ? end_of_inside(entry, *interior, stop) : stop;
-    const Value inner_end = out.let("inner_end", widths ? choose(widths, end, index(0)) : end);
     ir::Block start;
     const Value x = Writer(start).declare("x", first.axis(0));
     ir::Block body;
-    const Value is_before_end = less(x, inner_end);
     Writer(body).when(
-        interior ? both(at_least(x, inner_begin), is_before_end) : is_before_end,
-        [&](Writer& then) { work.interior(then, inside, x, inner_end); },
+        inner.holds(x, x),
+        [&](Writer& then) { work.interior(then, inside, x, inner.end); },
         [&](Writer& otherwise) {
             work.element(otherwise, row.place(x, false), x);
             otherwise.update(x, Operator::add, 1);

@@ -1,5 +1,5 @@
-// A CPU task walks a general entry's positions row by row, and each row in pieces: its interior,
-// which SIMD lanes can take, and single elements at its ends.
+// A general entry walks its positions row by row, and each row in pieces: its interior, where
+// several elements can go together, and single elements at its ends.
 #pragma once
 
 #include "schedule/entry.h"
@@ -46,6 +46,38 @@ struct RowWork {
 /// For the positions of one row from `first` until x is `stop`.
 void walk_row(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop,
               const RowWork& work);
+
+/// Computes the elements from `x`, which it advances, up to `end`.
+void one_by_one(const Entry& entry, ir::Writer& out, const Places& places, const Value& x,
+                const Value& end);
+
+/// The part of a row that lies in the interior.
+struct InnerPart {
+    InnerPart(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop);
+
+    /// Whether it holds the elements from `x` to `last`.
+    [[nodiscard]] Value holds(const Value& x, const Value& last) const;
+
+    ir::Expr begin; ///< null if the row has no left border
+    Value end;
+    bool is_everything;
+};
+
+/// The elements below `top`. Its places refer to it.
+class Column {
+public:
+    Column(const Entry& entry, ir::Writer& out, const Value& top);
+
+    /// Whether the rows of every stream are evenly spaced, as its places need. Null for always.
+    static ir::Expr is_even(const Entry& entry);
+
+    [[nodiscard]] Entry::Place place(const Value& row) const;
+
+private:
+    const Entry* entry_;
+    Entry::Place top_;
+    std::map<int, Value> steps_; ///< by port
+};
 
 /// The position so many rows further on.
 Value below(ir::Module& module, const Value& at, const Value& rows);

@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "schedule/algorithms.h"
+#include "schedule/sizes.h"
 #include "schedule/stages.h"
 #include "support/ascii.h"
 
@@ -36,7 +37,8 @@ bool may_have_columns(const graph::Launch& launch) {
 
 } // namespace
 
-std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module) {
+std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
+ const SettingsOf& settings_of) {
     const std::set<std::string> rounders = find_position_rounders(module);
     ir::WorkEstimates estimates(module);
     ir::Interiors interiors(module);
@@ -69,6 +71,7 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
             entries.stages = stages_of(*launch.collective, module, sorters);
             if (launch.element.empty()) entries.dense = entries.general = {};
         }
+        if (!launch.is_external) choose_sizes(entries, launch, module, estimates, settings_of(launch));
         all.push_back(launch.is_external ? Entries{} : std::move(entries));
     }
     return all;
@@ -93,10 +96,15 @@ void add_entries(ir::Module& module, const graph::Launch& launch, const Entries&
         }
         entry.finish(name);
     }
-    if (!may_have_columns(launch)) return;
-    Entry entry(module, launch, entries, machine, Entry::Form::general);
-    reduce_columns(entry);
-    entry.finish(entries.general + "_columns");
+    const auto add_general = [&](const char* suffix, void (*algorithm)(Entry&)) {
+        Entry entry(module, launch, entries, machine, Entry::Form::general);
+        algorithm(entry);
+        entry.finish(entries.general + suffix);
+    };
+    const bool is_gpu = !runs_tasks(machine);
+    if (is_gpu && entries.tiles) add_general("_tiles", map_in_tiles);
+    if (is_gpu && !launch.reductions.empty()) add_general("_rows", reduce_rows_on_gpu);
+    if (may_have_columns(launch)) add_general("_columns", reduce_columns);
 }
 
 std::string entry_symbol(const ir::Function& entry) { return entry.name.substr(1); }

@@ -4,6 +4,9 @@
 
 #include "graph/plan.h"
 #include "ir/interior.h"
+#include "ir/shared_loops.h"
+#include "ir/windows.h"
+#include "support/tuning.h"
 
 namespace freshet::schedule {
 
@@ -36,6 +39,23 @@ struct Stages {
     [[nodiscard]] bool needs_offsets() const { return offsets_tiling.group > 0; }
 };
 
+/// How a launch's elements are shared out. As in freshet/launch.h, where 0 is the runtime's choice.
+struct Sizes {
+    int items = 0;
+    int row_items = 0;
+    int group = 0;
+    int tile_width = 0;
+    int tile_height = 0;
+    int span = 0;
+};
+
+/// What a map's tiled entry keeps in shared memory: windows, or what loops gather.
+struct Tiles {
+    std::map<int, ir::Window> windows = {};
+    ir::Windowed windowed = {};
+    std::optional<ir::SharedLoops> loops = {};
+};
+
 /// What the runtime is told about a launch's entry points, on every machine.
 struct Entries {
     std::string dense; ///< empty if the kernel needs positions, which only the general one has
@@ -47,10 +67,18 @@ struct Entries {
     std::optional<ir::Interior> interior = {};
     Stages stages = {};
     bool is_small = false; ///< enough to be worth a copy that runs in lockstep
+    bool is_light = false; ///< enough to be worth unrolling for a GPU thread's items
+    Sizes sizes = {};
+    std::optional<Tiles> tiles = {};
+    int lanes = 0;             ///< of a CPU's lockstep copy, if tuned
+    std::set<Knob> knobs = {}; ///< those that have a bearing on it
 };
 
+using SettingsOf = std::function<Settings(const graph::Launch&)>;
+
 /// For each launch. Must come before gathers are lowered.
-std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module);
+std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
+                                      const SettingsOf& settings_of);
 
 /// Needs outputs returned and gathers lowered.
 void add_entries(ir::Module& module, const graph::Launch& launch, const Entries& entries,

@@ -1,6 +1,7 @@
 #include "schedule/stages.h"
 
 #include "schedule/algorithms.h"
+#include "schedule/sizes.h"
 #include "schedule/threads.h"
 #include "support/ascii.h"
 
@@ -18,10 +19,9 @@ using Algorithm = std::function<void(Entry&)>;
 /// kernel whose name starts with its own.
 constexpr const char* prefixes = "_prefixes";
 
-/// A tile and a value for each thread fit in half of the local memory that OpenCL promises.
+/// A tile and a value for each thread fit in local memory.
 Tiling tiling_for(const ir::Type& type) {
-    constexpr int local_bytes = 16384;
-    Tiling tiling{256, 15};
+    Tiling tiling{largest_group, 15};
     while (tiling.group > 1 && tiling.group * (tiling.items + 1) * type.bytes() > local_bytes)
         (tiling.items > 1 ? tiling.items : tiling.group) /= 2;
     return tiling;

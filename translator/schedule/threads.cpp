@@ -11,6 +11,15 @@ Value local_thread(Writer& out) {
 }
 void barrier(Writer& out) { out.evaluate(ir::make(ir::Intrinsic{"barrier"}, {})); }
 
+// A launch has fewer than 2^32 groups, and a GPU is slow to divide wider numbers.
+GroupPlace::GroupPlace(Entry& entry) {
+    const ir::Type word{ir::Scalar::u32};
+    const Value columns = entry.add_parameter(ir::variable("columns", word));
+    const Value group = entry.out.let("group", ir::make(ir::Intrinsic{"group"}, word));
+    column = entry.out.let("group_x", ir::convert(group % columns, ir::Scalar::index));
+    row = entry.out.let("group_y", ir::convert(group / columns, ir::Scalar::index));
+}
+
 Value shuffled(const std::string& shuffle, const Value& value, const Value& distance) {
     if (const auto& record = value->type.record) {
         std::vector<ir::Expr> fields;

@@ -16,6 +16,14 @@ Value group_number(ir::Writer& out, std::string name);
 void barrier(ir::Writer& out);
 Value shared_array(ir::Writer& out, std::string name, const ir::Type& type, int length);
 
+/// Where a group lies in a grid of them. It adds the parameter `columns`, the grid's width.
+struct GroupPlace {
+    explicit GroupPlace(Entry& entry);
+
+    Value column = 0;
+    Value row = 0;
+};
+
 /// `shuffle` names an intrinsic, and the value may be of any type.
 Value shuffled(const std::string& shuffle, const Value& value, const Value& distance);
 /// For gaps of 1, 2, 4... below `width`.

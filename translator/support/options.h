@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/budget.h"
+#include "support/tuning.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -20,6 +21,7 @@ struct Options {
     // CPU kernels are always written.
     bool opencl = true;
     bool cuda = false;
+    bool hip = false;
     OpenClSchedule opencl_schedule = OpenClSchedule::gpu;
 
     Api api = Api::native;
@@ -27,10 +29,16 @@ struct Options {
     /// names start with this.
     std::string original_stem;
 
+    /// Whether to add an interface for C, and a description of the entry points.
+    bool c_interface = false;
+    bool manifest = false;
+
     bool fuse = true;
     bool fast_math = false;
     /// Of one pass of a kernel. Those that are 0 are the targets' own.
     Counts limits;
+    Tuning tuning;
+    std::string tuning_name; ///< of its file, for the banner
     /// Whether the host file points compilers and debuggers at the .br file.
     bool line_directives = false;
     /// Whether no other file calls the kernels.

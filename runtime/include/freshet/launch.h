@@ -49,6 +49,16 @@ private:
     std::array<Code, 4> code_{};
 };
 
+/// How a kernel's elements are shared out. Where one is 0, the runtime chooses.
+struct Sizes {
+    int items = 0;     ///< of a GPU thread in a map's dense entry point; 0 is 1
+    int row_items = 0; ///< and in its general one
+    int group = 0;     ///< a GPU's threads in a group
+    int tile_width = 0; ///< of a group's positions, if there is an entry point for tiles
+    int tile_height = 0;
+    int span = 0; ///< the elements of a CPU's task
+};
+
 /// A kernel or a fused group, and the names of its entry points. Either name may be null.
 struct Kernel {
     const Program& (*program)();
@@ -56,6 +66,7 @@ struct Kernel {
     const char* dense;     ///< for whole streams of one shape
     const char* general;   ///< for any arguments
     int work;              ///< rough operations per element, which sets the size of CPU tasks
+    Sizes sizes = {};
     bool rounds_positions = false; ///< uses indexof as a float, which is exact only below 2^24
     int group_size = 0;            ///< of the threads that share memory, if the kernel says
     /// If it was split, these run in its place. They end with a null entry.

@@ -1,6 +1,7 @@
 #include "emit/host/launchers.h"
 
 #include "emit/dialect.h"
+#include "emit/host/kernel_fields.h"
 #include "emit/names.h"
 #include "emit/reserved.h"
 #include "emit/text.h"
@@ -248,28 +249,20 @@ std::string Launchers::program() const {
         const Launch& launch = plan_->launches[at];
         schedule::Entries entries = (*entries_)[at];
         if (launch.is_external) continue;
-        std::string options = entries.rounds_positions ? ", true" : "";
-        if (entries.group_size > 0)
-            options = fmt::format(", {}, {}", entries.rounds_positions, entries.group_size);
+        std::string collective;
         if (launch.collective) {
-            text +=
-                wrapped(0, fmt::format("const freshet::Collective {}_collective{{{}}};",
-                                       names_.at(launch.name), collective_fields(launch, entries)));
-            options = fmt::format(", {}, 0, nullptr, &{}_collective", entries.rounds_positions,
-                                  names_.at(launch.name));
+            collective = names_.at(launch.name) + "_collective";
+            text += wrapped(0, fmt::format("const freshet::Collective {}{{{}}};", collective,
+                                           collective_fields(launch, entries)));
         }
         if (pass_tables_.splits->find(launch.name)) {
             text += pass_tables_.definitions(launch, entries, names_.at(launch.name),
                                              operation_of(launch));
             entries.combiner = pass_tables_.last_pass(launch).combiner;
         } else {
-            text += wrapped(
-                0,
-                fmt::format("const freshet::Kernel {}_kernel{{program, {}, {}, {}, {}{}}};",
-                            names_.at(launch.name), string_literal(operation_of(launch)),
-                            entries.dense.empty() ? "nullptr" : string_literal(entries.dense),
-                            entries.general.empty() ? "nullptr" : string_literal(entries.general),
-                            entries.work, options));
+            text += wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};",
+                                           names_.at(launch.name),
+                                           kernel_fields(operation_of(launch), entries, {}, collective)));
         }
         if (!entries.combiner.empty()) {
             text += wrapped(

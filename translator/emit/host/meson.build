@@ -5,6 +5,7 @@ translator_sources += files(
   'files.cpp',
   'guard_kernels.cpp',
   'host_file.cpp',
+  'kernel_fields.cpp',
   'launch_kernels.cpp',
   'launch_text.cpp',
   'launchers.cpp',

@@ -1,5 +1,6 @@
 #include "emit/host/passes.h"
 
+#include "emit/host/kernel_fields.h"
 #include "emit/text.h"
 
 #include <fmt/format.h>
@@ -55,26 +56,23 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     std::string passes;
     for (std::size_t at = 0; at < split.passes.size(); ++at) {
         const graph::SplitLaunch::Pass& pass = split.passes[at];
-        const schedule::Entries& own = (*entries)[pass.launch];
+        schedule::Entries own = (*entries)[pass.launch];
         // A reduction's two entry points group its operands differently.
-        const bool is_dense =
-            !own.dense.empty() &&
-            (at + 1 < split.passes.size() || launch.reductions.empty() || !whole.dense.empty());
-        text +=
-            wrapped(0, fmt::format("constexpr freshet::Kernel pass{}{{program, {}, {}, {}, {}}};",
-                                   at + 1, string_literal(operation),
-                                   is_dense ? string_literal(own.dense) : "nullptr",
-                                   string_literal(own.general), own.work));
+        if (at + 1 == split.passes.size() && !launch.reductions.empty() && whole.dense.empty())
+            own.dense.clear();
+        own.rounds_positions = false; // the whole kernel warns of that
+        text += wrapped(0, fmt::format("constexpr freshet::Kernel pass{}{{{}}};", at + 1,
+                                       kernel_fields(operation, own)));
         text += wrapped(0, fmt::format("constexpr freshet::PassArgument arguments{}[] = {{{}}};",
                                        at + 1, argument_list(split, pass.origins, numbers)));
         passes += fmt::format("{{&pass{0}, arguments{0}}}, ", at + 1);
     }
     text += wrapped(0, fmt::format("constexpr freshet::SplitPass passes[] = {{{}{{}}}};", passes));
     text += fmt::format("}} // namespace {}_split\n", name);
-    return text + wrapped(0, fmt::format("const freshet::Kernel {0}_kernel{{program, {1}, nullptr, "
-                                         "nullptr, {2}, {3}, 0, {0}_split::passes}};",
-                                         name, string_literal(operation), whole.work,
-                                         whole.rounds_positions));
+    schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions};
+    if (!launch.reductions.empty()) outline.sizes = whole.sizes;
+    return text + wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
+                                         kernel_fields(operation, outline, name + "_split::passes")));
 }
 
 } // namespace freshet::emit

@@ -11,7 +11,8 @@ using ir::Expr;
 
 bool is_packed_triple(const Expr& e) {
     return e->as<ir::Subscript>() && e->type.width == 3 && e->operands[0]->variable() &&
-           e->operands[0]->variable()->kind == ir::Variable::Kind::buffer;
+           e->operands[0]->variable()->kind == ir::Variable::Kind::buffer &&
+           !e->operands[0]->variable()->is_tile;
 }
 
 /// Assigns some components of a stream's element, and leaves the others alone.
@@ -124,7 +125,7 @@ bool makes_structs(const ir::Block& body) {
 
 std::string hint_for(const ir::Loop& loop, Target target) {
     if (loop.kind == ir::Loop::Kind::unrolled)
-        return target == Target::cuda ? "#pragma unroll" : "FRESHET_UNROLL";
+        return target == Target::cpp ? "FRESHET_UNROLL" : "#pragma unroll";
     if (loop.kind != ir::Loop::Kind::simd) return {};
     if (target == Target::cpp)
         return makes_structs(loop.body) ? "FRESHET_SIMD_STRUCTS" : "FRESHET_SIMD";

@@ -1,0 +1,44 @@
+// Finds the rectangle of a gather that a tile of positions reads, so that a GPU's group can first
+// bring it into shared memory.
+#pragma once
+
+#include "ir/function.h"
+
+#include <array>
+#include <set>
+
+namespace freshet::ir {
+
+/// The position's coordinate along `axis`, plus something from `low` to `high`.
+struct Reach {
+    int axis;
+    std::int64_t low;
+    std::int64_t high;
+
+    auto operator<=>(const Reach&) const = default;
+};
+
+struct Window {
+    std::array<Reach, 2> reach; ///< of the gather's x and y
+    double reads = 0;           ///< for one element
+
+    [[nodiscard]] bool is_transposed() const { return reach[0].axis == 1; }
+};
+
+/// By port, for the gathers that are read in no other way. Positions must be below 2^30.
+std::map<int, Window> windows_of(const Module& module, const std::string& kernel);
+
+/// A copy of a kernel that reads some windows from tiles, with no clamps. Streams are named by the
+/// port of their gather, or of the constant that is their extent.
+struct Windowed {
+    std::string function;
+    /// What must lie within a stream, along one of its axes: by stream, that axis and the position's.
+    std::map<std::array<int, 3>, Reach> bounds = {};
+    /// These must have the same width and height.
+    std::set<std::pair<int, int>> alike = {};
+};
+
+/// Adds the copy to the module.
+Windowed read_from_tiles(Module& module, const std::string& kernel, const std::set<int>& gathers);
+
+} // namespace freshet::ir

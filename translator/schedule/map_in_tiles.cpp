@@ -1,0 +1,196 @@
+// A GPU's group takes a tile of a flat box, and brings what its threads gather into shared memory.
+#include "schedule/algorithms.h"
+#include "schedule/items.h"
+#include "schedule/sizes.h"
+#include "schedule/threads.h"
+
+#include <algorithm>
+
+namespace freshet::schedule {
+namespace {
+
+using ir::Role;
+using ir::Writer;
+using Kind = ir::Loop::Kind;
+
+Value plus(const Value& value, std::int64_t amount) {
+    if (amount == 0) return value;
+    const int size = static_cast<int>(std::abs(amount));
+    return amount > 0 ? value + size : value - size;
+}
+
+Value flat_point(const Value& x, const Value& y) {
+    return point([&](int axis) { return axis == 0 ? x : axis == 1 ? y : Value(0); });
+}
+
+class TiledMap {
+public:
+    explicit TiledMap(Entry& entry)
+        : entry_(&entry), sizes_(entry.entries.sizes), tiles_(&entry.entries.tiles.value()) {
+        Writer& out = entry.out;
+        const GroupPlace group(entry);
+        self_ = local_thread(out);
+        const Value origin = entry.box().field("origin");
+        const Value size = entry.box().field("size");
+        corner_ = {out.let("left", origin.axis(0) + group.column * sizes_.tile_width),
+                   out.let("top", origin.axis(1) + group.row * sizes_.tile_height)};
+        end_ = {out.let("right", origin.axis(0) + size.axis(0)),
+                out.let("bottom", origin.axis(1) + size.axis(1))};
+        const Value row = self_ / sizes_.tile_width;
+        own_ = {out.let("x", corner_[0] + self_ % sizes_.tile_width),
+                out.let("y", corner_[1] + (rows() == 1 ? row : row * rows()))};
+    }
+
+    void run() const { tiles_->loops ? share_loops(*tiles_->loops) : share_windows(); }
+
+private:
+    /// Of each thread.
+    [[nodiscard]] int rows() const { return sizes_.tile_width * sizes_.tile_height / sizes_.group; }
+    [[nodiscard]] int side(int axis) const {
+        return axis == 0 ? sizes_.tile_width : sizes_.tile_height;
+    }
+
+    void share_loops(const ir::SharedLoops& loops) const {
+        Writer& out = entry_->out;
+        for (const ir::Var& tile : loops.tiles) out.declare(tile);
+        out.comment("A thread beyond the edge helps to load, and stores nothing.");
+        Entry::Place place = entry_->general(
+            out, flat_point(minimum(own_[0], end_[0] - 1), minimum(own_[1], end_[1] - 1)));
+        place.element = loops.function;
+        place.argument = [&](const ir::Parameter& each) -> ir::Expr {
+            if (each.port > ir::thread_port) return nullptr;
+            if (each.port == ir::thread_port) return self_;
+            return ir::use(loops.tiles[ir::thread_port - 1 - each.port]);
+        };
+        const HeldOutputs outputs(*entry_, out, 1);
+        entry_->compute(out, place, outputs.at(0));
+        out.evaluate(ir::make(ir::Intrinsic{"sync_group"}, {}));
+        out.when(both(less(own_[0], end_[0]), less(own_[1], end_[1])), [&](Writer& then) {
+            outputs.store(then, [&](const Value& /*item*/) { return place; });
+        });
+    }
+
+    /// Whether the tile is whole, and so far from every edge that nothing it reads is clamped.
+    [[nodiscard]] Value is_inside() const {
+        Value all = both(at_most(corner_[0] + side(0), end_[0]), at_most(corner_[1] + side(1), end_[1]));
+        std::vector<ir::Expr> tests;
+        const auto require = [&](const ir::Expr& test) {
+            if (std::ranges::any_of(tests, [&](const ir::Expr& each) { return same(each, test); })) return;
+            all = both(all, tests.emplace_back(test));
+        };
+        for (const auto& [key, reach] : tiles_->windowed.bounds) {
+            const Value& corner = corner_[reach.axis];
+            if (reach.low < 0) require(at_least(corner, static_cast<int>(-reach.low)));
+            require(at_most(plus(corner, side(reach.axis) + reach.high),
+                            entry_->extent(key[0]).axis(key[1])));
+        }
+        for (const auto& each : tiles_->windows) {
+            const Value extent = entry_->extent(each.first);
+            require(equal(extent.axis(2) * extent.axis(3), 1));
+        }
+        for (const auto& [a, b] : tiles_->windowed.alike) {
+            for (const int axis : {0, 1})
+                require(equal(entry_->extent(a).axis(axis), entry_->extent(b).axis(axis)));
+        }
+        for (const int port : entry_->positions())
+            require(equal(entry_->extent(port).axis(0), entry_->extent().axis(0)));
+        if (const ir::Expr is_even = Column::is_even(*entry_)) require(is_even);
+        return all;
+    }
+
+    /// Of a window's first element, along one of its gather's axes.
+    [[nodiscard]] Value start(const ir::Window& window, int axis) const {
+        const ir::Reach& reach = window.reach.at(axis);
+        return plus(corner_[reach.axis], reach.low);
+    }
+
+    void load(Writer& out, int port, const Value& tile) const {
+        const ir::Window& window = tiles_->windows.at(port);
+        const TileShape shape(window, sizes_);
+        const Value stream = entry_->stream(port);
+        const Value stride = entry_->layout(port).field("stride").axis(1);
+        const Value first = out.let(stream->variable()->name + "_corner",
+                                    entry_->layout(port).field("offset") +
+                                        start(window, 1) * stride + start(window, 0));
+        const int area = shape.width * shape.height;
+        out.count("turn", 0, (area + sizes_.group - 1) / sizes_.group, Kind::unrolled,
+                  [&](Writer& body, const Value& turn) {
+                      const Value place = body.let("place", turn * sizes_.group + self_);
+                      const Value row = body.let("row", place / shape.width);
+                      const Value column = body.let("column", place % shape.width);
+                      const auto copy = [&](Writer& then) {
+                          then.assign(tile[row * shape.pitch() + column],
+                                      stream[first + row * stride + column]);
+                      };
+                      area % sizes_.group == 0 ? copy(body) : body.when(less(place, area), copy);
+                  });
+    }
+
+    /// One that finds the stream's elements in the tile.
+    [[nodiscard]] Value tile_layout(int port) const {
+        const ir::Window& window = tiles_->windows.at(port);
+        const int pitch = TileShape(window, sizes_).pitch();
+        return ir::construct(ir::layout_type(),
+                             {entry_->extent(port), flat_point(1, pitch),
+                              ir::unary(ir::Operator::negate,
+                                        start(window, 1) * pitch + start(window, 0))});
+    }
+
+    void compute_inside(Writer& out, const std::map<int, Value>& tiles) const {
+        std::map<int, Value> layouts;
+        for (const auto& [port, tile] : tiles)
+            layouts.emplace(port, out.let(tile->variable()->name + "_layout", tile_layout(port)));
+        const Column column(*entry_, out, flat_point(own_[0], own_[1]));
+        const auto place_of = [&](const Value& row) {
+            Entry::Place place = column.place(row);
+            place.element = tiles_->windowed.function;
+            place.argument = [&](const ir::Parameter& each) -> ir::Expr {
+                if (!tiles.contains(each.port)) return nullptr;
+                if (each.role == Role::layout) return layouts.at(each.port);
+                return each.role == Role::gather ? ir::Expr(tiles.at(each.port)) : nullptr;
+            };
+            return place;
+        };
+        out.count("row", 0, rows(), entry_->entries.is_light ? Kind::unrolled : Kind::test_first,
+                  [&](Writer& body, const Value& row) { entry_->compute(body, place_of(row)); });
+    }
+
+    void share_windows() const {
+        Writer& out = entry_->out;
+        std::map<int, Value> tiles;
+        for (const auto& [port, window] : tiles_->windows) {
+            const TileShape shape(window, sizes_);
+            const ir::Var stream = entry_->stream(port)->variable();
+            tiles.emplace(port, shared_array(out, stream->name + "_tile", stream->type,
+                                             shape.pitch() * shape.height));
+        }
+        const Value inside = out.let("is_inside", is_inside());
+        out.when(inside, [&](Writer& then) {
+            for (const auto& [port, tile] : tiles) load(then, port, tile);
+        });
+        barrier(out);
+        const auto at_edge = [&](Writer& edge) {
+            edge.when(at_least(own_[0], end_[0]), [](Writer& then) { then.add({ir::Return{}}); });
+            edge.count("row", own_[1], minimum(own_[1] + rows(), end_[1]), Kind::test_first,
+                       [&](Writer& body, const Value& y) {
+                           entry_->compute(body, entry_->general(body, flat_point(own_[0], y)));
+                       });
+        };
+        out.when(inside, [&](Writer& then) { compute_inside(then, tiles); }, at_edge);
+    }
+
+    Entry* entry_;
+    Sizes sizes_;
+    const Tiles* tiles_;
+    Value self_ = 0;
+    // Each has an x and a y.
+    Values corner_;
+    Values end_; ///< of the box
+    Values own_; ///< this thread's first position
+};
+
+} // namespace
+
+void map_in_tiles(Entry& entry) { TiledMap(entry).run(); }
+
+} // namespace freshet::schedule

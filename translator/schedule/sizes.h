@@ -1,0 +1,31 @@
+// Chooses group sizes, tiles and items for each thread, unless a tuning file has.
+#pragma once
+
+#include "ir/walk.h"
+#include "schedule/schedule.h"
+
+namespace freshet::schedule {
+
+/// Half of the local memory that OpenCL promises.
+constexpr int local_bytes = 16384;
+constexpr int largest_group = 256;
+
+/// Completes `entries`, and adds the copies of the kernel that its tiles need.
+void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& module,
+                  ir::WorkEstimates& estimates, const Settings& settings);
+
+/// The fewest elements that fill whole accesses of 128 bits.
+int items_in_pack(const ir::Type& type);
+
+/// The rectangle of a gather that a tile reads.
+struct TileShape {
+    TileShape(const ir::Window& window, const Sizes& sizes);
+
+    /// Odd, so that threads which read down a column use different banks of memory.
+    [[nodiscard]] int pitch() const { return width | 1; }
+
+    int width;
+    int height;
+};
+
+} // namespace freshet::schedule
