@@ -46,8 +46,10 @@ runtime_sources = files(
   'core/timings.cpp',
   'core/views.cpp',
   'cpu/cpu_device.cpp',
+  'cpu/relay.cpp',
 )
 subdir('brook')
+opencl_sources = files('opencl/binary_cache.cpp', 'opencl/opencl_device.cpp', 'opencl/programs.cpp')
 cuda_backend_source = files('cuda/cuda_device.cpp')
 
 library_settings = {
@@ -60,7 +62,7 @@ library_settings = {
 runtime_core = static_library('freshet', runtime_sources, dependencies: [openmp, threads], kwargs: library_settings)
 runtime_libraries = [runtime_core]
 if opencl.found()
-  runtime_libraries += static_library('freshet-opencl', 'opencl/opencl_device.cpp', dependencies: opencl, kwargs: library_settings)
+  runtime_libraries += static_library('freshet-opencl', opencl_sources, dependencies: opencl, kwargs: library_settings)
 endif
 if cudart.found()
   runtime_libraries += static_library('freshet-cuda', cuda_backend_source, dependencies: cudart, kwargs: library_settings)

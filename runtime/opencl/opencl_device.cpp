@@ -1,7 +1,8 @@
 // One context and one in-order queue per device. Programs are built when first launched.
 #include "core/entry_cache.h"
 #include "core/host_memory.h"
-#include "opencl/status.h"
+#include "opencl/programs.h"
+#include "opencl/queries.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,29 +11,7 @@ namespace freshet {
 namespace {
 
 using opencl::check;
-
-template <typename T>
-T device_info(cl_device_id device, cl_device_info what) {
-    T value{};
-    check(clGetDeviceInfo(device, what, sizeof value, &value, nullptr), "clGetDeviceInfo");
-    return value;
-}
-
-/// Runs one of OpenCL's queries for text: once for the size, and once for the text.
-template <typename Query>
-std::string query_text(const Query& query) {
-    std::size_t size = 0;
-    if (query(0, nullptr, &size) != CL_SUCCESS) return {};
-    std::vector<char> text(size + 1);
-    query(size, text.data(), nullptr);
-    return text.data();
-}
-
-std::string device_name(cl_device_id device) {
-    return query_text([&](std::size_t size, void* text, std::size_t* needed) {
-        return clGetDeviceInfo(device, CL_DEVICE_NAME, size, text, needed);
-    });
-}
+using opencl::device_info;
 
 bool has_type(cl_device_id device, cl_device_type type) {
     return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
@@ -70,6 +49,13 @@ bool prefers_cpu_schedule(cl_device_id device) {
     return wanted == "cpu";
 }
 
+cl_context new_context(cl_device_id device) {
+    cl_int status = CL_SUCCESS;
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+    check(status, "clCreateContext");
+    return context;
+}
+
 cl_mem memory(void* buffer) { return static_cast<cl_mem>(buffer); }
 
 void CL_CALLBACK release_own_memory(cl_mem /*buffer*/, void* own) { release_on_host(own); }
@@ -81,10 +67,8 @@ public:
           most_own_bytes_(has_type(id, CL_DEVICE_TYPE_CPU) && !is_gpu(id)
                               ? device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)
                               : 0),
-          prefers_cpu_schedule_(prefers_cpu_schedule(id)) {
+          prefers_cpu_schedule_(prefers_cpu_schedule(id)), context_(new_context(id)) {
         cl_int status = CL_SUCCESS;
-        context_ = clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
-        check(status, "clCreateContext");
         queue_ = clCreateCommandQueue(context_, id_, 0, &status);
         check(status, "clCreateCommandQueue");
     }
@@ -139,10 +123,7 @@ public:
     Entry find(const Code& code, const EntryName& name) override {
         return entries_.get(code, name, [&] {
             const std::string full_name = name.text() + (uses_cpu_schedule(code) ? "_cpu" : "");
-            cl_int status = CL_SUCCESS;
-            cl_kernel kernel = clCreateKernel(program_for(code), full_name.c_str(), &status);
-            if (status == CL_INVALID_KERNEL_NAME) refuse_missing_entry(full_name);
-            check(status, "clCreateKernel");
+            cl_kernel kernel = programs_.kernel(code, full_name);
             return Entry{nullptr, nullptr, kernel, group_limit(kernel)};
         });
     }
@@ -159,6 +140,7 @@ public:
         check(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &global, &local, 0, nullptr,
                                      nullptr),
               "clEnqueueNDRangeKernel");
+        programs_.note_launch(kernel, queue_);
     }
 
     void wait() override { check(clFinish(queue_), "clFinish"); }
@@ -186,54 +168,22 @@ private:
         return limit;
     }
 
-    [[nodiscard]] std::string build_options() const {
-        const auto single = device_info<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG);
-        const bool rounds_correctly = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-        return std::string("-cl-std=CL1.2 -w") +
-               (rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-    }
-
-    cl_program program_for(const Code& code) {
-        cl_program& built = programs_[&code];
-        if (built) return built;
-        std::vector<const char*> pieces;
-        for (const char* const* piece = code.opencl_source; *piece; ++piece)
-            pieces.push_back(*piece);
-        cl_int status = CL_SUCCESS;
-        cl_program program = clCreateProgramWithSource(
-            context_, static_cast<cl_uint>(pieces.size()), pieces.data(), nullptr, &status);
-        check(status, "clCreateProgramWithSource");
-        status = clBuildProgram(program, 1, &id_, build_options().c_str(), nullptr, nullptr);
-        if (status != CL_SUCCESS) {
-            const std::string log =
-                query_text([&](std::size_t size, void* text, std::size_t* needed) {
-                    return clGetProgramBuildInfo(program, id_, CL_PROGRAM_BUILD_LOG, size, text,
-                                                 needed);
-                });
-            clReleaseProgram(program);
-            throw Failure("the OpenCL build failed on " + device_name(id_) + ":\n" +
-                          (log.empty() ? opencl::explain(status) : log));
-        }
-        built = program;
-        return built;
-    }
-
     cl_device_id id_;
     Index cores_;
     cl_ulong most_own_bytes_;
     bool prefers_cpu_schedule_;
-    cl_context context_ = nullptr;
+    cl_context context_;
     cl_command_queue queue_ = nullptr;
     std::mutex launch_mutex_;
     EntryCache entries_;
-    std::map<const Code*, cl_program> programs_; ///< guarded by entries_
+    opencl::Programs programs_{context_, id_};
 };
 
 std::vector<DeviceInfo> list() {
     std::vector<DeviceInfo> devices;
     for (cl_device_id id : all_devices()) {
         devices.push_back(
-            {"opencl:" + std::to_string(devices.size()), device_name(id), is_gpu(id)});
+            {"opencl:" + std::to_string(devices.size()), opencl::device_text(id, CL_DEVICE_NAME), is_gpu(id)});
     }
     return devices;
 }

@@ -20,6 +20,8 @@ name=$(basename "$program")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 generated=$work/$name
+# Filling the cache takes several times as long as building each file whole.
+export FRESHET_OPENCL_CACHE=${FRESHET_OPENCL_CACHE:-off}
 
 skip() {
     echo "skipped: $1"

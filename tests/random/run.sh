@@ -44,7 +44,7 @@ if wants cpu-O3; then
     link "$work/fast.obj" "$work/fast"
 fi
 
-export OMP_WAIT_POLICY=passive POCL_CACHE_DIR=$work/pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
+export FRESHET_OPENCL_CACHE=off OMP_WAIT_POLICY=passive POCL_CACHE_DIR=$work/pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
 for device in "${devices[@]}"; do
     program=$work/plain out=$folder/$device.out err=$folder/$device.err
     [[ $device == cpu-O3 ]] && program=$work/fast
