@@ -33,12 +33,35 @@ public:
             count_wait();
             total = last_of(offsets_, parts) + last_of(counts, parts);
         }
+        lay_out(stages, swept, total);
+    }
+
+    /// `room` has space for every element swept, and starts with the `total` that were kept.
+    Output(const Stages& stages, const Argument& argument, const Shape& swept, Index total,
+           const BufferPtr& room)
+        : argument_(&argument) {
+        constexpr Index most_waste = 4;
+        if (total * most_waste >= swept.count()) values_ = room;
+        lay_out(stages, swept, total);
+        if (values_ == room) return;
+        stages.device.copy({room->handle()}, {values_->handle()},
+                           static_cast<std::size_t>(total) * argument.size());
+    }
+
+    [[nodiscard]] const BufferPtr& offsets() const { return offsets_; }
+    [[nodiscard]] const BufferPtr& values() const { return values_; }
+    [[nodiscard]] UntypedStream in_one_row() const { return as_stream(Shape(shape_.count())); }
+    void deliver() const { Reshaping::rebind(argument_->variable(), as_stream(shape_)); }
+
+private:
+    void lay_out(const Stages& stages, const Shape& swept, Index total) {
+        const Argument& argument = *argument_;
         const Index width = swept.extent().x;
         shape_ = is_pushed_in_rows(argument.stream(), swept)
                      ? Shape(divide_up(total, std::max<Index>(width, 1)), width)
                      : Shape(total);
         const std::size_t size = argument.size();
-        values_ =
+        if (!values_) values_ =
             make_buffer(stages.device, Shape(rounded_for_pool(shape_.count())), size, "a stream");
         std::vector<std::byte> padding(static_cast<std::size_t>(shape_.count() - total) * size);
         for (std::size_t at = 0; at < padding.size(); at += size)
@@ -48,12 +71,6 @@ public:
                              static_cast<std::size_t>(total) * size, padding.size());
     }
 
-    [[nodiscard]] const BufferPtr& offsets() const { return offsets_; }
-    [[nodiscard]] const BufferPtr& values() const { return values_; }
-    [[nodiscard]] UntypedStream in_one_row() const { return as_stream(Shape(shape_.count())); }
-    void deliver() const { Reshaping::rebind(argument_->variable(), as_stream(shape_)); }
-
-private:
     static Index last_of(const BufferPtr& buffer, Index count) {
         Index last = 0;
         buffer->device().download(buffer->handle(),
@@ -74,12 +91,39 @@ private:
     BufferPtr values_;
 };
 
+/// Each task stores what it has just counted. The total is known only after that.
+Output filter_in_relay(const Sweeps& sweeps, const Shape& shape) {
+    const Argument& destination = sweeps.destination(0);
+    const Index span = smallest_task(sweeps.kernel);
+    const Index parts = divide_up(sweeps.count(), span);
+    const BufferPtr counts = sweeps.scratch(parts, sizeof(Index));
+    const BufferPtr room = sweeps.scratch(rounded_for_pool(shape.count()), destination.size());
+    Survey counting(sweeps, "_counts");
+    counting.add_buffer(counts);
+    counting.add_indices({sweeps.count(), span});
+    Sweep storing(sweeps);
+    storing.add_buffers(room, counts);
+    storing.add_indices({sweeps.count(), span});
+    Index total = 0;
+    const auto count_to_offset = [&, all = static_cast<Index*>(counts->handle())](Index task) {
+        total += std::exchange(all[task], total);
+    };
+    storing.launch_after(counting, count_to_offset, parts);
+    count_wait();
+    return {sweeps, destination, shape, total, room};
+}
+
 /// For a kernel that pushes at most once for each element. A count is of a task or a tile.
 void run_filter(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
     // A task counts in 32 bits.
     constexpr Index longest_task = Index{1} << 30U;
     const Sweeps sweeps(kernel, site, shape, arguments);
     const Index count = sweeps.count();
+    if (sweeps.device.shares_host_memory() && is_worth_threads(kernel, count)) {
+        const Output output = filter_in_relay(sweeps, shape);
+        sweeps.commit();
+        return output.deliver();
+    }
     const Tiling& tiling = sweeps.collective.tiling;
     const Index tasks = sweeps.device.cores() * tasks_per_core;
     const Index span =

@@ -9,8 +9,7 @@
 namespace freshet {
 namespace {
 
-// Each part joins the totals of all those before it in its row.
-constexpr Index most_cpu_parts = 256;
+// Each part joins the totals of all those before it.
 constexpr Index most_gpu_parts = 1024;
 // This many keep any CPU busy without being cut.
 constexpr Index plenty_of_rows = 64;
@@ -25,21 +24,26 @@ void scan_on_cpu(const Sweeps& sweeps, const Rows& all) {
     const Index rows = all.elements / all.length;
     const Index least = smallest_task(sweeps.kernel);
     const bool cuts_rows = rows < plenty_of_rows && all.length > least;
-    const Index span = cuts_rows ? span_for(sweeps.kernel, all.length, most_cpu_parts / rows)
-                                 : divide_up(least, all.length) * all.length;
-    const Index tasks =
-        cuts_rows ? rows * divide_up(all.length, span) : divide_up(all.elements, span);
+    const Index span = cuts_rows ? least : divide_up(least, all.length) * all.length;
+    const Index parts = divide_up(all.length, span);
+    const Index tasks = cuts_rows ? rows * parts : divide_up(all.elements, span);
     const BufferPtr totals = sweeps.scratch(cuts_rows ? tasks : 1, sweeps.collective.element_size);
-    if (cuts_rows) {
-        Survey first(sweeps, "_totals", {all.length, 1, 1, 1});
-        first.add_buffer(totals);
-        first.add_indices({all.length, span});
-        first.launch({tasks});
-    }
     Sweep last(sweeps, "_prefixes");
     last.add_buffer(totals);
     last.add_indices({all.elements, all.length, span});
-    last.launch({tasks, 1, tasks > 1});
+    if (!cuts_rows) return last.launch({tasks, 1, tasks > 1});
+
+    Survey first(sweeps, "_totals", {all.length, 1, 1, 1});
+    first.add_buffer(totals);
+    first.add_indices({all.length, span});
+    const bool relays = sweeps.device.shares_host_memory();
+    Pass link = sweeps.helper(sweeps.kernel.general, "_carries");
+    link.add_buffer(totals);
+    link.add_indices({parts, tasks, relays ? 1 : tasks});
+    if (relays) return last.launch_after(first, link.as_task(), tasks);
+    first.launch({tasks});
+    link.launch({1, 1, false});
+    last.launch({tasks});
 }
 
 /// Makes a stage, with its streams added, and hands it to what finishes it.

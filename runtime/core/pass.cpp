@@ -1,5 +1,6 @@
 #include "core/pass.h"
 
+#include "core/entry_cache.h"
 #include "core/failure.h"
 #include "core/storage.h"
 #include "core/timings.h"
@@ -186,11 +187,25 @@ void Pass::add_value(const void* value, std::size_t size) {
     slot.size = size;
 }
 
-void Pass::launch(const Grid& grid) {
-    const auto start = [&] { device_->launch(entry_, grid, slots_); };
+template <typename Start>
+void Pass::launch_by(const Start& start) {
     are_timings_wanted() ? time_launch(*device_, *kernel_, start) : start();
     for (const auto& [storage, buffer] : destinations_) storage->adopt(buffer);
     ++counters().launches;
+}
+
+void Pass::launch(const Grid& grid) {
+    launch_by([&] { device_->launch(entry_, grid, slots_); });
+}
+
+void Pass::launch_after(Pass& first, const Task& link, Index tasks) {
+    launch_by([&] { run_relay(tasks, first.as_task(), link, as_task()); });
+}
+
+Task Pass::as_task() {
+    return [run = entry_.cpu->run, arguments = addresses(slots_)](Index task) {
+        run(task, arguments.data());
+    };
 }
 
 void count_wait() { ++counters().waits; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "cpu/relay.h"
 
 #include <algorithm>
 #include <cstring>
@@ -61,10 +62,15 @@ public:
 
     /// Only now do the outputs change.
     void launch(const Grid& grid);
+    /// On a device that shares the host's memory: launches `first` and this together, as a relay.
+    void launch_after(Pass& first, const Task& link, Index tasks);
+    [[nodiscard]] Task as_task();
 
 private:
     /// The memory that the kernel writes for `storage`, which several outputs may share.
     BufferPtr destination(Storage& storage, const std::vector<Argument>& arguments);
+    template <typename Start>
+    void launch_by(const Start& start);
     void add_table(const void* data, std::size_t bytes);
 
     Device* device_;

@@ -93,8 +93,13 @@ static bool any_lane(const int* mask, size_t bytes) {
     for (size_t at = 1; at < bytes / sizeof active; ++at) active |= ((const Lanes*)mask)[at];
 #if defined(__clang__) && defined(__AVX512F__)
     return __builtin_ia32_cmpd512_mask(active, (int16)0, 4, 0xffff) != 0; // 4 is !=
+#elif defined(__clang__) && defined(__AVX__)
+    const long4 bits = as_long4(active.lo | active.hi);
+    return __builtin_ia32_ptestz256(bits, bits) == 0;
 #else
-    return any(active != 0);
+    const int8 folded = active.lo | active.hi;
+    const long2 halves = as_long2(folded.lo | folded.hi);
+    return (halves.x | halves.y) != 0;
 #endif
 }
 )";

@@ -29,7 +29,9 @@ void reduce_rows_on_gpu(Entry& entry);
 /// For results that each reduce a part of one column.
 void reduce_columns(Entry& entry);
 
-/// Needs the totals of its parts, which reduce_on_cpu gives.
+/// Joins the total of each part of a row, which reduce_on_cpu gives, with those before it.
+void carry_totals(Entry& entry, const ir::Collective& scan);
+/// Needs those.
 void scan_on_cpu(Entry& entry);
 /// What a GPU's scan does in one entry point.
 enum class ScanStage : std::uint8_t { totals, after_totals, single_pass };

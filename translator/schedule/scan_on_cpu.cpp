@@ -40,13 +40,8 @@ public:
         const Value end = out.let("end", minimum(begin + minimum(span, band - x), elements));
 
         const Value carry = out.declare("carry", ir::zero(scan_.element));
-        out.when(greater(part, 0), [&](Writer& then) {
-            then.assign(carry, after_first(totals[task - part]));
-            then.count("earlier", task - part + 1, task, Kind::test_first,
-                       [&](Writer& body, const Value& earlier) {
-                           body.assign(carry, combine_(carry, totals[earlier]));
-                       });
-        });
+        out.when(greater(part, 0),
+                 [&](Writer& then) { then.assign(carry, after_first(totals[task - 1])); });
         const Progress row{carry, x, length};
         const Streaming outputs(*entry_, elements);
         const int bytes = scan_.element.bytes();
@@ -191,6 +186,19 @@ private:
 } // namespace
 
 void scan_on_cpu(Entry& entry) { CpuScan(entry).run(); }
+
+void carry_totals(Entry& entry, const ir::Collective& scan) {
+    const Value totals = entry.add_buffer("totals", scan.element, false);
+    const Value parts = entry.add_index("parts");
+    const Task task(entry);
+    const Combine combine = combiner(entry.module, scan.op);
+    entry.out.count("i", task.range.begin, task.range.end, Kind::test_first,
+                    [&](Writer& body, const Value& i) {
+                        body.when(greater(i % parts, 0), [&](Writer& then) {
+                            then.assign(totals[i], combine(totals[i - 1], totals[i]));
+                        });
+                    });
+}
 
 void offsets_on_cpu(Entry& entry) {
     const Value counts = entry.add_buffer("counts", ir::index_type, true);

@@ -125,6 +125,8 @@ private:
             graph::Launch totals = *launch_;
             totals.reductions = {{collective_.op, launch_->port_of(ir::Handed::value), 0}};
             add_forms("_totals", reduce_on_cpu, totals, false);
+            add_helper(entries_->general + "_carries",
+                       [&](Entry& entry) { carry_totals(entry, collective_); });
             return add_sweep(prefixes, scan_on_cpu);
         }
         for (const auto& each : scan_stages(entries_->stages.tiling)) {
