@@ -12,6 +12,8 @@ namespace freshet {
 struct GeneratedFile {
     std::string name; ///< the input's file name and a suffix, such as blur.br.cl
     std::string text;
+
+    bool operator==(const GeneratedFile&) const = default;
 };
 
 struct Tunable {

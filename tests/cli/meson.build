@@ -3,6 +3,7 @@ cli_environment = {
   'FRESHET': freshet.full_path(),
   'FRESHET_BACK_ENDS': ','.join(cli_back_ends),
   'FRESHET_BUILD_DIR': meson.project_build_root(),
+  'FRESHET_SOURCE_DIR': meson.project_source_root(),
   'FRESHET_VERSION': meson.project_version(),
   'MESON': find_program('meson').full_path(),
 }
@@ -20,9 +21,11 @@ foreach name : [
   'cache_upkeep',
   'devices',
   'flags',
+  'gpu_schedule',
   'install',
   'limit',
   'odd_paths',
+  'opencl_cache',
   'run_cores',
   'run_devices',
   'run_streams',
@@ -30,6 +33,8 @@ foreach name : [
   'translate_outputs',
   'translate_refusals',
   'translate_unchanged',
+  'tune',
+  'tuning_file',
   'usage',
   'warnings',
 ]

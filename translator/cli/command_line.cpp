@@ -1,6 +1,7 @@
 #include "cli/command_line.h"
 
 #include "cli/errors.h"
+#include "cli/files.h"
 #include "cli_config.h"
 #include "pipeline.h"
 
@@ -38,6 +39,10 @@ constexpr std::array manuals{
            "Build, unless the cache has the program, and run it",
            "  freshet run blur.br\n"
            "  freshet run blur.br -t opencl:1 -D RADIUS=3 -- in.pgm out.pgm\n"},
+    Manual{Command::tune, "tune", "freshet tune FILE.br [more .br .cpp .c] [OPTIONS] [-- ARGS]",
+           "Search for the sizes that suit a device, and write them to a file",
+           "  freshet tune blur.br -t cuda -o blur.tuning -- in.pgm out.pgm\n"
+           "  freshet blur.br -t cuda --tuning blur.tuning\n"},
     Manual{Command::explain, "explain", "freshet explain FILE.br [OPTIONS]",
            "Show the stream graph, what fused, and why the rest did not",
            "  freshet explain blur.br\n"},
@@ -55,6 +60,7 @@ struct Arguments {
     std::vector<std::string> include_directories;
     std::vector<std::string> limits;
     std::string output = ".";
+    std::string tuning;
     std::string schedule;
     std::string api = "native";
     std::vector<std::string> warning_flags;
@@ -62,7 +68,8 @@ struct Arguments {
     bool no_fuse = false;
 };
 
-bool compiles(Command command) { return command == Command::build || command == Command::run; }
+bool runs(Command command) { return command == Command::run || command == Command::tune; }
+bool compiles(Command command) { return command == Command::build || runs(command); }
 
 void add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values,
                     const char* value_name, const std::string& help) {
@@ -70,7 +77,7 @@ void add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& v
 }
 
 void add_target_option(CLI::App& app, Command command, Arguments& arguments) {
-    const bool is_run = command == Command::run;
+    const bool is_run = runs(command);
     const bool needs_runtime = command == Command::build || command == Command::flags;
     const std::string help =
         is_run ? "Run on cpu, opencl[:N] or cuda[:N] (default: the best here)"
@@ -92,6 +99,10 @@ void add_translation_options(CLI::App& app, Request& request, Arguments& argumen
     add_repeatable(app, "--limit", arguments.limits, "NAME=N,...",
                    "Split kernels beyond N instructions, registers, inputs or outputs");
     app.get_option("--limit")->delimiter(',');
+    if (request.command != Command::tune) {
+        app.add_option("--tuning", arguments.tuning, "Use the sizes that freshet tune wrote to FILE")
+            ->option_text("FILE");
+    }
     arguments.schedule = compiles(request.command) ? "both" : "gpu";
     app.add_option(
            "--opencl-schedule", arguments.schedule,
@@ -111,6 +122,9 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
         app.add_option("-o,--output", arguments.output, "The executable to write")
             ->option_text("EXE")
             ->required();
+    } else if (command == Command::tune) {
+        app.add_option("-o,--output", arguments.output, "The file to update (default: FILE.tuning)")
+            ->option_text("FILE");
     }
     if (command == Command::flags) {
         app.add_flag("--cflags", request.cflags, "Only the compiler's flags");
@@ -152,7 +166,7 @@ void take_files(Request& request, const std::vector<std::string>& files) {
             wrong_call("'{}' is not {}a .br file", file, may_be_command ? "a command or " : "");
         } else if (language == Language::unknown) {
             wrong_call("'{}' is not a .br, .cpp or .c file{}", file,
-                       request.command == Command::run ? "; put arguments after --" : "");
+                       runs(request.command) ? "; put arguments after --" : "");
         } else {
             request.host_files.emplace_back(file);
         }
@@ -165,8 +179,8 @@ void take_files(Request& request, const std::vector<std::string>& files) {
 
 void take_targets(Request& request, const std::vector<std::string>& names) {
     if (names.empty()) return;
-    const bool is_run = request.command == Command::run;
-    if (is_run && names.size() > 1) wrong_call("run takes one target");
+    const bool is_run = runs(request.command);
+    if (is_run && names.size() > 1) wrong_call("a program runs on one target");
     if (is_run) request.device = names.front();
     Targets targets;
     for (const std::string& name : names) {
@@ -228,7 +242,14 @@ void take_translation_options(Request& request, const Arguments& arguments) {
     take_files(request, arguments.files);
     if (arguments.output.empty()) wrong_call("-o needs a name");
     request.output = arguments.output;
+    if (request.command == Command::tune && arguments.output == ".")
+        request.output = request.brook_files.front().filename().replace_extension(".tuning");
     Options& options = request.options;
+    if (!arguments.tuning.empty()) {
+        request.tuning_file = arguments.tuning;
+        options.tuning = parse_tuning(read_file(request.tuning_file), arguments.tuning);
+        options.tuning_name = request.tuning_file.filename().string();
+    }
     options.fuse = !arguments.no_fuse;
     for (const std::string& limit : arguments.limits) take_limit(options.limits, limit);
     options.api = api_named(arguments.api);
@@ -272,7 +293,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
     Request request;
     request.command = manual.command;
     const auto separator = std::ranges::find(words, "--");
-    if (request.command == Command::run && separator != words.end()) {
+    if (runs(request.command) && separator != words.end()) {
         request.program_arguments.assign(separator + 1, words.end());
         words.erase(separator, words.end());
     }

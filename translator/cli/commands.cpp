@@ -5,6 +5,7 @@
 #include "cli/errors.h"
 #include "cli/flags.h"
 #include "cli/translations.h"
+#include "cli/tune.h"
 
 #include <cstdlib>
 
@@ -107,6 +108,14 @@ std::unique_ptr<CacheEntry> build_cached(const Request& request) {
     become(entry->program(), arguments);
 }
 
+void tune(const Request& request) {
+    const Installation installation;
+    targets_to_run(request, installation);
+    const std::optional<DeviceInfo> device =
+        request.targets ? find_device(request.device) : default_device();
+    tune_on(device.value(), request, installation);
+}
+
 void print_flags(const Request& request) {
     const Installation installation;
     const Targets targets = targets_to_link(request, installation);
@@ -124,6 +133,7 @@ void carry_out(const Request& request) {
     case Command::translate: translate(request); break;
     case Command::build: build(request); break;
     case Command::run: run(request);
+    case Command::tune: tune(request); break;
     case Command::explain: fmt::print("{}", translate_portably(request).front().explanation); break;
     case Command::devices: print_devices(); break;
     case Command::flags: print_flags(request); break;

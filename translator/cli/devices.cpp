@@ -8,7 +8,6 @@
 #include <algorithm>
 
 namespace freshet::cli {
-namespace {
 
 std::optional<DeviceInfo> default_device() {
     const std::string named = environment_variable("FRESHET_DEVICE");
@@ -19,8 +18,6 @@ std::optional<DeviceInfo> default_device() {
     }
     return find_device("cpu");
 }
-
-} // namespace
 
 std::vector<DeviceInfo> devices_of(const std::string& name) {
     const std::string target = name.substr(0, name.find(':'));

@@ -13,6 +13,9 @@ std::vector<DeviceInfo> devices_of(const std::string& name);
 /// The device that FRESHET_DEVICE=name would choose.
 std::optional<DeviceInfo> find_device(const std::string& name);
 
+/// The one that a program with every back end would choose.
+std::optional<DeviceInfo> default_device();
+
 void print_devices();
 
 } // namespace freshet::cli

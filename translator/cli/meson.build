@@ -36,7 +36,9 @@ cli = static_library(
   'flags.cpp',
   'installation.cpp',
   'process.cpp',
+  'progress.cpp',
   'translations.cpp',
+  'tune.cpp',
   dependencies: cli_dependencies,
 )
 

@@ -3,6 +3,7 @@
 #include "cli/errors.h"
 #include "cli/files.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -64,13 +65,14 @@ std::vector<char*> pointers_to(Words& words) {
 }
 
 Words environment_of(const Job& job) {
-    const bool moves = !job.directory.empty();
-    Words variables;
-    if (moves) variables.emplace_back("TMPDIR=.");
+    Words own = job.variables;
+    if (!job.directory.empty()) own.emplace_back("TMPDIR=.");
+    Words variables = own;
     for (char** variable = environ; *variable != nullptr; ++variable) {
-        if (!moves || !std::string_view(*variable).starts_with("TMPDIR=")) {
-            variables.emplace_back(*variable);
-        }
+        const auto is_same = [text = std::string_view(*variable)](const std::string& other) {
+            return text.starts_with(other.substr(0, other.find('=') + 1));
+        };
+        if (std::ranges::none_of(own, is_same)) variables.emplace_back(*variable);
     }
     return variables;
 }
@@ -119,7 +121,7 @@ public:
             int status = 0;
             const pid_t child = waitpid(-1, &status, 0);
             if (child < 0 && errno != EINTR) {
-                give_up("cannot wait for the compiler: {}", std::strerror(errno));
+                give_up("cannot wait for another program: {}", std::strerror(errno));
             }
             const auto ended = running_.extract(child);
             if (ended.empty() || caught_signal != 0) continue;

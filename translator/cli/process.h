@@ -26,6 +26,8 @@ struct Job {
     std::filesystem::path log;
     /// If not empty, the working directory and the TMPDIR.
     std::filesystem::path directory;
+    /// Each is NAME=VALUE, and replaces any that this process has.
+    Words variables = {};
 };
 
 /// Thrown in place of a fatal signal, so that scratch files are removed before it takes effect.

@@ -7,7 +7,7 @@
 
 namespace freshet::cli {
 
-enum class Command : std::uint8_t { translate, build, run, explain, devices, flags };
+enum class Command : std::uint8_t { translate, build, run, tune, explain, devices, flags };
 
 /// The CPU is always a target.
 struct Targets {
@@ -37,6 +37,7 @@ struct Request {
     std::optional<Targets> targets;                ///< if -t was given
     Options options;                               ///< all but the targets
     std::filesystem::path output;
+    std::filesystem::path tuning_file;
 
     std::string device;
     std::vector<std::string> program_arguments;

@@ -28,6 +28,18 @@ bool wants_colour() {
            environment_variable("TERM") != "dumb";
 }
 
+void warn_of_stale_tuning(const Options& options, const fs::path& input,
+                          const Translation& translation) {
+    if (options.warnings == Warnings::hidden || translation.tunables.empty()) return;
+    const std::string& any = translation.tunables.begin()->first;
+    const std::string space = any.substr(0, any.find("::") + 2);
+    for (const auto& [kernel, settings] : options.tuning) {
+        if (!kernel.starts_with(space) || translation.tunables.contains(kernel)) continue;
+        fmt::print(stderr, "freshet: warning: '{}' has no kernel {}; tune it again\n",
+                   input.string(), kernel);
+    }
+}
+
 /// Throws if `path` holds something of the user's.
 bool needs_writing(const fs::path& path, const std::string& text) {
     if (!fs::exists(path)) return true;
@@ -55,6 +67,7 @@ std::vector<Translation> translate_inputs(const Request& request, Targets target
     for (const fs::path& input : request.brook_files) {
         const Translation& translation = translations.emplace_back(translate(input, options));
         fmt::print(stderr, "{}", translation.diagnostics);
+        if (translation.succeeded) warn_of_stale_tuning(options, input, translation);
         succeeded = succeeded && translation.succeeded;
     }
     if (!succeeded) throw TranslationFailed();

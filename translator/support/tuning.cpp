@@ -93,11 +93,27 @@ std::string to_text(const Settings& settings) {
     return fmt::format("{}", fmt::join(words, " "));
 }
 
-std::string to_text(const Tuning& tuning) {
-    std::string text = fmt::format("{} {}\n", format_name, format_version);
-    for (const auto& [kernel, settings] : tuning) {
-        if (!settings.empty()) text += fmt::format("{} {}\n", kernel, to_text(settings));
+std::string to_text(const Tuning& tuning, const std::string& earlier) {
+    Tuning unwritten = tuning;
+    std::erase_if(unwritten, [](const auto& each) { return each.second.empty(); });
+    std::string text = earlier.empty() ? fmt::format("{} {}\n", format_name, format_version) : "";
+    std::istringstream lines(earlier);
+    for (std::string line; std::getline(lines, line);) {
+        const Words words = words_of(line);
+        if (text.empty() || words.empty()) {
+            text += line + '\n';
+            continue;
+        }
+        const std::string comment = line.substr(std::min(line.find('#'), line.size()));
+        if (const auto own = unwritten.extract(words[0])) {
+            text += fmt::format("{} {}{}{}\n", own.key(), to_text(own.mapped()),
+                                comment.empty() ? "" : " ", comment);
+        } else if (!comment.empty()) {
+            text += comment + '\n';
+        }
     }
+    for (const auto& [kernel, settings] : unwritten)
+        text += fmt::format("{} {}\n", kernel, to_text(settings));
     return text;
 }
 

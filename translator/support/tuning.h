@@ -28,7 +28,8 @@ using Tuning = std::map<std::string, Settings>;
 
 /// Throws std::runtime_error, whose text starts with `file_name` and a line number.
 Tuning parse_tuning(const std::string& text, const std::string& file_name);
-std::string to_text(const Tuning& tuning);
+/// Keeps the comments and the order of `earlier`, a tuning file that parses or else nothing.
+std::string to_text(const Tuning& tuning, const std::string& earlier);
 std::string to_text(const Settings& settings);
 
 } // namespace freshet
