@@ -15,5 +15,8 @@ if get_option('translator')
   subdir('grammar')
   subdir('translator')
 endif
-subdir('benchmarks')
-subdir('tests')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('benchmarks')
+  subdir('tests')
+endif

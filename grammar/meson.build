@@ -1,7 +1,8 @@
-antlr = find_program('antlr4')
+antlr_prefix = get_option('antlr_prefix')
+antlr = find_program(antlr_prefix / 'bin/antlr4', 'antlr4')
 antlr_runtime = declare_dependency(
-  dependencies: cpp.find_library('antlr4-runtime'),
-  compile_args: ['-isystem', get_option('antlr_include')],
+  dependencies: cpp.find_library('antlr4-runtime', dirs: antlr_prefix == '/usr' ? [] : antlr_prefix / 'lib'),
+  compile_args: ['-isystem', antlr_prefix / 'include/antlr4-runtime'],
 )
 
 generated_parser = custom_target(

@@ -24,6 +24,9 @@ if nvcc.found()
   endif
 endif
 
+hip_flags = ['-D__HIP_PLATFORM_AMD__']
+hip = cpp.find_library('amdhip64', has_headers: 'hip/hip_version.h', required: get_option('hip'))
+
 runtime_sources = files(
   'collectives/push.cpp',
   'collectives/scan.cpp',
@@ -31,10 +34,12 @@ runtime_sources = files(
   'collectives/sort.cpp',
   'collectives/stages.cpp',
   'core/buffer.cpp',
+  'core/c_interface.cpp',
   'core/devices.cpp',
   'core/exports.cpp',
   'core/failure.cpp',
   'core/indexed_ops.cpp',
+  'core/interop.cpp',
   'core/host_memory.cpp',
   'core/map.cpp',
   'core/pass.cpp',
@@ -68,6 +73,12 @@ if cudart.found()
   runtime_libraries += static_library('freshet-cuda', cuda_backend_source, dependencies: cudart, kwargs: library_settings)
 endif
 
+# It is no part of `runtime`, since AMD's library is slow to load.
+hip_libraries = []
+if hip.found()
+  hip_libraries += static_library('freshet-hip', cuda_backend_source, cpp_args: [hip_flags, '-DFRESHET_HIP'], kwargs: library_settings)
+endif
+
 runtime = declare_dependency(
   include_directories: runtime_include,
   link_with: runtime_libraries,
@@ -75,3 +86,10 @@ runtime = declare_dependency(
 )
 
 install_subdir('include/freshet', install_dir: get_option('includedir'))
+
+# For `freshet runtime`.
+runtime_source_dir = get_option('datadir') / 'freshet/runtime'
+foreach folder : ['brook', 'collectives', 'core', 'cpu', 'cuda', 'opencl']
+  install_subdir(folder, install_dir: runtime_source_dir, exclude_files: ['meson.build', 'libbrook.so.in'])
+endforeach
+install_data('../LICENSE', install_dir: fs.parent(runtime_source_dir))

@@ -1,4 +1,5 @@
 fmt = dependency('fmt')
+json = dependency('nlohmann_json', include_type: 'system')
 translator_include = include_directories('.')
 
 subdir('support')
@@ -13,6 +14,8 @@ translator_sources = files(
   'emit/legalize/helpers.cpp',
   'emit/legalize/pack_fields.cpp',
   'emit/legalize/split_vectors.cpp',
+  'emit/listing.cpp',
+  'emit/manifest.cpp',
   'emit/names.cpp',
   'emit/primitives.cpp',
   'emit/print.cpp',
@@ -128,7 +131,7 @@ subdir('graph/split')
 subdir('emit/host')
 
 translator = declare_dependency(
-  link_with: static_library('translator', translator_sources, dependencies: [preprocessor, parser]),
+  link_with: static_library('translator', translator_sources, dependencies: [preprocessor, parser, json]),
   dependencies: support,
 )
 

@@ -3,6 +3,7 @@
 #include "emit/host/files.h"
 #include "emit/host/refuse_graphics.h"
 #include "emit/legalize/legalize.h"
+#include "emit/manifest.h"
 #include "emit/print.h"
 #include "explain/explain.h"
 #include "explain/passes.h"
@@ -84,7 +85,7 @@ public:
             std::ranges::count(input.tokens, unit.space, &Token::text) == 0)
             graph::drop_uncalled(plan, outline);
         clean_fused(plan, module);
-        const Counts budget = budget_for(options_->limits, options_->opencl, options_->cuda);
+        const Counts budget = budget_for(options_->limits, options_->opencl, options_->cuda || options_->hip);
         const graph::Splits splits =
             graph::plan_passes(plan, outline, module, budget, *diagnostics_);
         if (options_->fuse) graph::check_split_blocks(plan, splits, graph, outline, *diagnostics_);
@@ -119,8 +120,12 @@ public:
         after_each_target("legalize", targets);
 
         const emit::Launchers launchers(plan, entries, {&splits, &pass_entries}, unit);
-        for (auto& [name, text] :
-             emit::generated_files({*sources_, input, outline, plan, launchers, unit}, targets)) {
+        emit::Manifest manifest(unit);
+        manifest.add(plan, entries);
+        manifest.add(splits.passes, pass_entries);
+        const emit::HostCode code{*sources_, input, outline, plan, launchers, unit,
+                                  options_->manifest ? &manifest : nullptr};
+        for (auto& [name, text] : emit::generated_files(code, targets)) {
             result_->files.push_back({std::move(name), std::move(text)});
         }
         result_->explanation = explain(plan, graph, outline, *sources_) + explain_passes(splits);
@@ -164,6 +169,7 @@ private:
         if (target == Target::cpp) return {Machine::cpu_threads};
         std::vector<Machine> all;
         if (target == Target::cuda && options_->cuda) all.push_back(Machine::gpu_warps);
+        if (target == Target::hip && options_->hip) all.push_back(Machine::gpu_wavefronts);
         if (target != Target::opencl || !options_->opencl) return all;
         if (options_->opencl_schedule != OpenClSchedule::cpu) all.push_back(Machine::gpu_groups);
         if (options_->opencl_schedule != OpenClSchedule::gpu)
@@ -185,9 +191,9 @@ private:
 
     void after_each_target(std::string_view pass, const emit::Modules& modules) const {
         after(pass, [&] {
-            constexpr std::array names{"", "cpu", "opencl", "cuda"};
+            constexpr std::array names{"", "cpu", "opencl", "cuda", "hip"};
             std::string text;
-            for (const Target target : {Target::cpp, Target::opencl, Target::cuda}) {
+            for (const Target target : {Target::cpp, Target::opencl, Target::cuda, Target::hip}) {
                 if (machines(target).empty()) continue;
                 text += fmt::format("// For {}\n\n{}\n", names.at(static_cast<std::size_t>(target)),
                                     emit::to_text(modules(target)));

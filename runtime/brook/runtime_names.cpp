@@ -41,7 +41,7 @@ std::string find_device(const std::string& runtime, const std::vector<const Back
 
 std::vector<DeviceInfo> gpus_among(const std::vector<const Backend*>& backends) {
     std::vector<DeviceInfo> gpus;
-    for (const char* kind : {"cuda", "opencl"}) {
+    for (const char* kind : {"cuda", "hip", "opencl"}) {
         for (const DeviceInfo& device : devices_of(kind, backends)) {
             if (device.is_gpu) gpus.push_back(device);
         }

@@ -21,13 +21,16 @@ constexpr Index least_elements_per_bin = 8;
 constexpr Index most_ranges = 8;
 constexpr Index most_claimants = Index{1} << 31U;
 
-/// A stream that a stage reaches at any position.
+/// A stream that a stage writes at any position.
 struct Indexed {
     Indexed(const Stages& stages, const UntypedStream& stream)
         : storage(stream.storage()), layout(layout_of(stream)), bins(storage->shape().count()),
-          device(&stages.device) {}
+          contents(storage->contents(stages.device)) {
+        storage->require_writable();
+    }
 
-    [[nodiscard]] BufferPtr buffer() const { return storage->contents(*device); }
+    [[nodiscard]] const BufferPtr& buffer() const { return contents; }
+    void commit() const { storage->adopt(contents); }
     void add_layout_to(Pass& pass) const { pass.add_value(&layout, sizeof layout); }
     void add_to(Pass& pass) const {
         pass.add_buffer(buffer());
@@ -37,7 +40,7 @@ struct Indexed {
     Storage* storage;
     Layout layout;
     Index bins;
-    Device* device;
+    BufferPtr contents;
 };
 
 /// Whole cache lines, so that no two tasks write to one.
@@ -144,8 +147,7 @@ void scatter_by_sorting(const Sweeps& sweeps, const Indexed& destination) {
     }
 }
 
-void scatter(const Sweeps& sweeps) {
-    const Indexed destination(sweeps, sweeps.destination(0).stream());
+void scatter(const Sweeps& sweeps, const Indexed& destination) {
     if (sweeps.runs_tasks) return scatter_on_cpu(sweeps, destination);
     const Method method = sweeps.collective.method;
     if (method == Method::atomics) return scatter_by_atomics(sweeps, destination);
@@ -158,13 +160,16 @@ void fetch(const Sweeps& sweeps, const Indexed& destination, const Indexed& sour
         Sweep pass(sweeps);
         destination.add_to(pass);
         source.add_to(pass);
-        return launch_tasks(pass, sweeps.count(), sweeps.count());
+        launch_tasks(pass, sweeps.count(), sweeps.count());
+    } else {
+        const Pairs pairs = sorted_pairs(sweeps, source, sizeof(Index));
+        Pass pass = sweeps.helper(sweeps.kernel.general, "_merge");
+        destination.add_to(pass);
+        pass.add_buffers(source.buffer(), pairs.bins.buffer, pairs.values.buffer);
+        launch_threads(pass, pairs.count);
     }
-    const Pairs pairs = sorted_pairs(sweeps, source, sizeof(Index));
-    Pass pass = sweeps.helper(sweeps.kernel.general, "_merge");
-    destination.add_to(pass);
-    pass.add_buffers(source.buffer(), pairs.bins.buffer, pairs.values.buffer);
-    launch_threads(pass, pairs.count);
+    source.commit();
+    destination.commit();
 }
 
 } // namespace
@@ -182,7 +187,11 @@ void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
     as_operation(kernel.operation, site, [&] {
         const DomainScope everywhere({});
         const Sweeps sweeps(kernel, site, shape, arguments);
-        if (sweeps.count() > 0) scatter(sweeps);
+        if (sweeps.count() > 0) {
+            const Indexed destination(sweeps, sweeps.destination(0).stream());
+            scatter(sweeps, destination);
+            destination.commit();
+        }
         sweeps.commit();
     });
 }
@@ -200,7 +209,7 @@ void launch_gather_op(const Kernel& kernel, const Site& site, const Shape& shape
         }
         if (sweeps.count() == 0) return sweeps.commit();
         if (source.shape().count() == 0) throw Failure("the source is empty");
-        if (destination.storage() == source.storage()) {
+        if (destination.storage() == source.storage() || destination.overlaps(source)) {
             // The source changes first, and then the destination gets what it held before.
             const UntypedStream before = copy_of(source);
             fetch(sweeps, {sweeps, UntypedStream(shape, source.element_size())}, {sweeps, source});

@@ -18,21 +18,25 @@ public:
     SortedRow(const Stages& stages, const UntypedStream& stream, bool may_share)
         : stream_(&stream), device_(&stages.device), is_shared_(may_share && is_whole(stream)),
           column_{stream.storage()->contents(*device_), stream.element_size()} {
+        stream.storage()->require_writable();
         if (is_shared_) return;
+        const BufferPtr whole = column_.buffer;
         column_.buffer = stages.scratch(stream.shape().count(), stream.element_size());
-        device_->copy(start(), {column_.buffer->handle()}, bytes());
+        device_->copy(start_in(whole), {column_.buffer->handle()}, bytes());
     }
 
     [[nodiscard]] Column& column() { return column_; }
 
     void put_back() const {
         if (is_shared_) return stream_->storage()->adopt(column_.buffer);
-        device_->copy({column_.buffer->handle()}, start(), bytes());
+        const BufferPtr whole = stream_->storage()->contents(*device_);
+        device_->copy({column_.buffer->handle()}, start_in(whole), bytes());
+        stream_->storage()->adopt(whole);
     }
 
 private:
-    [[nodiscard]] Address start() const {
-        return {stream_->storage()->contents(*device_)->handle(),
+    [[nodiscard]] Address start_in(const BufferPtr& whole) const {
+        return {whole->handle(),
                 static_cast<std::size_t>(layout_of(*stream_).offset) * column_.element_size};
     }
     [[nodiscard]] std::size_t bytes() const {

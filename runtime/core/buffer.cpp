@@ -99,7 +99,10 @@ Buffer::Buffer(Device& device, std::size_t bytes)
     : device_(&device), bytes_(std::max(bytes, std::size_t{1})),
       handle_(pool().take(device, bytes_)) {}
 
-Buffer::~Buffer() { pool().give_back(*device_, bytes_, handle_); }
+Buffer::~Buffer() {
+    if (owner_ == Owner::pool) pool().give_back(*device_, bytes_, handle_);
+    if (owner_ == Owner::both) device_->release(handle_);
+}
 
 BufferPtr make_buffer(Device& device, const Shape& shape, std::size_t element_size,
                       const char* purpose) {

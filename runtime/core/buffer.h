@@ -9,7 +9,15 @@ namespace freshet {
 /// safe because the next owner's work is queued after it.
 class Buffer {
 public:
+    enum class Owner : std::uint8_t {
+        pool,
+        caller,
+        both, ///< the driver counts references, and this holds one
+    };
+
     Buffer(Device& device, std::size_t bytes);
+    Buffer(Device& device, void* handle, Owner owner)
+        : device_(&device), bytes_(0), handle_(handle), owner_(owner) {}
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
     ~Buffer();
@@ -21,6 +29,7 @@ private:
     Device* device_;
     std::size_t bytes_;
     void* handle_;
+    Owner owner_ = Owner::pool;
 };
 
 using BufferPtr = std::shared_ptr<Buffer>;

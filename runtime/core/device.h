@@ -61,6 +61,8 @@ public:
     [[nodiscard]] virtual const Backend& backend() const = 0;
     [[nodiscard]] virtual Index cores() const = 0;
     [[nodiscard]] virtual bool shares_host_memory() const { return false; }
+    /// Whether a buffer's handle is a pointer to its first byte.
+    [[nodiscard]] virtual bool has_addresses() const { return true; }
     /// Whether groups that have started make progress, so that one may wait for another.
     [[nodiscard]] virtual bool groups_may_wait() const { return false; }
     [[nodiscard]] virtual bool uses_cpu_schedule(const Code& code) const = 0;
@@ -77,6 +79,8 @@ public:
     virtual Entry find(const Code& code, const EntryName& name) = 0;
     virtual void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) = 0;
     virtual void wait() = 0;
+    /// This thread's, on which the caller's next work will follow all that came before.
+    virtual void* native_queue() { return nullptr; }
 };
 
 struct Backend {
@@ -88,6 +92,8 @@ struct Backend {
 
 /// This thread's device. Devices are never destroyed, because streams may outlive main.
 Device& current_device();
+void make_current(Device& device);
+Device& open_device(const Backend& backend, std::size_t index);
 
 /// While it lives, this thread's device is the CPU.
 class CpuScope {

@@ -50,14 +50,14 @@ Device& open_named(const std::string& name) {
     const std::size_t colon = name.find(':');
     const std::string kind = name.substr(0, colon);
     std::size_t index = 0;
-    bool well_formed = kind == "cpu" || kind == "opencl" || kind == "cuda";
+    bool well_formed = kind == "cpu" || kind == "opencl" || kind == "cuda" || kind == "hip";
     if (colon != std::string::npos) {
         const char* const end = name.data() + name.size();
         const auto parsed = std::from_chars(name.data() + colon + 1, end, index);
         well_formed = well_formed && parsed.ec == std::errc() && parsed.ptr == end;
     }
     try {
-        if (!well_formed) throw Failure("a device is cpu, opencl[:N] or cuda[:N]");
+        if (!well_formed) throw Failure("a device is cpu, opencl[:N], cuda[:N] or hip[:N]");
         const Backend* backend = find_backend(kind);
         if (!backend) throw Failure("this program was translated without -t " + kind);
         const std::vector<DeviceInfo> devices = backend->list();
@@ -78,7 +78,7 @@ Device& open_default() {
         return open_named(device_for_runtime(runtime, registry().backends));
     }
     if (registry().preferred) return open_named(registry().preferred);
-    for (const char* kind : {"cuda", "opencl"}) {
+    for (const char* kind : {"cuda", "hip", "opencl"}) {
         if (const Backend* backend = find_backend(kind)) {
             if (const auto gpu = first_gpu(list_devices(*backend))) return open(*backend, *gpu);
         }
@@ -106,12 +106,17 @@ struct WaitAtThreadExit {
     }
 };
 
-void adopt(Device& device) {
+} // namespace
+
+void make_current(Device& device) {
     thread_device() = &device;
     thread_local const WaitAtThreadExit wait_at_exit;
 }
 
-} // namespace
+Device& open_device(const Backend& backend, std::size_t index) {
+    const std::lock_guard lock(registry().mutex);
+    return open(backend, index);
+}
 
 void register_backend(const Backend& backend) noexcept {
     const std::lock_guard lock(registry().mutex);
@@ -134,14 +139,13 @@ std::vector<DeviceInfo> list_devices(const Backend& backend) {
 Device& current_device() {
     if (!thread_device()) {
         const std::lock_guard lock(registry().mutex);
-        adopt(open_default());
+        make_current(open_default());
     }
     return *thread_device();
 }
 
 CpuScope::CpuScope() : outer_(&current_device()) {
-    const std::lock_guard lock(registry().mutex);
-    thread_device() = &open(cpu_backend(), 0);
+    thread_device() = &open_device(cpu_backend(), 0);
 }
 
 CpuScope::~CpuScope() { thread_device() = outer_; }
@@ -150,7 +154,7 @@ void use_device(const std::string& name) {
     as_operation("use_device", {}, [&] {
         if (thread_device()) thread_device()->wait();
         const std::lock_guard lock(registry().mutex);
-        adopt(open_named(name));
+        make_current(open_named(name));
     });
 }
 

@@ -51,7 +51,7 @@ bool clobbers(const Argument& output, const Argument& input) {
     const UntypedStream& read = input.stream();
     if (!written.overlaps(read)) return false;
     const bool same_elements =
-        written.shape() == read.shape() && layout_of(written).offset == layout_of(read).offset;
+        written.storage()->coincides_with(*read.storage()) && written.shape() == read.shape() && layout_of(written).offset == layout_of(read).offset;
     return !input.is_swept() || !output.is_swept() || !same_elements;
 }
 
@@ -98,7 +98,7 @@ Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name)
     entry_ = device.find(code, name);
     constexpr std::size_t usual_streams = 8;
     slots_.reserve(2 * usual_streams);
-    buffers_.reserve(usual_streams);
+    buffers_.reserve(2 * usual_streams);
     layouts_.reserve(usual_streams);
 }
 
@@ -106,6 +106,7 @@ BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& argum
     for (const auto& [known, buffer] : destinations_) {
         if (known == &storage) return buffer;
     }
+    storage.require_writable();
     bool in_the_way = false;
     bool keeps_contents = false;
     for (const Argument& output : arguments) {
@@ -128,7 +129,7 @@ BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& argum
 void Pass::add_arguments(const std::vector<Argument>& arguments) {
     // Inputs come to the device first, so that an output can use the same memory.
     for (const Argument& input : arguments) {
-        if (is_only_read(input)) input.stream().storage()->contents(*device_);
+        if (is_only_read(input)) buffers_.push_back(input.stream().storage()->contents(*device_));
     }
     for (const Argument& argument : arguments) {
         if (!argument.is_stream()) {

@@ -8,27 +8,49 @@ BufferPtr Storage::allocate(Device& device) const {
     return make_buffer(device, shape_, element_size_, "a stream");
 }
 
+bool Storage::is_at_home_on(const Device& device) const {
+    return home_.buffer && home_.is_aligned && &home_.buffer->device() == &device;
+}
+
+void Storage::transfer(const Buffer& from, const Buffer& to) const {
+    if (bytes() == 0) return;
+    Device& source = from.device();
+    Device& target = to.device();
+    if (&source == &target) return source.copy({from.handle()}, {to.handle()}, bytes());
+    if (source.shares_host_memory()) return target.upload(from.handle(), to.handle(), 0, bytes());
+    if (target.shares_host_memory()) return source.download(from.handle(), 0, bytes(), to.handle());
+    std::vector<std::byte> staged(bytes());
+    source.download(from.handle(), 0, bytes(), staged.data());
+    target.upload(staged.data(), to.handle(), 0, bytes());
+}
+
 BufferPtr Storage::contents(Device& device) {
     const std::lock_guard lock(mutex_);
-    if (buffer_ && &buffer_->device() == &device) return buffer_;
-    const BufferPtr fresh = allocate(device);
-    if (bytes() > 0 && (buffer_ || steps_.write)) {
+    if (is_at_home_on(device)) return home_.buffer;
+    BufferPtr present = home_.buffer ? away_.lock() : buffer_;
+    if (present && &present->device() == &device) return present;
+    BufferPtr fresh = allocate(device);
+    if (home_.buffer) {
+        transfer(*home_.buffer, *fresh);
+        away_ = fresh;
+        return fresh;
+    }
+    if (buffer_) {
+        transfer(*buffer_, *fresh);
+    } else if (bytes() > 0 && steps_.write) {
         std::vector<std::byte> staged(bytes());
-        if (buffer_) {
-            buffer_->device().download(buffer_->handle(), 0, bytes(), staged.data());
-        } else {
-            steps_.write(staged.data());
-        }
+        steps_.write(staged.data());
         device.upload(staged.data(), fresh->handle(), 0, bytes());
     } else if (bytes() > 0) {
         device.clear(fresh->handle(), bytes());
     }
     buffer_ = fresh;
-    return buffer_;
+    return fresh;
 }
 
 BufferPtr Storage::space(Device& device) {
     const std::lock_guard lock(mutex_);
+    if (is_at_home_on(device)) return home_.buffer;
     return buffer_ && &buffer_->device() == &device ? buffer_ : allocate(device);
 }
 
@@ -40,7 +62,41 @@ BufferPtr Storage::separate_space(Device& device, bool copy_contents) {
 
 void Storage::adopt(BufferPtr buffer) {
     const std::lock_guard lock(mutex_);
-    buffer_ = std::move(buffer);
+    if (!home_.buffer) {
+        buffer_ = std::move(buffer);
+    } else if (buffer != home_.buffer) {
+        require_writable();
+        transfer(*buffer, *home_.buffer);
+        away_.reset();
+    }
+}
+
+BufferPtr Storage::pin(Device& device) {
+    if (!home_.buffer) {
+        home_.buffer = contents(device);
+        buffer_ = nullptr;
+    }
+    if (&home_.buffer->device() == &device) return home_.buffer;
+    throw Failure(std::string("the stream's memory is on another device, of the kind ") +
+                  home_.buffer->device().backend().name);
+}
+
+void Storage::require_writable() const {
+    if (home_.is_read_only) throw Failure("it would write a stream that wraps const memory");
+}
+
+bool Storage::shares_home_with(const Storage& other) const {
+    if (!home_.buffer || !other.home_.buffer) return false;
+    const auto own = reinterpret_cast<std::uintptr_t>(home_.buffer->handle());
+    const auto others = reinterpret_cast<std::uintptr_t>(other.home_.buffer->handle());
+    if (!home_.buffer->device().has_addresses()) return own == others;
+    return own < others + other.bytes() && others < own + bytes();
+}
+
+bool Storage::coincides_with(const Storage& other) const {
+    return this == &other ||
+           (shares_home_with(other) && home_.buffer->handle() == other.home_.buffer->handle() &&
+            shape_ == other.shape_ && element_size_ == other.element_size_);
 }
 
 void require_valid(const Shape& shape, std::size_t element_size, const char* name) {

@@ -7,6 +7,13 @@
 
 namespace freshet {
 
+/// Memory that the caller knows, and where a stream's elements must be after every operation.
+struct Home {
+    BufferPtr buffer;
+    bool is_aligned = true; ///< as kernels need. Otherwise they work on a copy
+    bool is_read_only = false;
+};
+
 /// The elements behind a stream and all its copies and views.
 class Storage {
 public:
@@ -35,7 +42,19 @@ public:
     /// Makes `buffer`, which must be large enough, the stream's contents.
     void adopt(BufferPtr buffer);
 
+    void settle_in(Home home) { home_ = std::move(home); }
+    /// Makes its buffer on `device` its home, and gives that.
+    BufferPtr pin(Device& device);
+    /// Throws Failure.
+    void require_writable() const;
+    /// Whether the caller has given the two some of the same memory.
+    [[nodiscard]] bool shares_home_with(const Storage& other) const;
+    /// Whether each element is the other's too.
+    [[nodiscard]] bool coincides_with(const Storage& other) const;
+
 private:
+    [[nodiscard]] bool is_at_home_on(const Device& device) const;
+    void transfer(const Buffer& from, const Buffer& to) const;
     [[nodiscard]] BufferPtr allocate(Device& device) const;
 
     Shape shape_;
@@ -43,6 +62,9 @@ private:
     Steps steps_;
     std::mutex mutex_;
     BufferPtr buffer_;
+    Home home_;
+    /// A copy of the home, for the length of one operation. The caller may change it after that.
+    std::weak_ptr<Buffer> away_;
 };
 
 /// Throws Failure for a negative extent, or for more elements than could ever be addressed.

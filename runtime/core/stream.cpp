@@ -109,7 +109,9 @@ UntypedStream UntypedStream::view(int rank, const Point& low, const Point& high)
 bool UntypedStream::overlaps(const UntypedStream& other) const {
     if (is_shapeless() && latest_ == other.latest_) return true;
     if (is_shapeless() || other.is_shapeless()) return present().overlaps(other.present());
-    return storage_ == other.storage_ && std::all_of(axes.begin(), axes.end(), [&](auto axis) {
+    if (storage_ != other.storage_)
+        return storage_ && other.storage_ && storage_->shares_home_with(*other.storage_);
+    return std::all_of(axes.begin(), axes.end(), [&](auto axis) {
                return std::max(origin_.*axis, other.origin_.*axis) <
                       std::min(origin_.*axis + shape_.extent().*axis,
                                other.origin_.*axis + other.shape_.extent().*axis);
@@ -118,6 +120,7 @@ bool UntypedStream::overlaps(const UntypedStream& other) const {
 
 void upload(Device& device, const void* from, const UntypedStream& stream) {
     Storage& storage = *stream.storage();
+    storage.require_writable();
     const BufferPtr buffer = is_whole(stream) ? storage.space(device) : storage.contents(device);
     for_each_run(stream, [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
         device.upload(static_cast<const std::byte*>(from) + dense_offset, buffer->handle(), offset,

@@ -66,18 +66,18 @@ private:
     EntryCache entries_;
 };
 
-std::vector<DeviceInfo> list() {
+std::vector<DeviceInfo> list_cpus() {
     const Index threads = thread_count();
     return {{"cpu", "C++ kernels on " + std::to_string(threads) +
                         (threads == 1 ? " thread" : " threads")}};
 }
 
-std::unique_ptr<Device> open(std::size_t /*index*/) { return std::make_unique<CpuDevice>(); }
+std::unique_ptr<Device> open_cpu(std::size_t /*index*/) { return std::make_unique<CpuDevice>(); }
 
 } // namespace
 
 const Backend& cpu_backend() {
-    static constexpr Backend backend{"cpu", list, open};
+    static constexpr Backend backend{"cpu", list_cpus, open_cpu};
     return backend;
 }
 

@@ -1,17 +1,21 @@
-// One context and one in-order queue per device. Programs are built when first launched.
+// A device has one context, and an in-order queue for the threads that bring none of their own.
 #include "core/entry_cache.h"
 #include "core/host_memory.h"
+#include "core/interop.h"
 #include "opencl/programs.h"
 #include "opencl/queries.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 namespace freshet {
 namespace {
 
 using opencl::check;
 using opencl::device_info;
+using opencl::memory_info;
+using opencl::queue_info;
 
 bool has_type(cl_device_id device, cl_device_type type) {
     return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
@@ -62,19 +66,39 @@ void CL_CALLBACK release_own_memory(cl_mem /*buffer*/, void* own) { release_on_h
 
 class OpenClDevice final : public Device {
 public:
-    explicit OpenClDevice(cl_device_id id)
+    OpenClDevice(cl_device_id id, cl_context context)
         : id_(id), cores_(device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
           most_own_bytes_(has_type(id, CL_DEVICE_TYPE_CPU) && !is_gpu(id)
                               ? device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)
                               : 0),
-          prefers_cpu_schedule_(prefers_cpu_schedule(id)), context_(new_context(id)) {
+          prefers_cpu_schedule_(prefers_cpu_schedule(id)), context_(context) {
         cl_int status = CL_SUCCESS;
         queue_ = clCreateCommandQueue(context_, id_, 0, &status);
         check(status, "clCreateCommandQueue");
+        latest_queue_ = queue_;
+        const std::lock_guard lock(in_contexts().mutex);
+        in_contexts().devices[{context, id}] = this;
+    }
+
+    static OpenClDevice& in(cl_context context, cl_device_id id) {
+        const std::lock_guard lock(in_contexts().mutex);
+        const auto found = in_contexts().devices.find({context, id});
+        if (found != in_contexts().devices.end()) return *found->second;
+        check(clRetainContext(context), "clRetainContext");
+        return *new OpenClDevice(id, context);
+    }
+
+    [[nodiscard]] cl_context context() const { return context_; }
+
+    void use_queue(cl_command_queue queue) {
+        const std::lock_guard lock(queue_mutex_);
+        if (retained_.insert(queue).second) clRetainCommandQueue(queue);
+        thread_queue() = {this, queue};
     }
 
     [[nodiscard]] const Backend& backend() const override { return opencl_backend(); }
     [[nodiscard]] Index cores() const override { return cores_; }
+    [[nodiscard]] bool has_addresses() const override { return false; }
     [[nodiscard]] bool uses_cpu_schedule(const Code& code) const override {
         return code.schedules == Schedules::both ? prefers_cpu_schedule_
                                                  : code.schedules == Schedules::cpu;
@@ -105,17 +129,17 @@ public:
         fill_with_zeros(buffer, body, bytes - body, 1);
     }
     void copy(const Address& from, const Address& to, std::size_t bytes) override {
-        check(clEnqueueCopyBuffer(queue_, memory(from.buffer), memory(to.buffer), from.offset,
+        check(clEnqueueCopyBuffer(Turn(*this).queue, memory(from.buffer), memory(to.buffer), from.offset,
                                   to.offset, bytes, 0, nullptr, nullptr),
               "clEnqueueCopyBuffer");
     }
     void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) override {
-        check(clEnqueueWriteBuffer(queue_, memory(buffer), CL_TRUE, offset, bytes, from, 0, nullptr,
+        check(clEnqueueWriteBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, from, 0, nullptr,
                                    nullptr),
               "clEnqueueWriteBuffer");
     }
     void download(void* buffer, std::size_t offset, std::size_t bytes, void* to) override {
-        check(clEnqueueReadBuffer(queue_, memory(buffer), CL_TRUE, offset, bytes, to, 0, nullptr,
+        check(clEnqueueReadBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, to, 0, nullptr,
                                   nullptr),
               "clEnqueueReadBuffer");
     }
@@ -137,15 +161,47 @@ public:
         }
         const auto local = static_cast<std::size_t>(grid.group_size);
         const std::size_t global = static_cast<std::size_t>(grid.groups) * local;
-        check(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &global, &local, 0, nullptr,
+        check(clEnqueueNDRangeKernel(Turn(*this).queue, kernel, 1, nullptr, &global, &local, 0, nullptr,
                                      nullptr),
               "clEnqueueNDRangeKernel");
-        programs_.note_launch(kernel, queue_);
+        programs_.note_launch(kernel, Turn(*this).queue);
     }
 
-    void wait() override { check(clFinish(queue_), "clFinish"); }
+    void wait() override { check(clFinish(Turn(*this).queue), "clFinish"); }
+    void* native_queue() override { return Turn(*this).queue; }
 
 private:
+    struct InContexts {
+        std::recursive_mutex mutex;
+        std::map<std::pair<cl_context, cl_device_id>, OpenClDevice*> devices;
+    };
+    struct ThreadQueue {
+        const Device* device = nullptr;
+        cl_command_queue queue = nullptr;
+    };
+
+    /// Keeps work in order when it moves from one queue to another.
+    struct Turn {
+        explicit Turn(OpenClDevice& device)
+            : lock(device.queue_mutex_),
+              queue(thread_queue().device == &device ? thread_queue().queue : device.queue_) {
+            if (device.latest_queue_ != queue)
+                check(clFinish(std::exchange(device.latest_queue_, queue)), "clFinish");
+        }
+
+        std::lock_guard<std::mutex> lock;
+        cl_command_queue queue;
+    };
+
+    static InContexts& in_contexts() {
+        static auto* const instance = new InContexts;
+        return *instance;
+    }
+    static ThreadQueue& thread_queue() {
+        thread_local ThreadQueue own;
+        return own;
+    }
+
     static constexpr std::size_t widest_pattern = 64;
     static constexpr std::size_t least_own_bytes = std::size_t{4} << 20U;
 
@@ -153,7 +209,7 @@ private:
                          std::size_t pattern_bytes) {
         if (bytes == 0) return;
         const std::array<std::byte, widest_pattern> zeros{};
-        check(clEnqueueFillBuffer(queue_, memory(buffer), zeros.data(), pattern_bytes, offset,
+        check(clEnqueueFillBuffer(Turn(*this).queue, memory(buffer), zeros.data(), pattern_bytes, offset,
                                   bytes, 0, nullptr, nullptr),
               "clEnqueueFillBuffer");
     }
@@ -174,12 +230,15 @@ private:
     bool prefers_cpu_schedule_;
     cl_context context_;
     cl_command_queue queue_ = nullptr;
+    cl_command_queue latest_queue_ = nullptr;
+    std::set<cl_command_queue> retained_;
+    std::mutex queue_mutex_;
     std::mutex launch_mutex_;
     EntryCache entries_;
     opencl::Programs programs_{context_, id_};
 };
 
-std::vector<DeviceInfo> list() {
+std::vector<DeviceInfo> list_opencl() {
     std::vector<DeviceInfo> devices;
     for (cl_device_id id : all_devices()) {
         devices.push_back(
@@ -188,15 +247,50 @@ std::vector<DeviceInfo> list() {
     return devices;
 }
 
-std::unique_ptr<Device> open(std::size_t index) {
-    return std::make_unique<OpenClDevice>(all_devices().at(index));
+std::unique_ptr<Device> open_opencl(std::size_t index) {
+    cl_device_id id = all_devices().at(index);
+    return std::make_unique<OpenClDevice>(id, new_context(id));
 }
 
 } // namespace
 
 const Backend& opencl_backend() {
-    static constexpr Backend backend{"opencl", list, open};
+    static constexpr Backend backend{"opencl", list_opencl, open_opencl};
     return backend;
+}
+
+void use_opencl_queue(cl_command_queue queue) {
+    as_operation("use_opencl_queue", {}, [&] {
+        const auto properties = queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
+        if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+            throw Failure("the queue must be in order");
+        OpenClDevice& device = OpenClDevice::in(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                                                queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE));
+        device.use_queue(queue);
+        make_current(device);
+    });
+}
+
+UntypedStream wrap_opencl(const Borrowed& buffer) {
+    UntypedStream stream;
+    as_operation("wrap_opencl", {}, [&] {
+        cl_mem handle = memory(const_cast<void*>(buffer.memory));
+        auto* device = dynamic_cast<OpenClDevice*>(&current_device());
+        if (!device || device->context() != memory_info<cl_context>(handle, CL_MEM_CONTEXT))
+            throw Failure("the buffer is not in this thread's context; call use_opencl_queue first");
+        const auto room = memory_info<std::size_t>(handle, CL_MEM_SIZE);
+        clRetainMemObject(handle);
+        Home home{std::make_shared<Buffer>(*device, handle, Buffer::Owner::both)};
+        constexpr std::uintptr_t cache_line = 64;
+        home.is_aligned = memory_info<std::uintptr_t>(handle, CL_MEM_HOST_PTR) % cache_line == 0;
+        Borrowed given = buffer;
+        given.is_read_only = (memory_info<cl_mem_flags>(handle, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
+        stream = stream_in(given, std::move(home));
+        if (stream.storage()->bytes() <= room) return;
+        throw Failure("the buffer's " + std::to_string(room) + " bytes are too few for " +
+                      describe(buffer.shape));
+    });
+    return stream;
 }
 
 } // namespace freshet

@@ -13,6 +13,20 @@ T device_info(cl_device_id device, cl_device_info what) {
     return value;
 }
 
+template <typename T>
+T queue_info(cl_command_queue queue, cl_command_queue_info what) {
+    T value{};
+    check(clGetCommandQueueInfo(queue, what, sizeof(T), &value, nullptr), "clGetCommandQueueInfo");
+    return value;
+}
+
+template <typename T>
+T memory_info(cl_mem memory, cl_mem_info what) {
+    T value{};
+    check(clGetMemObjectInfo(memory, what, sizeof(T), &value, nullptr), "clGetMemObjectInfo");
+    return value;
+}
+
 /// Runs one of OpenCL's queries for text: once for the size, and once for the text.
 template <typename Query>
 std::string query_text(const Query& query) {

@@ -124,6 +124,16 @@ cudaError_t cudaSetDevice(int device) {
     return status_of([&](const Memory&) { require_ordinal(device); });
 }
 
+cudaError_t cudaGetDevice(int* device) {
+    return status_of([&](const Memory&) { *device = 0; });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    return status_of([&](const Memory& all) {
+        *attributes = {all.holds(pointer, 0) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered, 0};
+    });
+}
+
 cudaError_t cudaDeviceSynchronize() {
     return status_of([](const Memory&) {});
 }

@@ -17,7 +17,6 @@ namespace {
 
 using Fiber = boost::context::fiber;
 
-constexpr unsigned warp_size = warpSize;
 constexpr std::size_t stack_bytes = std::size_t{1} << 20U;
 constexpr unsigned long long poison = ~0ULL;
 
@@ -35,7 +34,7 @@ struct Thread {
     Fiber fiber;  ///< only while it waits
     int line = 0; ///< of the call that it waits in
     Shuffle shuffle = Shuffle::down;
-    unsigned shuffle_mask = 0;
+    Mask shuffle_mask = 0;
     unsigned source_lane = 0;
     unsigned long long offered = 0;
     unsigned long long received = 0;
@@ -46,7 +45,7 @@ std::string describe(const uint3& index) {
            std::to_string(index.z) + ")";
 }
 
-bool names(unsigned mask, unsigned lane) { return (mask >> lane & 1U) != 0; }
+bool names(Mask mask, unsigned lane) { return (mask >> lane & 1U) != 0; }
 
 std::string shuffle_at(Shuffle kind, int line) {
     constexpr std::array spellings{"__shfl_sync", "__shfl_up_sync", "__shfl_down_sync"};
@@ -70,7 +69,7 @@ public:
         position.block_size = block;
         threads_.clear();
         for (const uint3 index : positions_in(block)) threads_.emplace_back().index = index;
-        shuffling_lanes_.assign((threads_.size() + warp_size - 1) / warp_size, 0);
+        shuffling_lanes_.assign((threads_.size() + call_.lanes - 1) / call_.lanes, 0);
         at_barrier_.clear();
         ready_.clear();
         complaint_.clear();
@@ -97,13 +96,13 @@ public:
         yield();
     }
 
-    unsigned long long shuffle(Shuffle kind, unsigned mask, unsigned long long bits,
+    unsigned long long shuffle(Shuffle kind, Mask mask, unsigned long long bits,
                                unsigned operand, unsigned width, int line) {
         Thread& self = *current_;
         const auto number = static_cast<unsigned>(current_ - threads_.data());
-        const unsigned lane = number % warp_size;
-        if (width == 0 || width > warp_size || (width & (width - 1)) != 0) {
-            abandon(shuffle_at(kind, line) + " has a width that is not a power of two up to 32");
+        const unsigned lane = number % call_.lanes;
+        if (width == 0 || width > call_.lanes || (width & (width - 1)) != 0) {
+            abandon(shuffle_at(kind, line) + " has a width that is not a power of two up to " + std::to_string(call_.lanes));
         }
         if (!names(mask, lane)) {
             abandon(shuffle_at(kind, line) + " has a mask that omits its caller, thread " +
@@ -114,8 +113,8 @@ public:
         self.shuffle_mask = mask;
         self.source_lane = source_lane(kind, lane, operand, width);
         self.offered = bits;
-        shuffling_lanes_[number / warp_size] |= 1U << lane;
-        exchange_if_complete(number / warp_size, kind, mask);
+        shuffling_lanes_[number / call_.lanes] |= Mask{1} << lane;
+        exchange_if_complete(number / call_.lanes, kind, mask);
         yield();
         return self.received;
     }
@@ -188,16 +187,16 @@ private:
         yield();
     }
 
-    void exchange_if_complete(std::size_t warp, Shuffle kind, unsigned mask) {
-        Thread* const lanes = &threads_[warp * warp_size];
-        const std::size_t existing = threads_.size() - (warp * warp_size);
-        const unsigned members = existing < warp_size ? mask & ((1U << existing) - 1) : mask;
+    void exchange_if_complete(std::size_t warp, Shuffle kind, Mask mask) {
+        Thread* const lanes = &threads_[warp * call_.lanes];
+        const std::size_t existing = threads_.size() - (warp * call_.lanes);
+        const Mask members = existing < call_.lanes ? mask & ((Mask{1} << existing) - 1) : mask;
         if ((shuffling_lanes_[warp] & members) != members) return;
-        for (unsigned lane = 0; lane < warp_size; ++lane) {
+        for (unsigned lane = 0; lane < call_.lanes; ++lane) {
             if (!names(members, lane)) continue;
             if (lanes[lane].shuffle != kind || lanes[lane].shuffle_mask != mask) return;
         }
-        for (unsigned lane = 0; lane < warp_size; ++lane) {
+        for (unsigned lane = 0; lane < call_.lanes; ++lane) {
             if (!names(members, lane)) continue;
             const unsigned source = lanes[lane].source_lane;
             lanes[lane].received = names(members, source) ? lanes[source].offered : poison;
@@ -208,7 +207,7 @@ private:
 
     [[nodiscard]] std::string explain_deadlock() const {
         for (unsigned number = 0; number < threads_.size(); ++number) {
-            if (!names(shuffling_lanes_[number / warp_size], number % warp_size)) continue;
+            if (!names(shuffling_lanes_[number / call_.lanes], number % call_.lanes)) continue;
             return "thread " + describe(threads_[number].index) + " waits in " +
                    shuffle_at(threads_[number].shuffle, threads_[number].line) +
                    " for threads that never reach it with the same mask";
@@ -227,7 +226,7 @@ private:
 
     std::deque<Thread*> ready_;
     std::vector<Thread*> at_barrier_;
-    std::vector<unsigned> shuffling_lanes_; ///< a mask per warp
+    std::vector<Mask> shuffling_lanes_; ///< a mask per warp
     std::string complaint_;
 
     Fiber scheduler_;
@@ -244,7 +243,7 @@ Scheduler& scheduler() {
 
 void run_grid(const Call& call, dim3 grid, dim3 block) { scheduler().run(call, grid, block); }
 
-unsigned long long shuffle_bits(Shuffle kind, unsigned mask, unsigned long long bits,
+unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits,
                                 unsigned operand, int width, int line) {
     return scheduler().shuffle(kind, mask, bits, operand, static_cast<unsigned>(width), line);
 }

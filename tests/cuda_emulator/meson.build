@@ -15,6 +15,14 @@ cuda_emulator_library = static_library(
   override_options: runtime_options,
 )
 
+hip_emulator_library = static_library(
+  'freshet-hip-emulated',
+  cuda_backend_source,
+  cpp_args: '-DFRESHET_HIP',
+  include_directories: [cuda_emulator_include, runtime_include, runtime_private],
+  override_options: runtime_options,
+)
+
 # Linked whole, so that it stands in for the real CUDA back end when `runtime` has one.
 cuda_emulator = declare_dependency(
   include_directories: [cuda_emulator_include, runtime_include],

@@ -46,7 +46,7 @@ TEST_CASE("a missing device ends the program with the operation, its line and th
     CHECK(text == Containing("\nstatus 1"));
     for (const std::string name : {"gpu", "cpu:", "cpu:-1", "cpu:0x", "cpu:99999999999999999999"}) {
         CHECK(probe("FRESHET_DEVICE=" + name) ==
-              unavailable(name, "a device is cpu, opencl[:N] or cuda[:N]"));
+              unavailable(name, "a device is cpu, opencl[:N], cuda[:N] or hip[:N]"));
     }
 }
 

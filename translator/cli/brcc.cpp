@@ -4,6 +4,7 @@
 #include "cli/errors.h"
 #include "cli/exit_status.h"
 #include "cli/files.h"
+#include "cli/outputs.h"
 #include "cli/translations.h"
 #include "cli_config.h"
 #include "frontend/host/tokens.h"
@@ -87,7 +88,7 @@ public:
                 wrong_call("the output would overwrite the input '{}'", input.string());
             }
         }
-        write_translations(translations, directory);
+        write_outputs(translations.front().files, directory);
         // Or make would find an unchanged file out of date for ever.
         for (const GeneratedFile& file : translations.front().files) touch(directory / file.name);
     }

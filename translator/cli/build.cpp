@@ -56,7 +56,7 @@ bool run_and_report(const std::vector<Job>& jobs) {
 
 Build::Build(const Request& request, const std::vector<Translation>& translations,
              Installation installation, Targets targets)
-    : installation_(std::move(installation)), targets_(targets), options_(request.options) {
+    : installation_(std::move(installation)), targets_(targets), options_(request.options), is_library_(request.builds_library()) {
     for (fs::path& directory : options_.include_directories) {
         directory = fs::weakly_canonical(fs::absolute(directory));
     }
@@ -73,6 +73,8 @@ void Build::add_generated(const fs::path& input, const Translation& translation)
         sources_[source] = file.text;
         if (file.name.ends_with(".cu")) {
             units_.push_back({Kind::cuda, source});
+        } else if (file.name.ends_with(".hip")) {
+            units_.push_back({Kind::hip, source});
         } else if (file.name.ends_with(".cpp")) {
             units_.push_back({file.name.ends_with(".cpu.cpp") ? Kind::kernel : Kind::host, source});
         }
@@ -96,6 +98,7 @@ fs::path Build::mirrored(const fs::path& source) const {
 
 Words Build::compiler(Kind kind) {
     if (kind == Kind::c) return compiler_from("CC", "cc");
+    if (kind == Kind::hip) return compiler_from("HIPCXX", "hipcc");
     if (kind != Kind::cuda) return compiler_from("CXX", "c++");
     if (!fs::exists(nvcc_path())) give_up("the cuda target needs '{}'", nvcc_path().string());
     return {nvcc_path()};
@@ -104,7 +107,9 @@ Words Build::compiler(Kind kind) {
 /// The part of the command that does not depend on the scratch directory.
 Words Build::command(const Unit& unit) const {
     Words words = compiler(unit.kind);
+    if (is_library_) words.emplace_back(unit.kind == Kind::cuda ? "-Xcompiler=-fPIC" : "-fPIC");
     switch (unit.kind) {
+    case Kind::hip: append(words, {"-std=c++17", "-O3", "-x", "hip"}); return words;
     case Kind::host: append(words, host_flags(installation_)); break;
     case Kind::c: words.emplace_back("-O2"); break;
     case Kind::kernel: append(words, kernel_flags(installation_, options_.fast_math)); break;
@@ -120,8 +125,8 @@ Words Build::command(const Unit& unit) const {
 Job Build::prepare_job(const Unit& unit, const fs::path& directory) const {
     make_directories(directory);
     Job job{command(unit), directory / "log", {}};
-    if (unit.kind == Kind::cuda) {
-        // nvcc hands its arguments to a shell, so it sees no name that the user chose.
+    if (unit.kind == Kind::cuda || unit.kind == Kind::hip) {
+        // Their compilers hand arguments to a shell, so they see no name that the user chose.
         job.directory = directory;
         fs::create_directory_symlink(installation_.include_directory(), directory / "runtime");
         fs::create_directory_symlink(mirrored(unit.source.parent_path()), directory / "generated");
@@ -179,6 +184,7 @@ fs::path Build::make() {
     if (!compiled) give_up("the program did not compile");
 
     fs::path executable = scratch_.path() / "program";
+    if (is_library_) append(link.command, {"-shared", "-Wl,--no-undefined"});
     append(link.command, link_flags(installation_, targets_));
     append(link.command, {"-o", executable});
     if (!run_and_report({link})) give_up("the program did not link");

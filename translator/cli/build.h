@@ -32,7 +32,7 @@ public:
     [[nodiscard]] std::optional<Dependencies> dependencies() const;
 
 private:
-    enum class Kind : std::uint8_t { host, c, kernel, cuda };
+    enum class Kind : std::uint8_t { host, c, kernel, cuda, hip };
     struct Unit {
         Kind kind;
         fs::path source; ///< where it would be among the user's files
@@ -53,6 +53,7 @@ private:
     Installation installation_;
     Targets targets_;
     Options options_;
+    bool is_library_;
     std::vector<fs::path> brook_directories_;
     std::map<fs::path, std::string> sources_;
     std::vector<Unit> units_;

@@ -51,6 +51,10 @@ constexpr std::array manuals{
     Manual{Command::flags, "flags", "freshet flags [OPTIONS]",
            "Print the flags that compile and link generated files",
            "  c++ $(freshet flags --cflags) blur.br.cpp blur.br.cpu.cpp $(freshet flags --libs)\n"},
+    Manual{Command::runtime, "runtime", "freshet runtime -o DIR [OPTIONS]",
+           "Write the runtime as a few files to check in",
+           "  freshet runtime -o gen && freshet blur.br -t cpu -o gen\n"
+           "  g++ -std=c++17 -I gen gen/*.cpp\n"},
 };
 
 /// The options that need more than storing.
@@ -61,6 +65,7 @@ struct Arguments {
     std::vector<std::string> limits;
     std::string output = ".";
     std::string tuning;
+    std::string depfile;
     std::string schedule;
     std::string api = "native";
     std::vector<std::string> warning_flags;
@@ -80,8 +85,8 @@ void add_target_option(CLI::App& app, Command command, Arguments& arguments) {
     const bool is_run = runs(command);
     const bool needs_runtime = command == Command::build || command == Command::flags;
     const std::string help =
-        is_run ? "Run on cpu, opencl[:N] or cuda[:N] (default: the best here)"
-               : fmt::format("Any of cpu,opencl,cuda (default: opencl{})",
+        is_run ? "Run on cpu, opencl[:N], cuda[:N] or hip[:N] (default: the best here)"
+               : fmt::format("Any of cpu,opencl,cuda,hip (default: opencl{})",
                              needs_runtime ? ", if installed" : "; cpu is implied");
     add_repeatable(app, "-t,--target", arguments.targets, is_run ? "TARGET" : "LIST", help);
     app.get_option("-t")->delimiter(',');
@@ -91,7 +96,7 @@ void add_translation_options(CLI::App& app, Request& request, Arguments& argumen
     app.add_option("FILE", arguments.files)->group("");
     add_repeatable(app, "-I", arguments.include_directories, "DIR", "Look for includes in DIR");
     add_repeatable(app, "-D", request.options.defines, "NAME[=VALUE]", "Define a macro");
-    app.add_option("--api", arguments.api, "Give host code native, brookgpu or brook+ streams")
+    app.add_option("--api", arguments.api, "The interface for callers: native, c, brookgpu or brook+")
         ->option_text("NAME");
     app.add_flag("-w", arguments.no_warnings, "Show no warnings");
     add_repeatable(app, "-W", arguments.warning_flags, "error", "Treat warnings as errors");
@@ -114,12 +119,22 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
     const Command command = request.command;
     app.set_version_flag("--version", "freshet " FRESHET_VERSION, "Print the version and exit");
     if (command == Command::devices) return;
+    if (command == Command::translate || command == Command::runtime) {
+        app.add_flag("--check", request.only_checks,
+                     "Write nothing; show a diff and fail if a file is out of date");
+    }
+    if (command == Command::runtime) {
+        app.add_option("-o,--output", arguments.output, "Write into DIR")->option_text("DIR")->required();
+        app.add_option("--api", arguments.api, "With brookgpu or brook+, add those interfaces")
+            ->option_text("NAME");
+        return;
+    }
     add_target_option(app, command, arguments);
     if (command == Command::translate) {
         app.add_option("-o,--output", arguments.output, "Write into DIR (default: here)")
             ->option_text("DIR");
     } else if (command == Command::build) {
-        app.add_option("-o,--output", arguments.output, "The executable to write")
+        app.add_option("-o,--output", arguments.output, "The executable to write, or a library that ends in .so")
             ->option_text("EXE")
             ->required();
     } else if (command == Command::tune) {
@@ -134,6 +149,15 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
     }
     app.add_flag("--fast-math", request.options.fast_math, "Trade exact rounding for speed");
     if (command == Command::translate) {
+        app.add_flag("--line-directives", request.options.line_directives,
+                     "Point compilers and debuggers at the .br file, with #line");
+        app.add_flag("--manifest", request.options.manifest,
+                     "Also write FILE.br.json, which says how to launch the kernels");
+        app.add_option("--depfile", arguments.depfile, "List the files read, for Make or Ninja")
+            ->option_text("FILE");
+        app.add_option("--depfile-target", request.depfile_target,
+                       "What depends on them (default: the generated files)")
+            ->option_text("NAME");
         app.add_option("--dump-after", request.options.dump_after,
                        "Print the program after PASS, and write no file")
             ->option_text("PASS");
@@ -185,8 +209,8 @@ void take_targets(Request& request, const std::vector<std::string>& names) {
     Targets targets;
     for (const std::string& name : names) {
         const std::string kind = is_run ? name.substr(0, name.find(':')) : name;
-        if (kind != "cpu" && kind != "opencl" && kind != "cuda") {
-            wrong_call("'{}' is not a target; the targets are cpu, opencl and cuda", name);
+        if (kind != "cpu" && kind != "opencl" && kind != "cuda" && kind != "hip") {
+            wrong_call("'{}' is not a target; the targets are cpu, opencl, cuda and hip", name);
         }
         targets.add(kind);
     }
@@ -201,10 +225,10 @@ OpenClSchedule schedule_named(const std::string& name) {
 }
 
 Api api_named(const std::string& name) {
-    if (name == "native") return Api::native;
+    if (name == "native" || name == "c") return Api::native;
     if (name == "brookgpu") return Api::brookgpu;
     if (name == "brook+") return Api::brook_plus;
-    wrong_call("'{}' is not an interface; the interfaces are native, brookgpu and brook+", name);
+    wrong_call("'{}' is not an interface; the interfaces are native, c, brookgpu and brook+", name);
 }
 
 void take_limit(Counts& limits, std::string_view setting) {
@@ -253,10 +277,15 @@ void take_translation_options(Request& request, const Arguments& arguments) {
     options.fuse = !arguments.no_fuse;
     for (const std::string& limit : arguments.limits) take_limit(options.limits, limit);
     options.api = api_named(arguments.api);
+    options.c_interface = arguments.api == "c";
     options.warnings = warnings_wanted(arguments);
-    options.line_directives = compiles(request.command);
+    options.line_directives = options.line_directives || compiles(request.command);
+    request.depfile = arguments.depfile;
+    if (request.depfile.empty() && !request.depfile_target.empty())
+        wrong_call("--depfile-target needs --depfile");
     options.is_whole_program =
-        compiles(request.command) && request.brook_files.size() == 1 && request.host_files.empty();
+        compiles(request.command) && request.brook_files.size() == 1 && request.host_files.empty() &&
+        !request.builds_library() && !options.c_interface;
     options.opencl_schedule = schedule_named(arguments.schedule);
     for (const std::string& directory : arguments.include_directories) {
         options.include_directories.emplace_back(directory.empty() ? "." : directory);
@@ -314,7 +343,11 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
     }
 
     take_targets(request, arguments.targets);
-    if (request.command != Command::devices && request.command != Command::flags) {
+    if (request.command == Command::runtime) {
+        if (arguments.output.empty()) wrong_call("-o needs a name");
+        request.output = arguments.output;
+        request.options.api = api_named(arguments.api);
+    } else if (request.command != Command::devices && request.command != Command::flags) {
         take_translation_options(request, arguments);
     }
     return request;

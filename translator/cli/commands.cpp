@@ -1,9 +1,12 @@
 #include "cli/commands.h"
 
 #include "cli/build.h"
+#include "cli/depfile.h"
 #include "cli/devices.h"
 #include "cli/errors.h"
 #include "cli/flags.h"
+#include "cli/outputs.h"
+#include "cli/runtime_files.h"
 #include "cli/translations.h"
 #include "cli/tune.h"
 
@@ -24,21 +27,45 @@ Targets targets_to_link(const Request& request, const Installation& installation
     return targets;
 }
 
-void translate(const Request& request) {
-    const std::vector<Translation> translations = translate_portably(request);
-    if (request.options.dump_after.empty()) {
-        write_translations(translations, request.output);
-    } else {
-        for (const Translation& translation : translations) fmt::print("{}", translation.dump);
+void refuse_output_among(const auto& inputs, const fs::path& output, const char* option = "-o") {
+    for (const fs::path& input : inputs) {
+        if (same_file(input, output)) {
+            wrong_call("{} '{}' would overwrite the input '{}'", option, output.string(), input.string());
+        }
     }
 }
 
-void refuse_output_among(const auto& inputs, const fs::path& output) {
-    for (const fs::path& input : inputs) {
-        if (same_file(input, output)) {
-            wrong_call("-o '{}' would overwrite the input '{}'", output.string(), input.string());
-        }
+void deliver(const std::vector<GeneratedFile>& files, const Request& request) {
+    (request.only_checks ? check_outputs : write_outputs)(files, request.output);
+}
+
+std::string depfile_for(const Request& request, const std::vector<Translation>& translations) {
+    std::vector<fs::path> outputs;
+    std::set<fs::path> includes;
+    if (!request.tuning_file.empty()) includes.insert(request.tuning_file);
+    for (const Translation& each : translations) {
+        for (const GeneratedFile& file : each.files) outputs.push_back(request.output / file.name);
+        includes.insert(each.files_read.begin() + 1, each.files_read.end());
     }
+    refuse_output_among(request.brook_files, request.depfile, "--depfile");
+    refuse_output_among(includes, request.depfile, "--depfile");
+    if (!request.depfile_target.empty()) outputs = {request.depfile_target};
+    return depfile_text(outputs, request.brook_files, {includes.begin(), includes.end()});
+}
+
+void translate(const Request& request) {
+    const std::vector<Translation> translations = translate_portably(request);
+    if (!request.options.dump_after.empty()) {
+        for (const Translation& translation : translations) fmt::print("{}", translation.dump);
+        return;
+    }
+    const bool has_depfile = !request.depfile.empty() && !request.only_checks;
+    const std::string rule = has_depfile ? depfile_for(request, translations) : "";
+    deliver(files_of(translations), request);
+    if (!has_depfile) return;
+    // Last, and even if it is unchanged, so that Make can take it as the time of the translation.
+    make_directories(fs::absolute(request.depfile).parent_path());
+    Replacement(request.depfile, rule).commit();
 }
 
 void check_executable_name(const Request& request) {
@@ -79,7 +106,7 @@ Targets targets_to_run(const Request& request, const Installation& installation)
     if (!device.empty()) {
         targets.add(device);
         installation.require(targets);
-        if (!find_device(device)) {
+        if (!targets.hip && !find_device(device)) {
             give_up("the device '{}' is not available; 'freshet devices' lists those that are",
                     device);
         }
@@ -110,7 +137,10 @@ std::unique_ptr<CacheEntry> build_cached(const Request& request) {
 
 void tune(const Request& request) {
     const Installation installation;
-    targets_to_run(request, installation);
+    if (targets_to_run(request, installation).hip) {
+        const std::string name = request.targets ? request.device : environment_variable("FRESHET_DEVICE");
+        return tune_on({name, "", true}, request, installation);
+    }
     const std::optional<DeviceInfo> device =
         request.targets ? find_device(request.device) : default_device();
     tune_on(device.value(), request, installation);
@@ -137,6 +167,7 @@ void carry_out(const Request& request) {
     case Command::explain: fmt::print("{}", translate_portably(request).front().explanation); break;
     case Command::devices: print_devices(); break;
     case Command::flags: print_flags(request); break;
+    case Command::runtime: deliver(runtime_files(Installation(), request.options.api), request); break;
     }
 }
 

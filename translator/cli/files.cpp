@@ -23,6 +23,13 @@ std::string read_file(const fs::path& path, std::error_code& failure) {
     return bytes;
 }
 
+void write_as(const fs::path& path, std::string_view bytes, const fs::path& known_name) {
+    std::ofstream file(path, std::ios::binary);
+    file << bytes;
+    file.close();
+    if (!file) give_up("cannot write '{}': {}", known_name.string(), std::strerror(errno));
+}
+
 } // namespace
 
 std::optional<std::string> try_read_file(const fs::path& path) {
@@ -39,12 +46,7 @@ std::string read_file(const fs::path& path) {
     return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-    std::ofstream file(path, std::ios::binary);
-    file << bytes;
-    file.close();
-    if (!file) give_up("cannot write '{}': {}", path.string(), std::strerror(errno));
-}
+void write_file(const fs::path& path, std::string_view bytes) { write_as(path, bytes, path); }
 
 void make_directories(const fs::path& directory) {
     std::error_code failure;
@@ -81,10 +83,21 @@ bool ScratchDirectory::is_one(const fs::path& path) {
     return path.filename().string().starts_with(scratch_prefix);
 }
 
+void ScratchDirectory::remove_abandoned(const fs::path& parent) {
+    // A younger one may belong to a translation that is running beside this.
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    std::error_code gone;
+    for (const fs::directory_entry& entry : fs::directory_iterator(parent, gone)) {
+        const bool is_staging = is_one(entry.path()) && fs::exists(entry.path() / "new", gone);
+        if (is_staging && entry.last_write_time(gone) < long_ago && !gone)
+            fs::remove_all(entry.path(), gone);
+    }
+}
+
 Replacement::Replacement(const fs::path& destination, std::string_view bytes)
     : destination_(fs::weakly_canonical(fs::absolute(destination))),
       staging_(destination_.parent_path()) {
-    write_file(staged(), bytes);
+    write_as(staged(), bytes, destination);
     if (fs::exists(destination_)) take_permissions_of(destination_);
 }
 

@@ -31,6 +31,8 @@ public:
 
     [[nodiscard]] const fs::path& path() const { return path_; }
     static bool is_one(const fs::path& path);
+    /// Those that killed processes have left in `parent`.
+    static void remove_abandoned(const fs::path& parent);
 
 private:
     fs::path path_;

@@ -40,6 +40,7 @@ Words link_flags(const Installation& installation, Targets targets) {
     for (const auto& library : installation.libraries(targets)) flags.push_back(library.string());
     if (targets.opencl) flags.emplace_back("-lOpenCL");
     if (targets.cuda) append(flags, {"-L" FRESHET_CUDA_LIBDIR, "-lcudart_static", "-ldl", "-lrt"});
+    if (targets.hip) flags.emplace_back("-lamdhip64");
     if (has_openmp) flags.emplace_back("-fopenmp");
     flags.emplace_back("-pthread");
     return flags;

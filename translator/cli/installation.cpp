@@ -12,6 +12,7 @@ namespace {
 constexpr const char* core_library = "libfreshet.a";
 constexpr const char* opencl_library = "libfreshet-opencl.a";
 constexpr const char* cuda_library = "libfreshet-cuda.a";
+constexpr const char* hip_library = "libfreshet-hip.a";
 
 fs::path relocated(const fs::path& configured, const fs::path& bin_directory) {
     return (bin_directory / configured.lexically_relative(FRESHET_BINDIR)).lexically_normal();
@@ -30,9 +31,11 @@ Installation::Installation() {
     if (std::ifstream marker{bin_directory / "freshet-uninstalled"}) {
         include_ = next_line(marker);
         libraries_ = next_line(marker);
+        sources_ = include_.parent_path();
     } else {
         include_ = relocated(FRESHET_INCLUDEDIR, bin_directory);
         libraries_ = relocated(FRESHET_LIBDIR, bin_directory);
+        sources_ = relocated(FRESHET_SOURCEDIR, bin_directory);
     }
     for (const fs::path& part : {include_ / "freshet/brook.h", libraries_ / core_library}) {
         if (!fs::exists(part)) {
@@ -45,15 +48,16 @@ std::vector<fs::path> Installation::libraries(Targets targets) const {
     std::vector<fs::path> libraries;
     if (targets.opencl) libraries.push_back(libraries_ / opencl_library);
     if (targets.cuda) libraries.push_back(libraries_ / cuda_library);
+    if (targets.hip) libraries.push_back(libraries_ / hip_library);
     libraries.push_back(libraries_ / core_library);
     return libraries;
 }
 
 Targets Installation::targets() const {
     // A library may be left over from an installation with other options.
-    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0};
+    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0, FRESHET_HAS_HIP != 0};
     return {built.opencl && fs::exists(libraries_ / opencl_library),
-            built.cuda && fs::exists(libraries_ / cuda_library)};
+            built.cuda && fs::exists(libraries_ / cuda_library), built.hip && fs::exists(libraries_ / hip_library)};
 }
 
 void Installation::require(Targets wanted) const {
@@ -64,6 +68,7 @@ void Installation::require(Targets wanted) const {
     const Targets present = targets();
     check(wanted.opencl && !present.opencl, "opencl");
     check(wanted.cuda && !present.cuda, "cuda");
+    check(wanted.hip && !present.hip, "hip");
 }
 
 fs::path nvcc_path() { return FRESHET_NVCC; }

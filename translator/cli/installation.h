@@ -12,6 +12,8 @@ public:
 
     /// The directory above freshet/brook.h.
     [[nodiscard]] const std::filesystem::path& include_directory() const { return include_; }
+    /// Where the runtime's folders of sources are. The licence is above it.
+    [[nodiscard]] const std::filesystem::path& source_directory() const { return sources_; }
     /// In the order for the linker.
     [[nodiscard]] std::vector<std::filesystem::path> libraries(Targets targets) const;
 
@@ -22,6 +24,7 @@ public:
 private:
     std::filesystem::path include_;
     std::filesystem::path libraries_;
+    std::filesystem::path sources_;
 };
 
 /// Of the toolkit that the CUDA back end was built with, which kernels must share.

@@ -3,11 +3,13 @@ cli_config.set_quoted('FRESHET_VERSION', meson.project_version())
 cli_config.set_quoted('FRESHET_BINDIR', get_option('prefix') / get_option('bindir'))
 cli_config.set_quoted('FRESHET_INCLUDEDIR', get_option('prefix') / get_option('includedir'))
 cli_config.set_quoted('FRESHET_LIBDIR', get_option('prefix') / runtime_dir)
+cli_config.set_quoted('FRESHET_SOURCEDIR', get_option('prefix') / runtime_source_dir)
 cli_config.set_quoted('FRESHET_NVCC', cudart.found() ? nvcc.full_path() : '')
 cli_config.set_quoted('FRESHET_CUDA_LIBDIR', cuda_libdir)
 cli_config.set10('FRESHET_HAS_OPENMP', openmp.found())
 cli_config.set10('FRESHET_HAS_OPENCL', opencl.found())
 cli_config.set10('FRESHET_HAS_CUDA', cudart.found())
+cli_config.set10('FRESHET_HAS_HIP', hip.found())
 configure_file(output: 'cli_config.h', configuration: cli_config)
 
 # Lies beside the executable in the build tree only, so the installed one holds no build path.
@@ -35,15 +37,17 @@ cli = static_library(
   'fingerprint.cpp',
   'flags.cpp',
   'installation.cpp',
+  'outputs.cpp',
   'process.cpp',
   'progress.cpp',
+  'runtime_files.cpp',
   'translations.cpp',
   'tune.cpp',
   dependencies: cli_dependencies,
 )
 
 # Building a command also builds what -lbrook needs.
-command_settings = {'link_depends': brook_libraries, 'link_with': cli, 'dependencies': cli_dependencies, 'install': true}
+command_settings = {'link_depends': brook_libraries + hip_libraries, 'link_with': cli, 'dependencies': cli_dependencies, 'install': true}
 freshet = executable('freshet', 'main.cpp', kwargs: command_settings)
 brcc = executable('brcc', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brookgpu', kwargs: command_settings)
 brcc_plus = executable('brcc+', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brook_plus', kwargs: command_settings)

@@ -7,17 +7,19 @@
 
 namespace freshet::cli {
 
-enum class Command : std::uint8_t { translate, build, run, tune, explain, devices, flags };
+enum class Command : std::uint8_t { translate, build, run, tune, explain, devices, flags, runtime };
 
 /// The CPU is always a target.
 struct Targets {
     bool opencl = false;
     bool cuda = false;
+    bool hip = false;
 
     /// Takes a target, or a device such as opencl:1.
     void add(const std::string& name) {
         opencl = opencl || name.starts_with("opencl");
         cuda = cuda || name.starts_with("cuda");
+        hip = hip || name.starts_with("hip");
     }
 };
 
@@ -38,12 +40,19 @@ struct Request {
     Options options;                               ///< all but the targets
     std::filesystem::path output;
     std::filesystem::path tuning_file;
+    std::filesystem::path depfile;
+    std::string depfile_target;
+    bool only_checks = false;
 
     std::string device;
     std::vector<std::string> program_arguments;
 
     bool cflags = false;
     bool libs = false;
+
+    [[nodiscard]] bool builds_library() const {
+        return command == Command::build && output.extension() == ".so";
+    }
 };
 
 } // namespace freshet::cli

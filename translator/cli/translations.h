@@ -1,4 +1,4 @@
-// Translating all of a call's inputs, and writing the results.
+// Translating all of a call's inputs.
 #pragma once
 
 #include "cli/request.h"
@@ -10,9 +10,6 @@ namespace freshet::cli {
 /// TranslationFailed unless all of them translated.
 std::vector<Translation> translate_inputs(const Request& request, Targets targets);
 
-/// Writes nothing if a file that Freshet did not generate is in the way, and leaves alone those
-/// that are already right, so that a build system has nothing to redo.
-void write_translations(const std::vector<Translation>& translations,
-                        const std::filesystem::path& directory);
+std::vector<GeneratedFile> files_of(const std::vector<Translation>& translations);
 
 } // namespace freshet::cli

@@ -70,7 +70,7 @@ constexpr std::array<Dialect, 4> dialects{{
      .function = "__device__ ",
      .function_among_hints = "__device__ ",
      .large_function = "__device__ ",
-     .entry = "__global__ ",
+     .entry = "FRESHET_ENTRY ",
      .buffer = "",
      .tile = "",
      .shared = "__shared__ ",
@@ -92,7 +92,9 @@ std::string real_text(double value, bool is_float) {
 
 } // namespace
 
-const Dialect& dialect_of(Target target) { return dialects.at(static_cast<std::size_t>(target)); }
+const Dialect& dialect_of(Target target) {
+    return dialects.at(static_cast<std::size_t>(is_cuda_or_hip(target) ? Target::cuda : target));
+}
 
 std::string type_text(const ir::Type& type, const Dialect& dialect) {
     if (type.is_vector() && type.is_whole() && type.bits() == 64 &&

@@ -35,6 +35,35 @@ constexpr std::string_view exact_opencl = R"(
 #endif
 )";
 
+constexpr std::string_view exact_hip = R"(
+// Floats compute exactly what is written.
+#ifdef __clang__
+#pragma clang fp contract(off)
+#endif
+)";
+
+constexpr std::string_view hip_start = R"(// Shuffles stay within 32 lanes, so a wavefront may have 32 or 64.
+
+#include <hip/hip_runtime.h>
+)";
+
+constexpr std::string_view optional_runtime = R"(
+// Without the runtime, the entry points have C names, for your own code to launch.
+#if defined(FRESHET_NO_RUNTIME) || defined(__CUDACC_RTC__) || !__has_include(<freshet/{0}_kernel.h>)
+#define FRESHET_ENTRY extern "C" __global__
+#else
+#define FRESHET_ENTRY __global__
+#include <freshet/{0}_kernel.h>
+#endif
+)";
+
+constexpr std::string_view nvrtc_constants = R"(#ifndef INFINITY // as under NVRTC
+#define INFINITY __builtin_huge_valf()
+#define NAN __builtin_nanf("")
+#endif
+
+)";
+
 constexpr std::string_view entry_points = R"(//
 // A kernel is a function of one element, and entry points that run it: _dense over whole streams
 // of one shape, and _general over domains and resized streams, or where positions are needed.
@@ -49,13 +78,27 @@ std::vector<ir::Type> records_in(const Contents& contents) {
     return records;
 }
 
-std::string using_declarations(const Contents& contents, Target target) {
+std::string geometry_structs(const Contents& contents, Target target) {
+    std::string text;
+    for (const ir::Type& record : records_in(contents)) {
+        std::string fields;
+        for (const ir::Field& field : record.record->fields)
+            fields += fmt::format("{} {}; ", type_text(field.type, dialect_of(target)), field.name);
+        text += fmt::format(fmt::runtime(target == Target::opencl ? "typedef struct {{ {1}}} {0};\n"
+                                                                  : "struct {} {{ {}}};\n"),
+                            name_of(record), fields);
+    }
+    if (text.empty()) return text;
+    return "\n// As in freshet/geometry.h. x is the last dimension, and its stride is 1.\n" + text;
+}
+
+std::string using_declarations(const Contents& contents) {
     std::string text = contents.functions.empty() ? "" : "using freshet::Index;\n";
     for (const ir::Type& record : records_in(contents))
         text += "using freshet::" + name_of(record) + ";\n";
     for (const std::string& name : contents.types) {
         const auto type = ir::type_named(name);
-        if (target == Target::cpp && type && type->is_vector())
+        if (type && type->is_vector())
             text += "using freshet::" + name + ";\n";
     }
     return text;
@@ -76,60 +119,86 @@ std::string undefinitions(const Contents& contents) {
                         : "\n// These are constants below, whatever the build defines.\n" + text;
 }
 
-std::string opencl_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
-    std::string text = unit.banner("OpenCL C 1.2 kernels") + std::string(entry_points);
+Listing opencl_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
+    Listing file;
+    std::string& text = file.text;
+    text = unit.banner("OpenCL C 1.2 kernels") + std::string(entry_points);
     if (!unit.options->fast_math) text += exact_opencl;
     if (std::ranges::any_of(contents.types,
                             [](const std::string& name) { return name.starts_with("double"); })) {
         text += "\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     }
-    const std::vector<ir::Type> records = records_in(contents);
-    if (!records.empty())
-        text += "\n// As in freshet/geometry.h. x is the last dimension, and its stride is 1.\n";
-    for (const ir::Type& record : records) {
-        std::string fields;
-        for (const ir::Field& field : record.record->fields) {
-            fields += fmt::format("{} {}; ", type_text(field.type, dialect_of(Target::opencl)),
-                                  field.name);
-        }
-        text += fmt::format("typedef struct {{ {}}} {};\n", fields, name_of(record));
-    }
+    text += geometry_structs(contents, Target::opencl);
     text += primitives_for(contents, Target::opencl);
-    return contents.functions.empty()
-               ? text
-               : text + '\n' + print_contents(contents, module, Target::opencl);
+    if (contents.functions.empty()) return file;
+    text += '\n';
+    file.append(print_contents(contents, module, Target::opencl));
+    return file;
 }
 
-std::string cpp_or_cuda_file(const ir::Module& module, const Contents& contents, Target target,
-                             const Unit& unit) {
-    const bool is_cuda = target == Target::cuda;
-    std::string text =
-        unit.banner(is_cuda ? "CUDA kernels" : "CPU kernels") + std::string(entry_points);
-    if (!is_cuda && !unit.options->fast_math) text += exact_cpp;
-    text += fmt::format("\n#include <freshet/{}_kernel.h>\n{}\nnamespace {} {{\n",
-                        is_cuda ? "cuda" : "cpu", undefinitions(contents), unit.space);
-    if (!contents.functions.empty()) {
-        text += fmt::format("namespace {{\n\n{}{}\n{}\n}} // namespace\n",
-                            using_declarations(contents, target), primitives_for(contents, target),
-                            print_contents(contents, module, target));
-    }
-    text += is_cuda ? "\nextern const freshet::CudaEntry cuda_entries[] = {\n"
-                    : "\nextern const freshet::CpuEntry cpu_entries[] = {\n";
+std::string entry_table(const Contents& contents, std::string_view kind, const std::string& scope) {
+    const bool is_cpu = kind == "cpu";
+    std::string text = fmt::format("\nextern const freshet::{}Entry {}_entries[] = {{\n",
+                                   is_cpu ? "Cpu" : "Cuda", kind);
     for (const ir::Function* function : contents.functions) {
         if (function->kind != ir::Function::Kind::entry) continue;
-        text += wrapped(1, fmt::format("{{\"{0}\", freshet::{1}<{0}>}},",
-                                       schedule::entry_symbol(*function),
-                                       is_cuda ? "cuda::launch" : "cpu::run"));
+        text += wrapped(1, fmt::format("{{\"{0}\", freshet::{1}::{2}<{3}{0}>}},",
+                                       schedule::entry_symbol(*function), kind,
+                                       is_cpu ? "run" : "launch", scope));
     }
-    return text + fmt::format("    {{nullptr, nullptr}},\n}};\n\n}} // namespace {}\n", unit.space);
+    return text + "    {nullptr, nullptr},\n};\n";
+}
+
+Listing cpp_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
+    Listing file;
+    std::string& text = file.text;
+    text = unit.banner("CPU kernels") + std::string(entry_points);
+    if (!unit.options->fast_math) text += exact_cpp;
+    text += fmt::format("\n#include <freshet/cpu_kernel.h>\n{}{}\nnamespace {} {{\n",
+                        unit.interface_check(), undefinitions(contents), unit.space);
+    if (!contents.functions.empty()) {
+        text += fmt::format("namespace {{\n\n{}\n", using_declarations(contents));
+        file.append(print_contents(contents, module, Target::cpp));
+        text += "\n} // namespace\n";
+    }
+    text += fmt::format("{}\n}} // namespace {}\n", entry_table(contents, "cpu", ""), unit.space);
+    return file;
+}
+
+Listing cuda_or_hip_file(const ir::Module& module, const Contents& contents, Target target,
+                         const Unit& unit) {
+    const bool is_hip = target == Target::hip;
+    const std::string kind = is_hip ? "hip" : "cuda";
+    Listing file;
+    std::string& text = file.text;
+    text = unit.banner(is_hip ? "HIP kernels" : "CUDA kernels") + std::string(entry_points);
+    if (is_hip) text += hip_start;
+    text += fmt::format(optional_runtime, kind);
+    if (is_hip && !unit.options->fast_math) text += exact_hip;
+    text += fmt::format("{}\nnamespace {} {{\n", undefinitions(contents), unit.space);
+    if (!contents.functions.empty()) {
+        text += fmt::format("namespace {}_kernels {{\n\nusing Index = long long;\n{}{}\n", kind,
+                            geometry_structs(contents, target), primitives_for(contents, target));
+        const Listing kernels = print_contents(contents, module, target);
+        if (!is_hip && (kernels.text.find("INFINITY") != std::string::npos ||
+                        kernels.text.find("NAN") != std::string::npos))
+            text += nvrtc_constants;
+        file.append(kernels);
+        text += fmt::format("\n}} // namespace {}_kernels\n", kind);
+    }
+    text += fmt::format("\n#ifdef FRESHET_INTERFACE{}{}#endif\n\n}} // namespace {}\n",
+                        unit.interface_check(), entry_table(contents, kind, kind + "_kernels::"),
+                        unit.space);
+    return file;
 }
 
 } // namespace
 
-std::string kernel_file(const ir::Module& module, Target target, const Unit& unit) {
+Listing kernel_file(const ir::Module& module, Target target, const Unit& unit) {
     const Contents contents = contents_of(module);
-    return target == Target::opencl ? opencl_file(module, contents, unit)
-                                    : cpp_or_cuda_file(module, contents, target, unit);
+    if (target == Target::opencl) return opencl_file(module, contents, unit);
+    return target == Target::cpp ? cpp_file(module, contents, unit)
+                                 : cuda_or_hip_file(module, contents, target, unit);
 }
 
 } // namespace freshet::emit

@@ -1,6 +1,7 @@
 // The text around the kernels in each target's file.
 #pragma once
 
+#include "emit/listing.h"
 #include "emit/target.h"
 #include "emit/unit.h"
 #include "ir/function.h"
@@ -8,6 +9,6 @@
 namespace freshet::emit {
 
 /// `module` has been scheduled and legalized for the target.
-std::string kernel_file(const ir::Module& module, Target target, const Unit& unit);
+Listing kernel_file(const ir::Module& module, Target target, const Unit& unit);
 
 } // namespace freshet::emit

@@ -236,7 +236,7 @@ std::string primitives_for(const Contents& contents, Target target) {
     std::string text;
     const bool loads = calls(contents, "load_items");
     const bool stores = calls(contents, "store_items");
-    if (target == Target::cuda) {
+    if (is_cuda_or_hip(target)) {
         if (loads) text += cuda_load_items;
         if (stores) text += cuda_store_items;
         if (calls(contents, "publish")) text += cuda_board;

@@ -34,7 +34,7 @@ std::string declared(const ir::Var& variable, const Printing& printing) {
                        variable->is_scalar_reference() ? indirection : "", name);
 }
 
-class Printer {
+class Printer : public Listing {
 public:
     explicit Printer(const Printing& printing) : printing_(&printing) {}
 
@@ -50,16 +50,22 @@ public:
                         printing_->names.of_function(function.name), parameters);
         text += comment_lines(0, function.comment);
         const auto only = one_line(function.body);
-        if (only && head.size() + only->size() + 5 <= line_width)
-            return line(head + " { " + *only + " }");
-        line(head + " {");
-        block(function.body);
-        line("}");
+        note(function.at);
+        if (only && head.size() + only->size() + 5 <= line_width) {
+            note(function.body[0].at);
+            line(head + " { " + *only + " }");
+        } else {
+            line(head + " {");
+            block(function.body);
+            line("}");
+        }
+        if (!marks.empty()) mark({});
     }
 
-    std::string text;
-
 private:
+    void note(Location at) {
+        if (at.file >= 0) mark(at);
+    }
     void line(const std::string& code) { text += wrapped(depth_, code); }
     [[nodiscard]] std::string of(const ir::Expr& e) const { return print(e, *printing_); }
 
@@ -137,6 +143,7 @@ private:
             line(before + "if (" + of(link->test) + ") {");
             block(link->then);
             if (link->otherwise.size() != 1 || !link->otherwise[0].as<ir::If>()) break;
+            note(link->otherwise[0].at);
             link = link->otherwise[0].as<ir::If>();
         }
         if (!link->otherwise.empty()) {
@@ -178,6 +185,7 @@ private:
     }
 
     void statement(const Statement& statement) {
+        if (!statement.as<ir::Comment>()) note(statement.at);
         if (const auto* fork = statement.as<ir::If>()) return branch(*fork);
         if (const auto* repeated = statement.as<ir::Loop>()) return loop(*repeated);
         if (const auto* remark = statement.as<ir::Comment>()) return comment(*remark);
@@ -219,7 +227,7 @@ std::string wide_cuda_vectors(const Contents& contents, const Dialect& dialect) 
 
 std::string print_record(const ir::Record& record, const Dialect& dialect) {
     const bool is_c = dialect.target == Target::opencl;
-    const bool packs = is_c || dialect.target == Target::cuda;
+    const bool packs = is_c || is_cuda_or_hip(dialect.target);
     if (record.kind == ir::Record::Kind::packed && !packs) return {};
     std::string fields;
     for (const ir::Field& field : record.fields) {
@@ -256,12 +264,14 @@ std::string print_constants(const Contents& contents, const Printing& printing) 
 
 } // namespace
 
-std::string print_contents(const Contents& contents, const ir::Module& module, Target target) {
+Listing print_contents(const Contents& contents, const ir::Module& module, Target target) {
     Names names(contents);
     const Dialect& dialect = dialect_of(target);
     const Printing printing{module, dialect, names};
     ir::WorkEstimates estimates(module);
-    std::string text = target == Target::cuda ? wide_cuda_vectors(contents, dialect) : "";
+    Listing all;
+    std::string& text = all.text;
+    text = is_cuda_or_hip(target) ? wide_cuda_vectors(contents, dialect) : "";
     for (const ir::Type& type : contents.records) text += print_record(*type.record, dialect);
     text += print_constants(contents, printing);
     if (text.ends_with("\n\n")) text.pop_back();
@@ -277,14 +287,14 @@ std::string print_contents(const Contents& contents, const ir::Module& module, T
         const bool is_one_line = function->kind == ir::Function::Kind::helper &&
                                  std::ranges::count(printer.text, '\n') == 1;
         if (!text.empty() && !(is_one_line && follows_one_line)) text += '\n';
-        text += printer.text;
+        all.append(printer);
         follows_one_line = is_one_line;
     }
-    return text;
+    return all;
 }
 
 std::string to_text(const ir::Module& module) {
-    return print_contents(contents_of(module, true), module, Target::brook);
+    return print_contents(contents_of(module, true), module, Target::brook).text;
 }
 
 } // namespace freshet::emit

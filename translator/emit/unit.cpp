@@ -7,6 +7,9 @@
 namespace freshet::emit {
 namespace {
 
+/// The FRESHET_INTERFACE that first had all that generated code uses.
+constexpr int runtime_interface = 1;
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
@@ -38,9 +41,11 @@ Unit::Unit(const std::filesystem::path& input, const Options& options)
 }
 
 std::string Unit::banner(std::string_view holds) const {
-    std::string flags = options->opencl || options->cuda ? "-t " : "-t cpu";
-    if (options->opencl) flags += options->cuda ? "opencl," : "opencl";
-    if (options->cuda) flags += "cuda";
+    std::string targets;
+    if (options->opencl) targets += ",opencl";
+    if (options->cuda) targets += ",cuda";
+    if (options->hip) targets += ",hip";
+    std::string flags = "-t " + (targets.empty() ? "cpu" : targets.substr(1));
     if (options->opencl && options->opencl_schedule != OpenClSchedule::gpu) {
         flags += options->opencl_schedule == OpenClSchedule::cpu ? " --opencl-schedule cpu"
                                                                  : " --opencl-schedule both";
@@ -48,6 +53,8 @@ std::string Unit::banner(std::string_view holds) const {
     if (options->api != Api::native) {
         flags += options->api == Api::brookgpu ? " --api brookgpu" : " --api brook+";
     }
+    if (options->c_interface) flags += " --api c";
+    if (options->line_directives) flags += " --line-directives";
     if (!options->fuse) flags += " --no-fuse";
     if (options->fast_math) flags += " --fast-math";
     if (options->limits != Counts{}) flags += " --limit " + as_option(options->limits);
@@ -57,9 +64,16 @@ std::string Unit::banner(std::string_view holds) const {
                        comment_text(file_name + " with " + flags), holds);
 }
 
+std::string Unit::interface_check() const {
+    return fmt::format("\n#if FRESHET_INTERFACE < {0}\n#error \"this file needs version {0} of "
+                       "Freshet's runtime interface, or a later one\"\n#endif\n",
+                       runtime_interface);
+}
+
 bool starts_with_banner(std::string_view text) {
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    return text.starts_with(banner_start);
+    return text.starts_with(banner_start) ||
+           (text.starts_with('{') && text.substr(0, 64).find(manifest_format) != std::string::npos);
 }
 
 } // namespace freshet::emit

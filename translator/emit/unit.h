@@ -13,6 +13,8 @@ struct Unit {
 
     /// The first lines of a generated file. `holds` says what is in it.
     [[nodiscard]] std::string banner(std::string_view holds) const;
+    /// Stops a build whose runtime is too old. It follows the first of its headers.
+    [[nodiscard]] std::string interface_check() const;
 
     std::string file_name; ///< such as blur.br
     std::string space;     ///< the C++ namespace, such as blur_br

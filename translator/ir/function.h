@@ -73,6 +73,7 @@ struct Statement {
     std::variant<Declare, Assign, Evaluate, If, Loop, Switch, Case, Break, Continue, Return, Scope,
                  Comment>
         form;
+    Location at = {}; ///< if it is the user's
 
     template <typename T>
     [[nodiscard]] T* as() {
@@ -138,6 +139,7 @@ struct Function {
     bool is_static = false;
     bool is_external = false; ///< another file has its body
     std::optional<Collective> collective = {};
+    std::string launch = {}; ///< that an entry point belongs to, unless several share it
 
     [[nodiscard]] bool is_reduction() const;
     [[nodiscard]] bool scatters() const;

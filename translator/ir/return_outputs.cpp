@@ -48,7 +48,7 @@ void assign_result(Statement& statement, const std::map<std::string, Change>& ch
     std::vector<Expr> arguments = evaluate->call->operands;
     const Expr place = arguments[change.position];
     if (!change.keeps_parameter) arguments.erase(arguments.begin() + change.position);
-    statement = {Assign{place, make(*called, place->type, std::move(arguments))}};
+    statement.form = Assign{place, make(*called, place->type, std::move(arguments))};
 }
 
 } // namespace

@@ -62,7 +62,9 @@ Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& ent
             port.role == Role::constant
                 ? ir::variable(name, type)
                 : ir::buffer(name, type, port.role != Role::output && port.role != Role::scatter));
-        if (takes(port)) add_parameter(variables_.back());
+        if (!takes(port)) continue;
+        add_parameter(variables_.back());
+        function.parameters.back().port = static_cast<int>(variables_.size()) - 1;
     }
     if (!launch.epilogue.empty())
         results_extent_ = add_parameter(ir::variable("results_extent", ir::point_type()));
@@ -363,6 +365,7 @@ void Entry::finish(const std::string& name) {
         }
     }
     function.name = function_name(name, machine);
+    function.launch = launch.name;
     module.add(std::move(function));
 }
 

@@ -28,7 +28,7 @@ bool fills_packs(const Entry& entry, int port, int items) {
     constexpr int pack_bytes = 16;
     const ir::Type type = entry.stream(port)->type;
     return items > 1 && items * type.bytes() % pack_bytes == 0 &&
-           (type.width != 3 || entry.machine == Machine::gpu_warps);
+           (type.width != 3 || has_shuffles(entry.machine));
 }
 
 Value plus(const Value& first, const Value& item) {

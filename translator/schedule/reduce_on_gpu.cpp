@@ -21,16 +21,7 @@ struct Team {
     Values results; ///< this member's
 };
 
-/// The most threads that have room in local memory for their results.
-int group_limit(const Entry& entry) {
-    int bytes = 0;
-    for (const auto& reduction : entry.launch.reductions) {
-        bytes += entry.module[reduction.kernel].result.bytes();
-    }
-    int threads = largest_group;
-    while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
-    return threads;
-}
+int group_limit(const Entry& entry) { return reduction_group(entry.launch, entry.module); }
 
 Value has_neighbour(const Team& team, const Value& gap) {
     return both(equal(arithmetic(Operator::bit_and, team.member, 2 * gap - 1), 0),
@@ -193,7 +184,7 @@ void reduce_parts(Entry& entry, bool cuts_at_rows) {
         (cuts_at_rows ? reduce_row : reduce_general)(entry, busy, team, share, add);
     });
     out.blank_line();
-    const bool has_whole_warps = entry.machine == Machine::gpu_warps && group_limit(entry) >= warp;
+    const bool has_whole_warps = has_shuffles(entry.machine) && group_limit(entry) >= warp;
     has_whole_warps ? join_by_shuffles(entry, team) : join_in_local_memory(entry, team);
     out.when(both(equal(member, 0), greater(active, 0)), [&](Writer& then) {
         entry.deliver(then, results, partials, part, equal(per_segment, 1));

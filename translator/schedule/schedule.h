@@ -14,10 +14,13 @@ enum class Machine : std::uint8_t {
     cpu_threads,    ///< a task is a call
     cpu_work_items, ///< a task is an OpenCL work-item
     gpu_groups,     ///< threads meet in local memory
-    gpu_warps,      ///< and can shuffle registers
+    gpu_wavefronts, ///< and can shuffle registers among 32 lanes, of however many run together
+    gpu_warps,      ///< and can wait for another group
 };
 
 inline bool runs_tasks(Machine machine) { return machine <= Machine::cpu_work_items; }
+
+inline bool has_shuffles(Machine machine) { return machine >= Machine::gpu_wavefronts; }
 
 /// A GPU's group of threads works on a tile: `items` elements for each of them.
 struct Tiling {

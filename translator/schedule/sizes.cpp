@@ -113,6 +113,14 @@ void tune_tiling(Entries& entries, const ir::Type& element, const Settings& sett
 
 } // namespace
 
+int reduction_group(const graph::Launch& launch, const ir::Module& module) {
+    int bytes = 0;
+    for (const auto& reduction : launch.reductions) bytes += module[reduction.kernel].result.bytes();
+    int threads = largest_group;
+    while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
+    return threads;
+}
+
 int items_in_pack(const ir::Type& type) {
     return type.bytes() > pack_bytes ? 1 : pack_bytes / std::gcd(type.bytes(), pack_bytes);
 }

@@ -14,6 +14,9 @@ constexpr int largest_group = 256;
 void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& module,
                   ir::WorkEstimates& estimates, const Settings& settings);
 
+/// The most threads that have room in local memory for their results.
+int reduction_group(const graph::Launch& launch, const ir::Module& module);
+
 /// The fewest elements that fill whole accesses of 128 bits.
 int items_in_pack(const ir::Type& type);
 

@@ -82,7 +82,7 @@ void scan_warp(Writer& out, const Value& value, const Combine& combine,
 }
 
 GroupScan::GroupScan(Entry& entry, const ir::Type& type, int group, Value self)
-    : group_(group), uses_warps_(entry.machine == Machine::gpu_warps && group >= warp),
+    : group_(group), uses_warps_(has_shuffles(entry.machine) && group >= warp),
       self_(std::move(self)),
       shared_(shared_array(entry.out, uses_warps_ ? "of_warps" : "of_threads", type,
                            uses_warps_ ? group / warp : group)) {}

@@ -39,7 +39,7 @@ struct Options {
     Counts limits;
     Tuning tuning;
     std::string tuning_name; ///< of its file, for the banner
-    /// Whether the host file points compilers and debuggers at the .br file.
+    /// Whether the files point compilers and debuggers at the .br file.
     bool line_directives = false;
     /// Whether no other file calls the kernels.
     bool is_whole_program = false;

@@ -12,13 +12,6 @@
 
 namespace freshet::cpu {
 
-template <typename T>
-T unpack(const void* argument) {
-    T value;
-    std::memcpy(static_cast<void*>(&value), argument, sizeof(T));
-    return value;
-}
-
 template <typename... Parameters, std::size_t... Positions>
 void call(void (*kernel)(Index, Parameters...), Index task, void* const* arguments,
           std::index_sequence<Positions...> /*positions*/) {

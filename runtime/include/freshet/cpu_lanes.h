@@ -90,6 +90,8 @@ FRESHET_INLINE void store_past_cache(void* to, Register<float>::Value value) {
 template <typename T, std::size_t Lanes>
 FRESHET_INLINE void store_lanes(T* to, const T (&lanes)[Lanes], [[maybe_unused]] bool streaming) {
 #ifdef FRESHET_STREAMING_STORES
+    // A caller's own array may start anywhere.
+    streaming = streaming && reinterpret_cast<std::size_t>(to) % 64 == 0;
     FRESHET_UNROLL
     for (std::size_t at = 0; at < sizeof lanes; at += register_bytes) {
         const auto value = Register<float>::load(reinterpret_cast<const char*>(lanes) + at);

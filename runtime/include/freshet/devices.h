@@ -13,6 +13,7 @@ struct Backend;
 const Backend& cpu_backend();
 const Backend& opencl_backend();
 const Backend& cuda_backend();
+const Backend& hip_backend();
 
 struct DeviceInfo {
     std::string name; ///< as FRESHET_DEVICE takes it: cpu, opencl:0
@@ -22,7 +23,7 @@ struct DeviceInfo {
 
 std::vector<DeviceInfo> list_devices(const Backend& backend);
 
-/// Makes "cpu", "opencl[:N]" or "cuda[:N]" this thread's device. Streams follow when next used.
+/// Makes "cpu", "opencl[:N]", "cuda[:N]" or "hip[:N]" this thread's device. Streams follow when next used.
 void use_device(const std::string& name);
 
 /// The device for threads that have chosen none, unless FRESHET_DEVICE names another.

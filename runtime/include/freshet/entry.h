@@ -4,6 +4,10 @@
 #include "freshet/geometry.h"
 
 #include <cstddef>
+#include <cstring>
+
+/// Grows when generated code comes to need more. A runtime serves all earlier versions too.
+#define FRESHET_INTERFACE 1
 
 namespace freshet {
 
@@ -13,10 +17,17 @@ struct CpuEntry {
     void (*run)(Index task, void* const* arguments);
 };
 
-/// `launch` returns a cudaError_t.
+/// For HIP too. `launch` takes a cudaStream_t last, and returns a cudaError_t.
 struct CudaEntry {
     const char* name;
-    int (*launch)(unsigned blocks, unsigned threads, void** arguments);
+    int (*launch)(unsigned blocks, unsigned threads, void** arguments, void* stream);
 };
+
+template <typename T>
+T unpack(const void* argument) {
+    T value;
+    std::memcpy(static_cast<void*>(&value), argument, sizeof(T));
+    return value;
+}
 
 } // namespace freshet

@@ -32,6 +32,9 @@ inline Code cpu_code(const CpuEntry* entries) {
 inline Code cuda_code(const CudaEntry* entries) {
     return {&cuda_backend(), nullptr, entries, nullptr, Schedules::gpu};
 }
+inline Code hip_code(const CudaEntry* entries) {
+    return {&hip_backend(), nullptr, entries, nullptr, Schedules::gpu};
+}
 inline Code opencl_code(const char* const* source, Schedules schedules) {
     return {&opencl_backend(), nullptr, nullptr, source, schedules};
 }

@@ -45,9 +45,27 @@ struct cudaDeviceProp {
     char name[256];
 };
 
+enum cudaMemoryType { cudaMemoryTypeUnregistered = 0, cudaMemoryTypeDevice = 2 };
+
+struct cudaPointerAttributes {
+    cudaMemoryType type;
+    int device;
+};
+
+/// Work is done at once, so a stream only counts what it is given.
+struct CUstream_st {
+    int launches = 0;
+    int transfers = 0;
+    int waits = 0;
+};
+using cudaStream_t = CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
+constexpr unsigned cudaEventDisableTiming = 2;
+
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaDeviceReset();
 cudaError_t cudaGetLastError();
@@ -58,6 +76,25 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes);
 cudaError_t cudaFree(void* memory);
 cudaError_t cudaMemset(void* memory, int value, std::size_t bytes);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
+
+inline cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+    if (stream) ++stream->transfers;
+    return cudaMemset(memory, value, bytes);
+}
+inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                                   cudaMemcpyKind kind, cudaStream_t stream) {
+    if (stream) ++stream->transfers;
+    return cudaMemcpy(to, from, bytes, kind);
+}
+inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t, unsigned) {
+    if (stream) ++stream->waits;
+    return cudaDeviceSynchronize();
+}
+inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned) { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaDeviceSynchronize(); }
 
 // NOLINTEND
 
@@ -67,6 +104,7 @@ namespace cuda_emulator {
 struct Call {
     void (*run)(const void* closure);
     const void* closure;
+    unsigned lanes = warpSize;
 };
 
 /// `pointers` has one entry per argument, which is null unless that argument is a pointer.
@@ -101,7 +139,9 @@ cudaError_t unpack_and_launch(void (*kernel)(Parameters...), dim3 grid, dim3 blo
 template <typename... Parameters>
 // NOLINTNEXTLINE(readability-identifier-naming): CUDA's name
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                             void** arguments) {
+                             void** arguments, std::size_t /*shared_bytes*/ = 0,
+                             cudaStream_t stream = nullptr) {
+    if (stream) ++stream->launches;
     return cuda_emulator::unpack_and_launch(kernel, grid, block, arguments,
                                             std::index_sequence_for<Parameters...>());
 }

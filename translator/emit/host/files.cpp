@@ -1,8 +1,10 @@
 #include "emit/host/files.h"
 
 #include "emit/host/brook_plus.h"
+#include "emit/host/c_interface.h"
 #include "emit/host/host_file.h"
 #include "emit/kernel_files.h"
+#include "emit/manifest.h"
 #include "frontend/host/tokens.h"
 
 #include <sstream>
@@ -12,22 +14,33 @@ namespace {
 
 std::string text_for(Target target, const Modules& modules, const Unit& unit) {
     if (target == Target::opencl && !unit.options->opencl) return {};
-    return kernel_file(modules(target), target, unit);
+    return kernel_file(modules(target), target, unit).text;
 }
 
 std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {
     const Unit& unit = code.unit;
+    const Options& options = *unit.options;
     const std::string& name = unit.file_name;
     const std::string include = fmt::format("\n#include \"{}.h\"\n\n", name);
-    const std::string opencl = text_for(Target::opencl, modules, unit);
-    std::vector<NamedText> files{
-        {name + ".h", code.launchers.header()},
-        {name + ".cpp", unit.banner("Host code, with launches in place of kernel calls") + include +
-                            host_file(code, "", opencl)},
-        {name + ".cpu.cpp", text_for(Target::cpp, modules, unit)},
+    std::vector<NamedText> files{{name + ".h", code.launchers.header()}, {name + ".cpp", ""}};
+    std::string opencl;
+    const auto add_kernels = [&](Target target, const char* suffix) {
+        const ir::Module module = modules(target);
+        Listing listing = kernel_file(module, target, unit);
+        if (target == Target::opencl) opencl = listing.text;
+        if (code.manifest && target != Target::cpp) code.manifest->add(name + suffix, module, target);
+        files.push_back({name + suffix, options.line_directives
+                                            ? listing.with_line_directives(code.sources, name + suffix)
+                                            : std::move(listing.text)});
     };
-    if (unit.options->opencl) files.push_back({name + ".cl", opencl});
-    if (unit.options->cuda) files.push_back({name + ".cu", text_for(Target::cuda, modules, unit)});
+    add_kernels(Target::cpp, ".cpu.cpp");
+    if (options.opencl) add_kernels(Target::opencl, ".cl");
+    if (options.cuda) add_kernels(Target::cuda, ".cu");
+    if (options.hip) add_kernels(Target::hip, ".hip");
+    files[1].text = unit.banner("Host code, with launches in place of kernel calls") + include +
+                    host_file(code, "", opencl);
+    if (options.c_interface) files.push_back({name + ".c.h", c_interface::header(code)});
+    if (code.manifest) files.push_back({name + ".json", code.manifest->text()});
     if (unit.options->api == Api::brook_plus) {
         files.push_back(
             {std::filesystem::path(name).stem().string() + ".h",

@@ -2,6 +2,7 @@
 
 #include "emit/host/brook_plus.h"
 #include "emit/host/brookgpu.h"
+#include "emit/host/c_interface.h"
 #include "emit/text.h"
 #include "frontend/host/tokens.h"
 
@@ -121,7 +122,10 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
                                             : launch_kernels(code, tokens);
     tokens.apply(source);
 
-    std::string text = includes(code) + '\n' + code.launchers.definitions() + kernels;
+    const bool has_c = unit.options->c_interface;
+    std::string text = includes(code) + (has_c ? c_interface::includes(unit) : "") + '\n' +
+                       code.launchers.definitions() + kernels;
+    if (has_c) text += c_interface::kernel_calls(code);
     if (api == Api::brook_plus) text += brook_plus::objects(code) + brook_plus::fused_objects(code);
     if (code.outline.function_names.contains("main")) {
         text += "\nstatic const freshet::UncaughtErrorReporter br_error_reporter;\n";
@@ -136,6 +140,7 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
     }
     text += "\n#define __FRESHET__ 1\n" + command_line_macros(*unit.options) + '\n';
     text += source.render(code.input.directives);
+    if (has_c) text += c_interface::host_calls(code);
     if (api == Api::brookgpu) text += brookgpu::by_value_functions(code);
     if (unit.options->opencl) text += embedded(opencl, unit);
     if (!sites.empty()) text += '\n';

@@ -21,7 +21,7 @@ using ir::Role;
 
 bool is_reserved(std::string_view name) {
     return is_reserved_in_cpp(name) ||
-           host::is_among(name, "site Argument br_kernels cpu_entries cuda_entries opencl_source");
+           host::is_among(name, "site Argument br_kernels cpu_entries cuda_entries hip_entries opencl_source");
 }
 
 std::vector<std::string> slot_names(const Launch& launch, NamePool& pool) {
@@ -213,8 +213,8 @@ std::string Launchers::header() const {
         "FRESHET_" + boost::to_upper_copy(unit_->space, std::locale::classic()) + "_H";
     std::string text = unit_->banner("The kernels, as C++ calls them");
     text += fmt::format(
-        "\n#ifndef {0}\n#define {0}\n\n#include <freshet/launch.h>\n\nnamespace {1} {{\n", guard,
-        unit_->space);
+        "\n#ifndef {0}\n#define {0}\n\n#include <freshet/launch.h>\n{2}\nnamespace {1} {{\n", guard,
+        unit_->space, unit_->interface_check());
     text += struct_definitions(*plan_);
     for (const Launch& launch : plan_->launches) {
         if (launch.is_fused()) continue;
@@ -237,6 +237,10 @@ std::string Launchers::program() const {
     if (options.cuda) {
         text += "extern const freshet::CudaEntry cuda_entries[];\n";
         code += ", freshet::cuda_code(cuda_entries)";
+    }
+    if (options.hip) {
+        text += "extern const freshet::CudaEntry hip_entries[];\n";
+        code += ", freshet::hip_code(hip_entries)";
     }
     text += "\nnamespace {\nnamespace br_kernels {\n\nconst freshet::Program& program() {\n";
     text += "    static const freshet::Program instance(\n";

@@ -1,6 +1,7 @@
 translator_sources += files(
   'brook_plus.cpp',
   'brookgpu.cpp',
+  'c_interface.cpp',
   'declare_streams.cpp',
   'files.cpp',
   'guard_kernels.cpp',

@@ -8,6 +8,8 @@
 
 namespace freshet::emit {
 
+class Manifest;
+
 struct HostCode {
     const Sources& sources;
     const Preprocessed& input;
@@ -15,6 +17,7 @@ struct HostCode {
     const graph::Plan& plan;
     const Launchers& launchers;
     const Unit& unit;
+    Manifest* manifest = nullptr; ///< if one is wanted
 };
 
 inline bool writes(const graph::Launch& launch, int slot) {

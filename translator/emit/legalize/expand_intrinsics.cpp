@@ -11,7 +11,8 @@ using Kind = ir::IntrinsicFacts::Kind;
 
 std::string_view spelling_for(const ir::IntrinsicFacts& facts, Target target) {
     if (target == Target::opencl) return facts.opencl;
-    return target == Target::cuda ? facts.cuda : facts.cpp;
+    if (target == Target::hip && !facts.hip.empty()) return facts.hip;
+    return is_cuda_or_hip(target) ? facts.cuda : facts.cpp;
 }
 
 ir::Expr native_call(const ir::Expr& e, std::string name) {
@@ -43,7 +44,7 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target, bool has_l
             e, fmt::format("{}simd_{}", target == Target::cpp ? "freshet::cpu::" : "", facts.name));
     if (is_native) {
         const bool has_suffix =
-            target == Target::cuda && operand == ir::float_type && facts.kind != Kind::predicate;
+            is_cuda_or_hip(target) && operand == ir::float_type && facts.kind != Kind::predicate;
         return native_call(e, has_suffix ? spelling + "f" : spelling);
     }
     return call_helper(module, name, facts.parameters, e->operands,

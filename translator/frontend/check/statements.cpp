@@ -45,6 +45,15 @@ ir::Block hoist(const ir::Declare& declare, ir::Block& hoisted) {
     return assignments;
 }
 
+/// Those that have a place have given it to their parts.
+void locate(std::span<ir::Statement> statements, Location at) {
+    for (ir::Statement& each : statements) {
+        if (each.at.file >= 0) continue;
+        each.at = at;
+        for (ir::Block* inner : blocks_of(each)) locate(*inner, at);
+    }
+}
+
 } // namespace
 
 ir::Block Checker::capture(const std::function<void()>& check) {
@@ -71,7 +80,9 @@ ir::Block Checker::body(const Statement& text) {
 }
 
 void Checker::statement(const Statement& text) {
+    const auto before = std::ssize(*out_);
     attempt([&] { sound_statement(text); });
+    locate(std::span(*out_).subspan(before), text.at);
 }
 
 /// An error in it does not hide those in the statements that it governs.
@@ -117,6 +128,7 @@ void Checker::if_chain(const Statement& text, std::size_t branch) {
         fork.otherwise = body(text.children.back());
     }
     write({std::move(fork)});
+    locate({&out_->back(), 1}, text.expressions[branch].at);
 }
 
 void Checker::loop(const Statement& text) {

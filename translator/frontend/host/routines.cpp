@@ -41,6 +41,10 @@ void Walker::note_routine(const Body& body, const Tally& before) {
     const std::size_t name = *body.parameters - 1;
     const std::size_t close = tokens_.partner(body.open);
     Routine routine{tokens_[name].text, head_of(name), tokens_.inside(body.open)};
+    if (Routine head = routine; !tokens_[name].is("main") &&
+                                tokens_.find({head.first, name}, "static") == name &&
+                                read_routine_head(head, body, before))
+        routines_.callable.push_back(std::move(head));
     routine.earliest = routine.first;
     routine.size = close - routine.first;
     if (outline_.calls.size() == before.calls &&

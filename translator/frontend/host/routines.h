@@ -54,6 +54,8 @@ struct RoutineCall {
 
 struct Routines {
     std::vector<Routine> all;
+    /// Just the heads, of any function that other files can call with streams and plain values.
+    std::vector<Routine> callable;
     std::map<std::string, std::size_t> by_name;
     std::map<std::size_t, RoutineCall> calls; ///< by their first tokens
 };

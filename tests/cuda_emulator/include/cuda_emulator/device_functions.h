@@ -30,14 +30,15 @@ void __syncthreads(int line = __builtin_LINE());
 
 namespace cuda_emulator {
 
+using Mask = unsigned long long;
 enum class Shuffle : unsigned char { indexed, up, down };
 
 /// `operand` is the source lane of an indexed shuffle, and otherwise the distance to it.
-unsigned long long shuffle_bits(Shuffle kind, unsigned mask, unsigned long long bits,
+unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits,
                                 unsigned operand, int width, int line);
 
 template <typename T>
-T shuffle_value(Shuffle kind, unsigned mask, T value, unsigned operand, int width, int line) {
+T shuffle_value(Shuffle kind, Mask mask, T value, unsigned operand, int width, int line) {
     unsigned long long bits = 0;
     memcpy(&bits, &value, sizeof value);
     bits = shuffle_bits(kind, mask, bits, operand, width, line);
