@@ -13,12 +13,14 @@ if doctest.found()
     subdir('preprocess')
     subdir('kernels')
     subdir('host')
+    subdir('interop')
     subdir('random')
   endif
 endif
 
 if get_option('translator')
   subdir('cli')
+  subdir('builds')
   subdir('docs')
   subdir('errors')
   subdir('examples')

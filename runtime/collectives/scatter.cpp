@@ -13,8 +13,8 @@ namespace {
 constexpr Index shared_bins = 4096;
 constexpr Index pairs_per_thread = 32;
 
-constexpr Index most_gpu_parts = 2048;
-constexpr Index most_tables = 64;
+constexpr Index most_atomic_parts = 2048;
+constexpr Index most_private_tables = 64;
 constexpr Index most_table_bytes = Index{1} << 19U;
 constexpr Index least_elements_per_bin = 8;
 // Every task that owns a range of bins goes through all the elements.
@@ -67,7 +67,7 @@ void scatter_into_tables(const Sweeps& sweeps, const Indexed& destination, Index
 void scatter_on_cpu(const Sweeps& sweeps, const Indexed& destination) {
     const Index count = sweeps.count();
     const Index bytes = destination.bins * static_cast<Index>(sweeps.collective.element_size);
-    const Index span = std::max(span_for(sweeps.kernel, count, most_tables),
+    const Index span = std::max(span_for(sweeps.kernel, count, most_private_tables),
                                 padded(destination.bins) * least_elements_per_bin);
     if (span < count && bytes <= most_table_bytes)
         return scatter_into_tables(sweeps, destination, span);
@@ -81,7 +81,7 @@ void scatter_on_cpu(const Sweeps& sweeps, const Indexed& destination) {
 
 void scatter_by_atomics(const Sweeps& sweeps, const Indexed& destination) {
     const Tiling& tiling = sweeps.collective.tiling;
-    const Index span = divide_up(sweeps.count(), most_gpu_parts * tiling.tile()) * tiling.tile();
+    const Index span = divide_up(sweeps.count(), most_atomic_parts * tiling.tile()) * tiling.tile();
     Sweep pass(sweeps);
     destination.add_to(pass);
     pass.add_indices(

@@ -98,7 +98,7 @@ Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name)
     entry_ = device.find(code, name);
     constexpr std::size_t usual_streams = 8;
     slots_.reserve(2 * usual_streams);
-    buffers_.reserve(2 * usual_streams);
+    buffers_.reserve(usual_streams);
     layouts_.reserve(usual_streams);
 }
 
@@ -129,7 +129,9 @@ BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& argum
 void Pass::add_arguments(const std::vector<Argument>& arguments) {
     // Inputs come to the device first, so that an output can use the same memory.
     for (const Argument& input : arguments) {
-        if (is_only_read(input)) buffers_.push_back(input.stream().storage()->contents(*device_));
+        if (!is_only_read(input)) continue;
+        BufferPtr contents = input.stream().storage()->contents(*device_);
+        if (contents.use_count() == 1) buffers_.push_back(std::move(contents)); // a caller's, copied
     }
     for (const Argument& argument : arguments) {
         if (!argument.is_stream()) {

@@ -154,17 +154,17 @@ public:
 
     void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) override {
         auto* kernel = static_cast<cl_kernel>(entry.opencl);
-        const std::lock_guard lock(launch_mutex_); // a kernel object holds its arguments
+        const Turn turn(*this); // also because a kernel object holds its arguments
         cl_uint position = 0;
         for (Slot& slot : slots) {
             check(clSetKernelArg(kernel, position++, slot.size, slot.data()), "clSetKernelArg");
         }
         const auto local = static_cast<std::size_t>(grid.group_size);
         const std::size_t global = static_cast<std::size_t>(grid.groups) * local;
-        check(clEnqueueNDRangeKernel(Turn(*this).queue, kernel, 1, nullptr, &global, &local, 0, nullptr,
+        check(clEnqueueNDRangeKernel(turn.queue, kernel, 1, nullptr, &global, &local, 0, nullptr,
                                      nullptr),
               "clEnqueueNDRangeKernel");
-        programs_.note_launch(kernel, Turn(*this).queue);
+        programs_.note_launch(kernel, turn.queue);
     }
 
     void wait() override { check(clFinish(Turn(*this).queue), "clFinish"); }
@@ -233,7 +233,6 @@ private:
     cl_command_queue latest_queue_ = nullptr;
     std::set<cl_command_queue> retained_;
     std::mutex queue_mutex_;
-    std::mutex launch_mutex_;
     EntryCache entries_;
     opencl::Programs programs_{context_, id_};
 };

@@ -72,12 +72,15 @@ cl_kernel Programs::kernel(const Code& code, const std::string& name) {
     cl_program program = from_source(source);
     cl_kernel kernel = kernel_in(program, name);
     uncached_.emplace(kernel, Uncached{key, program});
+    has_uncached_ = true;
     return kernel;
 }
 
 void Programs::note_launch(cl_kernel kernel, cl_command_queue queue) {
+    if (!has_uncached_) return;
     const std::lock_guard lock(mutex_);
     const auto uncached = uncached_.extract(kernel);
+    has_uncached_ = !uncached_.empty();
     if (!uncached) return;
     check(clFinish(queue), "clFinish");
     cache_.store(uncached.mapped().key, binary_of(uncached.mapped().program));

@@ -5,6 +5,7 @@
 #include "opencl/binary_cache.h"
 #include "opencl/status.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -37,6 +38,7 @@ private:
     std::mutex mutex_;
     std::map<const Code*, cl_program> whole_files_;
     std::map<cl_kernel, Uncached> uncached_;
+    std::atomic<bool> has_uncached_{false}; ///< spares the usual launch a lock
 };
 
 } // namespace freshet::opencl

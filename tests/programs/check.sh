@@ -6,6 +6,7 @@
 #   split           the same, with kernels cut into passes, each of which must fit or draw a warning
 #   portable        on the CPU, with standard C++ alone
 #   vendors         nvcc and clang's OpenCL front end accept the kernels without a warning
+#   hip             hipcc accepts the kernels, and they run in emulated wavefronts of 64 lanes
 #   oclgrind        the GPU schedule has no race and stays within bounds
 #   gpu             on a real CUDA device, under compute-sanitizer too, and on an OpenCL GPU
 #
@@ -144,6 +145,18 @@ vendors)
     clang -x c++ -std=c++17 -Wall -Wextra -Werror -I "$RUNTIME_INCLUDE" -fsyntax-only "$generated.cpu.cpp"
     "$NVCC" -std=c++17 --Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I "$RUNTIME_INCLUDE" \
         -c "$generated.cu" -o "$work/cuda.o"
+    ;;
+hip)
+    [[ -n $EMULATOR ]] || skip "needs the CUDA emulator"
+    command -v hipcc >/dev/null || skip "no hipcc"
+    translate -t hip
+    hipcc -std=c++17 -Wall -Wextra -Werror -Wno-unused-command-line-argument --offload-arch=gfx90a \
+        --cuda-device-only -I "$RUNTIME_INCLUDE" -S "$generated.hip" -o "$work/kernels.s"
+    compile_host
+    compile -c "$generated.cpu.cpp" -o "$work/cpu.o"
+    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -c "$generated.hip" -o "$work/hip.o"
+    link "${EMULATOR/%cuda-emulated.a/hip-emulated.a}" "$EMULATOR" -lboost_context
+    expect_output FRESHET_DEVICE=hip
     ;;
 oclgrind)
     [[ ,$BACK_ENDS, == *,opencl,* ]] || skip "no OpenCL"

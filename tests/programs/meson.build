@@ -17,7 +17,7 @@ program_settings = {
     'NVCC': nvcc.found() ? nvcc.full_path() : '',
     'CUDA_LIBDIR': cuda_libdir,
   },
-  'depends': runtime_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library] : []),
+  'depends': runtime_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
   'timeout': 600,
 }
 check = find_program('check.sh')
@@ -39,7 +39,10 @@ foreach program : programs.stdout().strip().split('\n')
   if name == 'app_black_scholes' # the only one that is over the usual limit
     usual += ['split']
   endif
-  foreach each : ['fused', 'unfused', 'split', 'vendors', 'portable', 'oclgrind']
+  if name in ['items_of_threads', 'particle_grid']
+    usual += ['hip']
+  endif
+  foreach each : ['fused', 'unfused', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
     if each == 'oclgrind' and text.contains('// too large for oclgrind')
       continue
     endif

@@ -111,7 +111,7 @@ Words Build::command(const Unit& unit) const {
     switch (unit.kind) {
     case Kind::hip: append(words, {"-std=c++17", "-O3", "-x", "hip"}); return words;
     case Kind::host: append(words, host_flags(installation_)); break;
-    case Kind::c: words.emplace_back("-O2"); break;
+    case Kind::c: append(words, {"-O2", "-I", installation_.include_directory()}); break;
     case Kind::kernel: append(words, kernel_flags(installation_, options_.fast_math)); break;
     case Kind::cuda:
         append(words, nvcc_flags(options_.fast_math, !devices_of("cuda").empty()));

@@ -115,12 +115,11 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
     const auto folder = [&](const char* name) {
         return names_in(installation.source_directory(), name, {".cpp"});
     };
-    Names brook = folder("brook");
-    brook.erase("brook/opencl_streams.cpp"); // it only makes a linker take that back end
-    if (!has_originals) brook = {"brook/runtime_names.cpp", "brook/brook.cpp", "brook/choose_device.cpp"};
+    const Names support{"brook/brook.cpp", "brook/choose_device.cpp"};
     Names seen;
     std::string text = banner + "//\n" + licence_of(installation);
-    for (const Names& names : {folder("core"), folder("collectives"), folder("cpu"), brook})
+    for (const Names& names :
+         {folder("core"), folder("collectives"), folder("cpu"), Names{"brook/runtime_names.cpp"}})
         text += joiner.sources(names, seen);
     for (const auto& [name, test] :
          {std::pair("opencl", "defined(FRESHET_OPENCL)"),
@@ -129,6 +128,17 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
         text += fmt::format("\n#if {}\n{}#endif\n", test, joiner.sources(folder(name), seen_here));
     }
     files.push_back({"freshet_runtime.cpp", text});
+
+    // Apart, because Brook's global float4 would clash with CUDA's, and each dialect's with the other's.
+    const auto add_apart = [&](const std::string& name, const Names& sources) {
+        Names own;
+        files.push_back({name, banner + joiner.sources(sources, own)});
+    };
+    add_apart("freshet_brook.cpp", support);
+    if (has_originals) {
+        add_apart("freshet_brookgpu.cpp", {"brook/untyped_stream.cpp"});
+        add_apart("freshet_brook_plus.cpp", {"brook/sticky_errors.cpp", "brook/typed_stream.cpp"});
+    }
     return files;
 }
 

@@ -230,6 +230,18 @@ FRESHET_INLINE T prefix_sums(T* lanes, T carry, bool is_exclusive) {
                         : sums.template store_after<false>(carry, lanes);
 }
 
+/// For each mask of eight lanes, the numbers of those that it keeps, in four bits each.
+struct KeptLanes {
+    constexpr KeptLanes() {
+        for (unsigned mask = 0; mask < 256; ++mask) {
+            for (unsigned lane = 8; lane-- > 0;) {
+                if ((mask >> lane & 1U) != 0) of[mask] = of[mask] << 4U | lane;
+            }
+        }
+    }
+    unsigned of[256]{};
+};
+
 /// Moves the values whose `keeps` are 1 to the front, without a branch, and gives their number.
 template <typename T>
 FRESHET_INLINE int pack_words(T* values, const int* keeps, int count) {
@@ -244,6 +256,17 @@ FRESHET_INLINE int pack_words(T* values, const int* keeps, int count) {
         const Words::Value all = Words::load(values + at);
         // Compressing straight to memory is far slower on some CPUs.
         Words::store(values + packed, __builtin_ia32_compresssi512_mask(all, all, kept));
+        packed += __builtin_popcount(kept);
+    }
+#elif defined(FRESHET_REGISTERS) && defined(__AVX2__)
+    using Words = Register<int>;
+    static constexpr KeptLanes kept_lanes;
+    for (; at + 8 <= count; at += 8) {
+        const auto signs = reinterpret_cast<Register<float>::Value>(Words::load(keeps + at) != 0);
+        const int kept = __builtin_ia32_movmskps256(signs);
+        const Words::Value order =
+            static_cast<int>(kept_lanes.of[kept]) >> Words::Value{0, 4, 8, 12, 16, 20, 24, 28};
+        Words::store(values + packed, __builtin_ia32_permvarsi256(Words::load(values + at), order));
         packed += __builtin_popcount(kept);
     }
 #endif

@@ -1,0 +1,3 @@
+#pragma once
+
+#define SIDE 0.25f
