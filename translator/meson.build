@@ -23,8 +23,15 @@ translator_sources = files(
   'emit/reserved.cpp',
   'emit/text.cpp',
   'emit/unit.cpp',
-  'explain/explain.cpp',
+  'explain/as_dot.cpp',
+  'explain/as_html.cpp',
+  'explain/as_json.cpp',
+  'explain/as_text.cpp',
+  'explain/describe.cpp',
+  'explain/edits.cpp',
   'explain/passes.cpp',
+  'explain/remarks.cpp',
+  'explain/symbols.cpp',
   'graph/captures.cpp',
   'graph/check_calls.cpp',
   'graph/cost.cpp',
@@ -45,6 +52,8 @@ translator_sources = files(
   'ir/array_arguments.cpp',
   'ir/assignment.cpp',
   'ir/build.cpp',
+  'ir/checks/add_checks.cpp',
+  'ir/checks/log.cpp',
   'ir/clean/clean.cpp',
   'ir/clean/expressions.cpp',
   'ir/clean/hoist_invariants.cpp',
@@ -89,6 +98,8 @@ translator_sources = files(
   'ir/view.cpp',
   'ir/walk.cpp',
   'ir/windows.cpp',
+  'lsp/document.cpp',
+  'lsp/server.cpp',
   'pipeline.cpp',
   'schedule/destinations.cpp',
   'schedule/entry.cpp',
@@ -126,12 +137,18 @@ configure_file(
   configuration: {'text': fs.read('../runtime/include/freshet/lane_math.h')},
 )
 
+page = {}
+foreach kind : ['html', 'css', 'js']
+  page += {kind: fs.read('explain/page/page.' + kind)}
+endforeach
+configure_file(input: 'explain/page_text.h.in', output: 'page_text.h', configuration: page)
+
 subdir('frontend')
 subdir('graph/split')
 subdir('emit/host')
 
 translator = declare_dependency(
-  link_with: static_library('translator', translator_sources, dependencies: [preprocessor, parser, json]),
+  link_with: static_library('translator', translator_sources, dependencies: [preprocessor, parser, json], include_directories: [runtime_include, runtime_private]),
   dependencies: support,
 )
 

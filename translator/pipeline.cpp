@@ -5,8 +5,10 @@
 #include "emit/legalize/legalize.h"
 #include "emit/manifest.h"
 #include "emit/print.h"
-#include "explain/explain.h"
+#include "explain/analysis.h"
+#include "explain/describe.h"
 #include "explain/passes.h"
+#include "explain/remarks.h"
 #include "frontend/check/check.h"
 #include "frontend/parse.h"
 #include "graph/check_calls.h"
@@ -16,6 +18,7 @@
 #include "graph/resident_results.h"
 #include "graph/scan_halves.h"
 #include "graph/split/plan_passes.h"
+#include "ir/checks/checks.h"
 #include "ir/clean/clean.h"
 #include "ir/lockstep/lockstep.h"
 #include "ir/passes.h"
@@ -44,6 +47,15 @@ void clean_fused(const graph::Plan& plan, ir::Module& module) {
     });
 }
 
+std::map<std::string, bool> scatters_of(const graph::Plan& plan) {
+    std::map<std::string, bool> scatters;
+    for (const graph::Launch& launch : plan.launches) {
+        if (launch.collective && launch.collective->kind == ir::Collective::Kind::scatter)
+            scatters[launch.element] = !launch.collective->op.empty();
+    }
+    return scatters;
+}
+
 class Pipeline {
 public:
     Pipeline(Sources& sources, const Options& options, Diagnostics& diagnostics,
@@ -55,11 +67,17 @@ public:
         Preprocessed input = preprocess(*sources_, *options_, *diagnostics_);
         after("preprocess", [&] { return to_text(input); });
         host::Outline outline = host::outline(input, *sources_, *diagnostics_);
+        explain::Analysis* const analysis = result_->analysis.get();
+        if (analysis) find_symbols(analysis->symbols, outline, input, *sources_);
         emit::refuse_graphics(input, outline, *diagnostics_);
         const syntax::Unit tree = parse(input, outline, *sources_, *diagnostics_);
+        if (analysis) {
+            find_symbols(analysis->symbols, tree, input);
+            analysis->has_kernels_parsed = true;
+        }
         // What parsed is still checked, so that one run reports all that it can.
         if (options_->dump_after == "parse") after("parse", [&] { return to_text(tree); });
-        ir::Module module = check(tree, outline, *diagnostics_);
+        ir::Module module = check(tree, outline, *diagnostics_, options_->checked);
         if (diagnostics_->has_errors()) {
             graph::check_calls(outline, module, input, *diagnostics_);
             return;
@@ -71,6 +89,8 @@ public:
         ir::remove_dead_locals(module);
         ir::tidy_declarations(module);
         after("simplify", module);
+        const bool explains = options_->explanation != Explanation::none;
+        auto remarks = explains ? explain::find_remarks(module) : std::vector<explain::Remark>();
 
         // The original interfaces keep errors in streams, so each call and variable must stay.
         if (options_->fuse && options_->api == Api::native) {
@@ -85,7 +105,10 @@ public:
             std::ranges::count(input.tokens, unit.space, &Token::text) == 0)
             graph::drop_uncalled(plan, outline);
         clean_fused(plan, module);
-        const Counts budget = budget_for(options_->limits, options_->opencl, options_->cuda || options_->hip);
+        if (options_->checked) ir::add_checks(module, scatters_of(plan));
+        const Counts budget = options_->checked ? budget_for({}, false, false)
+                                                : budget_for(options_->limits, options_->opencl,
+                                                             options_->cuda || options_->hip);
         const graph::Splits splits =
             graph::plan_passes(plan, outline, module, budget, *diagnostics_);
         if (options_->fuse) graph::check_split_blocks(plan, splits, graph, outline, *diagnostics_);
@@ -98,10 +121,21 @@ public:
 
         const auto entries = describe_entries(plan, module, unit);
         const auto pass_entries = describe_entries(splits.passes, module, unit);
+        if (explains) {
+            explain::Report report =
+                explain::describe({*sources_, input, outline, graph, plan, entries, module});
+            report.notes += explain_passes(splits);
+            report.remarks = std::move(remarks);
+            result_->explanation = as_text(report, *sources_);
+            if (analysis) analysis->report = std::move(report);
+            if (analysis) describe_streams(analysis->symbols, graph, plan, outline, input);
+        }
+        if (options_->only_analyses) return;
+
         ir::lower_gathers(module);
         const auto scheduled = [&](Target target) {
             ir::Module own = module;
-            if (runs_on_cpu(target))
+            if (runs_on_cpu(target) && !options_->checked)
                 own.for_each_function(
                     [&](ir::Function& each) { ir::unroll_short_loops(each, own); });
             for (const Machine machine : machines(target)) {
@@ -113,6 +147,7 @@ public:
                     schedule::add_entries(own, splits.passes.launches[at], pass_entries[at],
                                           machine);
             }
+            if (options_->checked) ir::add_log(own);
             return own;
         };
         after_each_target("schedule", scheduled);
@@ -123,12 +158,20 @@ public:
         emit::Manifest manifest(unit);
         manifest.add(plan, entries);
         manifest.add(splits.passes, pass_entries);
-        const emit::HostCode code{*sources_, input, outline, plan, launchers, unit,
+        const emit::HostCode code{*sources_,
+                                  input,
+                                  outline,
+                                  plan,
+                                  launchers,
+                                  unit,
+                                  module.check_sites,
                                   options_->manifest ? &manifest : nullptr};
-        for (auto& [name, text] : emit::generated_files(code, targets)) {
-            result_->files.push_back({std::move(name), std::move(text)});
+        for (emit::NamedText& file : emit::generated_files(code, targets)) {
+            if (analysis && !file.marks.empty())
+                analysis->listings.emplace_back(file.name,
+                                                emit::Listing{file.text, std::move(file.marks)});
+            result_->files.push_back({std::move(file.name), std::move(file.text)});
         }
-        result_->explanation = explain(plan, graph, outline, *sources_) + explain_passes(splits);
     }
 
 private:
@@ -210,6 +253,8 @@ private:
 
 Translation translate_loaded(const std::function<void(Sources&)>& load, const Options& options) {
     Translation result;
+    if (options.explanation == Explanation::report)
+        result.analysis = std::make_shared<explain::Analysis>();
     Sources sources;
     Diagnostics diagnostics(sources, options);
     with_deep_stack([&] {
@@ -229,6 +274,10 @@ Translation translate_loaded(const std::function<void(Sources&)>& load, const Op
     result.diagnostics = diagnostics.text();
     for (int file = 0; file < sources.size(); ++file)
         result.files_read.push_back(sources[file].path());
+    if (result.analysis) {
+        result.analysis->messages = diagnostics.messages();
+        result.analysis->sources = std::move(sources);
+    }
     return result;
 }
 

@@ -3,11 +3,16 @@
 
 #include "support/options.h"
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string_view>
 
 namespace freshet {
+
+namespace explain {
+struct Analysis;
+}
 
 struct GeneratedFile {
     std::string name; ///< the input's file name and a suffix, such as blur.br.cl
@@ -26,6 +31,7 @@ struct Translation {
     std::string diagnostics; ///< errors and warnings, ready to print
     std::vector<GeneratedFile> files;
     std::string explanation;
+    std::shared_ptr<explain::Analysis> analysis; ///< if the options ask for a report
     std::string dump; ///< in place of files and explanation, if Options::dump_after asked
     std::vector<std::filesystem::path> files_read;
     std::map<std::string, Tunable> tunables; ///< by the name that a tuning file uses

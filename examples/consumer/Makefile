@@ -14,6 +14,9 @@ gen/%.br.h: gen/%.br.deps ;
 gen/%.br.cpp: gen/%.br.deps ;
 gen/%.br.cpu.cpp: gen/%.br.deps ;
 
+# Or Make might take X.br for a program to link from X.br.cpp.
+%.br:
+
 clean:
 	rm -rf smooth gen *.o *.d
 

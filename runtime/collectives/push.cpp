@@ -1,5 +1,6 @@
 // A kernel that pushes runs twice: to count, and to store from the sums of the counts before.
 #include "collectives/scan.h"
+#include "core/checking.h"
 #include "core/failure.h"
 #include "core/map.h"
 #include "core/storage.h"
@@ -61,8 +62,9 @@ private:
                      ? Shape(divide_up(total, std::max<Index>(width, 1)), width)
                      : Shape(total);
         const std::size_t size = argument.size();
-        if (!values_) values_ =
-            make_buffer(stages.device, Shape(rounded_for_pool(shape_.count())), size, "a stream");
+        if (!values_)
+            values_ = make_buffer(stages.device, Shape(rounded_for_pool(shape_.count())), size,
+                                  "a stream");
         std::vector<std::byte> padding(static_cast<std::size_t>(shape_.count() - total) * size);
         for (std::size_t at = 0; at < padding.size(); at += size)
             std::memcpy(&padding[at], argument.value(), size);
@@ -119,7 +121,7 @@ void run_filter(const Kernel& kernel, const Site& site, const Shape& shape, Argu
     constexpr Index longest_task = Index{1} << 30U;
     const Sweeps sweeps(kernel, site, shape, arguments);
     const Index count = sweeps.count();
-    if (sweeps.device.shares_host_memory() && is_worth_threads(kernel, count)) {
+    if (sweeps.may_relay() && is_worth_threads(kernel, count)) {
         const Output output = filter_in_relay(sweeps, shape);
         sweeps.commit();
         return output.deliver();
@@ -179,7 +181,10 @@ void run_with_cursors(const Kernel& kernel, const Site& site, const Shape& shape
         for (const Stream<Index>& each : cursors) all.push_back(Argument::update("cursors", each));
         run_map(kernel, site, shape, std::move(all));
     };
-    run(true);
+    {
+        const RepeatedLaunch counting;
+        run(true);
+    }
     for (const Argument& each : given) {
         if (each.access() != Access::push) continue;
         Storage& counts = *cursors[outputs.size()].storage();

@@ -36,7 +36,7 @@ void scan_on_cpu(const Sweeps& sweeps, const Rows& all) {
     Survey first(sweeps, "_totals", {all.length, 1, 1, 1});
     first.add_buffer(totals);
     first.add_indices({all.length, span});
-    const bool relays = sweeps.device.shares_host_memory();
+    const bool relays = sweeps.may_relay();
     Pass link = sweeps.helper(sweeps.kernel.general, "_carries");
     link.add_buffer(totals);
     link.add_indices({parts, tasks, relays ? 1 : tasks});

@@ -1,5 +1,6 @@
 // Scatters, and streamGatherOp. A bin is an element of the storage that is indexed.
 #include "collectives/sort.h"
+#include "core/checking.h"
 #include "core/failure.h"
 #include "core/storage.h"
 #include "core/task_size.h"
@@ -189,6 +190,7 @@ void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
         const Sweeps sweeps(kernel, site, shape, arguments);
         if (sweeps.count() > 0) {
             const Indexed destination(sweeps, sweeps.destination(0).stream());
+            note_destination(sweeps.destination(0).stream().shape());
             scatter(sweeps, destination);
             destination.commit();
         }

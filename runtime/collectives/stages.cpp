@@ -73,6 +73,7 @@ Survey::Survey(const Sweeps& sweeps, const char* suffix)
 
 Survey::Survey(const Sweeps& sweeps, const char* suffix, const Point& size)
     : Pass(sweeps.device, sweeps.kernel, sweeps.is_dense_, suffix) {
+    mark_as_repeated();
     std::vector<Argument> read;
     for (const Argument& each : sweeps.arguments_) {
         if (each.access() == Access::update)

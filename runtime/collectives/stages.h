@@ -15,6 +15,9 @@ public:
 
     [[nodiscard]] BufferPtr scratch(Index count, std::size_t element_size) const;
     [[nodiscard]] BufferPtr zeros(Index count, std::size_t element_size) const;
+    [[nodiscard]] bool may_relay() const {
+        return device.shares_host_memory() && !kernel.program().checks();
+    }
     [[nodiscard]] Pass helper(const char* stem, const char* suffix = "") const {
         return {device, kernel, EntryName{stem, suffix}};
     }

@@ -48,7 +48,7 @@ struct Grid {
 };
 
 /// Kernels' shared arrays are sized for this many threads.
-constexpr Index largest_group = 256;
+inline constexpr Index largest_group = 256;
 
 /// Operations take effect in the order called, from any thread. They throw Failure.
 class Device {

@@ -1,5 +1,6 @@
 // Which device a thread runs on.
 #include "brook/runtime_names.h"
+#include "core/checking.h"
 #include "core/device.h"
 #include "core/failure.h"
 
@@ -167,7 +168,9 @@ void finish() {
     as_operation("finish", {}, [] { current_device().wait(); });
 }
 
-Program::Program(const char* name, std::initializer_list<Code> code) noexcept : name_(name) {
+Program::Program(const char* name, std::initializer_list<Code> code, const Check* checks) noexcept
+    : name_(name), checks_(checks) {
+    if (checks) watch_unwritten_streams();
     std::copy_n(code.begin(), std::min(code.size(), code_.size()), code_.begin());
     for (const Code& part : code) register_backend(*part.backend);
 }

@@ -20,14 +20,14 @@ UntypedStream stream_in(const Borrowed& given, Home home) {
 }
 
 BufferPtr borrow(Device& device, const Borrowed& given) {
-    return std::make_shared<Buffer>(device, const_cast<void*>(given.memory),
-                                    Buffer::Owner::caller);
+    return std::make_shared<Buffer>(device, const_cast<void*>(given.memory), Buffer::Owner::caller);
 }
 
 UntypedStream wrap_host(const Borrowed& array) {
     UntypedStream stream;
-    as_operation("wrap_host", {},
-                 [&] { stream = stream_in(array, {borrow(open_device(cpu_backend(), 0), array)}); });
+    as_operation("wrap_host", {}, [&] {
+        stream = stream_in(array, {borrow(open_device(cpu_backend(), 0), array)});
+    });
     return stream;
 }
 

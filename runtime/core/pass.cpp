@@ -1,9 +1,10 @@
 #include "core/pass.h"
 
+#include "core/checking.h"
 #include "core/entry_cache.h"
 #include "core/failure.h"
+#include "core/profile.h"
 #include "core/storage.h"
-#include "core/timings.h"
 
 #include <algorithm>
 #include <atomic>
@@ -50,14 +51,16 @@ bool clobbers(const Argument& output, const Argument& input) {
     const UntypedStream& written = output.stream();
     const UntypedStream& read = input.stream();
     if (!written.overlaps(read)) return false;
-    const bool same_elements =
-        written.storage()->coincides_with(*read.storage()) && written.shape() == read.shape() && layout_of(written).offset == layout_of(read).offset;
+    const bool same_elements = written.storage()->coincides_with(*read.storage()) &&
+                               written.shape() == read.shape() &&
+                               layout_of(written).offset == layout_of(read).offset;
     return !input.is_swept() || !output.is_swept() || !same_elements;
 }
 
 bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
                  const std::vector<Argument>& arguments) {
-    kernel.program(); // its back ends must be known before a device is chosen
+    const Program& program =
+        kernel.program(); // its back ends must be known before a device is chosen
     bool dense = true;
     for (const Argument& argument : arguments) {
         if (!argument.is_stream() && !argument.given_shape()) continue;
@@ -73,6 +76,16 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
         dense = dense && is_whole(argument.stream()) && own == shape;
     }
     if (kernel.rounds_positions) warn_of_rounded_positions(kernel, site, shape);
+    if (program.checks()) {
+        begin_checked_sweep(site, shape);
+        for (const Argument& each : arguments) {
+            if (is_only_read(each))
+                note_read(kernel.operation, site,
+                          ("the stream for '" + std::string(each.name()) + '\'').c_str(),
+                          each.stream());
+        }
+    }
+    if (profile::is_on()) profile::begin_sweep(kernel, site, shape, arguments);
     ++counters().sweeps;
     return dense;
 }
@@ -131,7 +144,8 @@ void Pass::add_arguments(const std::vector<Argument>& arguments) {
     for (const Argument& input : arguments) {
         if (!is_only_read(input)) continue;
         BufferPtr contents = input.stream().storage()->contents(*device_);
-        if (contents.use_count() == 1) buffers_.push_back(std::move(contents)); // a caller's, copied
+        if (contents.use_count() == 1)
+            buffers_.push_back(std::move(contents)); // a caller's, copied
     }
     for (const Argument& argument : arguments) {
         if (!argument.is_stream()) {
@@ -192,13 +206,16 @@ void Pass::add_value(const void* value, std::size_t size) {
 
 template <typename Start>
 void Pass::launch_by(const Start& start) {
-    are_timings_wanted() ? time_launch(*device_, *kernel_, start) : start();
+    profile::is_on() ? profile::time_launch(*device_, *kernel_, start) : start();
     for (const auto& [storage, buffer] : destinations_) storage->adopt(buffer);
     ++counters().launches;
 }
 
 void Pass::launch(const Grid& grid) {
+    const Check* checks = kernel_->program().checks();
+    if (checks) add_buffer(empty_log(*device_, checks));
     launch_by([&] { device_->launch(entry_, grid, slots_); });
+    if (checks && !is_repeated_) read_log(*buffers_.back(), checks);
 }
 
 void Pass::launch_after(Pass& first, const Task& link, Index tasks) {

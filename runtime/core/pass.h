@@ -1,14 +1,13 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/part_sizes.h"
 #include "cpu/relay.h"
 
 #include <algorithm>
 #include <cstring>
 
 namespace freshet {
-
-inline Index divide_up(Index count, Index step) { return (count + step - 1) / step; }
 
 inline Index power_of_two_from(Index least) {
     Index power = 1;
@@ -66,6 +65,10 @@ public:
     void launch_after(Pass& first, const Task& link, Index tasks);
     [[nodiscard]] Task as_task();
 
+protected:
+    /// A later launch will make the same reports.
+    void mark_as_repeated() { is_repeated_ = true; }
+
 private:
     /// The memory that the kernel writes for `storage`, which several outputs may share.
     BufferPtr destination(Storage& storage, const std::vector<Argument>& arguments);
@@ -79,6 +82,7 @@ private:
     bool is_dense_ = true;
     bool uses_cpu_schedule_;
     bool has_gathers_ = false;
+    bool is_repeated_ = false;
     std::vector<Slot> slots_;
     std::vector<BufferPtr> buffers_;
     std::vector<std::pair<Storage*, BufferPtr>> destinations_;

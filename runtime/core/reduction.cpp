@@ -14,12 +14,8 @@
 namespace freshet {
 namespace {
 
-constexpr Index elements_per_gpu_thread = 16;
 // Half of the least that OpenCL allows a device, since vectors of three are padded there.
 constexpr Index local_bytes = 16384;
-// Short enough that a float sum's lanes lose little precision.
-constexpr Index longest_cpu_part = 16384;
-constexpr Index plenty_of_cpu_parts = 256;
 constexpr Index highest_column_part = 256;
 // The kernels are written for these two.
 constexpr Index strip_bytes = 16384;
@@ -27,7 +23,6 @@ constexpr Index rows_together = 8;
 constexpr Index narrowest_strip = 8;
 constexpr Index narrowest_gpu_row = 64;
 constexpr Index plenty_of_cpu_tasks = 16;
-constexpr Index plenty_of_gpu_threads = Index{1} << 18U;
 
 /// `segments` results still have `length` values each.
 struct Remaining {
@@ -60,27 +55,12 @@ bool are_columns(const Point& block, const Point& whole, const std::vector<Argum
     if (block.x != 1 || block.y == 1 || block.z * block.w != 1) return false;
     if (is_for_cpu) return whole.x >= narrowest_strip;
     // A GPU's thread steps evenly down each stream.
-    return whole.x > 1 && std::all_of(arguments.begin(), arguments.end(), [&](const Argument& each) {
+    return whole.x > 1 &&
+           std::all_of(arguments.begin(), arguments.end(), [&](const Argument& each) {
                if (!each.is_swept() || each.is_on_results()) return true;
                const Index height = each.stream().shape().extent().y;
                return height == whole.y || height == 1;
            });
-}
-
-/// More than the least if that still fills the device, or if it saves a pass.
-Index elements_per_thread(const Remaining& remaining, Index team) {
-    constexpr Index most = 4 * elements_per_gpu_thread;
-    const bool is_large = remaining.segments * remaining.length >= most * plenty_of_gpu_threads;
-    Index each = elements_per_gpu_thread;
-    if (!is_large && remaining.length > most * team) return each;
-    while (each < most && each * team < remaining.length) each *= 2;
-    return each;
-}
-
-Index team_size(Index length, Index limit) {
-    Index team = 1;
-    while (team < limit && team * elements_per_gpu_thread < length) team *= 2;
-    return team;
 }
 
 class Reduction {
@@ -107,9 +87,8 @@ public:
         const Index group = group_size(pass, kernel);
         const Index team = team_size(length / rows, group);
         const Index span = pass.uses_cpu_schedule()
-                               ? std::min(span_for(kernel, segments * length, plenty_of_cpu_parts),
-                                          longest_cpu_part)
-                               : team * elements_per_thread({segments * rows, length / rows}, team);
+                               ? cpu_part(cost_of(kernel), segments * length)
+                               : gpu_part(segments * rows, length / rows, team);
         const Index parts = add_parameters(pass, std::move(arguments), box, span, rows);
         if (pass.uses_cpu_schedule()) {
             pass.launch({parts, 1, is_worth_threads(kernel, segments * length)});
@@ -159,7 +138,8 @@ private:
     static bool is_guard(const UntypedTarget& target) { return !target.stream && !target.variable; }
 
     /// Cuts each result's values into parts of `span`, and gives the number of all parts.
-    Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span, Index rows = 1) {
+    Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span,
+                         Index rows = 1) {
         const Index length =
             std::exchange(remaining_.length, rows * divide_up(remaining_.length / rows, span));
         const Index parts = remaining_.segments * remaining_.length;
@@ -253,7 +233,8 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
         } else if (!is_for_cpu && !(is_dense && split.last().dense) && kernel.sizes.row_items > 0 &&
                    block.x >= narrowest_gpu_row) {
             Pass first(device, split.last(), false, "_rows");
-            reduction.run(first, kernel, {all.begin(), on_results}, box, block.y * block.z * block.w);
+            reduction.run(first, kernel, {all.begin(), on_results}, box,
+                          block.y * block.z * block.w);
         } else {
             Pass first(device, split.last(), is_dense);
             reduction.run(first, kernel, {all.begin(), on_results}, box);

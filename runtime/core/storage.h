@@ -30,6 +30,8 @@ public:
     void start_as(Steps steps) { steps_ = std::move(steps); }
     [[nodiscard]] const Steps& steps() const { return steps_; }
 
+    [[nodiscard]] bool is_unwritten() const { return !buffer_ && !home_.buffer && !steps_.write; }
+
     /// The elements on `device`, moved there or cleared as needed.
     BufferPtr contents(Device& device);
 

@@ -1,7 +1,9 @@
 #include "freshet/stream.h"
 
+#include "core/checking.h"
 #include "core/failure.h"
 #include "core/pass.h"
+#include "core/profile.h"
 #include "core/storage.h"
 
 #include <algorithm>
@@ -30,6 +32,15 @@ void for_each_run(const UntypedStream& stream, const Visit& visit) {
                             (plane / extent.z * layout.stride.w);
         visit(bytes(start), bytes(done), bytes(run));
     }
+}
+
+template <typename Work>
+void as_transfer(const char* operation, const Site& site, const UntypedStream& stream,
+                 const Work& work) {
+    if (!profile::is_on()) return work();
+    profile::time_transfer(operation, site,
+                           static_cast<std::size_t>(stream.shape().count()) * stream.element_size(),
+                           work);
 }
 
 void require_memory(const void* host, const UntypedStream& stream) {
@@ -112,10 +123,10 @@ bool UntypedStream::overlaps(const UntypedStream& other) const {
     if (storage_ != other.storage_)
         return storage_ && other.storage_ && storage_->shares_home_with(*other.storage_);
     return std::all_of(axes.begin(), axes.end(), [&](auto axis) {
-               return std::max(origin_.*axis, other.origin_.*axis) <
-                      std::min(origin_.*axis + shape_.extent().*axis,
-                               other.origin_.*axis + other.shape_.extent().*axis);
-           });
+        return std::max(origin_.*axis, other.origin_.*axis) <
+               std::min(origin_.*axis + shape_.extent().*axis,
+                        other.origin_.*axis + other.shape_.extent().*axis);
+    });
 }
 
 void upload(Device& device, const void* from, const UntypedStream& stream) {
@@ -133,19 +144,24 @@ void UntypedStream::read(const void* from, const Site& site) const {
     as_operation("streamRead", site, [&] {
         storage_of(*this, "the stream");
         require_memory(from, *this);
-        upload(current_device(), from, *this);
+        as_transfer("streamRead", site, *this, [&] { upload(current_device(), from, *this); });
     });
 }
 
 void UntypedStream::write(void* to, const Site& site) const {
     as_operation("streamWrite", site, [&] {
         Device& device = current_device();
-        const BufferPtr buffer = storage_of(*this, "the stream").contents(device);
+        Storage& storage = storage_of(*this, "the stream");
+        note_read("streamWrite", site, "its stream", *this);
+        const BufferPtr buffer = storage.contents(device);
         require_memory(to, *this);
         count_wait();
-        for_each_run(*this, [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
-            device.download(buffer->handle(), offset, bytes,
-                            static_cast<std::byte*>(to) + dense_offset);
+        as_transfer("streamWrite", site, *this, [&] {
+            for_each_run(*this,
+                         [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
+                             device.download(buffer->handle(), offset, bytes,
+                                             static_cast<std::byte*>(to) + dense_offset);
+                         });
         });
     });
 }

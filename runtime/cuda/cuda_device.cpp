@@ -1,4 +1,5 @@
-// Work goes to the thread's own stream, or else the default one. Events keep it in order between them.
+// Work goes to the thread's own stream, or else the default one. Events keep it in order between
+// them.
 #include "core/entry_cache.h"
 #include "core/interop.h"
 #include "cuda/vendor.h"
@@ -45,7 +46,8 @@ public:
     }
     void release(void* buffer) noexcept override { (void)FRESHET_GPU(Free)(buffer); }
     void clear(void* buffer, std::size_t bytes) override {
-        in_order([&](GpuStream stream) { FRESHET_GPU_CALL(MemsetAsync, buffer, 0, bytes, stream); });
+        in_order(
+            [&](GpuStream stream) { FRESHET_GPU_CALL(MemsetAsync, buffer, 0, bytes, stream); });
     }
     void copy(const Address& from, const Address& to, std::size_t bytes) override {
         transfer(static_cast<std::byte*>(to.buffer) + to.offset,
@@ -77,9 +79,9 @@ public:
         }
         std::vector<void*> arguments = addresses(slots);
         in_order([&](GpuStream stream) {
-            const int status =
-                entry.cuda->launch(static_cast<unsigned>(grid.groups),
-                                   static_cast<unsigned>(grid.group_size), arguments.data(), stream);
+            const int status = entry.cuda->launch(static_cast<unsigned>(grid.groups),
+                                                  static_cast<unsigned>(grid.group_size),
+                                                  arguments.data(), stream);
             require(static_cast<GpuStatus>(status), "LaunchKernel");
         });
     }
@@ -131,8 +133,9 @@ private:
     }
 
     void transfer(void* to, const void* from, std::size_t bytes, FRESHET_GPU(MemcpyKind) kind) {
-        in_order(
-            [&](GpuStream stream) { FRESHET_GPU_CALL(MemcpyAsync, to, from, bytes, kind, stream); });
+        in_order([&](GpuStream stream) {
+            FRESHET_GPU_CALL(MemcpyAsync, to, from, bytes, kind, stream);
+        });
     }
 
     int ordinal_;
@@ -148,7 +151,8 @@ std::vector<DeviceInfo> list_gpus() {
     int count = 0;
     const GpuStatus status = FRESHET_GPU(GetDeviceCount)(&count);
     if (status == FRESHET_GPU(ErrorInsufficientDriver))
-        throw Failure("the " + title + " driver is missing, or older than the " + title + " runtime");
+        throw Failure("the " + title + " driver is missing, or older than the " + title +
+                      " runtime");
     require(status, "GetDeviceCount");
     if (count == 0) throw Failure(title + " finds no GPU");
     std::vector<DeviceInfo> devices;

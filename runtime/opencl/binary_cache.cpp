@@ -1,4 +1,5 @@
-// A file is named after a digest of its key, and holds a digest of the rest, the key and the binary.
+// A file is named after a digest of its key, and holds a digest of the rest, the key and the
+// binary.
 #include "opencl/binary_cache.h"
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// Compiled OpenCL programs, kept from run to run. Whatever goes wrong with it, the program is built.
+// Compiled OpenCL programs, kept from run to run. Whatever goes wrong with it, the program is
+// built.
 #pragma once
 
 #include <filesystem>

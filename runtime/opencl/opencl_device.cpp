@@ -129,18 +129,18 @@ public:
         fill_with_zeros(buffer, body, bytes - body, 1);
     }
     void copy(const Address& from, const Address& to, std::size_t bytes) override {
-        check(clEnqueueCopyBuffer(Turn(*this).queue, memory(from.buffer), memory(to.buffer), from.offset,
-                                  to.offset, bytes, 0, nullptr, nullptr),
+        check(clEnqueueCopyBuffer(Turn(*this).queue, memory(from.buffer), memory(to.buffer),
+                                  from.offset, to.offset, bytes, 0, nullptr, nullptr),
               "clEnqueueCopyBuffer");
     }
     void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) override {
-        check(clEnqueueWriteBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, from, 0, nullptr,
-                                   nullptr),
+        check(clEnqueueWriteBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, from,
+                                   0, nullptr, nullptr),
               "clEnqueueWriteBuffer");
     }
     void download(void* buffer, std::size_t offset, std::size_t bytes, void* to) override {
-        check(clEnqueueReadBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, to, 0, nullptr,
-                                  nullptr),
+        check(clEnqueueReadBuffer(Turn(*this).queue, memory(buffer), CL_TRUE, offset, bytes, to, 0,
+                                  nullptr, nullptr),
               "clEnqueueReadBuffer");
     }
 
@@ -209,8 +209,8 @@ private:
                          std::size_t pattern_bytes) {
         if (bytes == 0) return;
         const std::array<std::byte, widest_pattern> zeros{};
-        check(clEnqueueFillBuffer(Turn(*this).queue, memory(buffer), zeros.data(), pattern_bytes, offset,
-                                  bytes, 0, nullptr, nullptr),
+        check(clEnqueueFillBuffer(Turn(*this).queue, memory(buffer), zeros.data(), pattern_bytes,
+                                  offset, bytes, 0, nullptr, nullptr),
               "clEnqueueFillBuffer");
     }
 
@@ -240,8 +240,8 @@ private:
 std::vector<DeviceInfo> list_opencl() {
     std::vector<DeviceInfo> devices;
     for (cl_device_id id : all_devices()) {
-        devices.push_back(
-            {"opencl:" + std::to_string(devices.size()), opencl::device_text(id, CL_DEVICE_NAME), is_gpu(id)});
+        devices.push_back({"opencl:" + std::to_string(devices.size()),
+                           opencl::device_text(id, CL_DEVICE_NAME), is_gpu(id)});
     }
     return devices;
 }
@@ -276,14 +276,16 @@ UntypedStream wrap_opencl(const Borrowed& buffer) {
         cl_mem handle = memory(const_cast<void*>(buffer.memory));
         auto* device = dynamic_cast<OpenClDevice*>(&current_device());
         if (!device || device->context() != memory_info<cl_context>(handle, CL_MEM_CONTEXT))
-            throw Failure("the buffer is not in this thread's context; call use_opencl_queue first");
+            throw Failure(
+                "the buffer is not in this thread's context; call use_opencl_queue first");
         const auto room = memory_info<std::size_t>(handle, CL_MEM_SIZE);
         clRetainMemObject(handle);
         Home home{std::make_shared<Buffer>(*device, handle, Buffer::Owner::both)};
         constexpr std::uintptr_t cache_line = 64;
         home.is_aligned = memory_info<std::uintptr_t>(handle, CL_MEM_HOST_PTR) % cache_line == 0;
         Borrowed given = buffer;
-        given.is_read_only = (memory_info<cl_mem_flags>(handle, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
+        given.is_read_only =
+            (memory_info<cl_mem_flags>(handle, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
         stream = stream_in(given, std::move(home));
         if (stream.storage()->bytes() <= room) return;
         throw Failure("the buffer's " + std::to_string(room) + " bytes are too few for " +

@@ -4,8 +4,9 @@
 source "$(dirname "$0")/common.sh"
 
 exits 0 freshet build "$examples/from_python/signals.br" --api c -t cpu -o libsignals.so
-prints '4.0 [[0.5, 0.5], [0.5, 0.5]]
-signal has elements of 8 bytes, not 4' /usr/bin/python3 "$examples/from_python/signals.py" ./libsignals.so
+exits 0 /usr/bin/python3 "$examples/from_python/signals.py" ./libsignals.so
+holds "$out" '4.0 [[0.5, 0.5], [0.5, 0.5]]'
+holds "$out" 'has elements of 8 bytes, not 4'
 
 cat >a.br <<'END'
 typedef struct { float gain; int offset; } Line;

@@ -13,7 +13,7 @@ cat >translate <<'END'
 echo translating
 "$FRESHET" a.br -t cpu -I "$folder" --tuning sizes --depfile a.d --depfile-target stamp && touch stamp
 END
-printf 'stamp:\n\t@sh translate\n-include a.d\n' >Makefile
+printf 'stamp:\n\t@sh translate\n%%.br:\n-include a.d\n' >Makefile
 printf 'rule t\n  command = sh translate\n  depfile = a.d\nbuild stamp: t\n' >build.ninja
 
 for tool in make ninja; do

@@ -27,5 +27,5 @@ for suffix in cl cu cpu.cpp; do
 done
 exits 0 env CXX="${CXX:-c++} -g" "$FRESHET" build 'a b.br' -t cpu -o program
 exits 0 gdb -batch -ex 'info line "a b.br":6' -ex 'info line "a b.br":10' program
-holds "$out" 'Line 6 of "a b.br" starts at address'
-holds "$out" 'Line 10 of "a b.br" starts at address'
+holds "$out" "Line 6 of \"$PWD/a b.br\" starts at address"
+holds "$out" "Line 10 of \"$PWD/a b.br\" starts at address"

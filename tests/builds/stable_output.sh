@@ -42,11 +42,14 @@ prints '' freshet a.br "${options[@]}" -o old
 sed -i 's/    b = a + 1.0f;/    float more = a + 2.0f;\n    b = more * more - a;/' a.br
 prints '' freshet a.br "${options[@]}" -o new
 differ old/a.br.cl new/a.br.cl
+# Leaves out whatever starts with a line that names it, and the table of line numbers.
 untouched() {
-    awk -v RS= '!/edited/' "$1" | grep -v '^const freshet::Site br_line::'
+    sed 's/^)cl", R"cl($//' "$1" | awk '
+        /^[^ }]/ { is_theirs = /edited/ || /^const freshet::Site br_line::/ }
+        NF && !is_theirs'
 }
 for file in old/*; do
-    same "$(untouched "new/${file#old/}")" "$(untouched "$file")"
+    diff <(untouched "new/${file#old/}") <(untouched "$file")
 done
 untouched old/a.br.cu >rest
 holds rest bystander_sum_general

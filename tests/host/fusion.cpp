@@ -37,6 +37,9 @@ TEST_CASE("reductions share a sweep unless one needs another's result") {
     splits("sum(a, x); float y = x; sum(a, y); host[0] = y;", 2,
            "the host code up to line 2 may need");
     splits("float& y = x; sum(a, x); scale(a, y, o);", 2, "the host code up to line 2 may need");
+    splits("sum(a, x); printf(\"%g\", x); f(a, o);", 2,
+           "the printf on line 2 waits for the result of sum");
+    fuses("printf(\"%g\", x); sum(a, x); f(a, o);");
     splits("float r<2>; sum(a, x); sum(a, r);", 2, "a variable and r differ in shape");
 }
 

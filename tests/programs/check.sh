@@ -4,6 +4,7 @@
 # Builds a Brook program and compares what it prints with PROGRAM.expected. CHECK is one of:
 #   fused, unfused  on the CPU, on OpenCL under both schedules, and on emulated CUDA
 #   split           the same, with kernels cut into passes, each of which must fit or draw a warning
+#   checked         the same, with --checked
 #   portable        on the CPU, with standard C++ alone
 #   vendors         nvcc and clang's OpenCL front end accept the kernels without a warning
 #   hip             hipcc accepts the kernels, and they run in emulated wavefronts of 64 lanes
@@ -13,7 +14,7 @@
 # A line "// explain: TEXT" in the program says that `freshet explain` prints TEXT.
 # "// split: TEXT" says the same for the check split, whose limit "// limit: LIMIT" replaces.
 # "// always check: CHECK" puts a check among those that run without --all.
-# "// counts its sweeps" leaves out unfused and split.
+# "// counts its sweeps" leaves out unfused, checked and split.
 # meson.build sets the variables in capitals.
 set -euo pipefail
 check=$1 program=$2
@@ -61,6 +62,7 @@ check_explanation() {
     local label=$1 explanation wanted
     shift
     explanation=$("$FRESHET" explain "$program" "$@" | tee "$work/explanation")
+    if grep -B 2 'edit: none is known' <<<"$explanation"; then exit 1; fi
     while IFS= read -r wanted; do
         grep -qF -- "$wanted" <<<"$explanation" && continue
         printf 'the explanation lacks "%s":\n%s\n' "$wanted" "$explanation"
@@ -123,6 +125,7 @@ fused)
     on_every_device
     ;;
 unfused) on_every_device --no-fuse ;;
+checked) on_every_device --checked ;;
 split)
     limit=$(sed -n 's|^// limit: ||p' "$program")
     limit=${limit:-instructions=96,registers=32,inputs=16,outputs=4}

@@ -42,11 +42,11 @@ foreach program : programs.stdout().strip().split('\n')
   if name in ['items_of_threads', 'particle_grid']
     usual += ['hip']
   endif
-  foreach each : ['fused', 'unfused', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
+  foreach each : ['fused', 'unfused', 'checked', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
     if each == 'oclgrind' and text.contains('// too large for oclgrind')
       continue
     endif
-    if each in ['unfused', 'split'] and text.contains('// counts its sweeps')
+    if each in ['unfused', 'checked', 'split'] and text.contains('// counts its sweeps')
       continue
     endif
     is_usual = usual.contains(each) or text.contains('// always check: ' + each)

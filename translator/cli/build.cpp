@@ -56,7 +56,8 @@ bool run_and_report(const std::vector<Job>& jobs) {
 
 Build::Build(const Request& request, const std::vector<Translation>& translations,
              Installation installation, Targets targets)
-    : installation_(std::move(installation)), targets_(targets), options_(request.options), is_library_(request.builds_library()) {
+    : installation_(std::move(installation)), targets_(targets), options_(request.options),
+      is_library_(request.builds_library()) {
     for (fs::path& directory : options_.include_directories) {
         directory = fs::weakly_canonical(fs::absolute(directory));
     }

@@ -45,7 +45,8 @@ constexpr std::array manuals{
            "  freshet blur.br -t cuda --tuning blur.tuning\n"},
     Manual{Command::explain, "explain", "freshet explain FILE.br [OPTIONS]",
            "Show the stream graph, what fused, and why the rest did not",
-           "  freshet explain blur.br\n"},
+           "  freshet explain blur.br\n"
+           "  freshet explain blur.br --format html -o blur.html\n"},
     Manual{Command::devices, "devices", "freshet devices", "List the devices that can run here",
            "  freshet devices\n"},
     Manual{Command::flags, "flags", "freshet flags [OPTIONS]",
@@ -55,6 +56,9 @@ constexpr std::array manuals{
            "Write the runtime as a few files to check in",
            "  freshet runtime -o gen && freshet blur.br -t cpu -o gen\n"
            "  g++ -std=c++17 -I gen gen/*.cpp\n"},
+    Manual{Command::lsp, "lsp", "freshet lsp [OPTIONS]",
+           "Serve an editor, by the Language Server Protocol",
+           "  freshet lsp -I include --checked\n"},
 };
 
 /// The options that need more than storing.
@@ -96,16 +100,20 @@ void add_translation_options(CLI::App& app, Request& request, Arguments& argumen
     app.add_option("FILE", arguments.files)->group("");
     add_repeatable(app, "-I", arguments.include_directories, "DIR", "Look for includes in DIR");
     add_repeatable(app, "-D", request.options.defines, "NAME[=VALUE]", "Define a macro");
-    app.add_option("--api", arguments.api, "The interface for callers: native, c, brookgpu or brook+")
+    app.add_option("--api", arguments.api,
+                   "The interface for callers: native, c, brookgpu or brook+")
         ->option_text("NAME");
     app.add_flag("-w", arguments.no_warnings, "Show no warnings");
     add_repeatable(app, "-W", arguments.warning_flags, "error", "Treat warnings as errors");
     app.add_flag("--no-fuse", arguments.no_fuse, "Keep one kernel for each call");
+    app.add_flag("--checked", request.options.checked,
+                 "Report kernels' mistakes, and allow printf and assert in them");
     add_repeatable(app, "--limit", arguments.limits, "NAME=N,...",
                    "Split kernels beyond N instructions, registers, inputs or outputs");
     app.get_option("--limit")->delimiter(',');
     if (request.command != Command::tune) {
-        app.add_option("--tuning", arguments.tuning, "Use the sizes that freshet tune wrote to FILE")
+        app.add_option("--tuning", arguments.tuning,
+                       "Use the sizes that freshet tune wrote to FILE")
             ->option_text("FILE");
     }
     arguments.schedule = compiles(request.command) ? "both" : "gpu";
@@ -124,7 +132,9 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
                      "Write nothing; show a diff and fail if a file is out of date");
     }
     if (command == Command::runtime) {
-        app.add_option("-o,--output", arguments.output, "Write into DIR")->option_text("DIR")->required();
+        app.add_option("-o,--output", arguments.output, "Write into DIR")
+            ->option_text("DIR")
+            ->required();
         app.add_option("--api", arguments.api, "With brookgpu or brook+, add those interfaces")
             ->option_text("NAME");
         return;
@@ -134,9 +144,22 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
         app.add_option("-o,--output", arguments.output, "Write into DIR (default: here)")
             ->option_text("DIR");
     } else if (command == Command::build) {
-        app.add_option("-o,--output", arguments.output, "The executable to write, or a library that ends in .so")
+        app.add_option("-o,--output", arguments.output,
+                       "The executable to write, or a library that ends in .so")
             ->option_text("EXE")
             ->required();
+    } else if (command == Command::explain) {
+        app.add_option("--format", request.format, "text, json, dot or html (default: text)")
+            ->option_text("NAME");
+        app.add_option("-o,--output", arguments.output, "Write to FILE, and not to standard output")
+            ->option_text("FILE");
+    } else if (command == Command::run) {
+        app.add_flag("--profile", request.profiles,
+                     "Print each kernel's time and bandwidth at the end");
+        app.add_option("--trace", request.trace, "Write a trace that Chrome and Perfetto can show")
+            ->option_text("FILE");
+    } else if (command == Command::lsp) {
+        app.add_flag("--stdio")->description("No effect; some editors pass it");
     } else if (command == Command::tune) {
         app.add_option("-o,--output", arguments.output, "The file to update (default: FILE.tuning)")
             ->option_text("FILE");
@@ -194,6 +217,10 @@ void take_files(Request& request, const std::vector<std::string>& files) {
         } else {
             request.host_files.emplace_back(file);
         }
+    }
+    if (request.command == Command::lsp) {
+        if (!files.empty()) wrong_call("lsp takes no file; the editor sends them");
+        return;
     }
     if (request.brook_files.empty()) wrong_call("no .br file was given");
     if (request.command == Command::explain && files.size() > 1) {
@@ -274,7 +301,9 @@ void take_translation_options(Request& request, const Arguments& arguments) {
         options.tuning = parse_tuning(read_file(request.tuning_file), arguments.tuning);
         options.tuning_name = request.tuning_file.filename().string();
     }
-    options.fuse = !arguments.no_fuse;
+    options.fuse = !arguments.no_fuse && !options.checked;
+    options.explanation =
+        request.command != Command::explain ? Explanation::none : Explanation::text;
     for (const std::string& limit : arguments.limits) take_limit(options.limits, limit);
     options.api = api_named(arguments.api);
     options.c_interface = arguments.api == "c";
@@ -283,9 +312,9 @@ void take_translation_options(Request& request, const Arguments& arguments) {
     request.depfile = arguments.depfile;
     if (request.depfile.empty() && !request.depfile_target.empty())
         wrong_call("--depfile-target needs --depfile");
-    options.is_whole_program =
-        compiles(request.command) && request.brook_files.size() == 1 && request.host_files.empty() &&
-        !request.builds_library() && !options.c_interface;
+    options.is_whole_program = compiles(request.command) && request.brook_files.size() == 1 &&
+                               request.host_files.empty() && !request.builds_library() &&
+                               !options.c_interface;
     options.opencl_schedule = schedule_named(arguments.schedule);
     for (const std::string& directory : arguments.include_directories) {
         options.include_directories.emplace_back(directory.empty() ? "." : directory);

@@ -4,11 +4,13 @@
 #include "cli/depfile.h"
 #include "cli/devices.h"
 #include "cli/errors.h"
+#include "cli/explain.h"
 #include "cli/flags.h"
 #include "cli/outputs.h"
 #include "cli/runtime_files.h"
 #include "cli/translations.h"
 #include "cli/tune.h"
+#include "lsp/server.h"
 
 #include <cstdlib>
 
@@ -30,7 +32,8 @@ Targets targets_to_link(const Request& request, const Installation& installation
 void refuse_output_among(const auto& inputs, const fs::path& output, const char* option = "-o") {
     for (const fs::path& input : inputs) {
         if (same_file(input, output)) {
-            wrong_call("{} '{}' would overwrite the input '{}'", option, output.string(), input.string());
+            wrong_call("{} '{}' would overwrite the input '{}'", option, output.string(),
+                       input.string());
         }
     }
 }
@@ -130,6 +133,12 @@ std::unique_ptr<CacheEntry> build_cached(const Request& request) {
 [[noreturn]] void run(const Request& request) {
     const std::unique_ptr<CacheEntry> entry = build_cached(request);
     if (request.targets) setenv("FRESHET_DEVICE", request.device.c_str(), 1);
+    if (request.profiles) setenv("FRESHET_PROFILE", "1", 1);
+    if (!request.trace.empty()) {
+        refuse_output_among(request.brook_files, request.trace, "--trace");
+        refuse_output_among(request.host_files, request.trace, "--trace");
+        setenv("FRESHET_TRACE", fs::absolute(request.trace).c_str(), 1);
+    }
     Words arguments{request.brook_files.front().stem()};
     append(arguments, request.program_arguments);
     become(entry->program(), arguments);
@@ -138,7 +147,8 @@ std::unique_ptr<CacheEntry> build_cached(const Request& request) {
 void tune(const Request& request) {
     const Installation installation;
     if (targets_to_run(request, installation).hip) {
-        const std::string name = request.targets ? request.device : environment_variable("FRESHET_DEVICE");
+        const std::string name =
+            request.targets ? request.device : environment_variable("FRESHET_DEVICE");
         return tune_on({name, "", true}, request, installation);
     }
     const std::optional<DeviceInfo> device =
@@ -164,10 +174,15 @@ void carry_out(const Request& request) {
     case Command::build: build(request); break;
     case Command::run: run(request);
     case Command::tune: tune(request); break;
-    case Command::explain: fmt::print("{}", translate_portably(request).front().explanation); break;
+    case Command::explain: explain_program(request); break;
+    case Command::lsp:
+        if (!lsp::serve(request.options)) give_up("the editor left without a shutdown");
+        break;
     case Command::devices: print_devices(); break;
     case Command::flags: print_flags(request); break;
-    case Command::runtime: deliver(runtime_files(Installation(), request.options.api), request); break;
+    case Command::runtime:
+        deliver(runtime_files(Installation(), request.options.api), request);
+        break;
     }
 }
 

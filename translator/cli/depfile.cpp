@@ -6,7 +6,8 @@ namespace freshet::cli {
 namespace {
 
 std::string escaped(const std::filesystem::path& file) {
-    const std::string name = file.string().starts_with("./") ? file.string().substr(2) : file.string();
+    const std::string name =
+        file.string().starts_with("./") ? file.string().substr(2) : file.string();
     // Make would run what follows some of these as a command, and neither tool has an escape.
     if (name.find_first_of("\n\r\t;|") != std::string::npos || name.ends_with('\\'))
         give_up("a depfile cannot name '{}'; rename it", name);

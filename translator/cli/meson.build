@@ -33,6 +33,7 @@ cli = static_library(
   'depfile.cpp',
   'devices.cpp',
   'exit_status.cpp',
+  'explain.cpp',
   'files.cpp',
   'fingerprint.cpp',
   'flags.cpp',

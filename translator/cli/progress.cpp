@@ -19,8 +19,9 @@ Progress::~Progress() {
 
 void Progress::begin_step(const std::string& label) {
     constexpr int width = 30;
-    const std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(width * done_ / steps_, '#'),
-                                         width, done_ + 1, steps_, label);
+    const std::string line =
+        fmt::format("[{:<{}}] {}/{} {}", std::string(width * done_ / steps_, '#'), width, done_ + 1,
+                    steps_, label);
     fmt::print(stderr, "{}", is_on_terminal() ? clear_line + line : line + '\n');
     ++done_;
 }

@@ -7,7 +7,17 @@
 
 namespace freshet::cli {
 
-enum class Command : std::uint8_t { translate, build, run, tune, explain, devices, flags, runtime };
+enum class Command : std::uint8_t {
+    translate,
+    build,
+    run,
+    tune,
+    explain,
+    devices,
+    flags,
+    runtime,
+    lsp
+};
 
 /// The CPU is always a target.
 struct Targets {
@@ -44,6 +54,10 @@ struct Request {
     std::string depfile_target;
     bool only_checks = false;
 
+    std::string format = "text"; ///< of an explanation
+
+    bool profiles = false;
+    std::string trace;
     std::string device;
     std::vector<std::string> program_arguments;
 

@@ -77,7 +77,9 @@ private:
         std::istringstream lines(read_file(find(name)));
         for (std::string line; std::getline(lines, line);) {
             text += line.starts_with(start)
-                        ? in_place_of(line.substr(start.size(), line.find('"', start.size()) - start.size()), seen)
+                        ? in_place_of(line.substr(start.size(),
+                                                  line.find('"', start.size()) - start.size()),
+                                      seen)
                         : line + '\n';
         }
         return text;
@@ -101,9 +103,14 @@ std::string licence_of(const Installation& installation) {
 
 std::vector<GeneratedFile> runtime_files(const Installation& installation, Api api) {
     const bool has_originals = api != Api::native;
-    Names headers{main_header,           "freshet/brook.h",      "freshet/c.h",
-                  "freshet/c_calls.h",   "freshet/cpu_kernel.h", "freshet/cuda_kernel.h",
-                  "freshet/hip_kernel.h", "freshet/interop.h"};
+    Names headers{main_header,
+                  "freshet/brook.h",
+                  "freshet/c.h",
+                  "freshet/c_calls.h",
+                  "freshet/cpu_kernel.h",
+                  "freshet/cuda_kernel.h",
+                  "freshet/hip_kernel.h",
+                  "freshet/interop.h"};
     if (has_originals)
         headers.merge(names_in(installation.include_directory(), "brook", {".h", ".hpp"}));
     const std::string banner = fmt::format(
@@ -129,7 +136,8 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
     }
     files.push_back({"freshet_runtime.cpp", text});
 
-    // Apart, because Brook's global float4 would clash with CUDA's, and each dialect's with the other's.
+    // Apart, because Brook's global float4 would clash with CUDA's, and each dialect's with the
+    // other's.
     const auto add_apart = [&](const std::string& name, const Names& sources) {
         Names own;
         files.push_back({name, banner + joiner.sources(sources, own)});

@@ -77,7 +77,8 @@ public:
         : device_(device.name), request_(request), installation_(&installation) {
         targets_.add(device.name);
         const std::string schedule = environment_variable("FRESHET_OPENCL_SCHEDULE");
-        const bool is_gpu = targets_.opencl && !schedule.empty() ? schedule == "gpu" : device.is_gpu;
+        const bool is_gpu =
+            targets_.opencl && !schedule.empty() ? schedule == "gpu" : device.is_gpu;
         request_.options.opencl_schedule = is_gpu ? OpenClSchedule::gpu : OpenClSchedule::cpu;
         for (const KnobFacts& facts : knobs()) {
             if (facts.is_for_gpu == is_gpu) knobs_.push_back(&facts);

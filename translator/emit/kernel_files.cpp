@@ -42,7 +42,8 @@ constexpr std::string_view exact_hip = R"(
 #endif
 )";
 
-constexpr std::string_view hip_start = R"(// Shuffles stay within 32 lanes, so a wavefront may have 32 or 64.
+constexpr std::string_view hip_start =
+    R"(// Shuffles stay within 32 lanes, so a wavefront may have 32 or 64.
 
 #include <hip/hip_runtime.h>
 )";
@@ -58,8 +59,8 @@ constexpr std::string_view optional_runtime = R"(
 )";
 
 constexpr std::string_view nvrtc_constants = R"(#ifndef INFINITY // as under NVRTC
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
 #endif
 
 )";
@@ -98,8 +99,7 @@ std::string using_declarations(const Contents& contents) {
         text += "using freshet::" + name_of(record) + ";\n";
     for (const std::string& name : contents.types) {
         const auto type = ir::type_named(name);
-        if (type && type->is_vector())
-            text += "using freshet::" + name + ";\n";
+        if (type && type->is_vector()) text += "using freshet::" + name + ";\n";
     }
     return text;
 }
@@ -186,9 +186,10 @@ Listing cuda_or_hip_file(const ir::Module& module, const Contents& contents, Tar
         file.append(kernels);
         text += fmt::format("\n}} // namespace {}_kernels\n", kind);
     }
-    text += fmt::format("\n#ifdef FRESHET_INTERFACE{}{}#endif\n\n}} // namespace {}\n",
-                        unit.interface_check(), entry_table(contents, kind, kind + "_kernels::"),
-                        unit.space);
+    text +=
+        fmt::format("\n#if defined(FRESHET_INTERFACE){}{}{}#endif\n\n}} // namespace {}\n",
+                    is_hip ? " && !defined(__HIP_DEVICE_COMPILE__)" : "", unit.interface_check(),
+                    entry_table(contents, kind, kind + "_kernels::"), unit.space);
     return file;
 }
 

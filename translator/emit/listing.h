@@ -6,7 +6,8 @@
 namespace freshet::emit {
 
 struct Listing {
-    /// Holds from the line that starts at `offset` until the next. `at` has no file for Freshet's own code.
+    /// Holds from the line that starts at `offset` until the next. `at` has no file for Freshet's
+    /// own code.
     struct Mark {
         std::size_t offset;
         Location at;

@@ -95,13 +95,13 @@ Json describe(const ir::Function& entry, const Kernel* kernel, const ir::Module&
         const ir::Variable& variable = *each.variable;
         const bool is_buffer = variable.kind == ir::Variable::Kind::buffer;
         const bool is_padded = !is_buffer && variable.type.width == 3 && target == Target::opencl;
-        Json parameter{
-            {"name", names.of(each.variable)},
-            {"role", role_of(each, launch)},
-            {"type", variable.type == ir::index_type ? "long" : name_of(variable.type)},
-            {"bytes", (is_padded ? variable.type.with_width(4) : variable.type).bytes()},
-            {"is_buffer", is_buffer}};
-        if (rule && parameter["role"] == "size") parameter["value"] = rule->values.at(variable.name);
+        Json parameter{{"name", names.of(each.variable)},
+                       {"role", role_of(each, launch)},
+                       {"type", variable.type == ir::index_type ? "long" : name_of(variable.type)},
+                       {"bytes", (is_padded ? variable.type.with_width(4) : variable.type).bytes()},
+                       {"is_buffer", is_buffer}};
+        if (rule && parameter["role"] == "size")
+            parameter["value"] = rule->values.at(variable.name);
         parameters.push_back(std::move(parameter));
     }
     return {{"name", symbol},
@@ -115,9 +115,9 @@ Json describe(const ir::Function& entry, const Kernel* kernel, const ir::Module&
 
 Json describe(const graph::Launch& launch) {
     Json kernel{{"name", launch.name},
-                {"kind", launch.collective            ? "collective"
+                {"kind", launch.collective           ? "collective"
                          : launch.reductions.empty() ? "map"
-                                                      : "reduction"},
+                                                     : "reduction"},
                 {"calls", launch.is_fused() ? launch.parts : std::vector{launch.name}}};
     if (!launch.reductions.empty())
         kernel["combiner"] = launch.has_own_combiner() ? launch.name : launch.reductions[0].kernel;
@@ -145,11 +145,13 @@ void Manifest::add(const std::string& file_name, const ir::Module& module, Targe
                                    module, target, names));
     }
     const bool is_opencl = target == Target::opencl;
-    files_.push_back(to_text(Json{
-        {"name", file_name},
-        {"language", is_opencl ? "opencl" : target == Target::cuda ? "cuda" : "hip"},
-        {"options", is_opencl ? "-cl-std=CL1.2" : "-std=c++17 -DFRESHET_NO_RUNTIME"},
-        {"entry_points", entries}}));
+    files_.push_back(
+        to_text(Json{{"name", file_name},
+                     {"language", is_opencl                ? "opencl"
+                                  : target == Target::cuda ? "cuda"
+                                                           : "hip"},
+                     {"options", is_opencl ? "-cl-std=CL1.2" : "-std=c++17 -DFRESHET_NO_RUNTIME"},
+                     {"entry_points", entries}}));
 }
 
 std::string Manifest::text() const {
@@ -158,7 +160,8 @@ std::string Manifest::text() const {
                   {"source", unit_->file_name},
                   {"kernels", Json::array()},
                   {"files", Json::array()}};
-    for (const auto& [name, kernel] : kernels_) manifest["kernels"].push_back(describe(*kernel.launch));
+    for (const auto& [name, kernel] : kernels_)
+        manifest["kernels"].push_back(describe(*kernel.launch));
     for (const std::string& file : files_) manifest["files"].push_back(Json::parse(file));
     return to_text(manifest, 2) + '\n';
 }

@@ -1,4 +1,5 @@
-// Describes the kernel files to a program that launches them itself. docs/interop.md gives the format.
+// Describes the kernel files to a program that launches them itself. docs/interop.md gives the
+// format.
 #pragma once
 
 #include "emit/target.h"

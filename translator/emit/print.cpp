@@ -22,9 +22,11 @@ std::string declared(const ir::Var& variable, const Printing& printing) {
     const Dialect& dialect = printing.dialect;
     std::string name = printing.names.of(variable);
     if (variable->kind == Kind::buffer) {
-        const bool is_packed = variable->type.width == 3 && dialect.target == Target::opencl && !variable->is_tile;
+        const bool is_packed =
+            variable->type.width == 3 && dialect.target == Target::opencl && !variable->is_tile;
         return fmt::format(
-            "{}{}{}* {}", variable->is_tile ? dialect.tile : dialect.buffer, variable->is_read_only ? "const " : "",
+            "{}{}{}* {}", variable->is_tile ? dialect.tile : dialect.buffer,
+            variable->is_read_only ? "const " : "",
             type_text(is_packed ? variable->type.component() : variable->type, dialect), name);
     }
     name += brackets(variable->dimensions);

@@ -54,7 +54,8 @@ constexpr std::string_view device_words =
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "
     "atomic_and atomic_max atomic_min atomic_or atomic_xor vload8 vstore8 "
-    "vload3 vstore3 cpu_entries cuda_entries hip_entries opencl_source printf signbit isnormal fpclassify";
+    "vload3 vstore3 cpu_entries cuda_entries hip_entries opencl_source printf signbit isnormal "
+    "fpclassify";
 
 constexpr std::string_view built_in_functions =
     "abs_diff acosh acospi add_sat asinh asinpi atan2pi atanh atanpi bitselect cbrt clz copysign "
@@ -149,7 +150,8 @@ std::string without_reserved_prefix(std::string_view name) {
          "INTPTR_", "UINTMAX_", "UINTPTR_", "INT_FAST", "INT_LEAST", "PTRDIFF_", "SIG_ATOMIC_",
          "WCHAR_",  "WINT_",    "ATOMIC_",  "ADJ_",     "MOD_",      "STA_",     "CLOCK_",
          "FD_",     "NL_",      "PTHREAD_", "RENAME_",  "SEEK_",     "XATTR_",   "CLANG_",
-         "LLVM_",   "SPIR_",    "IMG_RO_",  "IMG_RW_",  "IMG_WO_",   "CU_",      "cles_", "HIP_", "ROCM_"});
+         "LLVM_",   "SPIR_",    "IMG_RO_",  "IMG_RW_",  "IMG_WO_",   "CU_",      "cles_",
+         "HIP_",    "ROCM_"});
     const bool is_reserved = std::ranges::any_of(
         prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
     std::string result = (is_reserved ? (name[0] == '_' ? "my" : "my_") : "") + std::string(name);

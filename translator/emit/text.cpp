@@ -64,11 +64,11 @@ public:
 
     void lay_out(std::size_t begin, std::size_t end, std::span<const Gap> gaps) {
         if (gaps.empty() || column_ + end - begin <= width_) return append(begin, end);
-        const int cost = std::ranges::min(gaps, {}, &Gap::cost).cost;
+        const int least = std::ranges::min(gaps, {}, &Gap::cost).cost;
         const Gap* before = nullptr;
         bool is_broken = false;
         for (auto first = gaps.begin();;) {
-            const auto next = std::ranges::find(first, gaps.end(), cost, &Gap::cost);
+            const auto next = std::ranges::find(first, gaps.end(), least, &Gap::cost);
             const std::size_t stop = next == gaps.end() ? end : next->at;
             if (before && (is_broken || column_ + 1 + stop - begin > width_)) {
                 start_line(*before);
@@ -85,6 +85,7 @@ public:
     }
 
     std::string text;
+    int cost = 0; ///< of all its breaks
 
 private:
     void append(std::size_t begin, std::size_t end) {
@@ -94,6 +95,7 @@ private:
 
     void start_line(const Gap& gap) {
         constexpr std::size_t deepest_margin = 64;
+        cost += gap.cost;
         const bool aligns =
             gap.bracket != std::string_view::npos && columns_[gap.bracket] < deepest_margin;
         column_ = aligns ? columns_[gap.bracket] + 1 : indent_ + indent_width;
@@ -107,20 +109,34 @@ private:
     std::vector<std::size_t> columns_;
 };
 
+Wrapper laid_out(std::size_t indent, std::size_t width, std::string_view code) {
+    Wrapper wrapper(indent, width, code);
+    wrapper.lay_out(0, code.size(), find_gaps(code));
+    return wrapper;
+}
+
 } // namespace
 
 std::string wrapped(int depth, std::string_view code) {
     const std::size_t indent = static_cast<std::size_t>(depth) * indent_width;
     if (indent + code.size() <= line_width) return std::string(indent, ' ').append(code) + '\n';
-    Wrapper wrapper(indent, line_width, code);
-    wrapper.lay_out(0, code.size(), find_gaps(code));
-    return std::move(wrapper.text) + '\n';
+    const Wrapper whole = laid_out(indent, line_width, code);
+    // Starting the value on a line of its own is better than breaking deep within it.
+    constexpr int cost_of_own_line = 15;
+    const std::size_t equals = code.find(" = ");
+    const std::string_view place = code.substr(0, equals);
+    if (equals != std::string_view::npos && indent + equals + 2 <= line_width &&
+        place.find_first_of("\"'{") == std::string_view::npos &&
+        std::ranges::count(place, '(') == std::ranges::count(place, ')')) {
+        const Wrapper value = laid_out(indent + indent_width, line_width, code.substr(equals + 3));
+        if (value.cost + cost_of_own_line < whole.cost)
+            return fmt::format("{:{}}{} =\n{}\n", "", indent, place, value.text);
+    }
+    return whole.text + '\n';
 }
 
 std::string wrapped_within(std::size_t width, std::string_view code) {
-    Wrapper wrapper(0, width, code);
-    wrapper.lay_out(0, code.size(), find_gaps(code));
-    return std::move(wrapper.text);
+    return laid_out(0, width, code).text;
 }
 
 std::string comment_text(std::string_view text) {

@@ -13,6 +13,7 @@ translator_sources += files(
   'check/operators.cpp',
   'check/pushes.cpp',
   'check/recovery.cpp',
+  'check/reports.cpp',
   'check/signature.cpp',
   'check/statements.cpp',
   'check/structs.cpp',

@@ -175,6 +175,10 @@ private:
         // Its result comes when the sweep is over.
         for (int later = number + 1; later <= last_; ++later) {
             if (!node.assigns.may_meet(graph_->nodes[later].uses)) continue;
+            for (const auto& [variable, printer] : graph_->nodes[later].uses.printers) {
+                if (node.assigns.variables.contains(variable))
+                    refuse("{} waits for the result of {}", printer, node.name);
+            }
             refuse("the host code up to line {} may need the result of {}",
                    graph_->nodes[later].line, node.name);
         }

@@ -37,8 +37,8 @@ Var array(std::string name, Type type, int length, Variable::Kind kind) {
 }
 
 Var buffer(std::string name, Type type, bool is_read_only, bool is_tile) {
-    return std::make_shared<Variable>(
-        Variable{std::move(name), std::move(type), Variable::Kind::buffer, {}, is_read_only, {}, is_tile});
+    return std::make_shared<Variable>(Variable{
+        std::move(name), std::move(type), Variable::Kind::buffer, {}, is_read_only, {}, is_tile});
 }
 
 Expr make(Expression::Form form, Type type, std::vector<Expr> operands) {

@@ -1,6 +1,7 @@
 // Statements and functions of the kernel IR. Control flow stays structured, as the user wrote it.
 #pragma once
 
+#include "ir/check_site.h"
 #include "ir/collective.h"
 #include "ir/expression.h"
 #include "support/source.h"
@@ -169,6 +170,8 @@ public:
     [[nodiscard]] const std::deque<Function>& functions() const { return functions_; }
 
     std::vector<Declare> constants;
+    bool is_checked = false;
+    std::vector<CheckSite> check_sites;
 
 private:
     std::deque<Function> functions_;

@@ -101,7 +101,9 @@ std::string name_of(const Indexing& indexing) {
     constexpr std::array names{"extent_of", "moved",   "clamped", "wrapped",
                                "is_inside", "resized", "ordinal", "position"};
     return names.at(static_cast<std::size_t>(indexing.kind)) +
-           std::string(indexing.spares_y ? "_plane" : indexing.spares_x ? "_row" : "");
+           std::string(indexing.spares_y   ? "_plane"
+                       : indexing.spares_x ? "_row"
+                                           : "");
 }
 
 bool is(const Expr& e, Kind kind) { return e->as<Indexing>() && e->as<Indexing>()->kind == kind; }

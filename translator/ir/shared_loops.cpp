@@ -117,8 +117,7 @@ struct SharedLoop {
 
 class Finder {
 public:
-    Finder(Function& kernel, const Module& module)
-        : module_(&module), dependence_(kernel, module) {
+    Finder(Function& kernel, const Module& module) : module_(&module), dependence_(kernel, module) {
         search(kernel.body);
     }
 
@@ -210,8 +209,9 @@ Value small(Operator op, const Value& a, const Value& b) {
 class Tiler {
 public:
     Tiler(Function& kernel, SharedLoops& made) : kernel_(&kernel), made_(&made), self_(0) {
-        self_ = kernel.parameters.emplace_back(variable("self", int_type), Role::constant, thread_port)
-                    .variable;
+        self_ =
+            kernel.parameters.emplace_back(variable("self", int_type), Role::constant, thread_port)
+                .variable;
     }
 
     /// Each thread loads one element of each tile, as its own position would read it.
@@ -274,9 +274,7 @@ private:
 
 } // namespace
 
-int shared_bytes(const Type& type) {
-    return (type.width == 3 ? type.with_width(4) : type).bytes();
-}
+int shared_bytes(const Type& type) { return (type.width == 3 ? type.with_width(4) : type).bytes(); }
 
 std::optional<SharedLoops> share_loops(Module& module, const std::string& kernel, int threads,
                                        int bytes) {

@@ -48,7 +48,7 @@ void sink_declarations(Block& block, Counts& all_uses) {
             Statement& first = loop && loop->start.size() == 1 ? loop->start[0] : statement;
             const Var variable = initialized_by(first);
             if (waiting.contains(variable) && (!loop || uses[variable] == all_uses[variable])) {
-                first = {Declare{variable, {first.as<Assign>()->value}}};
+                first.form = Declare{variable, {first.as<Assign>()->value}};
                 has_moved[waiting[variable]] = true;
             }
             for (const auto& entry : uses) waiting.erase(entry.first);
@@ -98,7 +98,7 @@ bool return_directly(Block& body, const Module& module) {
         body.push_back(std::move(exit));
         return false;
     }
-    *last = {Return{value}};
+    last->form = Return{value};
     return true;
 }
 

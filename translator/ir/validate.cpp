@@ -65,7 +65,9 @@ private:
             check_call(e);
         } else if (const auto* named = e->as<Intrinsic>()) {
             const IntrinsicFacts* facts = find_intrinsic(named->name);
-            require(facts && facts->parameters.size() == operands.size(), "a bad intrinsic");
+            const bool takes_any = named->name == "report";
+            require(facts && (takes_any || facts->parameters.size() == operands.size()),
+                    "a bad intrinsic");
         }
     }
 

@@ -51,7 +51,8 @@ private:
             return e->as<Call>() ? call(e) : e;
         });
         mark_tiles();
-        if (!findings_->copies || changes_.find_first_not_of('-') == std::string::npos) return copy_.name;
+        if (!findings_->copies || changes_.find_first_not_of('-') == std::string::npos)
+            return copy_.name;
         copy_.name = "." + word_of(copy_.name) + "_in_tile " + copy_.name + ' ' + changes_;
         copy_.comment = "The same, where all that it reads lies in a tile.";
         if (!findings_->copies->find(copy_.name)) findings_->copies->add(copy_);

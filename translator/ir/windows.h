@@ -32,7 +32,8 @@ std::map<int, Window> windows_of(const Module& module, const std::string& kernel
 /// port of their gather, or of the constant that is their extent.
 struct Windowed {
     std::string function;
-    /// What must lie within a stream, along one of its axes: by stream, that axis and the position's.
+    /// What must lie within a stream, along one of its axes: by stream, that axis and the
+    /// position's.
     std::map<std::array<int, 3>, Reach> bounds = {};
     /// These must have the same width and height.
     std::set<std::pair<int, int>> alike = {};

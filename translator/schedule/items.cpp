@@ -56,7 +56,9 @@ void singly(Writer& out, const Row& row, const Run& run, const ItemWork& work) {
 } // namespace
 
 ItemWork just_compute(const Entry& entry) {
-    return [&entry](Writer& out, const Entry::Place& place, const Entry::Diversions& diversions) { entry.compute(out, place, diversions); };
+    return [&entry](Writer& out, const Entry::Place& place, const Entry::Diversions& diversions) {
+        entry.compute(out, place, diversions);
+    };
 }
 
 HeldOutputs::HeldOutputs(const Entry& entry, Writer& out, int items)

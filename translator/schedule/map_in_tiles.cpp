@@ -72,10 +72,12 @@ private:
 
     /// Whether the tile is whole, and so far from every edge that nothing it reads is clamped.
     [[nodiscard]] Value is_inside() const {
-        Value all = both(at_most(corner_[0] + side(0), end_[0]), at_most(corner_[1] + side(1), end_[1]));
+        Value all =
+            both(at_most(corner_[0] + side(0), end_[0]), at_most(corner_[1] + side(1), end_[1]));
         std::vector<ir::Expr> tests;
         const auto require = [&](const ir::Expr& test) {
-            if (std::ranges::any_of(tests, [&](const ir::Expr& each) { return same(each, test); })) return;
+            if (std::ranges::any_of(tests, [&](const ir::Expr& each) { return same(each, test); }))
+                return;
             all = both(all, tests.emplace_back(test));
         };
         for (const auto& [key, reach] : tiles_->windowed.bounds) {
@@ -130,10 +132,10 @@ private:
     [[nodiscard]] Value tile_layout(int port) const {
         const ir::Window& window = tiles_->windows.at(port);
         const int pitch = TileShape(window, sizes_).pitch();
-        return ir::construct(ir::layout_type(),
-                             {entry_->extent(port), flat_point(1, pitch),
-                              ir::unary(ir::Operator::negate,
-                                        start(window, 1) * pitch + start(window, 0))});
+        return ir::construct(
+            ir::layout_type(),
+            {entry_->extent(port), flat_point(1, pitch),
+             ir::unary(ir::Operator::negate, start(window, 1) * pitch + start(window, 0))});
     }
 
     void compute_inside(Writer& out, const std::map<int, Value>& tiles) const {

@@ -104,8 +104,9 @@ void map_on_cpu(Entry& entry) {
     const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
                               return each.low != 0 || each.high != 0;
                           });
-    if (const auto rows =
-            entry.entries.dense.empty() && !has_ends ? Lockstep::of(entry, tuned(band)) : std::nullopt)
+    if (const auto rows = entry.entries.dense.empty() && !has_ends
+                              ? Lockstep::of(entry, tuned(band))
+                              : std::nullopt)
         return in_bands(entry, task.range, *rows);
     if (const auto lockstep = Lockstep::of(entry, tuned(one_row)))
         return each_piece(entry, task.range, std::bind_front(&Lockstep::map, *lockstep));

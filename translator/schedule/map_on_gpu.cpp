@@ -33,7 +33,8 @@ Value position_in_row(ir::Module& module, const Value& x, const Value& row, cons
         const Value size = out.let("size", p[2].field("size"));
         const auto give = [&](Writer& to, const Values& steps) {
             to.give(point([&](int axis) {
-                return axis < std::ssize(steps) ? origin.axis(axis) + steps[axis] : origin.axis(axis);
+                return axis < std::ssize(steps) ? origin.axis(axis) + steps[axis]
+                                                : origin.axis(axis);
             }));
         };
         out.when(less(p[1], size.axis(1)), [&](Writer& flat) { give(flat, {p[0], p[1]}); });
@@ -58,7 +59,8 @@ void map_rows(Entry& entry, int items) {
         step = out.let("step", minimum(across, warp));
         within = within / warp * (warp * items) + within % warp;
     }
-    const Value left = out.let("left", group.column * (items > 1 ? across * items : across) + within);
+    const Value left =
+        out.let("left", group.column * (items > 1 ? across * items : across) + within);
     leave_if(out, either(at_least(left, size.axis(0)),
                          at_least(row, size.axis(1) * size.axis(2) * size.axis(3))));
     const Value start = position_in_row(entry.module, left, row, entry.box());

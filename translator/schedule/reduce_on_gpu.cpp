@@ -86,9 +86,9 @@ struct Share {
 struct Steps {
     Steps(const Entry& entry, Writer& out, const Team& team, const Share& share, const Value& base)
         : first(base + (entry.commutes() ? team.member : team.member * share.each)),
-          end(out.let("end", base + (entry.commutes() ? share.count
-                                                      : minimum((team.member + 1) * share.each,
-                                                                share.count)))),
+          end(out.let("end", base + (entry.commutes()
+                                         ? share.count
+                                         : minimum((team.member + 1) * share.each, share.count)))),
           step(entry.commutes() ? team.size : 1) {}
 
     Value first;
@@ -100,9 +100,9 @@ struct Steps {
 ItemWork adding(const Entry& entry, const Team& team, const Value& is_first) {
     return [&entry, &team, is_first](Writer& out, const Entry::Place& place,
                                      const Entry::Diversions& diversions) {
-        assign_each(out, team.results,
-                    continued(entry, out, is_first, team.results,
-                              entry.compute(out, place, diversions)));
+        assign_each(
+            out, team.results,
+            continued(entry, out, is_first, team.results, entry.compute(out, place, diversions)));
         out.assign(is_first, ir::zero(ir::bool_type));
     };
 }
@@ -115,7 +115,10 @@ void reduce_dense(const Entry& entry, Writer& out, const Team& team, const Share
     const auto in_packs = [&](Writer& writer, int items) {
         const bool is_single = items == 1;
         stride(writer, "i", strides && !is_single ? base + team.member * items : steps.first,
-               steps.end, is_single ? steps.step : strides ? team.size * items : items,
+               steps.end,
+               is_single ? steps.step
+               : strides ? team.size * items
+                         : items,
                [&](Writer& body, const Value& i) { in_pack(entry, body, i, items, add); });
     };
     // Only the results decide this, so splitting a kernel does not regroup its operands.
@@ -133,7 +136,8 @@ void reduce_general(const Entry& entry, Writer& out, const Team& team, const Sha
                     const ItemWork& add) {
     const Steps steps(entry, out, team, share, share.begin);
     stride(out, "i", steps.first, steps.end, steps.step, [&](Writer& body, const Value& i) {
-        add(body, entry.general(body, position_in_block(entry.module, share.segment, i, entry.box())),
+        add(body,
+            entry.general(body, position_in_block(entry.module, share.segment, i, entry.box())),
             {});
     });
 }
@@ -160,7 +164,8 @@ void reduce_parts(Entry& entry, bool cuts_at_rows) {
     const Value part = out.let("part", thread / size);
     const Value member = out.let("member", narrowed(thread % size));
     const Value width = cuts_at_rows ? out.let("width", entry.box().field("size").axis(0)) : length;
-    const Value cuts = out.let(cuts_at_rows ? "cuts" : "parts_per_segment", (width + span - 1) / span);
+    const Value cuts =
+        out.let(cuts_at_rows ? "cuts" : "parts_per_segment", (width + span - 1) / span);
     const Value per_segment =
         cuts_at_rows ? out.let("parts_per_segment", length / width * cuts) : cuts;
     const Value segment = out.let("segment", part / per_segment);
@@ -174,7 +179,9 @@ void reduce_parts(Entry& entry, bool cuts_at_rows) {
     out.comment(entry.commutes()
                     ? "The operator commutes, so neighbouring threads read neighbouring elements."
                     : "Each thread takes consecutive elements, which keeps the operands in order.");
-    const Value active = out.let("active", entry.commutes() ? minimum(count, narrowed(size)) : (count + share.each - 1) / share.each);
+    const Value active =
+        out.let("active", entry.commutes() ? minimum(count, narrowed(size))
+                                           : (count + share.each - 1) / share.each);
     const Values results = entry.declare(out, "result");
     const Team team{size, member, active, results};
     out.when(less(member, active), [&](Writer& busy) {

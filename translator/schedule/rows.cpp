@@ -201,10 +201,10 @@ Column::Column(const Entry& entry, Writer& out, const Value& top)
         const Value stride = entry.layout(port).field("stride").axis(1);
         const bool may_repeat =
             entry.launch.ports[port].role == Role::input && !entry.launch.element.empty();
-        steps_.emplace(port, may_repeat ? out.let(entry.stream(port)->variable()->name + "_step",
-                                                  choose(equal(entry.extent(port).axis(1), 1), 0,
-                                                         stride))
-                                        : stride);
+        steps_.emplace(port, may_repeat
+                                 ? out.let(entry.stream(port)->variable()->name + "_step",
+                                           choose(equal(entry.extent(port).axis(1), 1), 0, stride))
+                                 : stride);
     }
 }
 
@@ -249,8 +249,7 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
     const Value x = Writer(start).declare("x", first.axis(0));
     ir::Block body;
     Writer(body).when(
-        inner.holds(x, x),
-        [&](Writer& then) { work.interior(then, inside, x, inner.end); },
+        inner.holds(x, x), [&](Writer& then) { work.interior(then, inside, x, inner.end); },
         [&](Writer& otherwise) {
             work.element(otherwise, row.place(x, false), x);
             otherwise.update(x, Operator::add, 1);

@@ -54,6 +54,9 @@ public:
         Writer& out = entry_->out;
         const Value span = entry_->add_index("span");
         const Value carry = shared_array(out, "carry", work_->type, 1)[0];
+        const Value results = threads_.uses_warps() ? shared_array(out, "of_threads", work_->type,
+                                                                   work_->tiling.group)
+                                                    : threads_.results();
         const Value part = group_number(out, "part");
         const Value begin = out.let("begin", part * span);
         const Value oldest = out.let("oldest", row_start(begin) / span);
@@ -68,7 +71,8 @@ public:
         const Value end = out.let("end", minimum(begin + span, elements_));
         stride(out, "start", begin, end, size_, [&](Writer& body, const Value& start) {
             const Folded folded = fold(body, start);
-            store(body, folded, threads_.results(), carry);
+            if (threads_.uses_warps()) body.assign(results[self_], folded.through);
+            store(body, folded, results, carry);
             body.when(is_last(), [&](Writer& then) {
                 then.assign(carry, joined_if(spans_tile(folded), carry, folded.through));
             });

@@ -38,7 +38,7 @@ bool may_have_columns(const graph::Launch& launch) {
 } // namespace
 
 std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
- const SettingsOf& settings_of) {
+                                      const SettingsOf& settings_of) {
     const std::set<std::string> rounders = find_position_rounders(module);
     ir::WorkEstimates estimates(module);
     ir::Interiors interiors(module);
@@ -51,7 +51,8 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
         if (launch.has_own_combiner()) entries.combiner = in_ascii(launch.name) + "_partials";
         if (!launch.element.empty()) {
             entries.group_size = module[launch.element].group_size;
-            entries.is_small = estimates.of(launch.element).size <= largest_in_lockstep;
+            entries.is_small =
+                !module.is_checked && estimates.of(launch.element).size <= largest_in_lockstep;
         }
         for (const std::string& name : {launch.element, launch.consumer}) {
             if (name.empty()) continue;
@@ -62,7 +63,8 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
                                    &ir::Parameter::role) == 0)
                 continue;
             entries.dense.clear();
-            if (name == launch.element && estimates.of(name).size <= largest_interior)
+            if (name == launch.element && !module.is_checked &&
+                estimates.of(name).size <= largest_interior)
                 entries.interior = interiors.of(name);
         }
         if (launch.collective) {
@@ -71,7 +73,8 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
             entries.stages = stages_of(*launch.collective, module, sorters);
             if (launch.element.empty()) entries.dense = entries.general = {};
         }
-        if (!launch.is_external) choose_sizes(entries, launch, module, estimates, settings_of(launch));
+        if (!launch.is_external)
+            choose_sizes(entries, launch, module, estimates, settings_of(launch));
         all.push_back(launch.is_external ? Entries{} : std::move(entries));
     }
     return all;

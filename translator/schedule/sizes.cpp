@@ -115,7 +115,8 @@ void tune_tiling(Entries& entries, const ir::Type& element, const Settings& sett
 
 int reduction_group(const graph::Launch& launch, const ir::Module& module) {
     int bytes = 0;
-    for (const auto& reduction : launch.reductions) bytes += module[reduction.kernel].result.bytes();
+    for (const auto& reduction : launch.reductions)
+        bytes += module[reduction.kernel].result.bytes();
     int threads = largest_group;
     while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
     return threads;
@@ -146,18 +147,19 @@ void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& mod
     const ir::Function* kernel = launch.element.empty() ? nullptr : &module[launch.element];
     const auto estimate = kernel ? estimates.of(kernel->name) : ir::WorkEstimates::Estimate{};
     const bool scatters = kernel && kernel->scatters();
-    entries.is_light = entries.work <= most_light_work && !scatters;
+    entries.is_light = entries.work <= most_light_work && !scatters && !module.is_checked;
     entries.knobs = {Knob::group, Knob::span};
     entries.sizes.group = setting(settings, Knob::group, 0);
     entries.sizes.span = setting(settings, Knob::span, 0);
-    if (!launch.reductions.empty()) entries.sizes.row_items = entries.is_light ? usual_row_items / 2 : 1;
+    if (!launch.reductions.empty())
+        entries.sizes.row_items = entries.is_light ? usual_row_items / 2 : 1;
     if (!launch.reductions.empty() || scatters) return;
 
     choose_items(entries, launch, settings);
     if (estimate.has_loop) entries.knobs.insert(Knob::lanes);
     entries.lanes = setting(settings, Knob::lanes, 0);
     const bool gathers = std::ranges::any_of(launch.ports, &graph::Port::is_indexed);
-    if (!gathers || estimate.size > largest_tiled) return;
+    if (!gathers || module.is_checked || estimate.size > largest_tiled) return;
     if (entries.dense.empty()) tile_windows(entries, launch, module, settings);
     if (!entries.tiles && estimate.has_loop) tile_loops(entries, launch, module, settings);
 }

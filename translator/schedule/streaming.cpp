@@ -13,7 +13,7 @@ constexpr int streaming_bytes = 16 << 20;
 constexpr int most_work_for_streaming = 400;
 
 std::vector<int> streamable_outputs(const Entry& entry) {
-    if (entry.entries.work > most_work_for_streaming) return {};
+    if (entry.entries.work > most_work_for_streaming || entry.module.is_checked) return {};
     std::vector<int> outputs;
     for (const int at : entry.swept_ports()) {
         const graph::Port& port = entry.launch.ports[at];

@@ -87,14 +87,15 @@ public:
     /// line and a caret.
     [[nodiscard]] std::string text() const;
 
-private:
     struct Message {
         Location at;
         Code code;
         std::string text;
         bool is_error;
     };
+    [[nodiscard]] const std::vector<Message>& messages() const { return messages_; }
 
+private:
     /// Gives whether it is new.
     bool add(Message message);
 

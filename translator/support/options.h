@@ -17,6 +17,8 @@ enum class Warnings : std::uint8_t { shown, hidden, errors };
 /// How host code sees streams and kernels.
 enum class Api : std::uint8_t { native, brookgpu, brook_plus };
 
+enum class Explanation : std::uint8_t { none, text, report };
+
 struct Options {
     // CPU kernels are always written.
     bool opencl = true;
@@ -35,6 +37,8 @@ struct Options {
 
     bool fuse = true;
     bool fast_math = false;
+    /// Whether kernels report their mistakes. Nothing is then fused or split.
+    bool checked = false;
     /// Of one pass of a kernel. Those that are 0 are the targets' own.
     Counts limits;
     Tuning tuning;
@@ -49,6 +53,10 @@ struct Options {
 
     Warnings warnings = Warnings::shown;
     bool colours_diagnostics = false;
+    /// A report is all that the other formats and an editor need.
+    Explanation explanation = Explanation::text;
+    /// Whether to stop before kernels are scheduled, with no files.
+    bool only_analyses = false;
     /// A pass after which to stop and give the program's text form.
     std::string dump_after;
 };

@@ -27,9 +27,9 @@ void check_heading(const Words& words) {
             fmt::format("a tuning file starts with '{} {}'", format_name, format_version));
     }
     if (words[1] == format_version) return;
-    throw std::invalid_argument(fmt::format(
-        "this Freshet reads version {} of tuning files; use a newer one, or tune again",
-        format_version));
+    throw std::invalid_argument(
+        fmt::format("this Freshet reads version {} of tuning files; use a newer one, or tune again",
+                    format_version));
 }
 
 std::pair<Knob, int> setting_of(const std::string& word) {

@@ -117,32 +117,27 @@ void saxpy_general(Index task, float alpha, const float* x, const float* y, floa
                         ? min_index(x_2 + 16 - (result_row + x_2) % 16, inner_end) : inner_end;
                     FRESHET_SIMD
                     for (Index lane = x_2; lane < to; ++lane) {
-                        result[result_row + lane] = saxpy(alpha,
-                                                          x_layout.extent.x > 1 ? x[x_row + lane]
-                                                          : x_only,
-                                                          y_layout.extent.x > 1 ? y[y_row + lane]
-                                                          : y_only);
+                        result[result_row + lane] =
+                            saxpy(alpha, x_layout.extent.x > 1 ? x[x_row + lane] : x_only,
+                                  y_layout.extent.x > 1 ? y[y_row + lane] : y_only);
                     }
                     x_2 = to;
                     for (; x_2 + 16 <= inner_end; x_2 += 16) {
                         float result_lanes[16];
                         FRESHET_SIMD
                         for (int lane = 0; lane < 16; ++lane) {
-                            result_lanes[lane] = saxpy(alpha,
-                                                       x_layout.extent.x > 1
-                                                       ? x[x_row + (x_2 + lane)] : x_only,
-                                                       y_layout.extent.x > 1
-                                                       ? y[y_row + (x_2 + lane)] : y_only);
+                            result_lanes[lane] =
+                                saxpy(alpha,
+                                      x_layout.extent.x > 1 ? x[x_row + (x_2 + lane)] : x_only,
+                                      y_layout.extent.x > 1 ? y[y_row + (x_2 + lane)] : y_only);
                         }
                         freshet::cpu::store_lanes(result + result_row + x_2, result_lanes, true);
                     }
                 }
             } else {
-                result[result_row + x_2] = saxpy(alpha,
-                                                 x[x_row
-                                                   + resize(x_2, x_layout.extent.x, box.extent.x)],
-                                                 y[y_row
-                                                   + resize(x_2, y_layout.extent.x, box.extent.x)]);
+                result[result_row + x_2] =
+                    saxpy(alpha, x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)],
+                          y[y_row + resize(x_2, y_layout.extent.x, box.extent.x)]);
                 ++x_2;
             }
         }
@@ -463,8 +458,8 @@ void square_sum_general(Index task, const float* x, const Layout* layouts, const
                 result = is_first ? of_row : sum(of_row, result);
                 is_first = false;
             } else {
-                const float next = square_sum(x[x_row
-                                                + resize(x_2, x_layout.extent.x, box.extent.x)]);
+                const float next =
+                    square_sum(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]);
                 result = is_first ? next : sum(next, result);
                 is_first = false;
                 ++x_2;

@@ -9,8 +9,20 @@
 #include <cmath>
 #include <cstring>
 #include <utility>
+#ifndef FRESHET_REGISTERS
+#include <atomic>
+#endif
 
 namespace freshet::cpu {
+
+/// For the log of a checked build.
+inline unsigned atomic_add(unsigned* place, unsigned value) {
+#ifdef FRESHET_REGISTERS
+    return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+#else
+    return reinterpret_cast<std::atomic<unsigned>*>(place)->fetch_add(value);
+#endif
+}
 
 template <typename... Parameters, std::size_t... Positions>
 void call(void (*kernel)(Index, Parameters...), Index task, void* const* arguments,

@@ -10,7 +10,8 @@ namespace freshet::cuda {
 /// Adapts a kernel to CudaEntry::launch.
 template <auto Kernel>
 int launch(unsigned blocks, unsigned threads, void** arguments, void* stream) {
-    return cudaLaunchKernel(Kernel, dim3(blocks), dim3(threads), arguments, 0, static_cast<cudaStream_t>(stream));
+    return cudaLaunchKernel(Kernel, dim3(blocks), dim3(threads), arguments, 0,
+                            static_cast<cudaStream_t>(stream));
 }
 
 } // namespace freshet::cuda

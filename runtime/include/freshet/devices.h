@@ -23,7 +23,8 @@ struct DeviceInfo {
 
 std::vector<DeviceInfo> list_devices(const Backend& backend);
 
-/// Makes "cpu", "opencl[:N]", "cuda[:N]" or "hip[:N]" this thread's device. Streams follow when next used.
+/// Makes "cpu", "opencl[:N]", "cuda[:N]" or "hip[:N]" this thread's device. Streams follow when
+/// next used.
 void use_device(const std::string& name);
 
 /// The device for threads that have chosen none, unless FRESHET_DEVICE names another.

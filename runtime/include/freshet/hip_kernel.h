@@ -12,8 +12,8 @@ namespace freshet::hip {
 static_assert(sizeof(float3) == 3 * sizeof(float), "streams of vectors have no padding");
 
 template <auto Kernel, typename... Parameters, std::size_t... Positions>
-void start(void (* /*kernel*/)(Parameters...), unsigned blocks, unsigned threads,
-           void** arguments, void* stream, std::index_sequence<Positions...> /*positions*/) {
+void start(void (* /*kernel*/)(Parameters...), unsigned blocks, unsigned threads, void** arguments,
+           void* stream, std::index_sequence<Positions...> /*positions*/) {
     hipLaunchKernelGGL(Kernel, dim3(blocks), dim3(threads), 0, static_cast<hipStream_t>(stream),
                        unpack<Parameters>(arguments[Positions])...);
 }

@@ -81,14 +81,14 @@ struct BuiltInOp {
 } // namespace freshet
 
 // NOLINTBEGIN(readability-identifier-naming): Brook's names
-constexpr freshet::BuiltInOp STREAM_SCATTER_ASSIGN{freshet::BuiltInOp::Kind::assign};
-constexpr freshet::BuiltInOp STREAM_SCATTER_FLOAT_ADD{freshet::BuiltInOp::Kind::add};
-constexpr freshet::BuiltInOp STREAM_SCATTER_INTEGER_ADD{freshet::BuiltInOp::Kind::add};
-constexpr freshet::BuiltInOp STREAM_SCATTER_FLOAT_MUL{freshet::BuiltInOp::Kind::multiply};
-constexpr freshet::BuiltInOp STREAM_SCATTER_INTEGER_MUL{freshet::BuiltInOp::Kind::multiply};
-constexpr freshet::BuiltInOp STREAM_GATHER_FETCH{freshet::BuiltInOp::Kind::assign};
-constexpr freshet::BuiltInOp STREAM_GATHER_FLOAT_INC{freshet::BuiltInOp::Kind::increment};
-constexpr freshet::BuiltInOp STREAM_GATHER_INTEGER_INC{freshet::BuiltInOp::Kind::increment};
+inline constexpr freshet::BuiltInOp STREAM_SCATTER_ASSIGN{freshet::BuiltInOp::Kind::assign};
+inline constexpr freshet::BuiltInOp STREAM_SCATTER_FLOAT_ADD{freshet::BuiltInOp::Kind::add};
+inline constexpr freshet::BuiltInOp STREAM_SCATTER_INTEGER_ADD{freshet::BuiltInOp::Kind::add};
+inline constexpr freshet::BuiltInOp STREAM_SCATTER_FLOAT_MUL{freshet::BuiltInOp::Kind::multiply};
+inline constexpr freshet::BuiltInOp STREAM_SCATTER_INTEGER_MUL{freshet::BuiltInOp::Kind::multiply};
+inline constexpr freshet::BuiltInOp STREAM_GATHER_FETCH{freshet::BuiltInOp::Kind::assign};
+inline constexpr freshet::BuiltInOp STREAM_GATHER_FLOAT_INC{freshet::BuiltInOp::Kind::increment};
+inline constexpr freshet::BuiltInOp STREAM_GATHER_INTEGER_INC{freshet::BuiltInOp::Kind::increment};
 
 template <typename T, typename Coordinates, typename Op>
 void streamGatherOp(const freshet::Stream<T>& destination,

@@ -50,8 +50,8 @@ Stream<T> wrap_opencl(_cl_mem* buffer, const Shape& shape) {
     return Stream<T>(wrap_opencl(Borrowed{buffer, shape, sizeof(T)}));
 }
 
-/// A host pointer, a device pointer or a cl_mem, as this thread's device has it. From now on it holds
-/// the stream's elements, for as long as the stream lives.
+/// A host pointer, a device pointer or a cl_mem, as this thread's device has it. From now on it
+/// holds the stream's elements, for as long as the stream lives.
 void* native_handle(const UntypedStream& stream);
 
 // Each makes its device this thread's, and puts this thread's work on it.
@@ -62,7 +62,8 @@ void use_hip_stream(ihipStream_t* stream);
 /// It must be in order, and is retained.
 void use_opencl_queue(_cl_command_queue* queue);
 
-/// The cudaStream_t, hipStream_t or cl_command_queue that this thread's work goes to. Null on the CPU.
+/// The cudaStream_t, hipStream_t or cl_command_queue that this thread's work goes to. Null on the
+/// CPU.
 void* native_queue();
 
 } // namespace freshet

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "freshet/arguments.h"
+#include "freshet/checks.h"
 #include "freshet/collectives.h"
 #include "freshet/devices.h"
 #include "freshet/entry.h"
@@ -42,21 +43,25 @@ inline Code opencl_code(const char* const* source, Schedules schedules) {
 /// The kernels of one .br file. Constructing it makes its back ends available.
 class Program {
 public:
-    Program(const char* name, std::initializer_list<Code> code) noexcept;
+    Program(const char* name, std::initializer_list<Code> code,
+            const Check* checks = nullptr) noexcept;
 
     [[nodiscard]] const char* name() const { return name_; }
+    /// Null unless it is a checked build.
+    [[nodiscard]] const Check* checks() const { return checks_; }
     [[nodiscard]] const Code* code_for(const Backend& backend) const;
 
 private:
     const char* name_;
+    const Check* checks_;
     std::array<Code, 4> code_{};
 };
 
 /// How a kernel's elements are shared out. Where one is 0, the runtime chooses.
 struct Sizes {
-    int items = 0;     ///< of a GPU thread in a map's dense entry point; 0 is 1
-    int row_items = 0; ///< and in its general one
-    int group = 0;     ///< a GPU's threads in a group
+    int items = 0;      ///< of a GPU thread in a map's dense entry point; 0 is 1
+    int row_items = 0;  ///< and in its general one
+    int group = 0;      ///< a GPU's threads in a group
     int tile_width = 0; ///< of a group's positions, if there is an entry point for tiles
     int tile_height = 0;
     int span = 0; ///< the elements of a CPU's task
@@ -97,6 +102,9 @@ void launch_map(const Kernel& kernel, const Site& site, const Shape& shape, Argu
 void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape,
                       Arguments arguments, const Kernel& combine, Arguments operands,
                       std::initializer_list<UntypedTarget> targets);
+
+/// For the profile: fused calls are about to run one by one.
+void note_fallback(const char* operation, const Site& site);
 
 /// Throws Error, for calls under `#pragma freshet fuse` that cannot share their sweep.
 [[noreturn]] void refuse_to_unfuse(const char* operation, const Site& site);

@@ -36,15 +36,18 @@ std::vector<CFunction> functions_of(const HostCode& code) {
     };
     std::vector<CFunction> all;
     for (const graph::Launch& launch : code.plan.launches) {
-        const bool is_users = std::ranges::count(code.outline.kernels, launch.name, &host::KernelText::name) > 0;
+        const bool is_users =
+            std::ranges::count(code.outline.kernels, launch.name, &host::KernelText::name) > 0;
         if (launch.is_fused() || launch.is_external || !is_users) continue;
         CFunction& made = all.emplace_back(CFunction{
             name_for(launch.name), launch.comment, code.launchers.name(launch.name), space + "::"});
-        std::ranges::copy_if(launch.slots, std::back_inserter(made.parameters), &graph::Slot::is_passed);
+        std::ranges::copy_if(launch.slots, std::back_inserter(made.parameters),
+                             &graph::Slot::is_passed);
         made.is_kernel = true;
     }
     for (const host::Routine& head : code.outline.routines->callable) {
-        CFunction& made = all.emplace_back(CFunction{name_for(head.name), "", "::" + head.name, "::"});
+        CFunction& made =
+            all.emplace_back(CFunction{name_for(head.name), "", "::" + head.name, "::"});
         for (const host::Routine::Parameter& each : head.parameters) {
             made.parameters.push_back({code.input.tokens[each.name].text, each.type,
                                        each.is_stream ? Kind::stream : Kind::constant});
@@ -74,7 +77,8 @@ std::string head_of(const CFunction& function) {
         if (each.kind != Kind::constant) {
             list.push_back("freshet_stream* " + each.name);
         } else if (each.type.is_vector()) {
-            list.push_back(fmt::format("const {} {}[{}]", c_type(each.type), each.name, each.type.width));
+            list.push_back(
+                fmt::format("const {} {}[{}]", c_type(each.type), each.name, each.type.width));
         } else {
             list.push_back(each.type.record ? "const void* " + each.name
                                             : c_type(each.type) + ' ' + each.name);

@@ -28,10 +28,15 @@ std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {
         const ir::Module module = modules(target);
         Listing listing = kernel_file(module, target, unit);
         if (target == Target::opencl) opencl = listing.text;
-        if (code.manifest && target != Target::cpp) code.manifest->add(name + suffix, module, target);
-        files.push_back({name + suffix, options.line_directives
-                                            ? listing.with_line_directives(code.sources, name + suffix)
-                                            : std::move(listing.text)});
+        if (code.manifest && target != Target::cpp)
+            code.manifest->add(name + suffix, module, target);
+        if (options.line_directives) {
+            files.push_back(
+                {name + suffix, listing.with_line_directives(code.sources, name + suffix)});
+        } else {
+            listing.mark({});
+            files.push_back({name + suffix, std::move(listing.text), std::move(listing.marks)});
+        }
     };
     add_kernels(Target::cpp, ".cpu.cpp");
     if (options.opencl) add_kernels(Target::opencl, ".cl");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/host/rewrites.h"
+#include "emit/listing.h"
 #include "emit/target.h"
 
 #include <functional>
@@ -11,6 +12,7 @@ namespace freshet::emit {
 struct NamedText {
     std::string name;
     std::string text;
+    std::vector<Listing::Mark> marks = {}; ///< of a kernel file without #line
 };
 
 /// Makes a target's module, scheduled and legalized. One at a time takes less memory and time.

@@ -88,6 +88,27 @@ std::string includes(const HostCode& code) {
            (names_brookgpu(code.input) ? "#include <brook/brook.hpp>\n" : "");
 }
 
+std::string site_fields(const Sources& sources, Location at) {
+    return fmt::format("{}, {}", string_literal(sources[at.file].path().filename().string()),
+                       sources.line_of(at));
+}
+
+std::string check_table(const HostCode& code) {
+    constexpr std::array kinds{
+        "gather",     "scatter_outside", "scatter_write", "placed",    "combined",
+        "unassigned", "division",        "not_a_number",  "assertion", "print"};
+    std::string text = fmt::format("\nconst freshet::Check {}::checks[] = {{\n", code.unit.space);
+    for (const ir::CheckSite& site : code.check_sites) {
+        const bool is_print = site.kind == ir::CheckSite::Kind::print;
+        text += fmt::format("    {{freshet::Check::Kind::{}, {{{}}}, {}, {}, \"{}\"}},\n",
+                            kinds.at(static_cast<std::size_t>(site.kind)),
+                            site.at.file < 0 ? "" : site_fields(code.sources, site.at),
+                            string_literal(site.kernel),
+                            is_print ? site.subject : string_literal(site.subject), site.types);
+    }
+    return text + "    {},\n};\n";
+}
+
 } // namespace
 
 std::string host_header(const HostCode& code) {
@@ -145,10 +166,10 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
     if (unit.options->opencl) text += embedded(opencl, unit);
     if (!sites.empty()) text += '\n';
     for (const CallSite& site : sites) {
-        text += fmt::format("const freshet::Site br_line::{}{{{}, {}}};\n", site.name,
-                            string_literal(code.sources[site.at.file].path().filename().string()),
-                            code.sources.line_of(site.at));
+        text += fmt::format("const freshet::Site br_line::{}{{{}}};\n", site.name,
+                            site_fields(code.sources, site.at));
     }
+    if (unit.options->checked) text += check_table(code);
     return text;
 }
 

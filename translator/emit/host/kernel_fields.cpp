@@ -29,10 +29,9 @@ std::string kernel_fields(const std::string& operation, const schedule::Entries&
     const std::string own_sizes =
         listed({to_string(sizes.items), to_string(sizes.row_items), to_string(sizes.group),
                 to_string(sizes.tile_width), to_string(sizes.tile_height), to_string(sizes.span)});
-    const std::string rest = listed({'{' + own_sizes + '}', to_string(entries.rounds_positions),
-                                     to_string(entries.group_size),
-                                     passes.empty() ? "nullptr" : passes,
-                                     collective.empty() ? "nullptr" : '&' + collective});
+    const std::string rest = listed(
+        {'{' + own_sizes + '}', to_string(entries.rounds_positions), to_string(entries.group_size),
+         passes.empty() ? "nullptr" : passes, collective.empty() ? "nullptr" : '&' + collective});
     return fmt::format("program, {}, {}, {}, {}{}{}", string_literal(operation),
                        text_or_null(entries.dense), text_or_null(entries.general), entries.work,
                        rest.empty() ? "" : ", ", rest);

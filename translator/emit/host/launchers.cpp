@@ -21,7 +21,8 @@ using ir::Role;
 
 bool is_reserved(std::string_view name) {
     return is_reserved_in_cpp(name) ||
-           host::is_among(name, "site Argument br_kernels cpu_entries cuda_entries hip_entries opencl_source");
+           host::is_among(name, "site Argument br_kernels cpu_entries cuda_entries hip_entries "
+                                "opencl_source checks");
 }
 
 std::vector<std::string> slot_names(const Launch& launch, NamePool& pool) {
@@ -242,9 +243,11 @@ std::string Launchers::program() const {
         text += "extern const freshet::CudaEntry hip_entries[];\n";
         code += ", freshet::hip_code(hip_entries)";
     }
+    if (options.checked) text += "extern const freshet::Check checks[];\n";
     text += "\nnamespace {\nnamespace br_kernels {\n\nconst freshet::Program& program() {\n";
     text += "    static const freshet::Program instance(\n";
-    text += wrapped(2, fmt::format("{}, {{{}}});", string_literal(unit_->file_name), code));
+    text += wrapped(2, fmt::format("{}, {{{}}}{});", string_literal(unit_->file_name), code,
+                                   options.checked ? ", checks" : ""));
     text += "    return instance;\n}\n\n// Its devices must be known before the first stream "
             "chooses one.\n"
             "[[maybe_unused]] const freshet::Program& registered = program();\n";
@@ -264,9 +267,9 @@ std::string Launchers::program() const {
                                              operation_of(launch));
             entries.combiner = pass_tables_.last_pass(launch).combiner;
         } else {
-            text += wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};",
-                                           names_.at(launch.name),
-                                           kernel_fields(operation_of(launch), entries, {}, collective)));
+            text += wrapped(
+                0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", names_.at(launch.name),
+                               kernel_fields(operation_of(launch), entries, {}, collective)));
         }
         if (!entries.combiner.empty()) {
             text += wrapped(
@@ -320,6 +323,8 @@ std::string Launchers::fallback(const Launch& launch) const {
     }
     return wrapped(0, fmt::format("static void {}({}, const freshet::Site& site) {{",
                                   fallbacks_.at(launch.name), fmt::join(list, ", "))) +
+           wrapped(1, fmt::format("freshet::note_fallback({}, site);",
+                                  string_literal(operation_of(launch)))) +
            declarations + calls + "}\n\n";
 }
 

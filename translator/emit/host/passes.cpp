@@ -71,8 +71,9 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     text += fmt::format("}} // namespace {}_split\n", name);
     schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions};
     if (!launch.reductions.empty()) outline.sizes = whole.sizes;
-    return text + wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
-                                         kernel_fields(operation, outline, name + "_split::passes")));
+    return text +
+           wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
+                                  kernel_fields(operation, outline, name + "_split::passes")));
 }
 
 } // namespace freshet::emit

@@ -17,6 +17,7 @@ struct HostCode {
     const graph::Plan& plan;
     const Launchers& launchers;
     const Unit& unit;
+    std::span<const ir::CheckSite> check_sites = {};
     Manifest* manifest = nullptr; ///< if one is wanted
 };
 

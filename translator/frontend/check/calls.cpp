@@ -56,6 +56,8 @@ ir::Expr Checker::call(const Expression& text, Scalar meets) {
     if (name == "push") return push(text);
     if (host::is_among(name, "syncGroup instanceInGroup")) return group_call(text);
     if (find(name)) fail(text.at, "not-callable", "'{}' is a variable and cannot be called", name);
+    if (name == "printf") return print(text);
+    if (name == "assert") return assertion(text);
     if (file_->outline().function_names.contains(name)) {
         report_once(name);
         fail(text.at, "host-function",
@@ -151,7 +153,8 @@ ir::Expr Checker::kernel_call(const ir::Function& callee, const Expression& text
             arguments.push_back(value_as(argument, parameter.variable->type));
         }
     }
-    if (outputs.empty() && !callee.scatters())
+    const bool may_only_report = file_->module.is_checked && callee.result.is_void();
+    if (outputs.empty() && !callee.scatters() && !may_only_report)
         return ir::with_arrays_bound(file_->module, ir::call(callee, std::move(arguments)));
 
     // Outputs are copied in and out, unless passing the variable itself comes to the same.

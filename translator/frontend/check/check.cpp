@@ -189,8 +189,10 @@ ir::Expr FileScope::evaluate(const std::string& name, const syntax::Constant& co
 
 } // namespace checking
 
-ir::Module check(const syntax::Unit& unit, const host::Outline& outline, Diagnostics& diagnostics) {
+ir::Module check(const syntax::Unit& unit, const host::Outline& outline, Diagnostics& diagnostics,
+                 bool is_checked) {
     checking::FileScope scope(unit, outline, diagnostics);
+    scope.module.is_checked = is_checked;
     for (const syntax::Function& function : unit.functions) {
         diagnostics.reporting([&] { scope.kernel(function.name, function.at); });
     }

@@ -81,6 +81,10 @@ private:
     void declare_shared(const syntax::Declarator& text, const ir::Type& type);
     Expr group_call(const Expression& text);
 
+    // reports.cpp
+    Expr print(const Expression& text);
+    Expr assertion(const Expression& text);
+
     // structs.cpp
     Expr field(const Expr& record, const Expression& text);
     /// Floats, if `part` is fixed-point. With `write_back`, floats to assign.

@@ -71,6 +71,7 @@ Mentions mentions_in(const Tokens& tokens, Span span, const Scopes& scopes) {
 
 void Mentions::add(const Mentions& other) {
     variables.insert(other.variables.begin(), other.variables.end());
+    printers.insert(other.printers.begin(), other.printers.end());
     may_be_any = may_be_any || other.may_be_any;
 }
 

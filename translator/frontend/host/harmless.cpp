@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace freshet::host {
 
 std::size_t Walker::keeping_run(const std::function<std::size_t()>& read) {
@@ -89,6 +91,9 @@ bool Walker::note_output(Span span) {
     const Mentions mentions = classify(tokens_, values, scopes_).mentions;
     if (mentions.may_be_any || tokens_.joined(values).find('&') != std::string::npos)
         assigned_.add(mentions);
+    for (const std::string& variable : mentions.variables)
+        mentions_.printers.try_emplace(variable,
+                                       fmt::format("the {} on line {}", word, line_of(name)));
     return note_expression(values);
 }
 

@@ -85,6 +85,8 @@ struct Stream {
 struct Mentions {
     std::set<std::string> variables;
     bool may_be_any = false; ///< through a pointer or a reference
+    std::map<std::string, std::string> printers =
+        {}; ///< by variable, such as "the printf on line 3"
 
     void add(const Mentions& other);
     [[nodiscard]] bool may_meet(const Mentions& other) const;

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/request.h"
+
+namespace freshet::cli {
+
+void explain_program(Request request);
+
+} // namespace freshet::cli
