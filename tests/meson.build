@@ -30,3 +30,6 @@ if get_option('translator')
   subdir('programs/hazards')
 endif
 subdir('programs')
+if get_option('translator')
+  subdir('learning')
+endif

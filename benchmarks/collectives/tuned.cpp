@@ -112,8 +112,10 @@ std::size_t filter_block(const float* from, float* to) {
         const Vector x = load(from + at);
         const auto keep = static_cast<unsigned>(
             _mm256_movemask_ps(Vector((x < filter_limit) & (x > -filter_limit))));
-        const auto bytes = _pext_u64(0x0706050403020100, _pdep_u64(keep, 0x0101010101010101) * 0xff);
-        const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<long long>(bytes)));
+        const auto bytes =
+            _pext_u64(0x0706050403020100, _pdep_u64(keep, 0x0101010101010101) * 0xff);
+        const __m256i order =
+            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<long long>(bytes)));
         store(to + kept, _mm256_permutevar8x32_ps(x, order));
         kept += std::popcount(keep);
     }

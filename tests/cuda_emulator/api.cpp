@@ -130,7 +130,8 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
     return status_of([&](const Memory& all) {
-        *attributes = {all.holds(pointer, 0) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered, 0};
+        *attributes = {all.holds(pointer, 0) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered,
+                       0};
     });
 }
 

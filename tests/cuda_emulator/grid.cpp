@@ -96,13 +96,14 @@ public:
         yield();
     }
 
-    unsigned long long shuffle(Shuffle kind, Mask mask, unsigned long long bits,
-                               unsigned operand, unsigned width, int line) {
+    unsigned long long shuffle(Shuffle kind, Mask mask, unsigned long long bits, unsigned operand,
+                               unsigned width, int line) {
         Thread& self = *current_;
         const auto number = static_cast<unsigned>(current_ - threads_.data());
         const unsigned lane = number % call_.lanes;
         if (width == 0 || width > call_.lanes || (width & (width - 1)) != 0) {
-            abandon(shuffle_at(kind, line) + " has a width that is not a power of two up to " + std::to_string(call_.lanes));
+            abandon(shuffle_at(kind, line) + " has a width that is not a power of two up to " +
+                    std::to_string(call_.lanes));
         }
         if (!names(mask, lane)) {
             abandon(shuffle_at(kind, line) + " has a mask that omits its caller, thread " +
@@ -243,8 +244,8 @@ Scheduler& scheduler() {
 
 void run_grid(const Call& call, dim3 grid, dim3 block) { scheduler().run(call, grid, block); }
 
-unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits,
-                                unsigned operand, int width, int line) {
+unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits, unsigned operand,
+                                int width, int line) {
     return scheduler().shuffle(kind, mask, bits, operand, static_cast<unsigned>(width), line);
 }
 

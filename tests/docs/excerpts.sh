@@ -2,7 +2,8 @@
 # Every C, C++ or output block in the manual is an excerpt of something that the tests run. The
 # line before it names the original:
 #   <!-- from examples/NAME.br -->        a file
-#   <!-- generated NAME.br.cl -->         what examples/NAME.br translates to
+#   <!-- generated NAME.br.cl -->         what examples/NAME.br translates to; or give its folder
+#   <!-- run NAME.br -->                  what that command prints, on either output
 #   <!-- explain examples/NAME.br -->     what that command prints, with any options that follow
 # A line of three dots stands for anything.
 set -euo pipefail
@@ -14,19 +15,22 @@ original() {
     case $1 in
     from) cat "$2" ;;
     generated)
-        "$FRESHET" "examples/${2%%.br*}.br" -t opencl,cuda -o "$work"
-        cat "$work/$2"
+        local path=$2
+        [[ $path == */* ]] || path=examples/$path
+        "$FRESHET" "${path%%.br*}.br" -t opencl,cuda -o "$work"
+        cat "$work/${path##*/}"
         ;;
+    run) XDG_CACHE_HOME=$work "$FRESHET" run "${@:2}" -t cpu 2>&1 || true ;;
     explain) "$FRESHET" explain "${@:2}" ;;
     *) return 1 ;;
     esac
 }
 
 checked=0
-for page in README.md docs/*.md; do
+for page in README.md docs/*.md docs/course/*.md; do
     previous=''
     while IFS= read -r line; do
-        if [[ $line =~ ^\`\`\`(c|cpp|text)$ ]]; then
+        if [[ $line =~ ^\`\`\`(c|cpp|text|cmake|meson|make|ini)$ ]]; then
             read -ra words <<<"${previous% -->}"
             name=${words[2]:-}
             rest=$(original "${words[1]:-}" "${words[@]:2}") || {

@@ -35,7 +35,8 @@ TEST_SUITE("cuda") {
         freshet::use_cuda_stream(nullptr);
         cudaMemcpy(x.data(), memory, bytes, cudaMemcpyDeviceToHost);
         CHECK(x == Floats{4, 16, 24, 32, 40, 48});
-        CHECK_THROWS_WITH(freshet::wrap_cuda(x.data(), Shape(6)), doctest::Contains("not device memory"));
+        CHECK_THROWS_WITH(freshet::wrap_cuda(x.data(), Shape(6)),
+                          doctest::Contains("not device memory"));
     }
 }
 
@@ -49,11 +50,13 @@ TEST_SUITE("opencl") {
         Floats x{1, 2, 3};
         const std::size_t bytes = x.size() * sizeof x[0];
         cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, x.data(), nullptr);
-        CHECK_THROWS_WITH(freshet::wrap_opencl<float>(buffer, Shape(3)), doctest::Contains("use_opencl_queue"));
+        CHECK_THROWS_WITH(freshet::wrap_opencl<float>(buffer, Shape(3)),
+                          doctest::Contains("use_opencl_queue"));
 
         freshet::use_opencl_queue(queue);
         CHECK(freshet::native_queue() == queue);
-        CHECK_THROWS_WITH(freshet::wrap_opencl<float>(buffer, Shape(4)), doctest::Contains("too few"));
+        CHECK_THROWS_WITH(freshet::wrap_opencl<float>(buffer, Shape(4)),
+                          doctest::Contains("too few"));
         const auto stream = freshet::wrap_opencl<float>(buffer, Shape(3));
         CHECK(freshet::native_handle(stream) == buffer);
         kernels_br::twice(stream, stream);

@@ -13,7 +13,8 @@ namespace {
 #define MAP(name, ...) __global__ void name(__VA_ARGS__, Index count)
 #define EACH_ELEMENT(i) if (const Index i = thread_number(); i < count)
 #define GENERAL_MAP(name, ...) __global__ void name(__VA_ARGS__, int across, int down, int columns)
-#define EACH_IN_BOX(i) if (const Index i = element_in_grid(box->size, thread_number(), across, down, columns); i >= 0)
+#define EACH_IN_BOX(i)                                                                             \
+    if (const Index i = element_in_grid(box->size, thread_number(), across, down, columns); i >= 0)
 #define REDUCTION(name, ...)                                                                       \
     __global__ void name(__VA_ARGS__, int* partials, Index length, Index span, Index parts,        \
                          Index team)

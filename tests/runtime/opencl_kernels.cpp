@@ -23,7 +23,8 @@ typedef struct { Point origin, size, extent; } Box;
 #define MAP(name, ...) __kernel void name(__VA_ARGS__, Index count)
 #define EACH_ELEMENT(i) for (Index i = ID; i < count; i = count)
 #define GENERAL_MAP(name, ...) __kernel void name(__VA_ARGS__, int across, int down, int columns)
-#define EACH_IN_BOX(i) for (Index i = element_in_grid(box->size, ID, across, down, columns); i >= 0; i = -1)
+#define EACH_IN_BOX(i)                                                                             \
+    for (Index i = element_in_grid(box->size, ID, across, down, columns); i >= 0; i = -1)
 #define REDUCTION(name, ...)                                                                       \
     __kernel void name(__VA_ARGS__, GLOBAL int* partials, Index length, Index span, Index parts,   \
                        Index team)

@@ -78,7 +78,8 @@ cudaError_t cudaMemset(void* memory, int value, std::size_t bytes);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
 
-inline cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+inline cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes,
+                                   cudaStream_t stream) {
     if (stream) ++stream->transfers;
     return cudaMemset(memory, value, bytes);
 }
@@ -92,7 +93,9 @@ inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t, unsigne
     return cudaDeviceSynchronize();
 }
 inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaDeviceSynchronize(); }
-inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned) { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned) {
+    return cudaDeviceSynchronize();
+}
 inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaDeviceSynchronize(); }
 inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaDeviceSynchronize(); }
 
@@ -138,9 +141,8 @@ cudaError_t unpack_and_launch(void (*kernel)(Parameters...), dim3 grid, dim3 blo
 
 template <typename... Parameters>
 // NOLINTNEXTLINE(readability-identifier-naming): CUDA's name
-cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                             void** arguments, std::size_t /*shared_bytes*/ = 0,
-                             cudaStream_t stream = nullptr) {
+cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+                             std::size_t /*shared_bytes*/ = 0, cudaStream_t stream = nullptr) {
     if (stream) ++stream->launches;
     return cuda_emulator::unpack_and_launch(kernel, grid, block, arguments,
                                             std::index_sequence_for<Parameters...>());

@@ -34,8 +34,8 @@ using Mask = unsigned long long;
 enum class Shuffle : unsigned char { indexed, up, down };
 
 /// `operand` is the source lane of an indexed shuffle, and otherwise the distance to it.
-unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits,
-                                unsigned operand, int width, int line);
+unsigned long long shuffle_bits(Shuffle kind, Mask mask, unsigned long long bits, unsigned operand,
+                                int width, int line);
 
 template <typename T>
 T shuffle_value(Shuffle kind, Mask mask, T value, unsigned operand, int width, int line) {

@@ -1,4 +1,5 @@
-// Runs the text of a generated .hip file in wavefronts of 64 lanes, all of which take part in a shuffle.
+// Runs the text of a generated .hip file in wavefronts of 64 lanes, all of which take part in a
+// shuffle.
 #pragma once
 
 #include "hip/hip_runtime_api.h"
@@ -9,12 +10,15 @@ constexpr int wavefront_lanes = 64;
 
 template <typename T>
 T __shfl_up(T value, unsigned distance, int width = wavefront_lanes, int line = __builtin_LINE()) {
-    return cuda_emulator::shuffle_value(cuda_emulator::Shuffle::up, ~0ULL, value, distance, width, line);
+    return cuda_emulator::shuffle_value(cuda_emulator::Shuffle::up, ~0ULL, value, distance, width,
+                                        line);
 }
 
 template <typename T>
-T __shfl_down(T value, unsigned distance, int width = wavefront_lanes, int line = __builtin_LINE()) {
-    return cuda_emulator::shuffle_value(cuda_emulator::Shuffle::down, ~0ULL, value, distance, width, line);
+T __shfl_down(T value, unsigned distance, int width = wavefront_lanes,
+              int line = __builtin_LINE()) {
+    return cuda_emulator::shuffle_value(cuda_emulator::Shuffle::down, ~0ULL, value, distance, width,
+                                        line);
 }
 
 template <typename... Parameters>

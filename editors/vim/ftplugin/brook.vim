@@ -1,0 +1,2 @@
+runtime! ftplugin/c.vim
+setlocal cindent
