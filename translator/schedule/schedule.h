@@ -8,6 +8,8 @@
 #include "ir/windows.h"
 #include "support/tuning.h"
 
+#include <functional>
+
 namespace freshet::schedule {
 
 enum class Machine : std::uint8_t {
