@@ -36,6 +36,9 @@ endif
 if hip.found()
   packages += {'freshet-hip': ['freshet-cpu', '-lfreshet-hip -lamdhip64']}
 endif
+if mpi.found()
+  packages += {'freshet-mpi': ['freshet-cpu ' + mpi.name(), '-lfreshet-mpi']}
+endif
 foreach name, package : packages
   configure_file(
     input: 'freshet.pc.in',

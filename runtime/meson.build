@@ -37,12 +37,14 @@ runtime_sources = files(
   'core/c_interface.cpp',
   'core/check_records.cpp',
   'core/checking.cpp',
+  'core/cluster.cpp',
   'core/devices.cpp',
   'core/exports.cpp',
   'core/failure.cpp',
   'core/indexed_ops.cpp',
   'core/interop.cpp',
   'core/host_memory.cpp',
+  'core/layer.cpp',
   'core/map.cpp',
   'core/pass.cpp',
   'core/profile.cpp',
@@ -82,6 +84,37 @@ if hip.found()
   hip_libraries += static_library('freshet-hip', cuda_backend_source, cpp_args: [hip_flags, '-DFRESHET_HIP'], kwargs: library_settings)
 endif
 
+# Through pkg-config, since `freshet build` needs the flags themselves.
+mpi = dependency('mpi-c', 'ompi', include_type: 'system', required: get_option('mpi'))
+mpi_cflags = ['-DOMPI_SKIP_MPICXX']
+mpi_libs = []
+mpi_libraries = []
+if mpi.found()
+  mpi_cflags += run_command('pkg-config', '--cflags', mpi.name(), check: true).stdout().split()
+  mpi_libs += run_command('pkg-config', '--libs', mpi.name(), check: true).stdout().split()
+  mpi_libraries += static_library(
+    'freshet-mpi',
+    'mpi/blocks.cpp',
+    'mpi/changes.cpp',
+    'mpi/exchange.cpp',
+    'mpi/footprints.cpp',
+    'mpi/layer.cpp',
+    'mpi/push.cpp',
+    'mpi/reduce.cpp',
+    'mpi/scan.cpp',
+    'mpi/scatter.cpp',
+    'mpi/scout.cpp',
+    'mpi/sort.cpp',
+    'mpi/sweep.cpp',
+    'mpi/transfers.cpp',
+    'mpi/windows.cpp',
+    'mpi/world.cpp',
+    cpp_args: '-DOMPI_SKIP_MPICXX',
+    dependencies: [mpi, openmp],
+    kwargs: library_settings,
+  )
+endif
+
 runtime = declare_dependency(
   include_directories: runtime_include,
   link_with: runtime_libraries,
@@ -92,7 +125,7 @@ install_subdir('include/freshet', install_dir: get_option('includedir'))
 
 # For `freshet runtime`.
 runtime_source_dir = get_option('datadir') / 'freshet/runtime'
-foreach folder : ['brook', 'collectives', 'core', 'cpu', 'cuda', 'opencl']
+foreach folder : ['brook', 'collectives', 'core', 'cpu', 'cuda', 'mpi', 'opencl']
   install_subdir(folder, install_dir: runtime_source_dir, exclude_files: ['meson.build', 'libbrook.so.in'])
 endforeach
 install_data('../LICENSE', install_dir: fs.parent(runtime_source_dir))

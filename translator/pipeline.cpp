@@ -78,6 +78,7 @@ public:
         // What parsed is still checked, so that one run reports all that it can.
         if (options_->dump_after == "parse") after("parse", [&] { return to_text(tree); });
         ir::Module module = check(tree, outline, *diagnostics_, options_->checked);
+        module.is_for_mpi = options_->mpi;
         if (diagnostics_->has_errors()) {
             graph::check_calls(outline, module, input, *diagnostics_);
             return;
@@ -105,6 +106,7 @@ public:
             std::ranges::count(input.tokens, unit.space, &Token::text) == 0)
             graph::drop_uncalled(plan, outline);
         clean_fused(plan, module);
+        const graph::Sharings sharings = graph::plan_sharing(plan, module);
         if (options_->checked) ir::add_checks(module, scatters_of(plan));
         const Counts budget = options_->checked ? budget_for({}, false, false)
                                                 : budget_for(options_->limits, options_->opencl,
@@ -121,9 +123,10 @@ public:
 
         const auto entries = describe_entries(plan, module, unit);
         const auto pass_entries = describe_entries(splits.passes, module, unit);
+        const auto scout_entries = schedule::describe_entries(sharings.scouts, module, [](const graph::Launch&) { return Settings{}; });
         if (explains) {
             explain::Report report =
-                explain::describe({*sources_, input, outline, graph, plan, entries, module});
+                explain::describe({*sources_, input, outline, graph, plan, entries, module, sharings});
             report.notes += explain_passes(splits);
             report.remarks = std::move(remarks);
             result_->explanation = as_text(report, *sources_);
@@ -146,6 +149,8 @@ public:
                 for (std::size_t at = 0; at < pass_entries.size(); ++at)
                     schedule::add_entries(own, splits.passes.launches[at], pass_entries[at],
                                           machine);
+                for (std::size_t at = 0; at < scout_entries.size(); ++at)
+                    schedule::add_entries(own, sharings.scouts.launches[at], scout_entries[at], machine);
             }
             if (options_->checked) ir::add_log(own);
             return own;
@@ -154,7 +159,7 @@ public:
         const auto targets = [&](Target target) { return legalized(scheduled(target), target); };
         after_each_target("legalize", targets);
 
-        const emit::Launchers launchers(plan, entries, {&splits, &pass_entries}, unit);
+        const emit::Launchers launchers(plan, entries, {&splits, &pass_entries}, {&sharings, &scout_entries}, unit);
         emit::Manifest manifest(unit);
         manifest.add(plan, entries);
         manifest.add(splits.passes, pass_entries);

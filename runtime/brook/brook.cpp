@@ -1,7 +1,7 @@
 #include "freshet/brook.h"
 
 #include "core/failure.h"
-#include "core/storage.h"
+#include "core/layer.h"
 
 #include <chrono>
 
@@ -41,6 +41,7 @@ void print(const UntypedStream& stream, const Site& site, std::size_t width,
     std::vector<std::byte> data;
     as_operation("streamPrint", site, [&] {
         Storage& storage = storage_of(stream, "the stream");
+        if (Layer* const layer = active_layer()) layer->replicate(storage, "streamPrint", site);
         Device& device = current_device();
         const BufferPtr buffer = storage.contents(device);
         data.resize(storage.bytes());

@@ -57,10 +57,7 @@ public:
 private:
     void lay_out(const Stages& stages, const Shape& swept, Index total) {
         const Argument& argument = *argument_;
-        const Index width = swept.extent().x;
-        shape_ = is_pushed_in_rows(argument.stream(), swept)
-                     ? Shape(divide_up(total, std::max<Index>(width, 1)), width)
-                     : Shape(total);
+        shape_ = pushed_shape(argument, swept, total);
         const std::size_t size = argument.size();
         if (!values_)
             values_ = make_buffer(stages.device, Shape(rounded_for_pool(shape_.count())), size,
@@ -99,7 +96,8 @@ Output filter_in_relay(const Sweeps& sweeps, const Shape& shape) {
     const Index span = smallest_task(sweeps.kernel);
     const Index parts = divide_up(sweeps.count(), span);
     const BufferPtr counts = sweeps.scratch(parts, sizeof(Index));
-    const BufferPtr room = sweeps.scratch(rounded_for_pool(shape.count()), destination.size());
+    const Index most = pushed_shape(destination, shape, sweeps.count()).count();
+    const BufferPtr room = sweeps.scratch(rounded_for_pool(most), destination.size());
     Survey counting(sweeps, "_counts");
     counting.add_buffer(counts);
     counting.add_indices({sweeps.count(), span});
@@ -116,10 +114,12 @@ Output filter_in_relay(const Sweeps& sweeps, const Shape& shape) {
 }
 
 /// For a kernel that pushes at most once for each element. A count is of a task or a tile.
-void run_filter(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
+void run_filter(const Call& call) {
+    const Kernel& kernel = call.kernel;
+    const Shape& shape = call.shape;
     // A task counts in 32 bits.
     constexpr Index longest_task = Index{1} << 30U;
-    const Sweeps sweeps(kernel, site, shape, arguments);
+    const Sweeps sweeps(call);
     const Index count = sweeps.count();
     if (sweeps.may_relay() && is_worth_threads(kernel, count)) {
         const Output output = filter_in_relay(sweeps, shape);
@@ -154,10 +154,10 @@ void run_filter(const Kernel& kernel, const Site& site, const Shape& shape, Argu
 
 /// For any other. Each push stores at its element's cursor, if that is in range, and advances it.
 /// So a run with no room counts. The kernel takes the cursors after its arguments.
-void run_with_cursors(const Kernel& kernel, const Site& site, const Shape& shape,
-                      Arguments arguments) {
-    const Stages stages(kernel);
-    std::vector<Argument> given(arguments);
+void run_with_cursors(const Call& call) {
+    const Shape& shape = call.shape;
+    const Stages stages(call.kernel);
+    std::vector<Argument> given = call.arguments;
     Reshaping reshaping;
     reshaping.prepare(given, shape);
     std::vector<Output> outputs;
@@ -169,7 +169,7 @@ void run_with_cursors(const Kernel& kernel, const Site& site, const Shape& shape
         auto output = outputs.begin();
         for (const Argument& each : given) {
             if (each.access() == Access::push) {
-                if (only_counts) cursors.emplace_back(shape);
+                if (only_counts) cursors.emplace_back(scratch_stream(shape, sizeof(Index)));
                 all.push_back(each.on(streams.emplace_back(
                     only_counts ? UntypedStream(Shape(0), each.size()) : output++->in_one_row())));
             } else if (each.is_written() && only_counts) {
@@ -179,7 +179,7 @@ void run_with_cursors(const Kernel& kernel, const Site& site, const Shape& shape
             }
         }
         for (const Stream<Index>& each : cursors) all.push_back(Argument::update("cursors", each));
-        run_map(kernel, site, shape, std::move(all));
+        run_map(call.kernel, call.site, shape, std::move(all));
     };
     {
         const RepeatedLaunch counting;
@@ -188,7 +188,7 @@ void run_with_cursors(const Kernel& kernel, const Site& site, const Shape& shape
     for (const Argument& each : given) {
         if (each.access() != Access::push) continue;
         Storage& counts = *cursors[outputs.size()].storage();
-        outputs.emplace_back(stages, each, shape, counts.contents(stages.device), shape.count());
+        outputs.emplace_back(stages, each, shape, counts.contents(stages.device), counts.held().count);
         counts.adopt(outputs.back().offsets());
     }
     run(false);
@@ -203,17 +203,24 @@ bool is_pushed_in_rows(const UntypedStream& stream, const Shape& swept) {
     return (own_rank > 0 ? own_rank : swept.rank()) > 1;
 }
 
+Shape pushed_shape(const Argument& destination, const Shape& swept, Index count) {
+    const Index width = swept.extent().x;
+    return is_pushed_in_rows(destination.stream(), swept) ? Shape(divide_up(count, std::max<Index>(width, 1)), width) : Shape(count);
+}
+
 void launch_push(const Kernel& kernel, const Site& site, Arguments arguments) {
     Shape shape;
     as_operation(kernel.operation, site, [&] { shape = swept_shape(arguments); });
     launch_push(kernel, site, shape, arguments);
 }
 
+void run_push(const Call& call) {
+        const bool filters = call.kernel.collective->method == Method::filter;
+        (filters ? run_filter : run_with_cursors)(call);
+}
+
 void launch_push(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
-        const bool filters = kernel.collective->method == Method::filter;
-        (filters ? run_filter : run_with_cursors)(kernel, site, shape, arguments);
-    });
+    launch_call(Operation::push, {kernel, site, shape, arguments});
 }
 
 } // namespace freshet

@@ -103,11 +103,10 @@ BufferPtr offsets_of(const Stages& stages, const BufferPtr& counts, Index count)
     return offsets;
 }
 
-void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
+void run_scan(const Call& call) {
         const DomainScope everywhere({});
-        const Sweeps sweeps(kernel, site, shape, arguments);
-        const Rows all{shape.count(), shape.extent().x};
+        const Sweeps sweeps(call);
+        const Rows all{call.shape.count(), call.shape.extent().x};
         if (all.elements == 0) return sweeps.commit();
         const auto first = [&](const auto& finish) {
             Survey pass(sweeps, "_totals");
@@ -121,7 +120,10 @@ void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arg
         sweeps.runs_tasks ? scan_on_cpu(sweeps, all)
                           : scan_on_gpu(sweeps, all, scan.tiling, scan.element_size, first, last);
         sweeps.commit();
-    });
+}
+
+void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
+    launch_call(Operation::scan, {kernel, site, shape, arguments});
 }
 
 } // namespace freshet

@@ -25,7 +25,7 @@ constexpr Index most_claimants = Index{1} << 31U;
 /// A stream that a stage writes at any position.
 struct Indexed {
     Indexed(const Stages& stages, const UntypedStream& stream)
-        : storage(stream.storage()), layout(layout_of(stream)), bins(storage->shape().count()),
+        : storage(stream.storage()), layout(layout_of(stream)), bins(storage->held().count),
           contents(storage->contents(stages.device)) {
         storage->require_writable();
     }
@@ -183,11 +183,9 @@ Shape matching_index(const Shape& index, const Shape& source, const Site& site) 
     return source;
 }
 
-void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
-                    Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
+void run_scatter(const Call& call) {
         const DomainScope everywhere({});
-        const Sweeps sweeps(kernel, site, shape, arguments);
+        const Sweeps sweeps(call);
         if (sweeps.count() > 0) {
             const Indexed destination(sweeps, sweeps.destination(0).stream());
             note_destination(sweeps.destination(0).stream().shape());
@@ -195,32 +193,43 @@ void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
             destination.commit();
         }
         sweeps.commit();
-    });
 }
 
-void launch_gather_op(const Kernel& kernel, const Site& site, const Shape& shape,
-                      Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
+void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
+                    Arguments arguments) {
+    launch_call(Operation::scatter, {kernel, site, shape, arguments});
+}
+
+void check_gather_op(const Call& call) {
+    std::vector<Shape> shapes;
+    for (const Argument& each : call.arguments) {
+        if (each.access() == Argument::Access::scatter) shapes.push_back(each.stream().shape());
+    }
+    if (shapes[0] != call.shape) throw Failure("the index is " + describe(call.shape) + " but the destination is " + describe(shapes[0]));
+    if (call.shape.count() > 0 && shapes[1].count() == 0) throw Failure("the source is empty");
+}
+
+void run_gather_op(const Call& call) {
         const DomainScope everywhere({});
-        const Sweeps sweeps(kernel, site, shape, arguments);
+        const Sweeps sweeps(call);
         const UntypedStream& destination = sweeps.destination(0).stream();
         const UntypedStream& source = sweeps.destination(1).stream();
-        if (destination.shape() != shape) {
-            throw Failure("the index is " + describe(shape) + " but the destination is " +
-                          describe(destination.shape()));
-        }
+        check_gather_op(call);
         if (sweeps.count() == 0) return sweeps.commit();
-        if (source.shape().count() == 0) throw Failure("the source is empty");
         if (destination.storage() == source.storage() || destination.overlaps(source)) {
             // The source changes first, and then the destination gets what it held before.
             const UntypedStream before = copy_of(source);
-            fetch(sweeps, {sweeps, UntypedStream(shape, source.element_size())}, {sweeps, source});
+            fetch(sweeps, {sweeps, UntypedStream(call.shape, source.element_size())}, {sweeps, source});
             fetch(sweeps, {sweeps, destination}, {sweeps, before});
         } else {
             fetch(sweeps, {sweeps, destination}, {sweeps, source});
         }
         sweeps.commit();
-    });
+}
+
+void launch_gather_op(const Kernel& kernel, const Site& site, const Shape& shape,
+                      Arguments arguments) {
+    launch_call(Operation::gather_op, {kernel, site, shape, arguments});
 }
 
 } // namespace freshet

@@ -49,7 +49,10 @@ private:
     Column column_;
 };
 
-void check_shapes(Arguments arguments) {
+} // namespace
+
+void check_sort(const Call& call) {
+    const std::vector<Argument>& arguments = call.arguments;
     for (const Argument& each : arguments) storage_of(each.stream(), each.name());
     const Shape& keys = arguments.begin()->stream().shape();
     const Shape& values = std::prev(arguments.end())->stream().shape();
@@ -58,8 +61,6 @@ void check_shapes(Arguments arguments) {
     if (values != keys)
         throw Failure("the keys are " + describe(keys) + " but the values are " + describe(values));
 }
-
-} // namespace
 
 void radix_sort(const Stages& stages, Column& keys, Column& values, Index count, int digits) {
     const Collective& sort = stages.collective;
@@ -91,19 +92,18 @@ void radix_sort(const Stages& stages, Column& keys, Column& values, Index count,
     }
 }
 
-void launch_sort(const Kernel& kernel, const Site& site, Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
-        check_shapes(arguments);
-        const UntypedStream& keys = arguments.begin()->stream();
-        const UntypedStream& values = std::prev(arguments.end())->stream();
-        begin_sweep(kernel, site, keys.shape(), {});
+void run_sort(const Call& call) {
+        check_sort(call);
+        const UntypedStream& keys = call.arguments.begin()->stream();
+        const UntypedStream& values = std::prev(call.arguments.end())->stream();
+        begin_sweep(call.kernel, call.site, keys.shape(), {});
         const Index count = keys.shape().count();
         if (count < 2) return;
 
-        const Stages stages(kernel);
+        const Stages stages(call.kernel);
         const auto digits = static_cast<int>(keys.element_size());
         SortedRow key_row(stages, keys, true);
-        if (arguments.size() == 1) {
+        if (call.arguments.size() == 1) {
             Column none;
             radix_sort(stages, key_row.column(), none, count, digits);
         } else {
@@ -112,7 +112,10 @@ void launch_sort(const Kernel& kernel, const Site& site, Arguments arguments) {
             value_row.put_back();
         }
         key_row.put_back();
-    });
+}
+
+void launch_sort(const Kernel& kernel, const Site& site, Arguments arguments) {
+    launch_call(Operation::sort, {kernel, site, {}, arguments});
 }
 
 } // namespace freshet

@@ -33,20 +33,18 @@ BufferPtr Stages::zeros(Index count, std::size_t element_size) const {
     return buffer;
 }
 
-Sweeps::Sweeps(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments)
-    : Stages(kernel) {
-    std::vector<Argument> all(arguments);
+Sweeps::Sweeps(const Call& call) : Stages(call.kernel) {
+    const Shape& shape = call.shape;
+    std::vector<Argument> all = call.arguments;
     reshaping_.prepare(all, shape);
     for (const Argument& each : all) {
         if (each.access() == Access::scatter) storage_of(each.stream(), each.name());
         (each.access() >= Access::scatter ? destinations_ : arguments_).push_back(each);
     }
-    is_dense_ = begin_sweep(kernel, site, shape, arguments_);
+    is_dense_ = begin_sweep(kernel, call.site, shape, arguments_);
     box_ = box_in(shape);
-    if (count() < shape.count()) {
-        is_dense_ = false;
-        keep_unvisited(arguments_);
-    }
+    is_partial_ = count() < shape.count();
+    is_dense_ = is_dense_ && !is_partial_;
     for (Argument& input : arguments_) {
         if (!input.is_stream() || input.is_written()) continue;
         const auto is_in_the_way = [&](const Argument& output) {
@@ -64,7 +62,9 @@ bool Sweeps::stores_outputs() const {
 
 Sweep::Sweep(const Sweeps& sweeps, const char* suffix)
     : Pass(sweeps.device, sweeps.kernel, sweeps.is_dense_, suffix) {
-    add_arguments(sweeps.arguments_);
+    std::vector<Argument> all = sweeps.arguments_;
+    if (sweeps.is_partial_) keep_unvisited(all);
+    add_arguments(all);
     add_geometry(sweeps.box_);
 }
 

@@ -1,6 +1,7 @@
 // What the launches of one collective share.
 #pragma once
 
+#include "collectives/run.h"
 #include "core/pass.h"
 #include "core/reshaping.h"
 
@@ -32,7 +33,7 @@ public:
 class Sweeps : public Stages {
 public:
     /// Throws Failure.
-    Sweeps(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments);
+    explicit Sweeps(const Call& call);
 
     [[nodiscard]] Index count() const { return Shape::of(1, box_.size).count(); }
     [[nodiscard]] bool stores_outputs() const;
@@ -53,6 +54,7 @@ private:
     std::deque<UntypedStream> copies_;
     Box box_{};
     bool is_dense_ = false;
+    bool is_partial_ = false;
 };
 
 /// An early one of those stages, which stores no output. Its arguments and geometry are added.

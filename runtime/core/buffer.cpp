@@ -35,6 +35,12 @@ public:
         if (idle_.size() > most_idle_buffers) release_oldest();
     }
 
+    void count(std::ptrdiff_t change) {
+        const std::lock_guard lock(mutex_);
+        used_bytes_ += change;
+        peak_bytes_ = std::max(peak_bytes_, used_bytes_);
+    }
+
     std::size_t peak_bytes() {
         const std::lock_guard lock(mutex_);
         return peak_bytes_;
@@ -128,6 +134,8 @@ BufferPtr constant_table(Device& device, const void* data, std::size_t bytes) {
     tables->by_contents.emplace(std::move(key), table);
     return table;
 }
+
+void count_buffer_bytes(std::ptrdiff_t change) { pool().count(change); }
 
 std::size_t peak_buffer_bytes() { return pool().peak_bytes(); }
 

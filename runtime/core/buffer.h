@@ -41,6 +41,8 @@ BufferPtr make_buffer(Device& device, const Shape& shape, std::size_t element_si
 /// A buffer that holds these bytes. Launches repeat their shapes, so it is usually there already.
 BufferPtr constant_table(Device& device, const void* data, std::size_t bytes);
 
+/// For memory that is not the pool's. It is negative for what is freed.
+void count_buffer_bytes(std::ptrdiff_t change);
 std::size_t peak_buffer_bytes();
 
 } // namespace freshet

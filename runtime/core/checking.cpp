@@ -2,7 +2,7 @@
 
 #include "core/check_records.h"
 #include "core/failure.h"
-#include "core/storage.h"
+#include "core/layer.h"
 
 #include <algorithm>
 #include <atomic>
@@ -28,6 +28,7 @@ struct CheckedSweep {
     Shape shape;
     Shape destination;
     int repeated_launches = 0;
+    std::string* printed = nullptr;
 };
 
 CheckedSweep& checked_sweep() {
@@ -48,6 +49,7 @@ Reported& reported() {
 
 void warn(const std::string& who, const char* operation, const Site& site, const std::string& text,
           const std::string& code) {
+    if (!checked_sweep().printed && !speaks_for_all()) return;
     const std::lock_guard lock(reported().mutex);
     const int earlier = reported().counts[message("", operation, site, code)]++;
     if (earlier > reports_per_site) return;
@@ -147,7 +149,10 @@ void deliver_record(const Record& record, Writes& writes) {
                        "first-nan");
     case CheckKind::assertion:
         throw Error(message("error", who_made(record).c_str(), check.site, "the assertion failed"));
-    case CheckKind::print: std::fputs(record.formatted().c_str(), stdout); return;
+    case CheckKind::print:
+        if (checked_sweep().printed) *checked_sweep().printed += record.formatted();
+        if (!checked_sweep().printed) std::fputs(record.formatted().c_str(), stdout);
+        return;
     default: return writes.add(record);
     }
 }
@@ -216,6 +221,11 @@ void note_destination(const Shape& shape) { checked_sweep().destination = shape;
 
 RepeatedLaunch::RepeatedLaunch() { ++checked_sweep().repeated_launches; }
 RepeatedLaunch::~RepeatedLaunch() { --checked_sweep().repeated_launches; }
+
+bool is_checked_build() { return watches_streams; }
+
+OwnReports::OwnReports(std::string& printed) { checked_sweep().printed = &printed; }
+OwnReports::~OwnReports() { checked_sweep().printed = nullptr; }
 
 BufferPtr empty_log(Device& device, const Check* checks) {
     BufferPtr log =

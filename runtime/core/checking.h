@@ -24,6 +24,18 @@ public:
     ~RepeatedLaunch();
 };
 
+bool is_checked_build();
+
+/// While one lives, this thread's kernels visit elements that no other rank does. So it reports on
+/// them even if it does not speak for all, and what they print goes to `printed`.
+class OwnReports {
+public:
+    explicit OwnReports(std::string& printed);
+    OwnReports(const OwnReports&) = delete;
+    OwnReports& operator=(const OwnReports&) = delete;
+    ~OwnReports();
+};
+
 BufferPtr empty_log(Device& device, const Check* checks);
 /// Prints the reports. Throws Error for a failed assertion.
 void read_log(const Buffer& log, const Check* checks);

@@ -3,6 +3,7 @@
 #include "core/checking.h"
 #include "core/device.h"
 #include "core/failure.h"
+#include "core/layer.h"
 
 #include <algorithm>
 #include <charconv>
@@ -40,11 +41,14 @@ Device& open(const Backend& backend, std::size_t index) {
     return *device;
 }
 
-std::optional<std::size_t> first_gpu(const std::vector<DeviceInfo>& devices) {
-    const auto gpu = std::find_if(devices.begin(), devices.end(),
-                                  [](const DeviceInfo& device) { return device.is_gpu; });
-    if (gpu == devices.end()) return std::nullopt;
-    return static_cast<std::size_t>(gpu - devices.begin());
+/// The ranks of one machine take turns.
+std::optional<std::size_t> own_gpu(const std::vector<DeviceInfo>& devices) {
+    std::vector<std::size_t> gpus;
+    for (std::size_t at = 0; at < devices.size(); ++at) {
+        if (devices[at].is_gpu) gpus.push_back(at);
+    }
+    if (gpus.empty()) return std::nullopt;
+    return gpus[installed_layer() ? installed_layer()->local_rank() % gpus.size() : 0];
 }
 
 Device& open_named(const std::string& name) {
@@ -62,7 +66,7 @@ Device& open_named(const std::string& name) {
         const Backend* backend = find_backend(kind);
         if (!backend) throw Failure("this program was translated without -t " + kind);
         const std::vector<DeviceInfo> devices = backend->list();
-        if (colon == std::string::npos) index = first_gpu(devices).value_or(0);
+        if (colon == std::string::npos) index = own_gpu(devices).value_or(0);
         if (index >= devices.size()) {
             throw Failure("the last " + kind + " device is " + devices.back().name);
         }
@@ -81,7 +85,7 @@ Device& open_default() {
     if (registry().preferred) return open_named(registry().preferred);
     for (const char* kind : {"cuda", "hip", "opencl"}) {
         if (const Backend* backend = find_backend(kind)) {
-            if (const auto gpu = first_gpu(list_devices(*backend))) return open(*backend, *gpu);
+            if (const auto gpu = own_gpu(list_devices(*backend))) return open(*backend, *gpu);
         }
     }
     return open(cpu_backend(), 0);
@@ -139,6 +143,7 @@ std::vector<DeviceInfo> list_devices(const Backend& backend) {
 
 Device& current_device() {
     if (!thread_device()) {
+        cluster_rank(); // ranks share out the cores before a driver counts them
         const std::lock_guard lock(registry().mutex);
         make_current(open_default());
     }
@@ -154,6 +159,7 @@ CpuScope::~CpuScope() { thread_device() = outer_; }
 void use_device(const std::string& name) {
     as_operation("use_device", {}, [&] {
         if (thread_device()) thread_device()->wait();
+        cluster_rank();
         const std::lock_guard lock(registry().mutex);
         make_current(open_named(name));
     });

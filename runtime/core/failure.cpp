@@ -1,5 +1,7 @@
 #include "core/failure.h"
 
+#include "core/layer.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -19,6 +21,7 @@ std::terminate_handler& earlier_handler() {
         }
     } catch (const Error& error) {
         std::fflush(nullptr);
+        if (installed_layer()) installed_layer()->abort(error.what());
         std::fprintf(stderr, "%s\n", error.what());
         std::_Exit(1);
     } catch (...) {

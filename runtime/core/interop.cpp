@@ -1,7 +1,7 @@
 #include "core/interop.h"
 
 #include "core/failure.h"
-#include "core/storage.h"
+#include "core/layer.h"
 
 #include <cstdint>
 
@@ -36,6 +36,7 @@ void* native_handle(const UntypedStream& stream) {
     as_operation("native_handle", {}, [&] {
         Storage& storage = storage_of(stream, "the stream");
         if (!is_whole(stream)) throw Failure("a domain has no handle of its own");
+        if (Layer* const layer = active_layer()) layer->replicate(storage, "native_handle", {});
         handle = storage.pin(current_device())->handle();
     });
     return handle;

@@ -1,8 +1,8 @@
 #include "core/map.h"
 
 #include "core/failure.h"
+#include "core/layer.h"
 #include "core/pass.h"
-#include "core/reshaping.h"
 #include "core/split.h"
 #include "core/storage.h"
 #include "core/task_size.h"
@@ -58,10 +58,7 @@ Shape reach_of(const ExecutionDomain& domain) {
 }
 
 void launch_groups(Pass& pass, Index count, Index group_size) {
-    if (count % group_size != 0) {
-        throw Failure("its " + std::to_string(count) + " elements do not make whole groups of " +
-                      std::to_string(group_size));
-    }
+    require_whole_groups(count, group_size);
     pass.launch({count / group_size, pass.uses_cpu_schedule() ? 1 : group_size});
 }
 
@@ -125,6 +122,18 @@ Box box_in(const Shape& shape) {
     return box;
 }
 
+void require_whole_groups(Index count, Index group_size) {
+    if (count % group_size == 0) return;
+    throw Failure("its " + std::to_string(count) + " elements do not make whole groups of " +
+                  std::to_string(group_size));
+}
+
+UntypedStream scratch_stream(const Shape& shape, std::size_t element_size) {
+    UntypedStream stream(shape, element_size);
+    if (OnThisRank::is_part()) stream.storage()->hold(hull_of(box_in(shape)), nullptr);
+    return stream;
+}
+
 void keep_unvisited(std::vector<Argument>& arguments) {
     for (Argument& output : arguments) {
         if (output.access() == Access::write)
@@ -182,13 +191,7 @@ void launch_map(const Kernel& kernel, const Site& site, Arguments arguments) {
 }
 
 void launch_map(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {
-    as_operation(kernel.operation, site, [&] {
-        std::vector<Argument> all(arguments);
-        Reshaping reshaping;
-        reshaping.prepare(all, shape);
-        run_map(kernel, site, shape, std::move(all));
-        reshaping.commit();
-    });
+    launch_call(Operation::map, {kernel, site, shape, arguments});
 }
 
 void refuse_to_unfuse(const char* operation, const Site& site) {

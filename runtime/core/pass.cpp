@@ -3,6 +3,7 @@
 #include "core/checking.h"
 #include "core/entry_cache.h"
 #include "core/failure.h"
+#include "core/layer.h"
 #include "core/profile.h"
 #include "core/storage.h"
 
@@ -75,7 +76,8 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
         if (!argument.is_swept()) continue;
         dense = dense && is_whole(argument.stream()) && own == shape;
     }
-    if (kernel.rounds_positions) warn_of_rounded_positions(kernel, site, shape);
+    if (OnThisRank::is_part()) return dense;
+    if (kernel.rounds_positions && speaks_for_all()) warn_of_rounded_positions(kernel, site, shape);
     if (program.checks()) {
         begin_checked_sweep(site, shape);
         for (const Argument& each : arguments) {
@@ -173,10 +175,10 @@ void Pass::add_unused(const std::vector<Argument>& arguments, const BufferPtr& s
     }
 }
 
-void Pass::add_geometry(const Box& box) {
-    box_ = box;
+void Pass::add_geometry(const Box& box, const Box& swept) {
+    boxes_ = {box, swept};
     if (has_gathers_ || !is_dense_) add_table(layouts_.data(), layouts_.size() * sizeof(Layout));
-    if (!is_dense_) add_table(&box_, sizeof box_);
+    if (!is_dense_) add_table(boxes_.data(), sizeof boxes_);
 }
 
 void Pass::add_buffer(const BufferPtr& buffer) {
@@ -231,7 +233,7 @@ Task Pass::as_task() {
 void count_wait() { ++counters().waits; }
 
 Statistics statistics() {
-    return {counters().sweeps, counters().launches, peak_buffer_bytes(), counters().waits};
+    return {counters().sweeps, counters().launches, peak_buffer_bytes(), counters().waits, installed_layer() ? installed_layer()->sent_bytes() : 0};
 }
 
 } // namespace freshet

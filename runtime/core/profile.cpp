@@ -1,5 +1,6 @@
 #include "core/profile.h"
 
+#include "core/layer.h"
 #include "core/profile_report.h"
 #include "cpu/relay.h"
 
@@ -41,6 +42,7 @@ State& state() {
 }
 
 void write_reports() {
+    if (!speaks_for_all()) return;
     const std::lock_guard lock(state().mutex);
     std::fflush(stdout);
     if (state().prints) state().report.print_table(stderr);
@@ -155,6 +157,14 @@ void time_transfer(const char* operation, const Site& site, std::size_t bytes,
     if (!is_write && !state().last_write.empty())
         ++state().report.round_trips[{state().last_write, row.place}];
     state().last_write = is_write ? row.place : "";
+}
+
+void note_exchange(const char* operation, const Site& site, std::size_t bytes, double seconds) {
+    const std::lock_guard lock(state().mutex);
+    Exchanges& all = state().report.exchanges[{place_of(site), operation}];
+    ++all.calls;
+    all.bytes += bytes;
+    all.seconds += seconds;
 }
 
 } // namespace profile

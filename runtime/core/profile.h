@@ -18,4 +18,7 @@ void time_launch(Device& device, const Kernel& kernel, const std::function<void(
 void time_transfer(const char* operation, const Site& site, std::size_t bytes,
                    const std::function<void()>& transfer);
 
+/// What this rank sent to others during one operation, and how long it waited for them.
+void note_exchange(const char* operation, const Site& site, std::size_t bytes, double seconds);
+
 } // namespace freshet::profile

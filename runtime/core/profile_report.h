@@ -26,6 +26,12 @@ struct Event {
     std::size_t thread;
 };
 
+struct Exchanges {
+    std::size_t calls = 0;
+    std::size_t bytes = 0;
+    double seconds = 0;
+};
+
 using PlaceAndName = std::pair<std::string, std::string>;
 
 struct Report {
@@ -37,6 +43,7 @@ struct Report {
 
     std::map<PlaceAndName, Row> rows;
     std::map<std::string, double> bandwidths; ///< in bytes a second, by kind of device
+    std::map<PlaceAndName, Exchanges> exchanges;
     std::map<PlaceAndName, std::size_t> fallbacks;
     /// By the places of a streamWrite and of the streamRead that came next.
     std::map<std::pair<std::string, std::string>, std::size_t> round_trips;

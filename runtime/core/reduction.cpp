@@ -1,5 +1,7 @@
 // A reduction cuts each result's elements into parts, reduces the parts side by side, and repeats
 // on their results until one is left. Only shapes, the kernel and the device decide the cuts.
+#include "core/reduction.h"
+
 #include "core/failure.h"
 #include "core/pass.h"
 #include "core/reshaping.h"
@@ -65,21 +67,50 @@ bool are_columns(const Point& block, const Point& whole, const std::vector<Argum
 
 class Reduction {
 public:
-    Reduction(Device& device, std::initializer_list<UntypedTarget> targets, Index count,
-              std::vector<Argument> on_results)
-        : device_(&device), targets_(targets), results_(targets.begin()->shape()),
-          remaining_{results_.count(), count / results_.count()},
-          on_results_(std::move(on_results)) {}
-
-    [[nodiscard]] bool is_done() const { return remaining_.length == 1; }
-
-    void run_later_pass(const Kernel& combine, const std::vector<Argument>& operands) {
-        const Index count = remaining_.segments * remaining_.length;
-        Pass pass(*device_, combine, true);
-        for (const BufferPtr& partials : partials_) pass.add_stream(partials, count);
-        run(pass, combine, operands, {{}, {remaining_.length, 1, 1, 1}, {count, 1, 1, 1}});
+    Reduction(const ReductionCall& call, const std::vector<Argument>& arguments, Remaining remaining, const Finished& finished, Partials values = {})
+        : call_(&call), device_(&current_device()), targets_(call.targets), finished_(finished), remaining_(remaining), partials_(std::move(values)) {
+        const auto first_operand = arguments.end() - static_cast<std::ptrdiff_t>(call.operands);
+        const auto on_results = std::find_if(first_operand, arguments.end(), std::mem_fn(&Argument::is_on_results));
+        operands_.assign(first_operand, on_results);
+        on_results_.assign(on_results, arguments.end());
     }
 
+    [[nodiscard]] std::size_t arguments_on_results() const { return on_results_.size(); }
+    [[nodiscard]] bool is_done() const { return remaining_.length == 1; }
+
+    Partials finish() {
+        while (!is_done()) run_later_pass();
+        return partials_;
+    }
+
+    void run_later_pass() {
+        const Index count = remaining_.segments * remaining_.length;
+        Pass pass(*device_, call_->combine, true);
+        for (const BufferPtr& partials : partials_) pass.add_stream(partials, count);
+        run(pass, call_->combine, operands_, {{}, {remaining_.length, 1, 1, 1}, {count, 1, 1, 1}});
+    }
+
+    void run_first_pass(const Kernel& last, const std::vector<Argument>& arguments, const Box& part, const Point& size) {
+        const Kernel& kernel = call_->kernel;
+        const Point& whole = part.extent;
+        const bool is_for_cpu = device_->uses_cpu_schedule(code_of(kernel, *device_));
+        const bool is_dense = call_->is_dense && Shape::of(1, part.size) == call_->shape && blocks_are_contiguous(size, whole);
+        const Box box{part.origin, size, whole};
+        swept_ = part;
+        // The whole kernel sets the size of the parts, so splitting it does not change them.
+        if (are_columns(call_->block, whole, call_->arguments, is_for_cpu) && part.size.x == whole.x) {
+            Pass first(*device_, last, false, "_columns");
+            run_on_columns(first, kernel, arguments, box);
+        } else if (!is_for_cpu && !(is_dense && last.dense) && kernel.sizes.row_items > 0 && size.x >= narrowest_gpu_row) {
+            Pass first(*device_, last, false, "_rows");
+            run(first, kernel, arguments, box, size.y * size.z * size.w);
+        } else {
+            Pass first(*device_, last, is_dense);
+            run(first, kernel, arguments, box);
+        }
+    }
+
+private:
     /// No part crosses from one of `rows` to the next.
     void run(Pass& pass, const Kernel& kernel, std::vector<Argument> arguments, const Box& box,
              Index rows = 1) {
@@ -121,29 +152,13 @@ public:
         pass.launch({strips * remaining_.length, 1, is_worth_threads(kernel, segments * length)});
     }
 
-    // Targets are written only now, so they may overlap anything that the passes read.
-    void deliver() const {
-        if (is_guard(*std::prev(targets_.end()))) {
-            std::int32_t is_any_kept = 0;
-            deliver(partials_.back(), Target<std::int32_t>(is_any_kept));
-            if (is_any_kept == 0) return;
-        }
-        auto partials = partials_.begin();
-        for (const UntypedTarget& target : targets_) {
-            if (!is_guard(target)) deliver(*partials++, target);
-        }
-    }
-
-private:
-    static bool is_guard(const UntypedTarget& target) { return !target.stream && !target.variable; }
-
     /// Cuts each result's values into parts of `span`, and gives the number of all parts.
     Index add_parameters(Pass& pass, std::vector<Argument> arguments, const Box& box, Index span,
                          Index rows = 1) {
         const Index length =
             std::exchange(remaining_.length, rows * divide_up(remaining_.length / rows, span));
         const Index parts = remaining_.segments * remaining_.length;
-        const bool finishes = is_done() && !on_results_.empty();
+        const bool finishes = is_done() && !on_results_.empty() && finished_.size.x > 0;
         partials_.clear();
         for (const UntypedTarget& target : targets_) {
             partials_.push_back(make_buffer(*device_, Shape(finishes ? 1 : parts),
@@ -153,8 +168,11 @@ private:
         if (finishes) arguments.insert(arguments.end(), on_results_.begin(), on_results_.end());
         pass.add_arguments(arguments);
         if (!finishes) pass.add_unused(on_results_, partials_[0]);
-        if (!on_results_.empty()) pass.add_arguments({Argument::constant(results_.extent())});
-        pass.add_geometry(box);
+        if (!on_results_.empty()) {
+            call_->kernel.sharing ? pass.add_value(&finished_, sizeof finished_)
+                                  : pass.add_value(&finished_.extent, sizeof finished_.extent);
+        }
+        pass.add_geometry(box, swept_);
         for (const BufferPtr& partials : partials_) pass.add_buffer(partials);
         pass.add_indices({length, span});
         return parts;
@@ -174,30 +192,66 @@ private:
         return threads;
     }
 
-    void deliver(const BufferPtr& results, const UntypedTarget& target) const {
-        const std::size_t size =
-            static_cast<std::size_t>(remaining_.segments) * target.element_size;
-        if (!target.stream || !is_whole(*target.stream)) count_wait();
-        if (!target.stream) {
-            device_->download(results->handle(), 0, size, target.variable);
-        } else if (is_whole(*target.stream)) {
-            target.stream->storage()->adopt(results);
-        } else {
-            std::vector<std::byte> staged(size);
-            device_->download(results->handle(), 0, size, staged.data());
-            upload(*device_, staged.data(), *target.stream);
-        }
-    }
-
+    const ReductionCall* call_;
     Device* device_;
     std::initializer_list<UntypedTarget> targets_;
-    Shape results_;
+    Finished finished_;
+    Box swept_{};
     Remaining remaining_;
+    std::vector<Argument> operands_;
     std::vector<Argument> on_results_;
-    std::vector<BufferPtr> partials_;
+    Partials partials_;
 };
 
+void deliver(const BufferPtr& results, const UntypedTarget& target) {
+    Device& device = results->device();
+    const std::size_t size = static_cast<std::size_t>(target.shape().count()) * target.element_size;
+    if (!target.stream || !is_whole(*target.stream)) count_wait();
+    if (!target.stream) {
+        device.download(results->handle(), 0, size, target.variable);
+    } else if (is_whole(*target.stream)) {
+        target.stream->storage()->adopt(results);
+    } else {
+        std::vector<std::byte> staged(size);
+        device.download(results->handle(), 0, size, staged.data());
+        upload(device, staged.data(), *target.stream);
+    }
+}
+
 } // namespace
+
+Partials ReductionCall::reduce(const Box& part, const Point& size, const Finished& finished) const {
+    const DomainScope scope({part.origin, part.size});
+    std::vector<Argument> all = arguments;
+    const SplitLaunch split(kernel, site, shape, all, operands);
+    const Index length = Shape::of(1, size).count();
+    Reduction reduction(*this, all, {Shape::of(1, part.size).count() / length, length}, finished);
+    all.erase(all.end() - static_cast<std::ptrdiff_t>(reduction.arguments_on_results()), all.end());
+    reduction.run_first_pass(split.last(), all, part, size);
+    return reduction.finish();
+}
+
+Partials ReductionCall::join(Partials values, Index segments, Index length, const Finished& finished) const {
+    Reduction reduction(*this, arguments, {segments, length}, finished, std::move(values));
+    if (length == 1 && works_on_results() && finished.size.x > 0) reduction.run_later_pass();
+    return reduction.finish();
+}
+
+void ReductionCall::run() const {
+    const Point all = results().extent();
+    const Partials partials = reduce({{}, shape.extent(), shape.extent()}, block, {{}, all, all});
+    if (works_on_results()) return;
+    // Targets are written only now, so they may overlap anything that the passes read.
+    if (is_guard(*std::prev(targets.end()))) {
+        std::int32_t is_any_kept = 0;
+        deliver(partials.back(), Target<std::int32_t>(is_any_kept));
+        if (is_any_kept == 0) return;
+    }
+    auto next = partials.begin();
+    for (const UntypedTarget& target : targets) {
+        if (!is_guard(target)) deliver(*next++, target);
+    }
+}
 
 void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape,
                       Arguments arguments, const Kernel& combine, Arguments operands,
@@ -214,33 +268,9 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
         const bool dense = begin_sweep(kernel, site, shape, all);
         if (shape.count() == 0) return reshaping.commit();
 
-        const Point block = block_size(shape, targets.begin()->shape());
-        Device& device = current_device();
-        const bool is_for_cpu = device.uses_cpu_schedule(code_of(kernel, device));
-        const bool has_columns = are_columns(block, shape.extent(), all, is_for_cpu);
-        const DomainScope everywhere({});
-        const SplitLaunch split(kernel, site, shape, all, operands.size());
-        const auto first_operand = all.end() - static_cast<std::ptrdiff_t>(operands.size());
-        const auto on_results =
-            std::find_if(first_operand, all.end(), std::mem_fn(&Argument::is_on_results));
-        Reduction reduction(device, targets, shape.count(), {on_results, all.end()});
-        const Box box{{}, block, shape.extent()};
-        // The whole kernel sets the size of the parts, so splitting it does not change them.
-        const bool is_dense = dense && blocks_are_contiguous(block, shape.extent());
-        if (has_columns) {
-            Pass first(device, split.last(), false, "_columns");
-            reduction.run_on_columns(first, kernel, {all.begin(), on_results}, box);
-        } else if (!is_for_cpu && !(is_dense && split.last().dense) && kernel.sizes.row_items > 0 &&
-                   block.x >= narrowest_gpu_row) {
-            Pass first(device, split.last(), false, "_rows");
-            reduction.run(first, kernel, {all.begin(), on_results}, box,
-                          block.y * block.z * block.w);
-        } else {
-            Pass first(device, split.last(), is_dense);
-            reduction.run(first, kernel, {all.begin(), on_results}, box);
-        }
-        while (!reduction.is_done()) reduction.run_later_pass(combine, {first_operand, on_results});
-        if (on_results == all.end()) reduction.deliver();
+        const ReductionCall call{{kernel, site, shape, std::move(all), operands.size()}, combine, targets, block_size(shape, targets.begin()->shape()), dense};
+        Layer* const layer = active_layer();
+        layer ? layer->reduce(call) : call.run();
         reshaping.commit();
     });
 }

@@ -5,7 +5,7 @@
 namespace freshet {
 
 BufferPtr Storage::allocate(Device& device) const {
-    return make_buffer(device, shape_, element_size_, "a stream");
+    return make_buffer(device, held_ ? Shape(held_->count) : shape_, element_size_, "a stream");
 }
 
 bool Storage::is_at_home_on(const Device& device) const {
@@ -125,7 +125,28 @@ Layout layout_of(const UntypedStream& stream) {
     const Point stride{1, whole.x, whole.x * whole.y, whole.x * whole.y * whole.z};
     const Point& at = stream.origin();
     return {stream.shape().extent(), stride,
-            at.x + (at.y * stride.y) + (at.z * stride.z) + (at.w * stride.w)};
+            at.x + (at.y * stride.y) + (at.z * stride.z) + (at.w * stride.w) - stream.storage()->held().first};
+}
+
+Stretch hull_of(const Box& box) {
+    if (Shape::of(1, box.size).count() == 0) return {};
+    Index first = 0;
+    Index last = 0;
+    for (std::size_t number = axes.size(); number-- > 0;) {
+        const auto axis = axes.at(number);
+        first = (first * box.extent.*axis) + box.origin.*axis;
+        last = (last * box.extent.*axis) + box.origin.*axis + box.size.*axis - 1;
+    }
+    return {first, last + 1 - first};
+}
+
+UntypedStream with_buffer(const UntypedStream& stream, BufferPtr buffer) {
+    const Storage& storage = *stream.storage();
+    const UntypedStream whole(storage.shape(), storage.element_size());
+    whole.storage()->hold(storage.held(), std::move(buffer));
+    Point end = stream.origin();
+    for (const auto axis : axes) end.*axis += stream.shape().extent().*axis;
+    return whole.view(stream.shape().rank(), stream.origin(), end);
 }
 
 } // namespace freshet

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "freshet/cluster.h"
 #include "freshet/iterator.h"
 
+#include <any>
 #include <mutex>
+#include <optional>
 
 namespace freshet {
 
@@ -22,9 +25,19 @@ public:
 
     [[nodiscard]] const Shape& shape() const { return shape_; }
     [[nodiscard]] std::size_t element_size() const { return element_size_; }
+    /// The elements that its buffer has room for. Only under MPI is that not all of them.
+    [[nodiscard]] Stretch held() const { return held_ ? *held_ : Stretch{0, shape_.count()}; }
     [[nodiscard]] std::size_t bytes() const {
-        return static_cast<std::size_t>(shape_.count()) * element_size_;
+        return static_cast<std::size_t>(held().count) * element_size_;
     }
+    /// With no buffer, they read as zeros.
+    void hold(const Stretch& elements, BufferPtr buffer) {
+        held_ = elements;
+        buffer_ = std::move(buffer);
+    }
+    [[nodiscard]] bool has_home() const { return home_.buffer != nullptr; }
+    /// Whatever the MPI layer keeps about it.
+    [[nodiscard]] std::any& notes() { return notes_; }
 
     /// Makes it read as these steps, and not as zeros, until it is written.
     void start_as(Steps steps) { steps_ = std::move(steps); }
@@ -61,6 +74,8 @@ private:
 
     Shape shape_;
     std::size_t element_size_;
+    std::optional<Stretch> held_;
+    std::any notes_;
     Steps steps_;
     std::mutex mutex_;
     BufferPtr buffer_;
@@ -80,6 +95,12 @@ Layout layout_of(const UntypedStream& stream);
 inline bool is_whole(const UntypedStream& stream) {
     return stream.shape() == stream.storage()->shape();
 }
+
+/// From the first element of a box to its last.
+Stretch hull_of(const Box& box);
+
+/// What `stream` would be if this were its storage's buffer.
+UntypedStream with_buffer(const UntypedStream& stream, BufferPtr buffer);
 
 /// Copies dense host data into a stream or a view.
 void upload(Device& device, const void* from, const UntypedStream& stream);

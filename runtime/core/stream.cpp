@@ -2,6 +2,7 @@
 
 #include "core/checking.h"
 #include "core/failure.h"
+#include "core/layer.h"
 #include "core/pass.h"
 #include "core/profile.h"
 #include "core/storage.h"
@@ -45,6 +46,13 @@ void as_transfer(const char* operation, const Site& site, const UntypedStream& s
 
 void require_memory(const void* host, const UntypedStream& stream) {
     if (!host && stream.shape().count() > 0) throw Failure("the host pointer is null");
+}
+
+void download(Device& device, const UntypedStream& stream, void* to) {
+    const BufferPtr buffer = stream.storage()->contents(device);
+    for_each_run(stream, [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
+        device.download(buffer->handle(), offset, bytes, static_cast<std::byte*>(to) + dense_offset);
+    });
 }
 
 } // namespace
@@ -144,24 +152,22 @@ void UntypedStream::read(const void* from, const Site& site) const {
     as_operation("streamRead", site, [&] {
         storage_of(*this, "the stream");
         require_memory(from, *this);
-        as_transfer("streamRead", site, *this, [&] { upload(current_device(), from, *this); });
+        as_transfer("streamRead", site, *this, [&] {
+            Layer* const layer = active_layer();
+            layer ? layer->read(*this, from, false, site) : upload(current_device(), from, *this);
+        });
     });
 }
 
 void UntypedStream::write(void* to, const Site& site) const {
     as_operation("streamWrite", site, [&] {
-        Device& device = current_device();
-        Storage& storage = storage_of(*this, "the stream");
+        storage_of(*this, "the stream");
         note_read("streamWrite", site, "its stream", *this);
-        const BufferPtr buffer = storage.contents(device);
         require_memory(to, *this);
         count_wait();
         as_transfer("streamWrite", site, *this, [&] {
-            for_each_run(*this,
-                         [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
-                             device.download(buffer->handle(), offset, bytes,
-                                             static_cast<std::byte*>(to) + dense_offset);
-                         });
+            Layer* const layer = active_layer();
+            layer ? layer->write(*this, to, false, site) : download(current_device(), *this, to);
         });
     });
 }

@@ -89,12 +89,7 @@ UntypedStream copy_of(const UntypedStream& stream) {
     UntypedStream copy;
     as_operation("a copy", {}, [&] {
         Storage& storage = storage_of(stream, "the stream");
-        const UntypedStream whole(storage.shape(), storage.element_size());
-        if (storage.bytes() > 0)
-            whole.storage()->adopt(storage.separate_space(current_device(), true));
-        Point end = stream.origin();
-        for (const auto axis : axes) end.*axis += stream.shape().extent().*axis;
-        copy = whole.view(stream.shape().rank(), stream.origin(), end);
+        copy = with_buffer(stream, storage.bytes() > 0 ? storage.separate_space(current_device(), true) : nullptr);
     });
     return copy;
 }

@@ -25,7 +25,8 @@ for suffix in cl cu cpu.cpp; do
     holds "gen/$file" '#line 1 "a b.br"'
     same "$(awk -v own="\"$file\"" '/^#line/ && index($0, own) { print $2 - NR }' "gen/$file" | sort -u)" 1
 done
-exits 0 env CXX="${CXX:-c++} -g" "$FRESHET" build 'a b.br' -t cpu -o program
+prints '' freshet 'a b.br' -t cpu -o cpu --line-directives
+eval "exits 0 c++ -g $(freshet flags --cflags) -O0 cpu/*.cpp $(freshet flags --libs -t cpu) -o program"
 exits 0 gdb -batch -ex 'info line "a b.br":6' -ex 'info line "a b.br":10' program
 holds "$out" "Line 6 of \"$PWD/a b.br\" starts at address"
 holds "$out" "Line 10 of \"$PWD/a b.br\" starts at address"

@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 exits 0 "$MESON" install -C "$FRESHET_BUILD_DIR" --no-rebuild --destdir "$work/staged"
 moved="$work/moved to \$here"
 mv "$work/staged" "$moved"
-installed=$(find "$moved" -type f -name freshet)
+installed=$(find "$moved" -type f -path '*/bin/freshet')
 lacks "$installed" "$FRESHET_BUILD_DIR/runtime"
 ln -s "$installed" "$work/link"
 export FRESHET=$work/link

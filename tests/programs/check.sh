@@ -5,6 +5,7 @@
 #   fused, unfused  on the CPU, on OpenCL under both schedules, and on emulated CUDA
 #   split           the same, with kernels cut into passes, each of which must fit or draw a warning
 #   checked         the same, with --checked
+#   mpi             spread over 1 to 4 ranks, however small its streams, and on 2 or 3 on each device
 #   portable        on the CPU, with standard C++ alone
 #   vendors         nvcc and clang's OpenCL front end accept the kernels without a warning
 #   hip             hipcc accepts the kernels, and they run in emulated wavefronts of 64 lanes
@@ -14,7 +15,7 @@
 # A line "// explain: TEXT" in the program says that `freshet explain` prints TEXT.
 # "// split: TEXT" says the same for the check split, whose limit "// limit: LIMIT" replaces.
 # "// always check: CHECK" puts a check among those that run without --all.
-# "// counts its sweeps" leaves out unfused, checked and split.
+# "// counts its sweeps" leaves out unfused, checked, split and mpi.
 # meson.build sets the variables in capitals.
 set -euo pipefail
 check=$1 program=$2
@@ -22,6 +23,7 @@ name=$(basename "$program")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 generated=$work/$name
+mpi_libraries=()
 # Filling the cache takes several times as long as building each file whole.
 export FRESHET_OPENCL_CACHE=${FRESHET_OPENCL_CACHE:-off}
 
@@ -86,17 +88,37 @@ check_passes_fit() {
         END { if (over) { print "over the limit:" over; exit 1 } }' "$work/explanation"
 }
 
-on_every_device() {
+build_for_every_device() {
     [[ ,$BACK_ENDS, == *,opencl,* && -n $EMULATOR ]] || skip "needs OpenCL and the CUDA emulator"
     translate -t opencl,cuda --opencl-schedule both "$@"
     compile_host
     compile_cpu -fopenmp
     compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
-    link "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
+    link "${mpi_libraries[@]}" "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
+}
+
+on_every_device() {
+    build_for_every_device "$@"
     expect_output FRESHET_DEVICE=cpu
     expect_output FRESHET_DEVICE=opencl FRESHET_OPENCL_SCHEDULE=cpu
     expect_output FRESHET_DEVICE=opencl FRESHET_OPENCL_SCHEDULE=gpu
     expect_output FRESHET_DEVICE=cuda
+}
+
+on_ranks() {
+    [[ -n $MPI_LIBS ]] || skip "no MPI"
+    # shellcheck source-path=SCRIPTDIR
+    source "$(dirname "$0")/../cluster/local_ranks.sh"
+    read -ra mpi_libraries <<<"$MPI_LIBS"
+    mpi_libraries=("$RUNTIME/libfreshet-mpi.a" "${mpi_libraries[@]}")
+    build_for_every_device --mpi
+    expect_output FRESHET_DEVICE=cpu mpirun -n 2
+    export FRESHET_MPI_SPREAD=0
+    for ranks in 1 2 3; do expect_output FRESHET_DEVICE=cpu mpirun -n "$ranks"; done
+    export FRESHET_MPI_COPY=0
+    expect_output FRESHET_DEVICE=cpu mpirun -n 4
+    expect_output FRESHET_DEVICE=opencl mpirun -n 2
+    expect_output FRESHET_DEVICE=cuda mpirun -n 3
 }
 
 on_gpu() {
@@ -125,6 +147,7 @@ fused)
     on_every_device
     ;;
 unfused) on_every_device --no-fuse ;;
+mpi) on_ranks ;;
 checked) on_every_device --checked ;;
 split)
     limit=$(sed -n 's|^// limit: ||p' "$program")

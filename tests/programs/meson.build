@@ -15,9 +15,10 @@ program_settings = {
     'EMULATOR': has_emulator ? cuda_emulator_library.full_path() : '',
     'EMULATOR_INCLUDE': meson.project_source_root() / 'tests/cuda_emulator/include',
     'NVCC': nvcc.found() ? nvcc.full_path() : '',
+    'MPI_LIBS': ' '.join(mpi_libs),
     'CUDA_LIBDIR': cuda_libdir,
   },
-  'depends': runtime_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
+  'depends': runtime_libraries + mpi_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
   'timeout': 600,
 }
 check = find_program('check.sh')
@@ -42,11 +43,11 @@ foreach program : programs.stdout().strip().split('\n')
   if name in ['items_of_threads', 'particle_grid']
     usual += ['hip']
   endif
-  foreach each : ['fused', 'unfused', 'checked', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
+  foreach each : ['fused', 'unfused', 'checked', 'mpi', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
     if each == 'oclgrind' and text.contains('// too large for oclgrind')
       continue
     endif
-    if each in ['unfused', 'checked', 'split'] and text.contains('// counts its sweeps')
+    if each in ['unfused', 'checked', 'split', 'mpi'] and text.contains('// counts its sweeps')
       continue
     endif
     is_usual = usual.contains(each) or text.contains('// always check: ' + each)

@@ -2,7 +2,7 @@
 # usage: run.sh BUILD CXX FILE.br 'FRESHET OPTIONS' DEVICE...
 #
 # Builds a file of random programs as cheaply as it can, and runs it on each DEVICE: cpu, cpu-O3,
-# opencl-cpu, opencl-gpu or cuda, which is emulated. DEVICE.out and DEVICE.err appear beside FILE.br.
+# opencl-cpu, opencl-gpu, cuda, which is emulated, or cpu-mpi, on three ranks. DEVICE.out and DEVICE.err appear beside FILE.br.
 # Fails only if the build does.
 set -euo pipefail
 build=$1 cxx=$2 file=$3
@@ -29,6 +29,12 @@ fi
 if wants cuda; then
     targets+=,cuda libraries+=("$build/tests/cuda_emulator/libfreshet-cuda-emulated.a" -lboost_context)
 fi
+if wants cpu-mpi; then
+    # shellcheck source-path=SCRIPTDIR
+    source "$here/../cluster/local_ranks.sh"
+    read -ra mpi < <(pkg-config --libs mpi-c)
+    options+=(--mpi) libraries=("$build/runtime/libfreshet-mpi.a" "${libraries[@]}" "${mpi[@]}")
+fi
 
 timeout 900 "$build/translator/cli/freshet" "$file" -w -I "$here" -t "$targets" -o "$work" "${options[@]}"
 compile "$generated.cpp" -o "$work/host.o"
@@ -50,11 +56,13 @@ for device in "${devices[@]}"; do
     [[ $device == cpu-O3 ]] && program=$work/fast
     export FRESHET_DEVICE=${device%-*}
     [[ $device == opencl-* ]] && export FRESHET_OPENCL_SCHEDULE=${device#*-}
+    launcher=()
+    [[ $device == cpu-mpi ]] && launcher=(env FRESHET_MPI_SPREAD="${FRESHET_MPI_SPREAD:-8}" FRESHET_MPI_COPY=0 mpirun -n "${RANKS:-3}")
     : >"$out"
     : >"$err"
     # After a crash, go on with the next program.
     first=0
-    until timeout 1800 "$program" "$first" >>"$out" 2>>"$err"; do
+    until timeout 1800 "${launcher[@]}" "$program" "$first" >>"$out" 2>>"$err"; do
         echo "stopped with status $?" | tee -a "$err" >>"$out"
         begun=$(grep -c '^program ' "$out") || true
         ((begun > first)) || break

@@ -118,6 +118,7 @@ Words Build::command(const Unit& unit) const {
         append(words, nvcc_flags(options_.fast_math, !devices_of("cuda").empty()));
         return words;
     }
+    if (targets_.mpi && unit.kind != Kind::kernel) append(words, mpi_flags());
     for (const fs::path& directory : options_.include_directories) append(words, {"-I", directory});
     for (const std::string& define : options_.defines) words.push_back("-D" + define);
     return words;

@@ -24,7 +24,8 @@ std::vector<Translation> translate_portably(const Request& request) {
 
 Targets targets_to_link(const Request& request, const Installation& installation) {
     const Targets usual{.opencl = installation.targets().opencl};
-    const Targets targets = request.targets.value_or(usual);
+    Targets targets = request.targets.value_or(usual);
+    targets.mpi = request.options.mpi;
     installation.require(targets);
     return targets;
 }
@@ -162,6 +163,7 @@ void print_flags(const Request& request) {
     const bool both = request.cflags == request.libs;
     Words flags;
     if (both || request.cflags) flags = kernel_flags(installation, request.options.fast_math);
+    if ((both || request.cflags) && targets.mpi) append(flags, mpi_flags());
     if (both || request.libs) append(flags, link_flags(installation, targets));
     fmt::print("{}\n", shell_line(flags));
 }

@@ -35,12 +35,15 @@ Words nvcc_flags(bool fast_math, bool for_this_gpu) {
     return flags;
 }
 
+Words mpi_flags() { return {FRESHET_MPI_CFLAGS}; }
+
 Words link_flags(const Installation& installation, Targets targets) {
     Words flags;
     for (const auto& library : installation.libraries(targets)) flags.push_back(library.string());
     if (targets.opencl) flags.emplace_back("-lOpenCL");
     if (targets.cuda) append(flags, {"-L" FRESHET_CUDA_LIBDIR, "-lcudart_static", "-ldl", "-lrt"});
     if (targets.hip) flags.emplace_back("-lamdhip64");
+    if (targets.mpi) append(flags, {FRESHET_MPI_LIBS});
     if (has_openmp) flags.emplace_back("-fopenmp");
     flags.emplace_back("-pthread");
     return flags;

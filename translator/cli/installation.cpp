@@ -13,6 +13,7 @@ constexpr const char* core_library = "libfreshet.a";
 constexpr const char* opencl_library = "libfreshet-opencl.a";
 constexpr const char* cuda_library = "libfreshet-cuda.a";
 constexpr const char* hip_library = "libfreshet-hip.a";
+constexpr const char* mpi_library = "libfreshet-mpi.a";
 
 fs::path relocated(const fs::path& configured, const fs::path& bin_directory) {
     return (bin_directory / configured.lexically_relative(FRESHET_BINDIR)).lexically_normal();
@@ -46,6 +47,7 @@ Installation::Installation() {
 
 std::vector<fs::path> Installation::libraries(Targets targets) const {
     std::vector<fs::path> libraries;
+    if (targets.mpi) libraries.push_back(libraries_ / mpi_library);
     if (targets.opencl) libraries.push_back(libraries_ / opencl_library);
     if (targets.cuda) libraries.push_back(libraries_ / cuda_library);
     if (targets.hip) libraries.push_back(libraries_ / hip_library);
@@ -55,10 +57,10 @@ std::vector<fs::path> Installation::libraries(Targets targets) const {
 
 Targets Installation::targets() const {
     // A library may be left over from an installation with other options.
-    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0, FRESHET_HAS_HIP != 0};
+    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0, FRESHET_HAS_HIP != 0, FRESHET_HAS_MPI != 0};
     return {built.opencl && fs::exists(libraries_ / opencl_library),
             built.cuda && fs::exists(libraries_ / cuda_library),
-            built.hip && fs::exists(libraries_ / hip_library)};
+            built.hip && fs::exists(libraries_ / hip_library), built.mpi && fs::exists(libraries_ / mpi_library)};
 }
 
 void Installation::require(Targets wanted) const {
@@ -70,6 +72,7 @@ void Installation::require(Targets wanted) const {
     check(wanted.opencl && !present.opencl, "opencl");
     check(wanted.cuda && !present.cuda, "cuda");
     check(wanted.hip && !present.hip, "hip");
+    check(wanted.mpi && !present.mpi, "mpi");
 }
 
 fs::path nvcc_path() { return FRESHET_NVCC; }

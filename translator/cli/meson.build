@@ -10,6 +10,10 @@ cli_config.set10('FRESHET_HAS_OPENMP', openmp.found())
 cli_config.set10('FRESHET_HAS_OPENCL', opencl.found())
 cli_config.set10('FRESHET_HAS_CUDA', cudart.found())
 cli_config.set10('FRESHET_HAS_HIP', hip.found())
+cli_config.set10('FRESHET_HAS_MPI', mpi.found())
+foreach name, words : {'CFLAGS': mpi_cflags, 'LIBS': mpi_libs}
+  cli_config.set('FRESHET_MPI_' + name, '"' + '", "'.join(words) + '"')
+endforeach
 configure_file(output: 'cli_config.h', configuration: cli_config)
 
 # Lies beside the executable in the build tree only, so the installed one holds no build path.
@@ -48,7 +52,7 @@ cli = static_library(
 )
 
 # Building a command also builds what -lbrook needs.
-command_settings = {'link_depends': brook_libraries + hip_libraries, 'link_with': cli, 'dependencies': cli_dependencies, 'install': true}
+command_settings = {'link_depends': brook_libraries + hip_libraries + mpi_libraries, 'link_with': cli, 'dependencies': cli_dependencies, 'install': true}
 freshet = executable('freshet', 'main.cpp', kwargs: command_settings)
 brcc = executable('brcc', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brookgpu', kwargs: command_settings)
 brcc_plus = executable('brcc+', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brook_plus', kwargs: command_settings)

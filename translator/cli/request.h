@@ -24,6 +24,7 @@ struct Targets {
     bool opencl = false;
     bool cuda = false;
     bool hip = false;
+    bool mpi = false; ///< a layer over the others
 
     /// Takes a target, or a device such as opencl:1.
     void add(const std::string& name) {

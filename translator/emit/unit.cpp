@@ -56,6 +56,7 @@ std::string Unit::banner(std::string_view holds) const {
     if (options->c_interface) flags += " --api c";
     if (options->line_directives) flags += " --line-directives";
     if (!options->fuse) flags += options->checked ? " --checked" : " --no-fuse";
+    if (options->mpi) flags += " --mpi";
     if (options->fast_math) flags += " --fast-math";
     if (options->limits != Counts{}) flags += " --limit " + as_option(options->limits);
     if (!options->tuning_name.empty()) flags += " --tuning " + options->tuning_name;

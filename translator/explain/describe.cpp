@@ -2,6 +2,7 @@
 
 #include "core/part_sizes.h"
 #include "explain/edits.h"
+#include "explain/exchanges.h"
 #include "schedule/sizes.h"
 
 #include <fmt/format.h>
@@ -123,6 +124,8 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     count_bytes(result, sweep, graph);
     result.operations = all.entries[sweep.launch].work;
     if (!launch.reductions.empty() && !launch.is_external) result.reduction = passes_of(sweep, all);
+    if (const auto sharing = all.sharings.by_launch.find(launch.name); sharing != all.sharings.by_launch.end())
+        add_exchanges(result, sweep, launch, sharing->second, graph);
     if (result.calls.size() == 1) return result;
 
     for (int slot = 0; slot < std::ssize(sweep.arguments); ++slot) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/report.h"
+#include "graph/mpi/sharing.h"
 #include "schedule/schedule.h"
 
 namespace freshet::explain {
@@ -13,6 +14,7 @@ struct Decisions {
     const graph::Plan& plan;
     const std::vector<schedule::Entries>& entries;
     const ir::Module& module;
+    const graph::Sharings& sharings;
 };
 
 /// All but the remarks.

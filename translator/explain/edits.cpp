@@ -14,6 +14,7 @@ struct Edit {
 /// The first that matches applies, since a cause may end with a deeper one.
 constexpr auto edits = std::to_array<Edit>({
     {"--no-fuse", "leave out --no-fuse and --checked"},
+    {"with --mpi", "none, while the program is built for a cluster"},
     {"#pragma freshet barrier", "remove the barrier"},
     {"waits for the result of", "print it after the last of these calls"},
     {"may need the result of", "use that result only after the last of these calls"},

@@ -53,6 +53,9 @@ struct Sweep {
     double unfused_bytes = 0;
     int operations = 0;
     std::optional<Reduction> reduction = {};
+    // With --mpi.
+    std::vector<std::string> exchanges = {};
+    std::vector<std::string> all_to_all = {}; ///< the causes of such traffic
 };
 
 struct Refusal {

@@ -77,8 +77,8 @@ std::string why_alone(const ir::Function& kernel) {
 
 class Builder {
 public:
-    Builder(const host::Outline& outline, const Preprocessed& input)
-        : outline_(&outline), input_(&input), lives_(outline.streams.size()) {
+    Builder(const host::Outline& outline, const Preprocessed& input, bool is_for_mpi)
+        : outline_(&outline), input_(&input), is_for_mpi_(is_for_mpi), lives_(outline.streams.size()) {
         for (const host::Stream& stream : outline.streams) {
             const int number = static_cast<int>(graph.streams.size());
             graph.streams.push_back({stream, number, true, stream.name});
@@ -107,6 +107,10 @@ public:
         }
         node.why_alone = why_alone(kernel);
         node.fused_block = call.fused_block;
+        if (is_for_mpi_ && node.collective && node.collective->is_built_in()) {
+            node.why_alone = "with --mpi, " + node.name + " passes its operands between ranks";
+            node.fused_block = none;
+        }
         node.uses = call.mentions_before;
         for (int port = 0; port < std::ssize(call.arguments); ++port) {
             const host::Argument& argument = call.arguments[port];
@@ -316,6 +320,7 @@ private:
 
     const host::Outline* outline_;
     const Preprocessed* input_;
+    bool is_for_mpi_;
     std::vector<Life> lives_;
     std::map<int, std::pair<int, Operand*>> writers_;
     std::set<const Operand*> overwritten_;
@@ -369,7 +374,7 @@ Graph build_graph(const host::Outline& outline, const ir::Module& module, const 
                   const Sources& sources, Diagnostics& diagnostics) {
     check_calls(outline, module, input, diagnostics);
     if (diagnostics.has_errors()) return {};
-    Builder builder(outline, input);
+    Builder builder(outline, input, module.is_for_mpi);
     for (const host::Call& call : outline.calls) {
         builder.add(call, module[call.kernel],
                     sources.line_of(input.tokens[call.statement.first].location()));

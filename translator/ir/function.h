@@ -171,6 +171,7 @@ public:
 
     std::vector<Declare> constants;
     bool is_checked = false;
+    bool is_for_mpi = false;
     std::vector<CheckSite> check_sites;
 
 private:

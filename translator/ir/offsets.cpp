@@ -71,9 +71,12 @@ OffsetWalker::OffsetWalker(const Function& function, const Module& module, bool 
     }
 }
 
-void OffsetWalker::follow_y() {
-    for (auto& [at, components] : known_)
-        components.emplace_back(Offset{at, 1, 0, 0, Value(at).axis(1), false, 1});
+void OffsetWalker::follow_axes(int count) {
+    axes_ = count;
+    for (auto& [at, components] : known_) {
+        for (int axis = 1; axis < count; ++axis)
+            components.emplace_back(Offset{at, 1, 0, 0, Value(at).axis(axis), false, axis});
+    }
 }
 
 void OffsetWalker::assume(const Var& parameter, Components value) {
@@ -81,7 +84,7 @@ void OffsetWalker::assume(const Var& parameter, Components value) {
 }
 
 OffsetWalker::Components OffsetWalker::components_of(const Expr& e) const {
-    Components components(e->type == point_type() ? 2 : e->type.width);
+    Components components(e->type == point_type() ? axes_ : e->type.width);
     for (int at = 0; at < std::ssize(components); ++at) components[at] = of(e, at);
     return components;
 }
@@ -96,6 +99,7 @@ Known OffsetWalker::of_indexing(const Expr& e, int axis) const {
     case Indexing::Kind::clamped:
     case Indexing::Kind::wrapped:
     case Indexing::Kind::resized:
+        if (const Known inner = border_ ? before() : std::nullopt) return border_(e, axis, *inner);
         return (axis == 0 ? form.spares_x : form.spares_y) || ignores_borders_ ? before()
                                                                                : std::nullopt;
     default: return {};
@@ -142,8 +146,9 @@ Known OffsetWalker::of(const Expr& e, int component) const {
     if (e->as<Intrinsic>()) return of_limit(e, component);
     if (const auto* mask = e->as<Swizzle>()) return of(e->operands[0], mask->components[component]);
     if (const auto* field = e->as<Member>()) {
-        if (field->name != "x" && field->name != "y") return {};
-        return of(e->operands[0], field->name == "x" ? 0 : 1);
+        const std::size_t axis = std::string_view("xyzw").substr(0, axes_).find(field->name);
+        if (field->name.size() != 1 || axis == std::string_view::npos) return {};
+        return of(e->operands[0], static_cast<int>(axis));
     }
     if (e->as<Convert>()) {
         Known from = of(e->operands[0], component);

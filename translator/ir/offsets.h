@@ -24,7 +24,11 @@ public:
     using Components = std::vector<std::optional<Offset>>;
 
     /// Positions count only along x, unless this comes before the walk.
-    void follow_y();
+    void follow_y() { follow_axes(2); }
+    void follow_axes(int count);
+    /// What becomes of one coordinate of a Point that is clamped, wrapped or resized.
+    using Border = std::function<std::optional<Offset>(const Expr& indexing, int axis, const Offset& before)>;
+    void cross_borders_by(Border border) { border_ = std::move(border); }
     /// So does this, which says what a caller passes.
     void assume(const Var& parameter, Components value);
 
@@ -51,6 +55,8 @@ private:
 
     const Module* module_;
     bool ignores_borders_;
+    Border border_;
+    int axes_ = 2;
     VarSet changing_;
     VarMap<Components> known_;
     double repeats_ = 1;

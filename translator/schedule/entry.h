@@ -82,6 +82,8 @@ public:
     /// Of a stream, or the value of a constant that is one.
     [[nodiscard]] Value extent(int port) const;
     [[nodiscard]] Value box() const { return box_; }
+    /// Under MPI, the Box of all that a reduction sweeps on this rank.
+    [[nodiscard]] Value swept() const { return swept_; }
     [[nodiscard]] Value extent() const { return box().field("extent"); }
     /// The ports that are read or written at the position visited.
     [[nodiscard]] std::vector<int> swept_ports(bool on_results = false) const;
@@ -119,8 +121,9 @@ private:
     std::vector<ir::Var> variables_;
     std::vector<ir::Expr> layouts_;
     ir::Expr box_;
+    ir::Expr swept_;
     Values earlier_partials_; ///< in a combiner
-    ir::Expr results_extent_;
+    ir::Expr results_extent_; ///< or under MPI, the Box of those that it finishes
 };
 
 /// Assigns each of `values` to the place beside it.

@@ -30,8 +30,10 @@ Value position_in_block(ir::Module& module, const Value& segment, const Value& i
                                      }));
         const Value block = out.let("block", position(module, p[0], blocks));
         const Value within = out.let("within", position(module, p[1], size));
-        out.give(point(
-            [&](int axis) { return block.axis(axis) * size.axis(axis) + within.axis(axis); }));
+        out.give(point([&](int axis) {
+            const Value at = block.axis(axis) * size.axis(axis) + within.axis(axis);
+            return module.is_for_mpi ? p[2].field("origin").axis(axis) + at : at;
+        }));
     };
     return call_helper(module, "position_in_block", {"segment", "i", "box"}, {segment, i, box},
                        body);

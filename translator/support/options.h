@@ -39,6 +39,8 @@ struct Options {
     bool fast_math = false;
     /// Whether kernels report their mistakes. Nothing is then fused or split.
     bool checked = false;
+    /// Whether streams may be spread over MPI's ranks.
+    bool mpi = false;
     /// Of one pass of a kernel. Those that are 0 are the targets' own.
     Counts limits;
     Tuning tuning;

@@ -160,6 +160,18 @@ public:
         other.stream_ = &stream;
         return other;
     }
+    /// A constant of the same type.
+    [[nodiscard]] Argument holding(const void* value) const {
+        Argument other = *this;
+        other.value_ = value;
+        return other;
+    }
+    /// The same pushes, to another variable.
+    [[nodiscard]] Argument into(UntypedStream& variable) const {
+        Argument other = on(variable);
+        other.variable_ = &variable;
+        return other;
+    }
     /// The same use, at the positions of a reduction's results.
     [[nodiscard]] Argument on_results() const {
         Argument other = *this;
@@ -176,6 +188,7 @@ public:
     [[nodiscard]] bool is_swept() const {
         return (access_ == Access::read || is_output()) && !is_on_results_ && !is_spread_;
     }
+    [[nodiscard]] bool is_spread() const { return is_spread_; }
     [[nodiscard]] bool is_on_results() const { return is_on_results_; }
     [[nodiscard]] const Shape* given_shape() const { return shape_; }
     [[nodiscard]] bool is_triple() const { return is_triple_; }

@@ -1,6 +1,7 @@
 // What host code in a .br file sees without asking.
 #pragma once
 
+#include "freshet/cluster.h"
 #include "freshet/devices.h"
 #include "freshet/indexed_ops.h"
 #include "freshet/iterator.h"

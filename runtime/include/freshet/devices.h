@@ -39,6 +39,7 @@ struct Statistics {
     std::size_t launches = 0;   ///< kernel launches; a reduction makes one per pass
     std::size_t peak_bytes = 0; ///< the most device memory that was in use at once
     std::size_t waits = 0;      ///< for streamWrite, or for a reduction's result to reach the host
+    std::size_t sent_bytes = 0; ///< from this rank to others
 };
 
 Statistics statistics();

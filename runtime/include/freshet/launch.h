@@ -3,11 +3,13 @@
 
 #include "freshet/arguments.h"
 #include "freshet/checks.h"
+#include "freshet/cluster.h"
 #include "freshet/collectives.h"
 #include "freshet/devices.h"
 #include "freshet/entry.h"
 #include "freshet/execution_domain.h"
 #include "freshet/iterator.h"
+#include "freshet/sharing.h"
 #include "freshet/split.h"
 #include "freshet/views.h"
 
@@ -80,6 +82,7 @@ struct Kernel {
     /// If it was split, these run in its place. They end with a null entry.
     const SplitPass* passes = nullptr;
     const Collective* collective = nullptr;
+    const Sharing* sharing = nullptr; ///< if it was translated with --mpi
 };
 
 /// Lets .br files that have only the kernel's prototype launch it.

@@ -94,7 +94,7 @@ std::vector<CallSite> launch_through_objects(const HostCode& code, TokenEdits& t
     Unit unit = code.unit;
     unit.space = space_of(code);
     const std::vector<schedule::Entries> no_entries;
-    const Launchers objects(code.plan, no_entries, {}, unit);
+    const Launchers objects(code.plan, no_entries, {}, {}, unit);
     return launch_kernels({code.sources, code.input, code.outline, code.plan, objects, unit},
                           tokens);
 }

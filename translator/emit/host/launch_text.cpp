@@ -115,6 +115,16 @@ std::string failure_test(const Launch& launch, const SlotNames& names) {
     return fmt::format("{}", fmt::join(tests, " || "));
 }
 
+std::vector<int> argument_numbers(const graph::Launch& launch) {
+    std::vector<int> numbers;
+    numbers.reserve(launch.ports.size());
+    int next = 0;
+    for (const graph::Port& port : launch.ports) {
+        numbers.push_back(port.has_argument() && !port.is_in_every_pass() ? next++ : -1);
+    }
+    return numbers;
+}
+
 std::string argument_list(const Launch& launch, const SlotNames& names, bool of_every_pass) {
     std::vector<std::string> arguments;
     for (const graph::Port& port : launch.ports) {

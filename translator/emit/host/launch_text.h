@@ -18,4 +18,7 @@ std::string failure_test(const graph::Launch& launch, const SlotNames& names);
 /// In braces: the arguments that every pass of a reduction takes, or else the others.
 std::string argument_list(const graph::Launch& launch, const SlotNames& names, bool of_every_pass);
 
+/// Each port's place among the launcher's arguments, or -1.
+std::vector<int> argument_numbers(const graph::Launch& launch);
+
 } // namespace freshet::emit

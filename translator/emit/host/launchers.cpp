@@ -174,8 +174,8 @@ std::string parameter_type(const Slot& slot, bool is_plain) {
 }
 
 Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
-                     PassTables pass_tables, const Unit& unit)
-    : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), unit_(&unit) {
+                     PassTables pass_tables, SharingTables sharing_tables, const Unit& unit)
+    : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables), unit_(&unit) {
     NamePool pool(is_reserved);
     for (const Launch& launch : plan.launches) {
         launches_[launch.name] = &launch;
@@ -245,6 +245,7 @@ std::string Launchers::program() const {
     }
     if (options.checked) text += "extern const freshet::Check checks[];\n";
     text += "\nnamespace {\nnamespace br_kernels {\n\nconst freshet::Program& program() {\n";
+    if (options.mpi) text += "    static const freshet::Cluster cluster;\n";
     text += "    static const freshet::Program instance(\n";
     text += wrapped(2, fmt::format("{}, {{{}}}{});", string_literal(unit_->file_name), code,
                                    options.checked ? ", checks" : ""));
@@ -262,14 +263,19 @@ std::string Launchers::program() const {
             text += wrapped(0, fmt::format("const freshet::Collective {}{{{}}};", collective,
                                            collective_fields(launch, entries)));
         }
+        std::string sharing;
+        if (sharing_tables_.has(launch)) {
+            sharing = names_.at(launch.name) + "_mpi::sharing";
+            text += sharing_tables_.definitions(launch, names_.at(launch.name), operation_of(launch));
+        }
         if (pass_tables_.splits->find(launch.name)) {
             text += pass_tables_.definitions(launch, entries, names_.at(launch.name),
-                                             operation_of(launch));
+operation_of(launch), sharing);
             entries.combiner = pass_tables_.last_pass(launch).combiner;
         } else {
             text += wrapped(
                 0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", names_.at(launch.name),
-                               kernel_fields(operation_of(launch), entries, {}, collective)));
+                               kernel_fields(operation_of(launch), entries, {}, collective, sharing)));
         }
         if (!entries.combiner.empty()) {
             text += wrapped(

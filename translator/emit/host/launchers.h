@@ -3,6 +3,7 @@
 
 #include "emit/host/launch_text.h"
 #include "emit/host/passes.h"
+#include "emit/host/sharing.h"
 #include "emit/unit.h"
 #include "schedule/schedule.h"
 
@@ -17,7 +18,7 @@ std::string parameter_type(const graph::Slot& slot, bool is_plain);
 class Launchers {
 public:
     Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
-              PassTables pass_tables, const Unit& unit);
+              PassTables pass_tables, SharingTables sharing_tables, const Unit& unit);
 
     /// With its namespace.
     [[nodiscard]] std::string name(const std::string& launch) const;
@@ -41,6 +42,7 @@ private:
     const graph::Plan* plan_;
     const std::vector<schedule::Entries>* entries_;
     PassTables pass_tables_;
+    SharingTables sharing_tables_;
     const Unit* unit_;
     std::map<std::string, const graph::Launch*> launches_;
     std::map<std::string, std::string> names_;

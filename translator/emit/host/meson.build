@@ -13,6 +13,7 @@ translator_sources += files(
   'passes.cpp',
   'refuse_graphics.cpp',
   'remove_kernels.cpp',
+  'sharing.cpp',
   'source_edits.cpp',
   'token_edits.cpp',
 )

@@ -1,6 +1,7 @@
 #include "emit/host/passes.h"
 
 #include "emit/host/kernel_fields.h"
+#include "emit/host/launch_text.h"
 #include "emit/text.h"
 
 #include <fmt/format.h>
@@ -9,17 +10,6 @@ namespace freshet::emit {
 namespace {
 
 using graph::Origin;
-
-/// Each port's place among the launcher's arguments, or -1.
-std::vector<int> argument_numbers(const graph::Launch& launch) {
-    std::vector<int> numbers;
-    numbers.reserve(launch.ports.size());
-    int next = 0;
-    for (const graph::Port& port : launch.ports) {
-        numbers.push_back(port.has_argument() && !port.is_in_every_pass() ? next++ : -1);
-    }
-    return numbers;
-}
 
 std::string argument_list(const graph::SplitLaunch& split, const std::vector<Origin>& origins,
                           const std::vector<int>& numbers) {
@@ -48,7 +38,7 @@ const schedule::Entries& PassTables::last_pass(const graph::Launch& launch) cons
 }
 
 std::string PassTables::definitions(const graph::Launch& launch, const schedule::Entries& whole,
-                                    const std::string& name, const std::string& operation) const {
+                                    const std::string& name, const std::string& operation, const std::string& sharing) const {
     const graph::SplitLaunch& split = *splits->find(launch.name);
     const std::vector<int> numbers = argument_numbers(launch);
     std::string text =
@@ -73,7 +63,7 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     if (!launch.reductions.empty()) outline.sizes = whole.sizes;
     return text +
            wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
-                                  kernel_fields(operation, outline, name + "_split::passes")));
+                                  kernel_fields(operation, outline, name + "_split::passes", {}, sharing)));
 }
 
 } // namespace freshet::emit

@@ -202,6 +202,8 @@ function showDetails() {
   list('Stores', sweep.stores);
   list('Never stores', sweep.never_stores);
   list('Needs, at run time', sweep.conditions);
+  sweep.exchanges.forEach(each => say(`Exchanges ${each}.`));
+  sweep.all_to_all.forEach(cause => say(`All-to-all traffic, because ${cause}.`, 'refused'));
   sweep.why_stored.forEach(why => say(`${why}.`));
   for (const each of state.view === data.fused ? state.view.functions.flatMap(host => host.refusals) : []) {
     if (!sweep.calls.includes(each.earlier) && !sweep.calls.includes(each.later)) continue;

@@ -1,0 +1,18 @@
+// The tables that tell the runtime's MPI layer about a kernel.
+#pragma once
+
+#include "graph/mpi/sharing.h"
+#include "schedule/schedule.h"
+
+namespace freshet::emit {
+
+struct SharingTables {
+    const graph::Sharings* sharings;
+    const std::vector<schedule::Entries>* scouts;
+
+    [[nodiscard]] bool has(const graph::Launch& launch) const { return sharings->by_launch.contains(launch.name); }
+    /// Defines NAME_mpi::sharing.
+    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name, const std::string& operation) const;
+};
+
+} // namespace freshet::emit

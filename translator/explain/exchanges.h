@@ -1,0 +1,11 @@
+#pragma once
+
+#include "explain/report.h"
+#include "graph/mpi/sharing.h"
+
+namespace freshet::explain {
+
+/// Says what ranks send each other for a sweep.
+void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launch& launch, const graph::Sharing& sharing, const graph::Graph& graph);
+
+} // namespace freshet::explain

@@ -1,0 +1,40 @@
+#include "graph/mpi/sharing.h"
+
+#include "graph/mpi/scouts.h"
+
+#include <algorithm>
+
+namespace freshet::graph {
+namespace {
+
+/// Whether the footprints may leave the runtime with no idea which rank has an element.
+bool needs_scout(const Footprints& footprints) {
+    return std::ranges::any_of(footprints.by_port, [](const auto& each) {
+        return std::ranges::any_of(each.second.subscripts, [](const auto& range) { return !range; });
+    });
+}
+
+} // namespace
+
+Sharings plan_sharing(const Plan& plan, ir::Module& module) {
+    Sharings all;
+    if (!module.is_for_mpi) return all;
+    ir::WorkEstimates estimates(module);
+    std::set<std::string> names;
+    for (const Launch& launch : plan.launches) names.insert(launch.name);
+    for (const Launch& launch : plan.launches) {
+        if (launch.is_external) continue;
+        Sharing& own = all.by_launch[launch.name] = {find_footprints(launch, module, estimates)};
+        // A scout would repeat a checked kernel's reports.
+        if (module.is_checked || !needs_scout(own.footprints)) continue;
+        std::string name = launch.name + "_scout";
+        while (module.find(name) || names.contains(name)) name += "ing";
+        if (std::optional<Launch> scout = make_scout(launch, module, name)) {
+            own.scout = static_cast<int>(all.scouts.launches.size());
+            all.scouts.launches.push_back(std::move(*scout));
+        }
+    }
+    return all;
+}
+
+} // namespace freshet::graph
