@@ -31,5 +31,8 @@ if get_option('translator')
 endif
 subdir('programs')
 if get_option('translator')
+  script_settings = program_settings + {'env': program_settings['env'] + cli_environment}
+  subdir('cluster')
+  subdir('compatibility')
   subdir('learning')
 endif

@@ -123,10 +123,11 @@ public:
 
         const auto entries = describe_entries(plan, module, unit);
         const auto pass_entries = describe_entries(splits.passes, module, unit);
-        const auto scout_entries = schedule::describe_entries(sharings.scouts, module, [](const graph::Launch&) { return Settings{}; });
+        const auto scout_entries = schedule::describe_entries(
+            sharings.scouts, module, [](const graph::Launch&) { return Settings{}; });
         if (explains) {
-            explain::Report report =
-                explain::describe({*sources_, input, outline, graph, plan, entries, module, sharings});
+            explain::Report report = explain::describe(
+                {*sources_, input, outline, graph, plan, entries, module, sharings});
             report.notes += explain_passes(splits);
             report.remarks = std::move(remarks);
             result_->explanation = as_text(report, *sources_);
@@ -150,7 +151,8 @@ public:
                     schedule::add_entries(own, splits.passes.launches[at], pass_entries[at],
                                           machine);
                 for (std::size_t at = 0; at < scout_entries.size(); ++at)
-                    schedule::add_entries(own, sharings.scouts.launches[at], scout_entries[at], machine);
+                    schedule::add_entries(own, sharings.scouts.launches[at], scout_entries[at],
+                                          machine);
             }
             if (options_->checked) ir::add_log(own);
             return own;
@@ -159,7 +161,8 @@ public:
         const auto targets = [&](Target target) { return legalized(scheduled(target), target); };
         after_each_target("legalize", targets);
 
-        const emit::Launchers launchers(plan, entries, {&splits, &pass_entries}, {&sharings, &scout_entries}, unit);
+        const emit::Launchers launchers(plan, entries, {&splits, &pass_entries},
+                                        {&sharings, &scout_entries}, unit);
         emit::Manifest manifest(unit);
         manifest.add(plan, entries);
         manifest.add(splits.passes, pass_entries);

@@ -188,7 +188,8 @@ void run_with_cursors(const Call& call) {
     for (const Argument& each : given) {
         if (each.access() != Access::push) continue;
         Storage& counts = *cursors[outputs.size()].storage();
-        outputs.emplace_back(stages, each, shape, counts.contents(stages.device), counts.held().count);
+        outputs.emplace_back(stages, each, shape, counts.contents(stages.device),
+                             counts.held().count);
         counts.adopt(outputs.back().offsets());
     }
     run(false);
@@ -205,7 +206,9 @@ bool is_pushed_in_rows(const UntypedStream& stream, const Shape& swept) {
 
 Shape pushed_shape(const Argument& destination, const Shape& swept, Index count) {
     const Index width = swept.extent().x;
-    return is_pushed_in_rows(destination.stream(), swept) ? Shape(divide_up(count, std::max<Index>(width, 1)), width) : Shape(count);
+    return is_pushed_in_rows(destination.stream(), swept)
+               ? Shape(divide_up(count, std::max<Index>(width, 1)), width)
+               : Shape(count);
 }
 
 void launch_push(const Kernel& kernel, const Site& site, Arguments arguments) {
@@ -215,8 +218,8 @@ void launch_push(const Kernel& kernel, const Site& site, Arguments arguments) {
 }
 
 void run_push(const Call& call) {
-        const bool filters = call.kernel.collective->method == Method::filter;
-        (filters ? run_filter : run_with_cursors)(call);
+    const bool filters = call.kernel.collective->method == Method::filter;
+    (filters ? run_filter : run_with_cursors)(call);
 }
 
 void launch_push(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {

@@ -104,22 +104,22 @@ BufferPtr offsets_of(const Stages& stages, const BufferPtr& counts, Index count)
 }
 
 void run_scan(const Call& call) {
-        const DomainScope everywhere({});
-        const Sweeps sweeps(call);
-        const Rows all{call.shape.count(), call.shape.extent().x};
-        if (all.elements == 0) return sweeps.commit();
-        const auto first = [&](const auto& finish) {
-            Survey pass(sweeps, "_totals");
-            finish(pass);
-        };
-        const auto last = [&](const auto& finish) {
-            Sweep pass(sweeps, "_prefixes");
-            finish(pass);
-        };
-        const Collective& scan = sweeps.collective;
-        sweeps.runs_tasks ? scan_on_cpu(sweeps, all)
-                          : scan_on_gpu(sweeps, all, scan.tiling, scan.element_size, first, last);
-        sweeps.commit();
+    const DomainScope everywhere({});
+    const Sweeps sweeps(call);
+    const Rows all{call.shape.count(), call.shape.extent().x};
+    if (all.elements == 0) return sweeps.commit();
+    const auto first = [&](const auto& finish) {
+        Survey pass(sweeps, "_totals");
+        finish(pass);
+    };
+    const auto last = [&](const auto& finish) {
+        Sweep pass(sweeps, "_prefixes");
+        finish(pass);
+    };
+    const Collective& scan = sweeps.collective;
+    sweeps.runs_tasks ? scan_on_cpu(sweeps, all)
+                      : scan_on_gpu(sweeps, all, scan.tiling, scan.element_size, first, last);
+    sweeps.commit();
 }
 
 void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {

@@ -184,15 +184,15 @@ Shape matching_index(const Shape& index, const Shape& source, const Site& site) 
 }
 
 void run_scatter(const Call& call) {
-        const DomainScope everywhere({});
-        const Sweeps sweeps(call);
-        if (sweeps.count() > 0) {
-            const Indexed destination(sweeps, sweeps.destination(0).stream());
-            note_destination(sweeps.destination(0).stream().shape());
-            scatter(sweeps, destination);
-            destination.commit();
-        }
-        sweeps.commit();
+    const DomainScope everywhere({});
+    const Sweeps sweeps(call);
+    if (sweeps.count() > 0) {
+        const Indexed destination(sweeps, sweeps.destination(0).stream());
+        note_destination(sweeps.destination(0).stream().shape());
+        scatter(sweeps, destination);
+        destination.commit();
+    }
+    sweeps.commit();
 }
 
 void launch_scatter(const Kernel& kernel, const Site& site, const Shape& shape,
@@ -205,26 +205,28 @@ void check_gather_op(const Call& call) {
     for (const Argument& each : call.arguments) {
         if (each.access() == Argument::Access::scatter) shapes.push_back(each.stream().shape());
     }
-    if (shapes[0] != call.shape) throw Failure("the index is " + describe(call.shape) + " but the destination is " + describe(shapes[0]));
+    if (shapes[0] != call.shape)
+        throw Failure("the index is " + describe(call.shape) + " but the destination is " +
+                      describe(shapes[0]));
     if (call.shape.count() > 0 && shapes[1].count() == 0) throw Failure("the source is empty");
 }
 
 void run_gather_op(const Call& call) {
-        const DomainScope everywhere({});
-        const Sweeps sweeps(call);
-        const UntypedStream& destination = sweeps.destination(0).stream();
-        const UntypedStream& source = sweeps.destination(1).stream();
-        check_gather_op(call);
-        if (sweeps.count() == 0) return sweeps.commit();
-        if (destination.storage() == source.storage() || destination.overlaps(source)) {
-            // The source changes first, and then the destination gets what it held before.
-            const UntypedStream before = copy_of(source);
-            fetch(sweeps, {sweeps, UntypedStream(call.shape, source.element_size())}, {sweeps, source});
-            fetch(sweeps, {sweeps, destination}, {sweeps, before});
-        } else {
-            fetch(sweeps, {sweeps, destination}, {sweeps, source});
-        }
-        sweeps.commit();
+    const DomainScope everywhere({});
+    const Sweeps sweeps(call);
+    const UntypedStream& destination = sweeps.destination(0).stream();
+    const UntypedStream& source = sweeps.destination(1).stream();
+    check_gather_op(call);
+    if (sweeps.count() == 0) return sweeps.commit();
+    if (destination.storage() == source.storage() || destination.overlaps(source)) {
+        // The source changes first, and then the destination gets what it held before.
+        const UntypedStream before = copy_of(source);
+        fetch(sweeps, {sweeps, UntypedStream(call.shape, source.element_size())}, {sweeps, source});
+        fetch(sweeps, {sweeps, destination}, {sweeps, before});
+    } else {
+        fetch(sweeps, {sweeps, destination}, {sweeps, source});
+    }
+    sweeps.commit();
 }
 
 void launch_gather_op(const Kernel& kernel, const Site& site, const Shape& shape,

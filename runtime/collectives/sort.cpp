@@ -93,25 +93,25 @@ void radix_sort(const Stages& stages, Column& keys, Column& values, Index count,
 }
 
 void run_sort(const Call& call) {
-        check_sort(call);
-        const UntypedStream& keys = call.arguments.begin()->stream();
-        const UntypedStream& values = std::prev(call.arguments.end())->stream();
-        begin_sweep(call.kernel, call.site, keys.shape(), {});
-        const Index count = keys.shape().count();
-        if (count < 2) return;
+    check_sort(call);
+    const UntypedStream& keys = call.arguments.begin()->stream();
+    const UntypedStream& values = std::prev(call.arguments.end())->stream();
+    begin_sweep(call.kernel, call.site, keys.shape(), {});
+    const Index count = keys.shape().count();
+    if (count < 2) return;
 
-        const Stages stages(call.kernel);
-        const auto digits = static_cast<int>(keys.element_size());
-        SortedRow key_row(stages, keys, true);
-        if (call.arguments.size() == 1) {
-            Column none;
-            radix_sort(stages, key_row.column(), none, count, digits);
-        } else {
-            SortedRow value_row(stages, values, !values.overlaps(keys));
-            radix_sort(stages, key_row.column(), value_row.column(), count, digits);
-            value_row.put_back();
-        }
-        key_row.put_back();
+    const Stages stages(call.kernel);
+    const auto digits = static_cast<int>(keys.element_size());
+    SortedRow key_row(stages, keys, true);
+    if (call.arguments.size() == 1) {
+        Column none;
+        radix_sort(stages, key_row.column(), none, count, digits);
+    } else {
+        SortedRow value_row(stages, values, !values.overlaps(keys));
+        radix_sort(stages, key_row.column(), value_row.column(), count, digits);
+        value_row.put_back();
+    }
+    key_row.put_back();
 }
 
 void launch_sort(const Kernel& kernel, const Site& site, Arguments arguments) {

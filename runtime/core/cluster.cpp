@@ -15,7 +15,8 @@ void move_alone(const char* path, bool writes, Index offset, std::vector<std::by
     const auto size = static_cast<std::streamsize>(bytes.size());
     char* const data = reinterpret_cast<char*>(bytes.data());
     if (writes) std::ofstream(path, std::ios::app).close();
-    std::fstream file(path, std::ios::binary | std::ios::in | (writes ? std::ios::out : std::ios::in));
+    std::fstream file(path,
+                      std::ios::binary | std::ios::in | (writes ? std::ios::out : std::ios::in));
     if (!file) throw Failure(std::strerror(errno));
     file.seekg(offset);
     if (!writes && !file.read(data, size)) throw Failure("it ends before the stream does");
@@ -35,10 +36,12 @@ void move_file(const UntypedStream& stream, const char* path, bool writes, Index
         if (writes) write_local(stream, bytes.data());
         try {
             Layer* const layer = active_layer();
-            layer ? layer->move_bytes(path, writes, offset + (block.first * size), bytes, offset + (stream.shape().count() * size))
+            layer ? layer->move_bytes(path, writes, offset + (block.first * size), bytes,
+                                      offset + (stream.shape().count() * size))
                   : move_alone(path, writes, offset, bytes);
         } catch (const Failure& failure) {
-            throw Failure(std::string(writes ? "cannot write '" : "cannot read '") + path + "': " + failure.what());
+            throw Failure(std::string(writes ? "cannot write '" : "cannot read '") + path +
+                          "': " + failure.what());
         }
         if (!writes) read_local(stream, bytes.data());
     });
@@ -74,8 +77,12 @@ void write_local(const UntypedStream& stream, void* to) {
     });
 }
 
-void read_file(const UntypedStream& stream, const char* path, Index offset) { move_file(stream, path, false, offset); }
+void read_file(const UntypedStream& stream, const char* path, Index offset) {
+    move_file(stream, path, false, offset);
+}
 
-void write_file(const UntypedStream& stream, const char* path, Index offset) { move_file(stream, path, true, offset); }
+void write_file(const UntypedStream& stream, const char* path, Index offset) {
+    move_file(stream, path, true, offset);
+}
 
 } // namespace freshet

@@ -29,7 +29,8 @@ Layer* active_layer() {
     return layer && !innermost_scope() && layer->size() > 1 ? layer : nullptr;
 }
 
-OnThisRank::OnThisRank(bool is_part) : outer_(std::exchange(innermost_scope(), this)), is_part_(is_part) {}
+OnThisRank::OnThisRank(bool is_part)
+    : outer_(std::exchange(innermost_scope(), this)), is_part_(is_part) {}
 
 OnThisRank::~OnThisRank() { innermost_scope() = outer_; }
 

@@ -47,13 +47,15 @@ public:
     virtual void reduce(const ReductionCall& call) = 0;
 
     virtual Stretch block_of(const UntypedStream& stream) = 0;
-    virtual void read(const UntypedStream& stream, const void* from, bool is_local, const Site& site) = 0;
+    virtual void read(const UntypedStream& stream, const void* from, bool is_local,
+                      const Site& site) = 0;
     virtual void write(const UntypedStream& stream, void* to, bool is_local, const Site& site) = 0;
     /// Leaves a present copy of every element on this rank.
     virtual void replicate(Storage& storage, const char* operation, const Site& site) = 0;
 
     /// Moves this rank's part of a file that has `length` bytes in all.
-    virtual void move_bytes(const char* path, bool writes, Index offset, std::vector<std::byte>& bytes, Index length) = 0;
+    virtual void move_bytes(const char* path, bool writes, Index offset,
+                            std::vector<std::byte>& bytes, Index length) = 0;
 };
 
 void install_layer(Layer& layer) noexcept;

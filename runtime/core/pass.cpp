@@ -233,7 +233,8 @@ Task Pass::as_task() {
 void count_wait() { ++counters().waits; }
 
 Statistics statistics() {
-    return {counters().sweeps, counters().launches, peak_buffer_bytes(), counters().waits, installed_layer() ? installed_layer()->sent_bytes() : 0};
+    return {counters().sweeps, counters().launches, peak_buffer_bytes(), counters().waits,
+            installed_layer() ? installed_layer()->sent_bytes() : 0};
 }
 
 } // namespace freshet

@@ -41,8 +41,8 @@ public:
     void add_stream(const BufferPtr& buffer, Index count);
     /// Fills the places of arguments that the kernel takes but will not touch.
     void add_unused(const std::vector<Argument>& arguments, const BufferPtr& stand_in);
-    /// Adds the tables that the entry point takes after its arguments. Under MPI a reduction also needs to
-    /// know all that is `swept`.
+    /// Adds the tables that the entry point takes after its arguments. Under MPI a reduction also
+    /// needs to know all that is `swept`.
     void add_geometry(const Box& box, const Box& swept = {});
     void add_buffer(const BufferPtr& buffer);
     void add_index(Index value) { add_value(&value, sizeof value); }

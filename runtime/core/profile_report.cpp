@@ -54,9 +54,11 @@ void Report::print_table(std::FILE* to) const {
     for (const auto& [key, row] : rows) all.push_back(&row);
     print_rows(to, all, false);
     print_rows(to, all, true);
-    if (!exchanges.empty()) std::fprintf(to, "\n%10s %8s %20s  communication of rank 0\n", "ms", "calls", "bytes sent");
+    if (!exchanges.empty())
+        std::fprintf(to, "\n%10s %8s %20s  communication of rank 0\n", "ms", "calls", "bytes sent");
     for (const auto& [key, each] : exchanges) {
-        std::fprintf(to, "%10.3f %8zu %20zu  %s (%s)\n", each.seconds * 1e3, each.calls, each.bytes, key.second.c_str(), key.first.c_str());
+        std::fprintf(to, "%10.3f %8zu %20zu  %s (%s)\n", each.seconds * 1e3, each.calls, each.bytes,
+                     key.second.c_str(), key.first.c_str());
     }
     for (const auto& [key, times] : fallbacks) {
         std::fprintf(

@@ -67,10 +67,13 @@ bool are_columns(const Point& block, const Point& whole, const std::vector<Argum
 
 class Reduction {
 public:
-    Reduction(const ReductionCall& call, const std::vector<Argument>& arguments, Remaining remaining, const Finished& finished, Partials values = {})
-        : call_(&call), device_(&current_device()), targets_(call.targets), finished_(finished), remaining_(remaining), partials_(std::move(values)) {
+    Reduction(const ReductionCall& call, const std::vector<Argument>& arguments,
+              Remaining remaining, const Finished& finished, Partials values = {})
+        : call_(&call), device_(&current_device()), targets_(call.targets), finished_(finished),
+          remaining_(remaining), partials_(std::move(values)) {
         const auto first_operand = arguments.end() - static_cast<std::ptrdiff_t>(call.operands);
-        const auto on_results = std::find_if(first_operand, arguments.end(), std::mem_fn(&Argument::is_on_results));
+        const auto on_results =
+            std::find_if(first_operand, arguments.end(), std::mem_fn(&Argument::is_on_results));
         operands_.assign(first_operand, on_results);
         on_results_.assign(on_results, arguments.end());
     }
@@ -90,18 +93,22 @@ public:
         run(pass, call_->combine, operands_, {{}, {remaining_.length, 1, 1, 1}, {count, 1, 1, 1}});
     }
 
-    void run_first_pass(const Kernel& last, const std::vector<Argument>& arguments, const Box& part, const Point& size) {
+    void run_first_pass(const Kernel& last, const std::vector<Argument>& arguments, const Box& part,
+                        const Point& size) {
         const Kernel& kernel = call_->kernel;
         const Point& whole = part.extent;
         const bool is_for_cpu = device_->uses_cpu_schedule(code_of(kernel, *device_));
-        const bool is_dense = call_->is_dense && Shape::of(1, part.size) == call_->shape && blocks_are_contiguous(size, whole);
+        const bool is_dense = call_->is_dense && Shape::of(1, part.size) == call_->shape &&
+                              blocks_are_contiguous(size, whole);
         const Box box{part.origin, size, whole};
         swept_ = part;
         // The whole kernel sets the size of the parts, so splitting it does not change them.
-        if (are_columns(call_->block, whole, call_->arguments, is_for_cpu) && part.size.x == whole.x) {
+        if (are_columns(call_->block, whole, call_->arguments, is_for_cpu) &&
+            part.size.x == whole.x) {
             Pass first(*device_, last, false, "_columns");
             run_on_columns(first, kernel, arguments, box);
-        } else if (!is_for_cpu && !(is_dense && last.dense) && kernel.sizes.row_items > 0 && size.x >= narrowest_gpu_row) {
+        } else if (!is_for_cpu && !(is_dense && last.dense) && kernel.sizes.row_items > 0 &&
+                   size.x >= narrowest_gpu_row) {
             Pass first(*device_, last, false, "_rows");
             run(first, kernel, arguments, box, size.y * size.z * size.w);
         } else {
@@ -231,7 +238,8 @@ Partials ReductionCall::reduce(const Box& part, const Point& size, const Finishe
     return reduction.finish();
 }
 
-Partials ReductionCall::join(Partials values, Index segments, Index length, const Finished& finished) const {
+Partials ReductionCall::join(Partials values, Index segments, Index length,
+                             const Finished& finished) const {
     Reduction reduction(*this, arguments, {segments, length}, finished, std::move(values));
     if (length == 1 && works_on_results() && finished.size.x > 0) reduction.run_later_pass();
     return reduction.finish();
@@ -268,7 +276,11 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
         const bool dense = begin_sweep(kernel, site, shape, all);
         if (shape.count() == 0) return reshaping.commit();
 
-        const ReductionCall call{{kernel, site, shape, std::move(all), operands.size()}, combine, targets, block_size(shape, targets.begin()->shape()), dense};
+        const ReductionCall call{{kernel, site, shape, std::move(all), operands.size()},
+                                 combine,
+                                 targets,
+                                 block_size(shape, targets.begin()->shape()),
+                                 dense};
         Layer* const layer = active_layer();
         layer ? layer->reduce(call) : call.run();
         reshaping.commit();

@@ -14,7 +14,7 @@ using Finished = Box;
 struct ReductionCall : Call {
     const Kernel& combine;
     std::initializer_list<UntypedTarget> targets;
-    Point block;          ///< of the elements that one result reduces
+    Point block; ///< of the elements that one result reduces
     bool is_dense;
 
     [[nodiscard]] Shape results() const { return targets.begin()->shape(); }
@@ -23,9 +23,11 @@ struct ReductionCall : Call {
     }
 
     /// Reduces each box of this size within `part`.
-    [[nodiscard]] Partials reduce(const Box& part, const Point& size, const Finished& finished) const;
+    [[nodiscard]] Partials reduce(const Box& part, const Point& size,
+                                  const Finished& finished) const;
     /// Reduces each `length` consecutive values.
-    [[nodiscard]] Partials join(Partials values, Index segments, Index length, const Finished& finished) const;
+    [[nodiscard]] Partials join(Partials values, Index segments, Index length,
+                                const Finished& finished) const;
     /// Does all of it, and stores the results.
     void run() const;
 };

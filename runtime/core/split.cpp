@@ -56,7 +56,8 @@ std::vector<Argument> SplitLaunch::arguments_for(const SplitPass& pass) {
 Argument SplitLaunch::argument_for(const PassArgument& wanted, const SplitPass& pass) {
     const std::size_t number = wanted.number;
     if (wanted.kind == Kind::save)
-        return Argument::output(wanted.name, saved_[number] = scratch_stream(shape_, wanted.element_size));
+        return Argument::output(wanted.name,
+                                saved_[number] = scratch_stream(shape_, wanted.element_size));
     if (wanted.kind == Kind::load) return Argument::input(wanted.name, saved_.at(number));
 
     const Argument& given = given_[number];
@@ -64,8 +65,8 @@ Argument SplitLaunch::argument_for(const PassArgument& wanted, const SplitPass& 
     if (wanted.kind == Kind::extent) return Argument::extent(given.name(), given.stream().shape());
     if (wanted.kind == Kind::output) {
         if (!is_superseded(number, pass)) return Argument::output(given.name(), given.stream());
-        return Argument::output(given.name(),
-                                discarded_[number] = scratch_stream(shape_, given.stream().element_size()));
+        return Argument::output(given.name(), discarded_[number] = scratch_stream(
+                                                  shape_, given.stream().element_size()));
     }
     const auto copy = copies_.find(number);
     const UntypedStream& stream = copy == copies_.end() ? given.stream() : copy->second;

@@ -125,7 +125,8 @@ Layout layout_of(const UntypedStream& stream) {
     const Point stride{1, whole.x, whole.x * whole.y, whole.x * whole.y * whole.z};
     const Point& at = stream.origin();
     return {stream.shape().extent(), stride,
-            at.x + (at.y * stride.y) + (at.z * stride.z) + (at.w * stride.w) - stream.storage()->held().first};
+            at.x + (at.y * stride.y) + (at.z * stride.z) + (at.w * stride.w) -
+                stream.storage()->held().first};
 }
 
 Stretch hull_of(const Box& box) {

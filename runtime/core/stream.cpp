@@ -51,7 +51,8 @@ void require_memory(const void* host, const UntypedStream& stream) {
 void download(Device& device, const UntypedStream& stream, void* to) {
     const BufferPtr buffer = stream.storage()->contents(device);
     for_each_run(stream, [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
-        device.download(buffer->handle(), offset, bytes, static_cast<std::byte*>(to) + dense_offset);
+        device.download(buffer->handle(), offset, bytes,
+                        static_cast<std::byte*>(to) + dense_offset);
     });
 }
 

@@ -89,7 +89,8 @@ UntypedStream copy_of(const UntypedStream& stream) {
     UntypedStream copy;
     as_operation("a copy", {}, [&] {
         Storage& storage = storage_of(stream, "the stream");
-        copy = with_buffer(stream, storage.bytes() > 0 ? storage.separate_space(current_device(), true) : nullptr);
+        copy = with_buffer(
+            stream, storage.bytes() > 0 ? storage.separate_space(current_device(), true) : nullptr);
     });
     return copy;
 }

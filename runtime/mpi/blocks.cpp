@@ -35,7 +35,8 @@ void add_rows(Stretches& all, const Box& box) {
     for (Index w = 0; w < size.w; ++w) {
         for (Index z = 0; z < size.z; ++z) {
             for (Index y = 0; y < size.y; ++y)
-                all.push_back({first + (((((w * extent.z) + z) * extent.y) + y) * extent.x), length});
+                all.push_back(
+                    {first + (((((w * extent.z) + z) * extent.y) + y) * extent.x), length});
         }
     }
 }
@@ -49,7 +50,8 @@ bool is_same(const Box& a, const Box& b) {
 }
 
 Axis split_axis(const Point& extent) {
-    const auto found = std::find_if(axes.rbegin(), axes.rend(), [&](Axis axis) { return extent.*axis > 1; });
+    const auto found =
+        std::find_if(axes.rbegin(), axes.rend(), [&](Axis axis) { return extent.*axis > 1; });
     return found == axes.rend() ? &Point::x : *found;
 }
 
@@ -90,7 +92,8 @@ Stretch hull_of(const Stretch& a, const Stretch& b) {
 }
 
 Stretches united(Stretches all) {
-    std::sort(all.begin(), all.end(), [](const Stretch& a, const Stretch& b) { return a.first < b.first; });
+    std::sort(all.begin(), all.end(),
+              [](const Stretch& a, const Stretch& b) { return a.first < b.first; });
     Stretches result;
     for (const Stretch& each : all) append(result, each);
     return result;
@@ -118,8 +121,10 @@ Stretches without(const Stretches& all, const Stretches& removed) {
 
 Stretches within(const Stretches& all, const Stretch& bounds) {
     Stretches result;
-    auto each = std::partition_point(all.begin(), all.end(), [&](const Stretch& one) { return one.end() <= bounds.first; });
-    for (; each != all.end() && each->first < bounds.end(); ++each) append(result, common(*each, bounds));
+    auto each = std::partition_point(all.begin(), all.end(),
+                                     [&](const Stretch& one) { return one.end() <= bounds.first; });
+    for (; each != all.end() && each->first < bounds.end(); ++each)
+        append(result, common(*each, bounds));
     return result;
 }
 
@@ -149,7 +154,9 @@ bool is_large(const Shape& shape) {
     return shape.count() >= std::max(least, Index{1});
 }
 
-bool is_spread(const Storage& storage) { return is_large(storage.shape()) && !storage.has_home() && !storage.steps().write; }
+bool is_spread(const Storage& storage) {
+    return is_large(storage.shape()) && !storage.has_home() && !storage.steps().write;
+}
 
 Stretch owned_by(const Shape& shape, int rank) {
     if (shape.count() == 0) return {};
@@ -160,7 +167,8 @@ Stretch owned_by(const Shape& shape, int rank) {
 }
 
 Stretch kept_by(const Storage& storage, int rank) {
-    return is_spread(storage) ? owned_by(storage.shape(), rank) : Stretch{0, storage.shape().count()};
+    return is_spread(storage) ? owned_by(storage.shape(), rank)
+                              : Stretch{0, storage.shape().count()};
 }
 
 Division Division::even(const Box& box, Axis axis, Index unit) {
@@ -174,16 +182,20 @@ Division Division::by_owner(const Box& box, const UntypedStream& stream) {
     const Point& extent = stream.storage()->shape().extent();
     const Axis axis = split_axis(extent);
     std::vector<Index> bounds(world().size() + 1);
-    for (int rank = 0; rank <= world().size(); ++rank) bounds[rank] = start_of_share(extent.*axis, rank) - stream.origin().*axis;
+    for (int rank = 0; rank <= world().size(); ++rank)
+        bounds[rank] = start_of_share(extent.*axis, rank) - stream.origin().*axis;
     return {box, axis, std::move(bounds)};
 }
 
-Box Division::part(int rank) const { return is_everywhere() ? box_ : layers(box_, axis_, bounds_[rank], bounds_[rank + 1]); }
+Box Division::part(int rank) const {
+    return is_everywhere() ? box_ : layers(box_, axis_, bounds_[rank], bounds_[rank + 1]);
+}
 
 Stretch Division::ordinals(int rank) const {
     if (count_of(box_) == 0) return {};
     const Box own = part(rank);
-    return {(own.origin.*axis_ - box_.origin.*axis_) * (count_of(box_) / box_.size.*axis_), count_of(own)};
+    return {(own.origin.*axis_ - box_.origin.*axis_) * (count_of(box_) / box_.size.*axis_),
+            count_of(own)};
 }
 
 } // namespace freshet::mpi

@@ -20,7 +20,9 @@ Axis split_axis(const Point& extent);
 
 /// The same part of the stream's storage.
 Box in_storage(const UntypedStream& stream, Box part);
-inline Box box_of(const UntypedStream& stream) { return in_storage(stream, all_of(stream.shape())); }
+inline Box box_of(const UntypedStream& stream) {
+    return in_storage(stream, all_of(stream.shape()));
+}
 UntypedStream view_of(const UntypedStream& stream, const Box& part);
 
 Index count_of(const Stretches& all);
@@ -60,7 +62,8 @@ public:
     [[nodiscard]] Stretch ordinals(int rank) const;
 
 private:
-    Division(const Box& box, Axis axis, std::vector<Index> bounds) : box_(box), axis_(axis), bounds_(std::move(bounds)) {}
+    Division(const Box& box, Axis axis, std::vector<Index> bounds)
+        : box_(box), axis_(axis), bounds_(std::move(bounds)) {}
 
     Box box_;
     Axis axis_;

@@ -5,8 +5,11 @@ namespace freshet::mpi {
 namespace {
 
 /// Adds each change as its Stretch, in bytes of the storage, and then those bytes.
-void add_changes(Bytes& changes, Index first, const std::byte* before, const std::byte* after, std::size_t length, std::size_t grain) {
-    const auto differs = [&](std::size_t at) { return std::memcmp(before + at, after + at, grain) != 0; };
+void add_changes(Bytes& changes, Index first, const std::byte* before, const std::byte* after,
+                 std::size_t length, std::size_t grain) {
+    const auto differs = [&](std::size_t at) {
+        return std::memcmp(before + at, after + at, grain) != 0;
+    };
     for (std::size_t at = 0; at < length; at += grain) {
         const std::size_t start = at;
         while (at < length && differs(at)) at += grain;
@@ -31,7 +34,9 @@ void for_each_change(const std::vector<Bytes>& by_rank, const Visit& visit) {
 
 } // namespace
 
-Stretches exposed_part(Storage& storage) { return is_spread(storage) ? copies_of(storage).present : Stretches{storage.held()}; }
+Stretches exposed_part(Storage& storage) {
+    return is_spread(storage) ? copies_of(storage).present : Stretches{storage.held()};
+}
 
 void share_changes(Storage& storage, const Bytes& before, std::size_t grain) {
     const Elements elements(storage);
@@ -42,14 +47,17 @@ void share_changes(Storage& storage, const Bytes& before, std::size_t grain) {
     std::size_t done = 0;
     for (std::size_t keeper = 0; keeper < changes.size(); ++keeper) {
         for (const Stretch& each : within(exposed, kept_by(storage, static_cast<int>(keeper)))) {
-            add_changes(changes[keeper], each.first * size, &before[done], &after[done], elements.bytes_in(each.count), grain);
+            add_changes(changes[keeper], each.first * size, &before[done], &after[done],
+                        elements.bytes_in(each.count), grain);
             done += elements.bytes_in(each.count);
         }
     }
     changes = is_spread(storage) ? world().deal(changes) : world().gather(changes[0]);
 
     Stretch changed;
-    for_each_change(changes, [&](const Stretch& place, const std::byte* /*bytes*/) { changed = hull_of(changed, place); });
+    for_each_change(changes, [&](const Stretch& place, const std::byte* /*bytes*/) {
+        changed = hull_of(changed, place);
+    });
     const Elements as_bytes(elements.buffer, elements.first * size, 1);
     Bytes patched = as_bytes.download({changed});
     for_each_change(changes, [&](const Stretch& place, const std::byte* bytes) {

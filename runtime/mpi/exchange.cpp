@@ -11,7 +11,9 @@ void* in_place(const Elements& elements, const Stretches& which) {
     return static_cast<std::byte*>(elements.buffer->handle()) + elements.offset_of(which[0].first);
 }
 
-bool are_same(const Boxes& a, const Boxes& b) { return std::equal(a.begin(), a.end(), b.begin(), b.end(), is_same); }
+bool are_same(const Boxes& a, const Boxes& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), is_same);
+}
 
 bool reaches_outside(const Storage& storage, const Regions& regions) {
     for (int rank = 0; rank < world().size(); ++rank) {
@@ -77,7 +79,9 @@ void Exchange::fetch(Storage& storage, const Regions& wanted) {
 }
 
 void Exchange::write_back(Storage& storage, const Regions& written) {
-    const bool is_everywhere = std::all_of(written.begin(), written.end(), [&](const Boxes& each) { return are_same(each, written[0]); });
+    const bool is_everywhere = std::all_of(written.begin(), written.end(), [&](const Boxes& each) {
+        return are_same(each, written[0]);
+    });
     if (is_everywhere || (is_spread(storage) && !reaches_outside(storage, written))) return;
     is_under_way_ = true;
     const int self = world().rank();
@@ -108,12 +112,14 @@ Stretch hull_of(const Boxes& boxes) {
 
 Stretches foreign_part(const Storage& storage, const Boxes& boxes) {
     const Stretch kept = kept_by(storage, world().rank());
-    return united(within(boxes, {0, kept.first}), within(boxes, {kept.end(), storage.shape().count() - kept.end()}));
+    return united(within(boxes, {0, kept.first}),
+                  within(boxes, {kept.end(), storage.shape().count() - kept.end()}));
 }
 
 Regions regions_of(const UntypedStream& stream, const Division& division) {
     Regions regions(world().size());
-    for (int rank = 0; rank < world().size(); ++rank) regions[rank] = {in_storage(stream, division.part(rank))};
+    for (int rank = 0; rank < world().size(); ++rank)
+        regions[rank] = {in_storage(stream, division.part(rank))};
     return regions;
 }
 
@@ -149,7 +155,8 @@ void store_part(const UntypedStream& stream, const Division& division, const Buf
 }
 
 void store_part(const UntypedStream& stream, const Division& division, const void* values) {
-    store_by(stream, division, [&](const Elements& to, const Stretches& which) { to.upload(which, values); });
+    store_by(stream, division,
+             [&](const Elements& to, const Stretches& which) { to.upload(which, values); });
 }
 
 } // namespace freshet::mpi

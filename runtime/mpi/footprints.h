@@ -7,7 +7,8 @@
 namespace freshet::mpi {
 
 inline bool is_indexed(const Argument& argument) {
-    return argument.access() == Argument::Access::gather || (argument.access() == Argument::Access::scatter && !argument.is_spread());
+    return argument.access() == Argument::Access::gather ||
+           (argument.access() == Argument::Access::scatter && !argument.is_spread());
 }
 
 /// Null if nothing is known that holds for this call.

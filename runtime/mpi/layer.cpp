@@ -1,5 +1,5 @@
-// Checks each operation as every rank does, so that all throw alike. Any later failure is one rank's
-// own, and ends the job, since the others would wait for it.
+// Checks each operation as every rank does, so that all throw alike. Any later failure is one
+// rank's own, and ends the job, since the others would wait for it.
 #include "collectives/run.h"
 #include "core/checking.h"
 #include "core/failure.h"
@@ -19,25 +19,34 @@ namespace freshet {
 namespace mpi {
 namespace {
 
-bool is_ordinary_stream(const Argument& argument) { return argument.is_stream() && argument.access() != Argument::Access::push; }
+bool is_ordinary_stream(const Argument& argument) {
+    return argument.is_stream() && argument.access() != Argument::Access::push;
+}
 
 /// In a checked build, ends the job unless all ranks have come to the same call.
-void require_agreement(const char* operation, const Site& site, const Shape& shape, const std::vector<Argument>& arguments = {}) {
+void require_agreement(const char* operation, const Site& site, const Shape& shape,
+                       const std::vector<Argument>& arguments = {}) {
     if (!is_checked_build()) return;
     std::string own = operation + (" over " + describe(shape));
     if (site.file) own += " at " + (site.file + (':' + std::to_string(site.line)));
     std::string all = own;
-    for (const Argument& each : arguments) all += is_ordinary_stream(each) ? describe(each.stream().shape()) : "";
+    for (const Argument& each : arguments)
+        all += is_ordinary_stream(each) ? describe(each.stream().shape()) : "";
     const auto hash = static_cast<Index>(std::hash<std::string>()(all) >> 1U);
     const std::vector<Index> extremes = world().combine({hash, -hash}, MPI_MAX);
     if (extremes[0] == -extremes[1]) return;
     const std::vector<Index> hashes = world().gather(hash);
     const std::vector<Bytes> texts = world().gather(bytes_of(std::vector(own.begin(), own.end())));
     const auto text_of = [&](std::ptrdiff_t rank) {
-        return "rank " + std::to_string(rank) + " is at " + std::string(reinterpret_cast<const char*>(texts[rank].data()), texts[rank].size());
+        return "rank " + std::to_string(rank) + " is at " +
+               std::string(reinterpret_cast<const char*>(texts[rank].data()), texts[rank].size());
     };
-    const auto other = std::find_if(hashes.begin(), hashes.end(), [&](Index each) { return each != hashes[0]; }) - hashes.begin();
-    world().abort("freshet: error: the ranks make different stream calls, or pass different shapes: " + text_of(0) + ", and " + text_of(other));
+    const auto other =
+        std::find_if(hashes.begin(), hashes.end(), [&](Index each) { return each != hashes[0]; }) -
+        hashes.begin();
+    world().abort(
+        "freshet: error: the ranks make different stream calls, or pass different shapes: " +
+        text_of(0) + ", and " + text_of(other));
 }
 
 template <typename Work>
@@ -52,20 +61,25 @@ void together(const char* operation, const Site& site, const Work& work) {
     } catch (const Error& error) {
         all.abort(error.what() + (", on rank " + std::to_string(all.rank())));
     }
-    if (profile::is_on() && all.waits() > waits) profile::note_exchange(operation, site, all.sent_bytes() - bytes, all.seconds_waited() - seconds);
+    if (profile::is_on() && all.waits() > waits)
+        profile::note_exchange(operation, site, all.sent_bytes() - bytes,
+                               all.seconds_waited() - seconds);
 }
 
 /// Whether every rank can do all of it, with what it has.
 bool is_small(const Call& call) {
-    return !is_large(call.shape) && std::none_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
-        return is_ordinary_stream(each) && each.stream().storage() && is_spread(*each.stream().storage());
-    });
+    return !is_large(call.shape) &&
+           std::none_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
+               return is_ordinary_stream(each) && each.stream().storage() &&
+                      is_spread(*each.stream().storage());
+           });
 }
 
 void require_runnable(const Call& call) {
     code_of(call.kernel, current_device());
     for (const Argument& each : call.arguments) {
-        if (is_ordinary_stream(each) && each.is_written()) storage_of(each.stream(), each.name()).require_writable();
+        if (is_ordinary_stream(each) && each.is_written())
+            storage_of(each.stream(), each.name()).require_writable();
     }
 }
 
@@ -89,9 +103,12 @@ void share(Operation operation, const Call& call, const Box& box) {
     if (operation == Operation::map) return share_map(call, box);
     if (operation == Operation::push) return share_push(call, box);
     // A checked scatter looks for collisions among all its elements, and streamGatherOp is serial.
-    if (!call.kernel.sharing || operation == Operation::gather_op || (operation == Operation::scatter && call.kernel.program().checks()))
+    if (!call.kernel.sharing || operation == Operation::gather_op ||
+        (operation == Operation::scatter && call.kernel.program().checks()))
         return run_everywhere(operation, call, box);
-    (operation == Operation::scan ? share_scan : operation == Operation::scatter ? share_scatter : share_sort)(call);
+    (operation == Operation::scan      ? share_scan
+     : operation == Operation::scatter ? share_scatter
+                                       : share_sort)(call);
 }
 
 class MpiLayer final : public Layer {
@@ -99,8 +116,12 @@ public:
     int rank() override { return world().rank(); }
     int size() override { return world().size(); }
     int local_rank() override { return world().local_rank(); }
-    [[nodiscard]] bool is_leader() const override { return (started_world() ? started_world()->rank() : launched_rank()) == 0; }
-    [[nodiscard]] std::size_t sent_bytes() const override { return started_world() ? started_world()->sent_bytes() : 0; }
+    [[nodiscard]] bool is_leader() const override {
+        return (started_world() ? started_world()->rank() : launched_rank()) == 0;
+    }
+    [[nodiscard]] std::size_t sent_bytes() const override {
+        return started_world() ? started_world()->sent_bytes() : 0;
+    }
 
     [[noreturn]] void abort(const std::string& text) override {
         if (started_world()) started_world()->abort(text);
@@ -117,8 +138,11 @@ public:
             call.shape = call.arguments[0].stream().shape();
         }
         require_agreement(call.kernel.operation, call.site, call.shape, call.arguments);
-        const bool may_collide = (operation == Operation::map || operation == Operation::push) &&
-                                 std::any_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) { return each.access() == Argument::Access::scatter; });
+        const bool may_collide =
+            (operation == Operation::map || operation == Operation::push) &&
+            std::any_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
+                return each.access() == Argument::Access::scatter;
+            });
         Reshaping reshaping;
         reshaping.prepare(call.arguments, call.shape);
         const bool has_domain = operation == Operation::map || operation == Operation::push;
@@ -128,9 +152,11 @@ public:
             return run_here(operation, given);
         }
         std::vector<Argument> swept;
-        std::copy_if(call.arguments.begin(), call.arguments.end(), std::back_inserter(swept), [&](const Argument& each) {
-            return operation == Operation::map || each.access() < Argument::Access::scatter;
-        });
+        std::copy_if(call.arguments.begin(), call.arguments.end(), std::back_inserter(swept),
+                     [&](const Argument& each) {
+                         return operation == Operation::map ||
+                                each.access() < Argument::Access::scatter;
+                     });
         begin_sweep(call.kernel, call.site, call.shape, swept);
         require_runnable(call);
         if (operation == Operation::gather_op) check_gather_op(call);
@@ -144,7 +170,8 @@ public:
         bool has_spread_target = false;
         for (const UntypedTarget& target : call.targets) {
             if (target.stream) target.stream->storage()->require_writable();
-            has_spread_target = has_spread_target || (target.stream && is_spread(*target.stream->storage()));
+            has_spread_target =
+                has_spread_target || (target.stream && is_spread(*target.stream->storage()));
         }
         if (is_small(call) && !has_spread_target) {
             const OnThisRank scope(false);
@@ -154,9 +181,12 @@ public:
         together(call.kernel.operation, call.site, [&] { share_reduction(call); });
     }
 
-    Stretch block_of(const UntypedStream& stream) override { return blocks_of(stream).ordinals(rank()); }
+    Stretch block_of(const UntypedStream& stream) override {
+        return blocks_of(stream).ordinals(rank());
+    }
 
-    void read(const UntypedStream& stream, const void* from, bool is_local, const Site& site) override {
+    void read(const UntypedStream& stream, const void* from, bool is_local,
+              const Site& site) override {
         const char* const operation = is_local ? "read_local" : "streamRead";
         require_agreement(operation, site, stream.shape());
         stream.storage()->require_writable();
@@ -185,17 +215,20 @@ public:
         });
     }
 
-    void move_bytes(const char* path, bool writes, Index offset, Bytes& bytes, Index length) override {
+    void move_bytes(const char* path, bool writes, Index offset, Bytes& bytes,
+                    Index length) override {
         const char* const operation = writes ? "write_file" : "read_file";
         require_agreement(operation, {}, Shape(length));
         std::string cause;
-        together(operation, {}, [&] { cause = move_file_bytes(path, writes, offset, bytes, length); });
+        together(operation, {},
+                 [&] { cause = move_file_bytes(path, writes, offset, bytes, length); });
         if (!cause.empty()) throw Failure(cause);
     }
 
 private:
     void require_block(const UntypedStream& stream, const void* host, bool is_local) {
-        if (!host && is_local && block_of(stream).count > 0) throw Failure("the host pointer is null");
+        if (!host && is_local && block_of(stream).count > 0)
+            throw Failure("the host pointer is null");
     }
 };
 

@@ -25,7 +25,9 @@ auto with_type_of(const Numbers& numbers, const Visit& visit) {
     }
 }
 
-inline Bytes contents_of(const UntypedStream& local) { return Elements(*local.storage()).download({local.storage()->held()}); }
+inline Bytes contents_of(const UntypedStream& local) {
+    return Elements(*local.storage()).download({local.storage()->held()});
+}
 
 inline Bytes joined(const std::vector<Bytes>& parts) {
     Bytes all;

@@ -8,9 +8,11 @@
 namespace freshet::mpi {
 namespace {
 
-UntypedStream assembled(const Argument& destination, const UntypedStream& own, const Shape& swept, bool is_everywhere) {
+UntypedStream assembled(const Argument& destination, const UntypedStream& own, const Shape& swept,
+                        bool is_everywhere) {
     const int self = world().rank();
-    const std::vector<Index> counts = is_everywhere ? std::vector{own.shape().count()} : world().gather(own.shape().count());
+    const std::vector<Index> counts =
+        is_everywhere ? std::vector{own.shape().count()} : world().gather(own.shape().count());
     std::vector<Index> starts(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), Index{0});
     const Index total = starts.back() + counts.back();
@@ -46,7 +48,8 @@ void share_push(const Call& call, const Box& box) {
     std::deque<UntypedStream> own;
     Call local = sweep.call();
     for (Argument& each : local.arguments) {
-        if (each.access() == Argument::Access::push) each = each.into(own.emplace_back(Shape(0), each.size()));
+        if (each.access() == Argument::Access::push)
+            each = each.into(own.emplace_back(Shape(0), each.size()));
     }
     sweep.visit(false, [&](const Box& part) {
         const DomainScope scope({part.origin, part.size});
@@ -55,7 +58,9 @@ void share_push(const Call& call, const Box& box) {
     sweep.finish();
     std::deque<UntypedStream> whole;
     for (const Argument& each : call.arguments) {
-        if (each.access() == Argument::Access::push) whole.push_back(assembled(each, own[whole.size()], call.shape, division.is_everywhere()));
+        if (each.access() == Argument::Access::push)
+            whole.push_back(
+                assembled(each, own[whole.size()], call.shape, division.is_everywhere()));
     }
     for (const Argument& each : call.arguments) {
         if (each.access() != Argument::Access::push) continue;

@@ -14,7 +14,9 @@ void reduce_whole_bands(const ReductionCall& call, Axis axis) {
     SharedSweep sweep(call, bands, results);
     const ReductionCall local{sweep.call(), call.combine, call.targets, call.block, call.is_dense};
     Partials partials;
-    sweep.visit(false, [&](const Box& part) { partials = local.reduce(part, call.block, results.part(world().rank())); });
+    sweep.visit(false, [&](const Box& part) {
+        partials = local.reduce(part, call.block, results.part(world().rank()));
+    });
     sweep.finish();
     if (call.works_on_results()) return;
     auto next = partials.begin();
@@ -28,7 +30,8 @@ public:
           sweep_(call, division, Division::everywhere(results_)),
           call_{sweep_.call(), call.combine, call.targets, call.block, call.is_dense},
           per_layer_(count_of(results_) / results_.size.*axis_) {
-        for (const UntypedTarget& target : call.targets) layer_bytes_ += per_layer_ * static_cast<Index>(target.element_size);
+        for (const UntypedTarget& target : call.targets)
+            layer_bytes_ += per_layer_ * static_cast<Index>(target.element_size);
     }
 
     void run() {
@@ -64,7 +67,8 @@ private:
     void for_each_piece(const Box& part, const Visit& visit) const {
         const Index band = call_.block.*axis_;
         const Index end = part.origin.*axis_ + part.size.*axis_;
-        for (Index layer = part.origin.*axis_ / band; count_of(part) > 0 && layer * band < end; ++layer)
+        for (Index layer = part.origin.*axis_ / band; count_of(part) > 0 && layer * band < end;
+             ++layer)
             visit(layer, layers(part, axis_, layer * band, (layer + 1) * band));
     }
 
@@ -72,7 +76,8 @@ private:
     [[nodiscard]] Bytes downloaded(const Partials& partials) const {
         std::vector<Bytes> all;
         for (const UntypedTarget& target : call_.targets)
-            all.push_back(Elements(partials[all.size()], 0, target.element_size).download({{0, per_layer_}}));
+            all.push_back(
+                Elements(partials[all.size()], 0, target.element_size).download({{0, per_layer_}}));
         return joined(all);
     }
 
@@ -85,7 +90,8 @@ private:
             const std::size_t size = target.element_size;
             Bytes side_by_side;
             for (Index result = 0; result < per_layer_; ++result, start += size) {
-                for (const Bytes& piece : pieces) side_by_side.insert(side_by_side.end(), &piece[start], &piece[start] + size);
+                for (const Bytes& piece : pieces)
+                    side_by_side.insert(side_by_side.end(), &piece[start], &piece[start] + size);
             }
             values.push_back(Elements(*local_stream(side_by_side, size).storage()).buffer);
         }
@@ -98,8 +104,11 @@ private:
         const int ranks = division_.is_everywhere() ? 1 : world().size();
         std::vector<Index> sizes(ranks);
         for (int rank = 0; rank < ranks; ++rank)
-            for_each_piece(division_.part(rank), [&](Index /*layer*/, const Box& /*piece*/) { sizes[rank] += layer_bytes_; });
-        const std::vector<Bytes> all = division_.is_everywhere() ? std::vector<Bytes>(1, mine) : world().gather(mine, sizes);
+            for_each_piece(division_.part(rank), [&](Index /*layer*/, const Box& /*piece*/) {
+                sizes[rank] += layer_bytes_;
+            });
+        const std::vector<Bytes> all =
+            division_.is_everywhere() ? std::vector<Bytes>(1, mine) : world().gather(mine, sizes);
         std::vector<std::vector<Bytes>> by_layer(results_.size.*axis_);
         for (int rank = 0; rank < ranks; ++rank) {
             auto next = all[rank].begin();
@@ -117,13 +126,15 @@ private:
         for (const UntypedTarget& target : call_.targets) {
             const std::size_t bytes = per_layer_ * target.element_size;
             Bytes& own = by_target.emplace_back();
-            for (const Bytes& layer : by_layer) own.insert(own.end(), &layer[start], &layer[start] + bytes);
+            for (const Bytes& layer : by_layer)
+                own.insert(own.end(), &layer[start], &layer[start] + bytes);
             start += bytes;
             if (is_guard(target) && values_in<std::int32_t>(own)[0] == 0) return;
         }
         auto next = by_target.begin();
         for (const UntypedTarget& target : call_.targets) {
-            if (target.stream) store_part(*target.stream, Division::everywhere(results_), next->data());
+            if (target.stream)
+                store_part(*target.stream, Division::everywhere(results_), next->data());
             if (target.variable) std::memcpy(target.variable, next->data(), next->size());
             if (target.variable) count_wait();
             ++next;
@@ -145,7 +156,8 @@ void share_reduction(const ReductionCall& call) {
     const Box all = all_of(call.shape);
     const Division division = divide(call, all);
     const Axis axis = split_axis(all.size);
-    if (!division.is_everywhere() && call.results().extent().*axis >= world().size()) return reduce_whole_bands(call, axis);
+    if (!division.is_everywhere() && call.results().extent().*axis >= world().size())
+        return reduce_whole_bands(call, axis);
     Pieces(call, division).run();
 }
 

@@ -1,5 +1,5 @@
-// Rows that lie within blocks need nothing from other ranks. A single row is scanned twice: for each
-// block's total, and then from the totals of the blocks before.
+// Rows that lie within blocks need nothing from other ranks. A single row is scanned twice: for
+// each block's total, and then from the totals of the blocks before.
 #include "mpi/operations.h"
 
 #include <algorithm>
@@ -7,11 +7,13 @@
 namespace freshet::mpi {
 namespace {
 
-/// An unfused scan takes its destination, its source if that is another stream, and any first value.
+/// An unfused scan takes its destination, its source if that is another stream, and any first
+/// value.
 class RowScan {
 public:
     explicit RowScan(const Call& call) : call_(&call) {
-        for (const Argument& each : call.arguments) (!each.is_stream() ? first_ : each.is_output() ? destination_ : source_) = &each;
+        for (const Argument& each : call.arguments)
+            (!each.is_stream() ? first_ : each.is_output() ? destination_ : source_) = &each;
         if (!source_) source_ = destination_;
         size_ = source_->stream().element_size();
     }
@@ -20,7 +22,8 @@ public:
         const UntypedStream own = take_part(source_->stream(), division);
         const Index count = own.shape().count();
         std::vector<Index> sizes(world().size());
-        for (int rank = 0; rank < world().size(); ++rank) sizes[rank] = count_of(division.part(rank)) > 0 ? static_cast<Index>(size_) : 0;
+        for (int rank = 0; rank < world().size(); ++rank)
+            sizes[rank] = count_of(division.part(rank)) > 0 ? static_cast<Index>(size_) : 0;
         std::vector<Bytes> earlier = world().gather(total_of(own), sizes);
         earlier.resize(world().rank());
         if (first_) earlier.insert(earlier.begin(), first_value());
@@ -46,7 +49,8 @@ private:
     /// In place.
     void scan(const UntypedStream& values, const Bytes& first) const {
         Call local{call_->kernel, call_->site, values.shape(), call_->arguments};
-        for (Argument& each : local.arguments) each = each.is_stream() ? each.on(values) : each.holding(first.data());
+        for (Argument& each : local.arguments)
+            each = each.is_stream() ? each.on(values) : each.holding(first.data());
         run_here(Operation::scan, std::move(local));
     }
 
@@ -55,7 +59,8 @@ private:
         UntypedStream result(Shape(count), size_);
         Elements from(*values.storage());
         from.first = by;
-        from.copy_to(Elements(*result.storage()), {common({by, values.shape().count()}, {0, count})});
+        from.copy_to(Elements(*result.storage()),
+                     {common({by, values.shape().count()}, {0, count})});
         return result;
     }
 
@@ -79,11 +84,13 @@ private:
 
 void share_scan(const Call& call) {
     const Division division = divide(call, all_of(call.shape));
-    if (division.axis() == &Point::x && !division.is_everywhere()) return RowScan(call).run(division);
+    if (division.axis() == &Point::x && !division.is_everywhere())
+        return RowScan(call).run(division);
     SharedSweep sweep(call, division);
     sweep.visit(false, [&](const Box& part) {
         std::deque<UntypedStream> views;
-        Call local{call.kernel, call.site, Shape::of(call.shape.rank(), part.size), sweep.call().arguments};
+        Call local{call.kernel, call.site, Shape::of(call.shape.rank(), part.size),
+                   sweep.call().arguments};
         for (Argument& each : local.arguments) {
             if (each.is_stream()) each = each.on(views.emplace_back(view_of(each.stream(), part)));
         }

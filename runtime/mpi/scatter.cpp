@@ -9,16 +9,22 @@ namespace {
 
 /// The element of the destination's storage that each index names, or -1.
 template <typename T>
-std::vector<Index> targets_of(const std::vector<T>& indices, std::size_t width, const UntypedStream& destination) {
+std::vector<Index> targets_of(const std::vector<T>& indices, std::size_t width,
+                              const UntypedStream& destination) {
     const Layout layout = layout_of(destination);
-    std::vector<Index> targets(indices.size() / width, layout.offset + destination.storage()->held().first);
+    std::vector<Index> targets(indices.size() / width,
+                               layout.offset + destination.storage()->held().first);
     for (std::size_t at = 0; at < targets.size(); ++at) {
         for (std::size_t number = 0; number < width && targets[at] >= 0; ++number) {
             const Axis axis = axes.at(number);
             // A long double holds every index, and a half more, exactly.
-            const long double coordinate = std::floor(static_cast<long double>(indices[(at * width) + number]) + 0.5L);
-            const bool is_inside = coordinate >= 0 && coordinate < static_cast<long double>(layout.extent.*axis);
-            targets[at] = is_inside ? targets[at] + (static_cast<Index>(coordinate) * layout.stride.*axis) : -1;
+            const long double coordinate =
+                std::floor(static_cast<long double>(indices[(at * width) + number]) + 0.5L);
+            const bool is_inside =
+                coordinate >= 0 && coordinate < static_cast<long double>(layout.extent.*axis);
+            targets[at] = is_inside
+                              ? targets[at] + (static_cast<Index>(coordinate) * layout.stride.*axis)
+                              : -1;
         }
     }
     return targets;
@@ -40,7 +46,8 @@ public:
         Storage& storage = *destination_->storage();
         const Division division = divide(*call_, all_of(call_->shape));
         Columns own;
-        for (const UntypedStream* each : inputs_) own.push_back(contents_of(take_part(*each, division)));
+        for (const UntypedStream* each : inputs_)
+            own.push_back(contents_of(take_part(*each, division)));
         std::vector<Index> targets = targets_in(own);
         if (own.size() == 2 && storage.shape().count() * 2 <= static_cast<Index>(targets.size())) {
             own = condensed(own, targets);
@@ -53,11 +60,14 @@ public:
         std::vector<std::vector<Bytes>> outgoing(own.size(), std::vector<Bytes>(parcels));
         for (std::size_t at = 0; at < targets.size(); ++at) {
             if (targets[at] < 0) continue;
-            const auto owner = std::upper_bound(ends.begin(), ends.end(), targets[at]) - ends.begin();
-            for (std::size_t column = 0; column < own.size(); ++column) append(outgoing[column][owner], own, column, at);
+            const auto owner =
+                std::upper_bound(ends.begin(), ends.end(), targets[at]) - ends.begin();
+            for (std::size_t column = 0; column < own.size(); ++column)
+                append(outgoing[column][owner], own, column, at);
         }
         for (std::size_t column = 0; column < own.size(); ++column)
-            own[column] = joined(is_spread(storage) ? world().deal(outgoing[column]) : world().gather(outgoing[column][0]));
+            own[column] = joined(is_spread(storage) ? world().deal(outgoing[column])
+                                                    : world().gather(outgoing[column][0]));
         narrow_window(storage);
         apply(own, *destination_);
     }
@@ -70,19 +80,26 @@ private:
 
     [[nodiscard]] std::vector<Index> targets_in(const Columns& pairs) const {
         const Numbers& numbers = call_->kernel.sharing->numbers;
-        return with_type_of(numbers, [&](auto zero) { return targets_of(values_in<decltype(zero)>(pairs[0]), numbers.width, *destination_); });
+        return with_type_of(numbers, [&](auto zero) {
+            return targets_of(values_in<decltype(zero)>(pairs[0]), numbers.width, *destination_);
+        });
     }
 
     void apply(const Columns& pairs, const UntypedStream& destination) const {
         std::deque<UntypedStream> streams;
         std::vector<Argument> arguments = call_->arguments;
         for (Argument& each : arguments) {
-            each = each.on(each.is_written() ? destination : streams.emplace_back(local_stream(pairs[streams.size()], each.stream().element_size())));
+            each = each.on(each.is_written()
+                               ? destination
+                               : streams.emplace_back(local_stream(pairs[streams.size()],
+                                                                   each.stream().element_size())));
         }
-        run_here(Operation::scatter, {call_->kernel, call_->site, streams[0].shape(), std::move(arguments)});
+        run_here(Operation::scatter,
+                 {call_->kernel, call_->site, streams[0].shape(), std::move(arguments)});
     }
 
-    /// Leaves one pair for each target. An operator has no identity, so each starts from its first value.
+    /// Leaves one pair for each target. An operator has no identity, so each starts from its first
+    /// value.
     [[nodiscard]] Columns condensed(const Columns& pairs, const std::vector<Index>& targets) const {
         const Shape& shape = destination_->storage()->shape();
         const std::size_t size = destination_->element_size();

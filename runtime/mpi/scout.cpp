@@ -25,7 +25,8 @@ public:
     Search(const Call& call, const Division& division, const std::vector<std::size_t>& sought)
         : call_(&call), part_(division.part(world().rank())), sought_(&sought) {
         Index longest = 0;
-        for (const std::size_t at : sought) longest = std::max(longest, call.arguments[at].stream().shape().count());
+        for (const std::size_t at : sought)
+            longest = std::max(longest, call.arguments[at].stream().shape().count());
         while (shift_ > 0 && longest >> shift_ < 16) --shift_;
         while (longest >> shift_ > most_pages) ++shift_;
     }
@@ -50,8 +51,12 @@ public:
     }
 
 private:
-    [[nodiscard]] Storage& storage(std::size_t which) const { return *call_->arguments[(*sought_)[which]].stream().storage(); }
-    [[nodiscard]] static Stretches at_hand(Storage& storage) { return united({kept_by(storage, world().rank())}, copies_of(storage).present); }
+    [[nodiscard]] Storage& storage(std::size_t which) const {
+        return *call_->arguments[(*sought_)[which]].stream().storage();
+    }
+    [[nodiscard]] static Stretches at_hand(Storage& storage) {
+        return united({kept_by(storage, world().rank())}, copies_of(storage).present);
+    }
 
     [[nodiscard]] Bytes marks_for(Storage& storage) const {
         const Index count = storage.shape().count();
@@ -75,11 +80,17 @@ private:
             if (each.access() == Argument::Access::push) continue;
             const bool is_sought = std::count(sought_->begin(), sought_->end(), at) > 0;
             const bool has_marks = is_indexed(each) || each.is_spread();
-            if (has_marks) marks[at] = local_stream(is_sought ? marks_for(*each.stream().storage()) : Bytes{present_mark}, 1);
-            arguments.push_back(!each.is_stream() ? each : (has_marks ? Argument::gather : Argument::input)(each.name(), each.stream()));
+            if (has_marks)
+                marks[at] = local_stream(
+                    is_sought ? marks_for(*each.stream().storage()) : Bytes{present_mark}, 1);
+            arguments.push_back(
+                !each.is_stream()
+                    ? each
+                    : (has_marks ? Argument::gather : Argument::input)(each.name(), each.stream()));
         }
         arguments.push_back(Argument::constant(shift_));
-        for (const auto& [at, stream] : marks) arguments.push_back(Argument::scatter("marks", stream));
+        for (const auto& [at, stream] : marks)
+            arguments.push_back(Argument::scatter("marks", stream));
         {
             const DomainScope scope({part_.origin, part_.size});
             run_map(*call_->kernel.sharing->scout, call_->site, call_->shape, std::move(arguments));
@@ -88,16 +99,19 @@ private:
             Storage& own = *marks[(*sought_)[at]].storage();
             const Bytes found = Elements(own).download({own.held()});
             for (Index page = 0; page < own.held().count; ++page) {
-                if (found[page] == wanted_mark) wanted[at].push_back({page << shift_, Index{1} << shift_});
+                if (found[page] == wanted_mark)
+                    wanted[at].push_back({page << shift_, Index{1} << shift_});
             }
-            wanted[at] = without(within(united(wanted[at]), {0, storage(at).shape().count()}), at_hand(storage(at)));
+            wanted[at] = without(within(united(wanted[at]), {0, storage(at).shape().count()}),
+                                 at_hand(storage(at)));
         }
         return wanted;
     }
 
     static void fetch(Storage& storage, const Stretches& wanted) {
         std::vector<Bytes> requests(world().size());
-        for (int owner = 0; owner < world().size(); ++owner) requests[owner] = bytes_of(within(wanted, kept_by(storage, owner)));
+        for (int owner = 0; owner < world().size(); ++owner)
+            requests[owner] = bytes_of(within(wanted, kept_by(storage, owner)));
         const std::vector<Bytes> asked = world().deal(requests);
         const Elements elements(storage);
         Exchange exchange;
@@ -119,7 +133,8 @@ private:
 
 } // namespace
 
-void fetch_sought(const Call& call, const Division& division, const std::vector<std::size_t>& sought) {
+void fetch_sought(const Call& call, const Division& division,
+                  const std::vector<std::size_t>& sought) {
     static std::map<std::pair<const Kernel*, int>, int> calls_to_skip;
     int& skips = calls_to_skip[{&call.kernel, call.site.line}];
     if (skips == 0 && Search(call, division, sought).run()) return;

@@ -12,13 +12,16 @@
 namespace freshet::mpi {
 namespace {
 
-bool has_elements(const Argument& argument) { return argument.is_stream() && argument.access() != Argument::Access::push; }
+bool has_elements(const Argument& argument) {
+    return argument.is_stream() && argument.access() != Argument::Access::push;
+}
 
 bool is_worth_seeking(const Call& call, std::size_t argument) {
     static const Index most_copied = setting("FRESHET_MPI_COPY", Index{16} << 20U);
     const UntypedStream& stream = call.arguments[argument].stream();
     const Sharing* sharing = call.kernel.sharing;
-    return sharing && sharing->scout && argument + call.operands < call.arguments.size() && reaches_anywhere(call, argument) && is_whole(stream) &&
+    return sharing && sharing->scout && argument + call.operands < call.arguments.size() &&
+           reaches_anywhere(call, argument) && is_whole(stream) &&
            stream.shape().count() * static_cast<Index>(stream.element_size()) > most_copied;
 }
 
@@ -31,20 +34,26 @@ Division divide(const Call& call, const Box& box) {
         return Division::even(box, axis, group / std::gcd(group, count_of(box) / box.size.*axis));
     for (const bool outputs : {true, false}) {
         for (const Argument& each : call.arguments) {
-            if (each.is_swept() && each.is_output() == outputs && each.stream().shape() == call.shape && is_spread(*each.stream().storage()))
+            if (each.is_swept() && each.is_output() == outputs &&
+                each.stream().shape() == call.shape && is_spread(*each.stream().storage()))
                 return Division::by_owner(box, each.stream());
         }
     }
     // Scatters that collide could leave ranks with different copies.
-    const bool must_divide = std::any_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
-        return each.access() == Argument::Access::scatter || (each.is_swept() && is_spread(*each.stream().storage()));
-    });
-    return must_divide || is_large(call.shape) ? Division::even(box, axis) : Division::everywhere(box);
+    const bool must_divide =
+        std::any_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
+            return each.access() == Argument::Access::scatter ||
+                   (each.is_swept() && is_spread(*each.stream().storage()));
+        });
+    return must_divide || is_large(call.shape) ? Division::even(box, axis)
+                                               : Division::everywhere(box);
 }
 
-SharedSweep::SharedSweep(Call call, const Division& division, const Division& results) : call_(std::move(call)), division_(division) {
+SharedSweep::SharedSweep(Call call, const Division& division, const Division& results)
+    : call_(std::move(call)), division_(division) {
     for (std::size_t at = 0; at < call_.arguments.size(); ++at) {
-        if (has_elements(call_.arguments[at])) add_use(at, call_.arguments[at].is_on_results() ? results : division);
+        if (has_elements(call_.arguments[at]))
+            add_use(at, call_.arguments[at].is_on_results() ? results : division);
     }
     open_windows();
     for (const Use& use : uses_) halos_.fetch(*use.storage, use.read);
@@ -63,16 +72,20 @@ SharedSweep::SharedSweep(Call call, const Division& division, const Division& re
 void SharedSweep::add_use(std::size_t argument, const Division& division) {
     const Argument& own = call_.arguments[argument];
     Storage* const storage = own.stream().storage();
-    auto use = std::find_if(uses_.begin(), uses_.end(), [&](const Use& each) { return each.storage == storage; });
+    auto use = std::find_if(uses_.begin(), uses_.end(),
+                            [&](const Use& each) { return each.storage == storage; });
     if (use == uses_.end()) use = uses_.insert(use, Use{storage});
     use->is_written = use->is_written || own.is_written();
-    if (own.is_written() && is_indexed(own) && !division.is_everywhere()) use->grain = grain_of(call_, argument);
+    if (own.is_written() && is_indexed(own) && !division.is_everywhere())
+        use->grain = grain_of(call_, argument);
     if (!division.is_everywhere() && is_worth_seeking(call_, argument)) {
         use->is_sought = true;
         return sought_.push_back(argument);
     }
     const bool reads = own.access() != Argument::Access::write;
-    use->is_replaced = use->is_replaced || (!reads && is_whole(own.stream()) && count_of(division.whole()) == Shape::of(1, division.whole().extent).count());
+    use->is_replaced = use->is_replaced || (!reads && is_whole(own.stream()) &&
+                                            count_of(division.whole()) ==
+                                                Shape::of(1, division.whole().extent).count());
     for (int rank = 0; rank < world().size(); ++rank) {
         for (const Box& box : touched(call_, argument, division.part(rank))) {
             if (reads) use->read[rank].push_back(box);
@@ -83,10 +96,14 @@ void SharedSweep::add_use(std::size_t argument, const Division& division) {
 
 void SharedSweep::open_windows() {
     for (Use& use : uses_) {
-        const bool is_read = use.is_sought || std::any_of(use.read.begin(), use.read.end(), [](const Boxes& each) { return !each.empty(); });
+        const bool is_read =
+            use.is_sought || std::any_of(use.read.begin(), use.read.end(),
+                                         [](const Boxes& each) { return !each.empty(); });
         Boxes own = use.read[world().rank()];
-        own.insert(own.end(), use.written[world().rank()].begin(), use.written[world().rank()].end());
-        open_window(*use.storage, use.is_sought ? Stretch{0, use.storage->shape().count()} : hull_of(own),
+        own.insert(own.end(), use.written[world().rank()].begin(),
+                   use.written[world().rank()].end());
+        open_window(*use.storage,
+                    use.is_sought ? Stretch{0, use.storage->shape().count()} : hull_of(own),
                     count_of(foreign_part(*use.storage, own)), use.is_replaced && !is_read);
         overwrites_halos_ = overwrites_halos_ || (use.is_written && is_read && !use.is_replaced);
     }
@@ -99,24 +116,35 @@ void SharedSweep::separate_inputs_from_outputs() {
         std::vector<Argument*> inputs;
         bool is_clobbered = false;
         for (Argument& input : all) {
-            if (!has_elements(input) || input.is_written() || input.stream().storage() != &storage) continue;
+            if (!has_elements(input) || input.is_written() || input.stream().storage() != &storage)
+                continue;
             inputs.push_back(&input);
-            is_clobbered = is_clobbered || std::any_of(all.begin(), all.end(), [&](const Argument& output) {
-                return has_elements(output) && output.is_written() && clobbers(output, input);
-            });
+            is_clobbered =
+                is_clobbered || std::any_of(all.begin(), all.end(), [&](const Argument& output) {
+                    return has_elements(output) && output.is_written() && clobbers(output, input);
+                });
         }
-        overwrites_halos_ = overwrites_halos_ || (use.is_written && !inputs.empty() && !is_clobbered);
+        overwrites_halos_ =
+            overwrites_halos_ || (use.is_written && !inputs.empty() && !is_clobbered);
         if (!is_clobbered) continue;
         for (Argument* input : inputs) {
             const UntypedStream& stream = input->stream();
-            *input = input->on(snapshots_.emplace_back(is_spread(storage) ? with_buffer(stream, Elements(storage).buffer) : copy_of(stream)));
+            *input = input->on(snapshots_.emplace_back(
+                is_spread(storage) ? with_buffer(stream, Elements(storage).buffer)
+                                   : copy_of(stream)));
         }
         if (!is_spread(storage)) continue;
-        const bool keeps = std::any_of(all.begin(), all.end(), [&](const Argument& each) {
-            return has_elements(each) && each.stream().storage() == &storage && each.access() != Argument::Access::write;
-        }) || !use.is_replaced;
+        const bool keeps = std::any_of(all.begin(), all.end(),
+                                       [&](const Argument& each) {
+                                           return has_elements(each) &&
+                                                  each.stream().storage() == &storage &&
+                                                  each.access() != Argument::Access::write;
+                                       }) ||
+                           !use.is_replaced;
         if (keeps) halos_.finish_if_under_way();
-        renew_window(storage, keeps ? united({kept_by(storage, world().rank())}, copies_of(storage).present) : Stretches());
+        renew_window(storage,
+                     keeps ? united({kept_by(storage, world().rank())}, copies_of(storage).present)
+                           : Stretches());
     }
 }
 
@@ -136,7 +164,8 @@ Box SharedSweep::interior() const {
         }
         return true;
     };
-    for (const auto& [top, bottom] : {std::pair(Index{0}, margin), std::pair(margin, Index{0}), std::pair(margin, margin)}) {
+    for (const auto& [top, bottom] :
+         {std::pair(Index{0}, margin), std::pair(margin, Index{0}), std::pair(margin, margin)}) {
         const Box inner = layers(part, axis, low + top, high - bottom);
         if (is_own(inner)) return inner;
     }
@@ -148,7 +177,8 @@ void SharedSweep::visit(bool may_cut, const std::function<void(const Box&)>& vis
     const Axis axis = division_.axis();
     // Whether it is cut decides how a reduction groups its values, so that must not depend on
     // what happens to have been fetched before.
-    const bool cuts = may_cut && !overwrites_halos_ && !division_.is_everywhere() && call_.kernel.group_size == 0 && !is_checked_build() &&
+    const bool cuts = may_cut && !overwrites_halos_ && !division_.is_everywhere() &&
+                      call_.kernel.group_size == 0 && !is_checked_build() &&
                       std::any_of(uses_.begin(), uses_.end(), [](const Use& use) {
                           return !foreign_part(*use.storage, use.read[world().rank()]).empty();
                       });
@@ -158,7 +188,8 @@ void SharedSweep::visit(bool may_cut, const std::function<void(const Box&)>& vis
     if (count_of(inner) > 0) visit_part(inner);
     halos_.finish_if_under_way();
     const Index low = count_of(inner) > 0 ? inner.origin.*axis : 0;
-    for (const Box& border : {layers(part, axis, 0, low), layers(part, axis, low + inner.size.*axis, INT64_MAX)}) {
+    for (const Box& border :
+         {layers(part, axis, 0, low), layers(part, axis, low + inner.size.*axis, INT64_MAX)}) {
         if (count_of(border) > 0) visit_part(border);
     }
 }
@@ -175,7 +206,8 @@ void SharedSweep::finish() {
         if (use.is_written) note_written(*use.storage);
     }
     if (!call_.kernel.program().checks()) return;
-    for (const Bytes& text : world().gather(bytes_of(std::vector(printed_.begin(), printed_.end())))) {
+    for (const Bytes& text :
+         world().gather(bytes_of(std::vector(printed_.begin(), printed_.end())))) {
         if (world().rank() == 0 && !text.empty()) std::fwrite(text.data(), 1, text.size(), stdout);
     }
 }

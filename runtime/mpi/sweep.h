@@ -15,7 +15,8 @@ class SharedSweep {
 public:
     /// `results` are the positions of any work on a reduction's results.
     SharedSweep(Call call, const Division& division, const Division& results);
-    SharedSweep(Call call, const Division& division) : SharedSweep(std::move(call), division, division) {}
+    SharedSweep(Call call, const Division& division)
+        : SharedSweep(std::move(call), division, division) {}
 
     /// With its inputs as they were before, whatever the outputs overwrite.
     [[nodiscard]] const Call& call() const { return call_; }
@@ -53,7 +54,8 @@ private:
 };
 
 /// Fetches the pages of these arguments that the kernel's scout asks for.
-void fetch_sought(const Call& call, const Division& division, const std::vector<std::size_t>& sought);
+void fetch_sought(const Call& call, const Division& division,
+                  const std::vector<std::size_t>& sought);
 
 /// What a kernel's scatter may change on this rank that others keep.
 Stretches exposed_part(Storage& storage);

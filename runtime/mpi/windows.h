@@ -1,5 +1,6 @@
-// A rank's buffer for a stream is a window: its own block, and room for copies of what it reads from
-// other ranks. Kernels address it as they would the whole stream, through their layout's offset.
+// A rank's buffer for a stream is a window: its own block, and room for copies of what it reads
+// from other ranks. Kernels address it as they would the whole stream, through their layout's
+// offset.
 #pragma once
 
 #include "mpi/blocks.h"
@@ -9,12 +10,17 @@ namespace freshet::mpi {
 
 /// A buffer, and the number of the element at its start.
 struct Elements {
-    Elements(BufferPtr buffer, Index first, std::size_t size) : buffer(std::move(buffer)), first(first), size(size) {}
+    Elements(BufferPtr buffer, Index first, std::size_t size)
+        : buffer(std::move(buffer)), first(first), size(size) {}
     /// On this thread's device. The storage must have a window.
     explicit Elements(Storage& storage);
 
-    [[nodiscard]] std::size_t offset_of(Index element) const { return static_cast<std::size_t>(element - first) * size; }
-    [[nodiscard]] std::size_t bytes_in(Index count) const { return static_cast<std::size_t>(count) * size; }
+    [[nodiscard]] std::size_t offset_of(Index element) const {
+        return static_cast<std::size_t>(element - first) * size;
+    }
+    [[nodiscard]] std::size_t bytes_in(Index count) const {
+        return static_cast<std::size_t>(count) * size;
+    }
 
     // The host's bytes have no gaps.
     [[nodiscard]] Bytes download(const Stretches& which) const;
@@ -42,8 +48,8 @@ struct Copies {
 
 Copies& copies_of(Storage& storage);
 
-/// Makes the window take in these elements, of which `used` will be touched. With `is_replaced`, the
-/// caller will write all that this rank keeps.
+/// Makes the window take in these elements, of which `used` will be touched. With `is_replaced`,
+/// the caller will write all that this rank keeps.
 void open_window(Storage& storage, const Stretch& elements, Index used, bool is_replaced = false);
 /// Gives it a new buffer like the present one, with just these elements copied.
 void renew_window(Storage& storage, const Stretches& kept);

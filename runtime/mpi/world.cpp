@@ -46,7 +46,8 @@ World::World(MPI_Comm ranks) {
     MPI_Comm_size(ranks_, &size_);
     show_output(rank_ == 0);
     share_out_cores();
-    MPI_Irecv(&neighbours_waits_, 1, MPI_INT64_T, (rank_ + size_ - 1) % size_, farewell_tag, ranks_, &farewell_);
+    MPI_Irecv(&neighbours_waits_, 1, MPI_INT64_T, (rank_ + size_ - 1) % size_, farewell_tag, ranks_,
+              &farewell_);
     // MPI_Finalize calls this first, whoever calls that.
     const auto at_end = [](MPI_Comm /*self*/, int /*key*/, void* own, void* /*state*/) {
         static_cast<World*>(own)->say_farewell();
@@ -84,15 +85,17 @@ void World::share_out_cores() {
 void World::send(int to, const void* data, std::size_t bytes) {
     if (to != rank_) sent_bytes_ += bytes;
     for (std::size_t done = 0; done < bytes; done += longest_message) {
-        MPI_Isend(static_cast<const std::byte*>(data) + done, static_cast<int>(std::min(bytes - done, longest_message)),
-                  MPI_BYTE, to, data_tag, ranks_, &pending_.emplace_back());
+        MPI_Isend(static_cast<const std::byte*>(data) + done,
+                  static_cast<int>(std::min(bytes - done, longest_message)), MPI_BYTE, to, data_tag,
+                  ranks_, &pending_.emplace_back());
     }
 }
 
 void World::receive(int from, void* data, std::size_t bytes) {
     for (std::size_t done = 0; done < bytes; done += longest_message) {
-        MPI_Irecv(static_cast<std::byte*>(data) + done, static_cast<int>(std::min(bytes - done, longest_message)),
-                  MPI_BYTE, from, data_tag, ranks_, &pending_.emplace_back());
+        MPI_Irecv(static_cast<std::byte*>(data) + done,
+                  static_cast<int>(std::min(bytes - done, longest_message)), MPI_BYTE, from,
+                  data_tag, ranks_, &pending_.emplace_back());
     }
 }
 
@@ -105,7 +108,8 @@ void World::wait() {
     while (left > 0) {
         check_farewell(false);
         int count = 0;
-        MPI_Waitsome(static_cast<int>(pending_.size()), pending_.data(), &count, finished.data(), MPI_STATUSES_IGNORE);
+        MPI_Waitsome(static_cast<int>(pending_.size()), pending_.data(), &count, finished.data(),
+                     MPI_STATUSES_IGNORE);
         left -= count - (pending_.back() == farewell_ ? 0 : 1);
         farewell_ = pending_.back();
     }
@@ -114,9 +118,12 @@ void World::wait() {
 }
 
 void World::check_farewell(bool is_leaving) {
-    if (farewell_ != MPI_REQUEST_NULL || neighbours_waits_ == waits_ || (neighbours_waits_ > waits_ && !is_leaving)) return;
+    if (farewell_ != MPI_REQUEST_NULL || neighbours_waits_ == waits_ ||
+        (neighbours_waits_ > waits_ && !is_leaving))
+        return;
     const int early = neighbours_waits_ < waits_ ? (rank_ + size_ - 1) % size_ : rank_;
-    abort("freshet: error: rank " + std::to_string(early) + " ended while others were still making stream calls");
+    abort("freshet: error: rank " + std::to_string(early) +
+          " ended while others were still making stream calls");
 }
 
 void World::say_farewell() {
@@ -128,25 +135,31 @@ void World::say_farewell() {
 
 std::vector<Bytes> World::gather(const Bytes& own, const std::vector<Index>& sizes) {
     std::vector<Bytes> all(size_);
-    const auto total = static_cast<std::size_t>(std::accumulate(sizes.begin(), sizes.end(), Index{0}));
+    const auto total =
+        static_cast<std::size_t>(std::accumulate(sizes.begin(), sizes.end(), Index{0}));
     if (total > longest_message) return deal(std::vector<Bytes>(size_, own));
     const std::vector<int> counts(sizes.begin(), sizes.end());
     std::vector<int> starts(size_);
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
     Bytes joined(total);
-    MPI_Iallgatherv(own.data(), counts[rank_], MPI_BYTE, joined.data(), counts.data(), starts.data(), MPI_BYTE, ranks_, &pending_.emplace_back());
+    MPI_Iallgatherv(own.data(), counts[rank_], MPI_BYTE, joined.data(), counts.data(),
+                    starts.data(), MPI_BYTE, ranks_, &pending_.emplace_back());
     sent_bytes_ += own.size();
     wait();
     for (int each = 0; each < size_; ++each)
-        all[each].assign(joined.begin() + starts[each], joined.begin() + starts[each] + counts[each]);
+        all[each].assign(joined.begin() + starts[each],
+                         joined.begin() + starts[each] + counts[each]);
     return all;
 }
 
-std::vector<Bytes> World::gather(const Bytes& own) { return gather(own, gather(static_cast<Index>(own.size()))); }
+std::vector<Bytes> World::gather(const Bytes& own) {
+    return gather(own, gather(static_cast<Index>(own.size())));
+}
 
 std::vector<Index> World::gather(Index own) {
     std::vector<Index> all(size_);
-    MPI_Iallgather(&own, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, ranks_, &pending_.emplace_back());
+    MPI_Iallgather(&own, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, ranks_,
+                   &pending_.emplace_back());
     sent_bytes_ += sizeof own;
     wait();
     return all;
@@ -156,7 +169,8 @@ std::vector<Bytes> World::deal(const std::vector<Bytes>& outgoing) {
     std::vector<Index> sizes(size_);
     std::vector<Index> incoming_sizes(size_);
     for (int to = 0; to < size_; ++to) sizes[to] = static_cast<Index>(outgoing[to].size());
-    MPI_Ialltoall(sizes.data(), 1, MPI_INT64_T, incoming_sizes.data(), 1, MPI_INT64_T, ranks_, &pending_.emplace_back());
+    MPI_Ialltoall(sizes.data(), 1, MPI_INT64_T, incoming_sizes.data(), 1, MPI_INT64_T, ranks_,
+                  &pending_.emplace_back());
     sent_bytes_ += (size_ - 1) * sizeof(Index);
     wait();
     std::vector<Bytes> incoming(size_);
@@ -170,7 +184,8 @@ std::vector<Bytes> World::deal(const std::vector<Bytes>& outgoing) {
 }
 
 std::vector<Index> World::combine(std::vector<Index> own, MPI_Op op) {
-    MPI_Iallreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_INT64_T, op, ranks_, &pending_.emplace_back());
+    MPI_Iallreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_INT64_T, op, ranks_,
+                   &pending_.emplace_back());
     sent_bytes_ += own.size() * sizeof(Index);
     wait();
     return own;
@@ -178,7 +193,8 @@ std::vector<Index> World::combine(std::vector<Index> own, MPI_Op op) {
 
 std::vector<Index> World::sum_before(const std::vector<Index>& own) {
     std::vector<Index> sums(own.size());
-    MPI_Iscan(own.data(), sums.data(), static_cast<int>(own.size()), MPI_INT64_T, MPI_SUM, ranks_, &pending_.emplace_back());
+    MPI_Iscan(own.data(), sums.data(), static_cast<int>(own.size()), MPI_INT64_T, MPI_SUM, ranks_,
+              &pending_.emplace_back());
     sent_bytes_ += own.size() * sizeof(Index);
     wait();
     for (std::size_t at = 0; at < own.size(); ++at) sums[at] -= own[at];
@@ -191,7 +207,8 @@ void World::abort(const std::string& text) {
     const auto has_failed = [&](int other) {
         int has_told = 0;
         // A probe may only fetch what the next one finds.
-        for (int turn = 0; turn < 2; ++turn) MPI_Iprobe(other, failure_tag, ranks_, &has_told, MPI_STATUS_IGNORE);
+        for (int turn = 0; turn < 2; ++turn)
+            MPI_Iprobe(other, failure_tag, ranks_, &has_told, MPI_STATUS_IGNORE);
         return has_told != 0;
     };
     std::fflush(nullptr);
@@ -200,7 +217,8 @@ void World::abort(const std::string& text) {
     const bool is_alone = size_ == 1 || is_over != 0;
     bool speaks = is_alone || !has_failed(MPI_ANY_SOURCE);
     for (int other = 0; speaks && !is_alone && other < size_; ++other) {
-        if (other != rank_) MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, ranks_, &pending_.emplace_back());
+        if (other != rank_)
+            MPI_Isend(nullptr, 0, MPI_BYTE, other, failure_tag, ranks_, &pending_.emplace_back());
     }
     for (int turn = 0; speaks && !is_alone && turn < 10; ++turn) {
         std::this_thread::sleep_for(25ms);
@@ -231,14 +249,15 @@ World& world() {
 
 int launched_rank() {
     for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
-        if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
+        if (const char* value = std::getenv(name))
+            return static_cast<int>(std::strtol(value, nullptr, 10));
     }
     return 0;
 }
 
 void show_output(bool is_shown) {
     static const int original = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    static const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    static const int nowhere = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
     static bool was_shown = true;
     const char* wish = std::getenv("FRESHET_MPI_OUTPUT");
     if (is_shown == was_shown || (wish && std::string_view(wish) == "all")) return;

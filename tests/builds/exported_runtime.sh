@@ -34,6 +34,13 @@ hip)
     exits 0 g++ "${strict[@]}" gen/*.cpp kernels.o -DFRESHET_HIP -D__HIP_PLATFORM_AMD__ -lamdhip64
     prints "$expected" ./a.out
     ;;
+mpi)
+    # shellcheck source=../cluster/local_ranks.sh
+    source "$FRESHET_SOURCE_DIR/tests/cluster/local_ranks.sh"
+    prints '' freshet "$examples/tone_map.br" -o gen -t cpu --mpi
+    exits 0 mpicxx "${strict[@]}" -DOMPI_SKIP_MPICXX gen/*.cpp -DFRESHET_MPI
+    prints "$expected" mpirun -n 2 ./a.out
+    ;;
 arm)
     translate cpu
     exits 0 aarch64-linux-gnu-g++ "${strict[@]}" -c -O3 -fno-math-errno -fno-trapping-math -fopenmp gen/*.cpu.cpp -o kernels.o

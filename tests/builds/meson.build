@@ -17,7 +17,7 @@ foreach name : [
   test(name, find_program(name + '.sh'), suite: 'builds', kwargs: builds_settings)
 endforeach
 
-foreach kind : ['cpu', 'arm', 'windows', 'opencl', 'cuda', 'hip']
+foreach kind : ['cpu', 'arm', 'windows', 'opencl', 'cuda', 'hip', 'mpi']
   suite = kind in ['cpu', 'arm', 'windows'] ? 'builds' : 'all'
   test('exported-' + kind, find_program('exported_runtime.sh'), args: kind, suite: suite, kwargs: builds_settings)
 endforeach

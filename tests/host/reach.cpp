@@ -81,8 +81,8 @@ TEST_CASE("a reduction waits only past statements that leave its target alone") 
         return explained("sum(a, x); " + statement + " sum(a, y);");
     };
     expect(with("n++;"), "2 calls in 1 sweep");
-    for (const char* statement : {"n = x;", "x = 0;", "*at = 0;", "if (x > 0) n++;",
-                                  "for (float z = x; z < 1; z++) n++;"})
+    for (const char* statement :
+         {"n = x;", "x = 0;", "*at = 0;", "if (x > 0) n++;", "for (float z = x; z < 1; z++) n++;"})
         expect(with(statement), "may need the result of sum");
     expect(with(R"(printf("%g", x);)"), "waits for the result of sum");
 }

@@ -1,11 +1,10 @@
-learning_settings = program_settings + {'env': program_settings['env'] + cli_environment}
 foreach name : ['checked', 'editors', 'explain_formats', 'profile']
-  test(name, find_program(name + '.sh'), suite: 'learning', kwargs: learning_settings)
+  test(name, find_program(name + '.sh'), suite: 'learning', kwargs: script_settings)
 endforeach
-test('page', find_program('/usr/bin/python3', 'python3'), args: files('page.py'), suite: 'learning', kwargs: learning_settings)
+test('page', find_program('/usr/bin/python3', 'python3'), args: files('page.py'), suite: 'learning', kwargs: script_settings)
 
 foreach name : ['map', 'gather', 'reduce', 'fusion', 'stencils', 'scan', 'divergence', 'reading']
-  test('lesson-' + name, find_program('lesson.sh'), args: name, suite: 'learning', kwargs: learning_settings)
+  test('lesson-' + name, find_program('lesson.sh'), args: name, suite: 'learning', kwargs: script_settings)
 endforeach
 
 gallery = {
@@ -19,6 +18,6 @@ gallery = {
 }
 foreach name, text : gallery
   foreach device, suite : {'cpu': 'learning', 'opencl': 'all'}
-    test(f'gallery-@name@-@device@', find_program('gallery.sh'), args: [name, device, text], suite: suite, kwargs: learning_settings)
+    test(f'gallery-@name@-@device@', find_program('gallery.sh'), args: [name, device, text], suite: suite, kwargs: script_settings)
   endforeach
 endforeach

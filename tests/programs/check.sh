@@ -3,6 +3,7 @@
 #
 # Builds a Brook program and compares what it prints with PROGRAM.expected. CHECK is one of:
 #   fused, unfused  on the CPU, on OpenCL under both schedules, and on emulated CUDA
+#   sample          fused, on the CPU and on one of the other three, which the program's name picks
 #   split           the same, with kernels cut into passes, each of which must fit or draw a warning
 #   checked         the same, with --checked
 #   mpi             spread over 1 to 4 ranks, however small its streams, and on 2 or 3 on each device
@@ -52,6 +53,10 @@ compile_cpu() {
         -c "$generated.cpu.cpp" -o "$work/cpu.o"
 }
 
+compile_emulated() {
+    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
+}
+
 link() { "$CXX" "$work"/*.o "$@" "$RUNTIME/libfreshet.a" -fopenmp -o "$work/program"; }
 
 expect_output() {
@@ -93,7 +98,7 @@ build_for_every_device() {
     translate -t opencl,cuda --opencl-schedule both "$@"
     compile_host
     compile_cpu -fopenmp
-    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
+    compile_emulated
     link "${mpi_libraries[@]}" "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
 }
 
@@ -103,6 +108,24 @@ on_every_device() {
     expect_output FRESHET_DEVICE=opencl FRESHET_OPENCL_SCHEDULE=cpu
     expect_output FRESHET_DEVICE=opencl FRESHET_OPENCL_SCHEDULE=gpu
     expect_output FRESHET_DEVICE=cuda
+}
+
+on_two_devices() {
+    [[ ,$BACK_ENDS, == *,opencl,* && -n $EMULATOR ]] || skip "needs OpenCL and the CUDA emulator"
+    local others=(cpu gpu cuda) other
+    other=${others[$(cksum <<<"$name" | cut -d ' ' -f 1) % 3]}
+    if [[ $other == cuda ]]; then
+        translate -t cuda
+        compile_emulated
+    else
+        translate -t opencl --opencl-schedule "$other"
+        other=opencl
+    fi
+    compile_host
+    compile_cpu -fopenmp
+    link "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
+    expect_output FRESHET_DEVICE=cpu
+    expect_output FRESHET_DEVICE="$other"
 }
 
 on_ranks() {
@@ -145,6 +168,10 @@ case $check in
 fused)
     check_explanation explain
     on_every_device
+    ;;
+sample)
+    check_explanation explain
+    on_two_devices
     ;;
 unfused) on_every_device --no-fuse ;;
 mpi) on_ranks ;;

@@ -24,6 +24,18 @@ program_settings = {
 check = find_program('check.sh')
 programs = run_command(list_programs, meson.current_source_dir(), meson.project_source_root() / 'examples', check: true)
 
+more_checks = {
+  'app_black_scholes': ['split'], # the only one that is over the usual limit
+  'app_conjugate_gradient': ['unfused'],
+  'app_life': ['mpi'],
+  'app_matmul': ['vendors'],
+  'app_raycast': ['vendors', 'checked'],
+  'collective_filter_sort': ['mpi'],
+  'items_of_threads': ['hip'],
+  'lang_partial_reductions': ['mpi'],
+  'particle_grid': ['hip'],
+}
+
 foreach program : programs.stdout().strip().split('\n')
   name = fs.stem(program)
   text = fs.read(program)
@@ -33,17 +45,8 @@ foreach program : programs.stdout().strip().split('\n')
   endif
 
   # The suite `all` holds the checks that only `./dev test --all` runs.
-  usual = ['fused']
-  if name.startswith('app_')
-    usual += ['unfused', 'vendors']
-  endif
-  if name == 'app_black_scholes' # the only one that is over the usual limit
-    usual += ['split']
-  endif
-  if name in ['items_of_threads', 'particle_grid']
-    usual += ['hip']
-  endif
-  foreach each : ['fused', 'unfused', 'checked', 'mpi', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
+  usual = ['sample'] + more_checks.get(name, [])
+  foreach each : ['sample', 'fused', 'unfused', 'checked', 'mpi', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
     if each == 'oclgrind' and text.contains('// too large for oclgrind')
       continue
     endif

@@ -67,7 +67,9 @@ using Plan = std::map<std::string, std::vector<std::string>>;
 
 Plan plan_for(const Request& request, int batch) {
     const std::vector<std::string> devices{"cpu", "cpu-O3", "opencl-cpu", "opencl-gpu", "cuda"};
-    if (request.runs_all) return {{"fused", devices}, {"split", devices}, {"unfused", devices}, {"spread", {"cpu-mpi"}}};
+    if (request.runs_all)
+        return {
+            {"fused", devices}, {"split", devices}, {"unfused", devices}, {"spread", {"cpu-mpi"}}};
     if (const std::size_t colon = request.only.find(':'); colon != std::string::npos) {
         return {{request.only.substr(0, colon), {request.only.substr(colon + 1)}}};
     }

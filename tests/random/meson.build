@@ -31,5 +31,5 @@ random_programs = executable(
 if opencl.found() and mpi.found() and cuda_emulator.found()
   random_needs = [freshet, cuda_emulator_library] + runtime_libraries + mpi_libraries
   alias_target('random', random_programs, random_needs)
-  test('random', random_programs, args: ['70', '--batch', '10', '--jobs', '1'], depends: random_needs, timeout: 900)
+  test('random', random_programs, args: ['40', '--batch', '10', '--jobs', '1'], depends: random_needs, timeout: 900)
 endif

@@ -171,7 +171,8 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
         add_translation_options(app, request, arguments);
     }
     if (command != Command::tune)
-        app.add_flag("--mpi", request.options.mpi, "Spread streams over the ranks that mpirun starts");
+        app.add_flag("--mpi", request.options.mpi,
+                     "Spread streams over the ranks that mpirun starts");
     app.add_flag("--fast-math", request.options.fast_math, "Trade exact rounding for speed");
     if (command == Command::translate) {
         app.add_flag("--line-directives", request.options.line_directives,

@@ -57,10 +57,12 @@ std::vector<fs::path> Installation::libraries(Targets targets) const {
 
 Targets Installation::targets() const {
     // A library may be left over from an installation with other options.
-    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0, FRESHET_HAS_HIP != 0, FRESHET_HAS_MPI != 0};
+    constexpr Targets built{FRESHET_HAS_OPENCL != 0, FRESHET_HAS_CUDA != 0, FRESHET_HAS_HIP != 0,
+                            FRESHET_HAS_MPI != 0};
     return {built.opencl && fs::exists(libraries_ / opencl_library),
             built.cuda && fs::exists(libraries_ / cuda_library),
-            built.hip && fs::exists(libraries_ / hip_library), built.mpi && fs::exists(libraries_ / mpi_library)};
+            built.hip && fs::exists(libraries_ / hip_library),
+            built.mpi && fs::exists(libraries_ / mpi_library)};
 }
 
 void Installation::require(Targets wanted) const {

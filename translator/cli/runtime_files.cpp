@@ -110,7 +110,8 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
                   "freshet/cpu_kernel.h",
                   "freshet/cuda_kernel.h",
                   "freshet/hip_kernel.h",
-                  "freshet/interop.h", "freshet/mpi.h"};
+                  "freshet/interop.h",
+                  "freshet/mpi.h"};
     if (has_originals)
         headers.merge(names_in(installation.include_directory(), "brook", {".h", ".hpp"}));
     const std::string banner = fmt::format(
@@ -129,8 +130,7 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
          {folder("core"), folder("collectives"), folder("cpu"), Names{"brook/runtime_names.cpp"}})
         text += joiner.sources(names, seen);
     for (const auto& [name, test] :
-         {std::pair("opencl", "defined(FRESHET_OPENCL)"),
-          std::pair("mpi", "defined(FRESHET_MPI)"),
+         {std::pair("opencl", "defined(FRESHET_OPENCL)"), std::pair("mpi", "defined(FRESHET_MPI)"),
           std::pair("cuda", "defined(FRESHET_CUDA) || defined(FRESHET_HIP)")}) {
         Names seen_here = seen;
         text += fmt::format("\n#if {}\n{}#endif\n", test, joiner.sources(folder(name), seen_here));

@@ -26,7 +26,9 @@ Json describe(const Sweep& sweep) {
             {"unfused_bytes", sweep.unfused_bytes},
             {"operations", sweep.operations},
             {"intensity", sweep.bytes > 0 ? Json(sweep.operations / sweep.bytes) : Json()},
-            {"reduction", reduction}, {"exchanges", sweep.exchanges}, {"all_to_all", sweep.all_to_all}};
+            {"reduction", reduction},
+            {"exchanges", sweep.exchanges},
+            {"all_to_all", sweep.all_to_all}};
 }
 
 Json describe(const Call& call, const Sources& sources) {

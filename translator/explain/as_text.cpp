@@ -45,7 +45,8 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
                         fmt::join(reduction->on_cpu, " -> "), fmt::join(reduction->on_gpu, " -> "));
     }
     for (const std::string& each : sweep.exchanges) list("exchanges", {each});
-    for (const std::string& each : sweep.all_to_all) list("warning", {"all-to-all traffic, because " + each});
+    for (const std::string& each : sweep.all_to_all)
+        list("warning", {"all-to-all traffic, because " + each});
     return text;
 }
 

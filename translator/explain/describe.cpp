@@ -124,7 +124,8 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     count_bytes(result, sweep, graph);
     result.operations = all.entries[sweep.launch].work;
     if (!launch.reductions.empty() && !launch.is_external) result.reduction = passes_of(sweep, all);
-    if (const auto sharing = all.sharings.by_launch.find(launch.name); sharing != all.sharings.by_launch.end())
+    if (const auto sharing = all.sharings.by_launch.find(launch.name);
+        sharing != all.sharings.by_launch.end())
         add_exchanges(result, sweep, launch, sharing->second, graph);
     if (result.calls.size() == 1) return result;
 

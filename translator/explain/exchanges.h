@@ -6,6 +6,7 @@
 namespace freshet::explain {
 
 /// Says what ranks send each other for a sweep.
-void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launch& launch, const graph::Sharing& sharing, const graph::Graph& graph);
+void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launch& launch,
+                   const graph::Sharing& sharing, const graph::Graph& graph);
 
 } // namespace freshet::explain

@@ -78,7 +78,8 @@ std::string why_alone(const ir::Function& kernel) {
 class Builder {
 public:
     Builder(const host::Outline& outline, const Preprocessed& input, bool is_for_mpi)
-        : outline_(&outline), input_(&input), is_for_mpi_(is_for_mpi), lives_(outline.streams.size()) {
+        : outline_(&outline), input_(&input), is_for_mpi_(is_for_mpi),
+          lives_(outline.streams.size()) {
         for (const host::Stream& stream : outline.streams) {
             const int number = static_cast<int>(graph.streams.size());
             graph.streams.push_back({stream, number, true, stream.name});

@@ -27,7 +27,8 @@ public:
     void follow_y() { follow_axes(2); }
     void follow_axes(int count);
     /// What becomes of one coordinate of a Point that is clamped, wrapped or resized.
-    using Border = std::function<std::optional<Offset>(const Expr& indexing, int axis, const Offset& before)>;
+    using Border =
+        std::function<std::optional<Offset>(const Expr& indexing, int axis, const Offset& before)>;
     void cross_borders_by(Border border) { border_ = std::move(border); }
     /// So does this, which says what a caller passes.
     void assume(const Var& parameter, Components value);

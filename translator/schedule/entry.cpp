@@ -67,7 +67,9 @@ Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& ent
         function.parameters.back().port = static_cast<int>(variables_.size()) - 1;
     }
     if (!launch.epilogue.empty())
-        results_extent_ = add_parameter(module.is_for_mpi ? ir::variable("finished", ir::box_type()) : ir::variable("results_extent", ir::point_type()));
+        results_extent_ =
+            add_parameter(module.is_for_mpi ? ir::variable("finished", ir::box_type())
+                                            : ir::variable("results_extent", ir::point_type()));
     add_geometry();
 }
 
@@ -324,13 +326,18 @@ void Entry::deliver(ir::Writer& writer, const Values& results, const Values& par
             if (launch.ports[port].is_result())
                 values.emplace(port, results[launch.ports[port].reduction]);
         }
-        const Place place = module.is_for_mpi
-            ? place_at(then, position_in_box(module, part, results_extent_), Value(results_extent_).field("extent"), true)
-            : place_at(then, position(module, part, results_extent_), results_extent_, true);
+        const Place place =
+            module.is_for_mpi
+                ? place_at(then, position_in_box(module, part, results_extent_),
+                           Value(results_extent_).field("extent"), true)
+                : place_at(then, position(module, part, results_extent_), results_extent_, true);
         apply(then, launch.epilogue, place, values, {});
     };
     // A rank may have only a piece of each result's elements.
-    writer.when(module.is_for_mpi ? both(is_whole, greater(Value(results_extent_).field("size").axis(0), 0)) : is_whole, finish, store);
+    writer.when(module.is_for_mpi
+                    ? both(is_whole, greater(Value(results_extent_).field("size").axis(0), 0))
+                    : is_whole,
+                finish, store);
 }
 
 Value Entry::combine(std::size_t reduction, const Value& earlier, const Value& later) const {

@@ -42,7 +42,8 @@ void reduce_rows_together(Entry& entry, const ReducedPart& part) {
                            at_most(y - y % rows_together + rows_together, entry.extent().axis(1))));
     if (entry.module.is_for_mpi) {
         const Value row = y - y % rows_together - entry.swept().field("origin").axis(1);
-        fits = both(fits, both(at_least(row, 0), at_most(row + rows_together, entry.swept().field("size").axis(1))));
+        fits = both(fits, both(at_least(row, 0),
+                               at_most(row + rows_together, entry.swept().field("size").axis(1))));
     }
     if (const ir::Expr is_inside = is_all_inside(entry, top, end, Widths::full))
         fits = both(fits, is_inside);

@@ -117,7 +117,11 @@ Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths 
                      row_start(entry.module, entry.layout(port), at, entry.extent()));
             if (std::ranges::count(columns, port) == 0) continue;
             // This load happens even if the row is wider, and a rank may then lack its start.
-            const Value only = !entry.module.is_for_mpi ? start : start + resized_coordinate(entry.module, at.axis(0), width_of(entry, port), entry.extent().axis(0));
+            const Value only =
+                !entry.module.is_for_mpi
+                    ? start
+                    : start + resized_coordinate(entry.module, at.axis(0), width_of(entry, port),
+                                                 entry.extent().axis(0));
             keep(firsts_, port, "_only", entry.stream(port)[only]);
         }
         for (const int port : entry.positions())

@@ -15,7 +15,9 @@ struct Stretch {
     Index count = 0;
 
     [[nodiscard]] Index end() const { return first + count; }
-    bool operator==(const Stretch& other) const { return first == other.first && count == other.count; }
+    bool operator==(const Stretch& other) const {
+        return first == other.first && count == other.count;
+    }
 };
 
 /// The elements that this rank owns.

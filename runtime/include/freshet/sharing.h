@@ -39,12 +39,21 @@ namespace footprints {
 
 constexpr Subscript any{0, 0, 0, INT64_MAX};
 constexpr Subscript between(Index low, Index high) { return {0, 0, low, high}; }
-constexpr Subscript x(Index low = 0, Index high = 0, Index scale = 1) { return {0, scale, low, high}; }
-constexpr Subscript y(Index low = 0, Index high = 0, Index scale = 1) { return {1, scale, low, high}; }
-constexpr Subscript z(Index low = 0, Index high = 0, Index scale = 1) { return {2, scale, low, high}; }
-constexpr Subscript w(Index low = 0, Index high = 0, Index scale = 1) { return {3, scale, low, high}; }
+constexpr Subscript x(Index low = 0, Index high = 0, Index scale = 1) {
+    return {0, scale, low, high};
+}
+constexpr Subscript y(Index low = 0, Index high = 0, Index scale = 1) {
+    return {1, scale, low, high};
+}
+constexpr Subscript z(Index low = 0, Index high = 0, Index scale = 1) {
+    return {2, scale, low, high};
+}
+constexpr Subscript w(Index low = 0, Index high = 0, Index scale = 1) {
+    return {3, scale, low, high};
+}
 
-constexpr Footprint clamped(std::size_t argument, std::array<Subscript, 4> at, std::size_t grain = 0) {
+constexpr Footprint clamped(std::size_t argument, std::array<Subscript, 4> at,
+                            std::size_t grain = 0) {
     return {Footprint::Kind::clamped, argument, at, grain};
 }
 constexpr Footprint wrapped(std::size_t argument, std::array<Subscript, 4> at) {

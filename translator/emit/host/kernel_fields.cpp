@@ -23,7 +23,8 @@ std::string text_or_null(const std::string& text) {
 } // namespace
 
 std::string kernel_fields(const std::string& operation, const schedule::Entries& entries,
-                          const std::string& passes, const std::string& collective, const std::string& sharing) {
+                          const std::string& passes, const std::string& collective,
+                          const std::string& sharing) {
     using fmt::to_string;
     const schedule::Sizes& sizes = entries.sizes;
     const std::string own_sizes =
@@ -32,7 +33,7 @@ std::string kernel_fields(const std::string& operation, const schedule::Entries&
     const std::string rest = listed(
         {'{' + own_sizes + '}', to_string(entries.rounds_positions), to_string(entries.group_size),
          passes.empty() ? "nullptr" : passes, collective.empty() ? "nullptr" : '&' + collective,
- sharing.empty() ? "nullptr" : '&' + sharing});
+         sharing.empty() ? "nullptr" : '&' + sharing});
     return fmt::format("program, {}, {}, {}, {}{}{}", string_literal(operation),
                        text_or_null(entries.dense), text_or_null(entries.general), entries.work,
                        rest.empty() ? "" : ", ", rest);

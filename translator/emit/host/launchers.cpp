@@ -175,7 +175,8 @@ std::string parameter_type(const Slot& slot, bool is_plain) {
 
 Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
                      PassTables pass_tables, SharingTables sharing_tables, const Unit& unit)
-    : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables), unit_(&unit) {
+    : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
+      unit_(&unit) {
     NamePool pool(is_reserved);
     for (const Launch& launch : plan.launches) {
         launches_[launch.name] = &launch;
@@ -266,16 +267,18 @@ std::string Launchers::program() const {
         std::string sharing;
         if (sharing_tables_.has(launch)) {
             sharing = names_.at(launch.name) + "_mpi::sharing";
-            text += sharing_tables_.definitions(launch, names_.at(launch.name), operation_of(launch));
+            text +=
+                sharing_tables_.definitions(launch, names_.at(launch.name), operation_of(launch));
         }
         if (pass_tables_.splits->find(launch.name)) {
             text += pass_tables_.definitions(launch, entries, names_.at(launch.name),
-operation_of(launch), sharing);
+                                             operation_of(launch), sharing);
             entries.combiner = pass_tables_.last_pass(launch).combiner;
         } else {
             text += wrapped(
-                0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", names_.at(launch.name),
-                               kernel_fields(operation_of(launch), entries, {}, collective, sharing)));
+                0,
+                fmt::format("const freshet::Kernel {}_kernel{{{}}};", names_.at(launch.name),
+                            kernel_fields(operation_of(launch), entries, {}, collective, sharing)));
         }
         if (!entries.combiner.empty()) {
             text += wrapped(

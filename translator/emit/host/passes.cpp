@@ -38,7 +38,8 @@ const schedule::Entries& PassTables::last_pass(const graph::Launch& launch) cons
 }
 
 std::string PassTables::definitions(const graph::Launch& launch, const schedule::Entries& whole,
-                                    const std::string& name, const std::string& operation, const std::string& sharing) const {
+                                    const std::string& name, const std::string& operation,
+                                    const std::string& sharing) const {
     const graph::SplitLaunch& split = *splits->find(launch.name);
     const std::vector<int> numbers = argument_numbers(launch);
     std::string text =
@@ -61,9 +62,9 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     text += fmt::format("}} // namespace {}_split\n", name);
     schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions};
     if (!launch.reductions.empty()) outline.sizes = whole.sizes;
-    return text +
-           wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
-                                  kernel_fields(operation, outline, name + "_split::passes", {}, sharing)));
+    return text + wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
+                                         kernel_fields(operation, outline, name + "_split::passes",
+                                                       {}, sharing)));
 }
 
 } // namespace freshet::emit

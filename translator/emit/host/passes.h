@@ -14,7 +14,8 @@ struct PassTables {
     /// Defines `name`_kernel, for a launch that was split.
     [[nodiscard]] std::string definitions(const graph::Launch& launch,
                                           const schedule::Entries& whole, const std::string& name,
-                                          const std::string& operation, const std::string& sharing) const;
+                                          const std::string& operation,
+                                          const std::string& sharing) const;
 };
 
 } // namespace freshet::emit

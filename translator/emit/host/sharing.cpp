@@ -15,14 +15,18 @@ std::string range_text(const std::optional<graph::SubscriptRange>& range) {
     if (!range) return "any";
     const char axis = "xyzw"[range->axis];
     if (range->scale == 0) return fmt::format("between({}, {})", range->low, range->high);
-    if (range->scale > 1) return fmt::format("{}({}, {}, {})", axis, range->low, range->high, range->scale);
-    return range->low == 0 && range->high == 0 ? fmt::format("{}()", axis) : fmt::format("{}({}, {})", axis, range->low, range->high);
+    if (range->scale > 1)
+        return fmt::format("{}({}, {}, {})", axis, range->low, range->high, range->scale);
+    return range->low == 0 && range->high == 0
+               ? fmt::format("{}()", axis)
+               : fmt::format("{}({}, {})", axis, range->low, range->high);
 }
 
 int smallest_part(const ir::Type& type) {
     if (!type.record) return type.component().bytes();
     int bytes = 0;
-    for (const ir::Field& field : type.record->fields) bytes = std::gcd(bytes, smallest_part(field.type));
+    for (const ir::Field& field : type.record->fields)
+        bytes = std::gcd(bytes, smallest_part(field.type));
     return bytes;
 }
 
@@ -34,8 +38,13 @@ std::string footprints_text(const graph::Launch& launch, const graph::Footprints
         std::ranges::transform(footprint.subscripts, std::back_inserter(ranges), range_text);
         while (!ranges.empty() && ranges.back() == "between(0, 0)") ranges.pop_back();
         const graph::Port& own = launch.ports[port];
-        text += fmt::format("{}({}, {{{}}}{}), ", footprint.wraps && own.role != ir::Role::scatter ? "wrapped" : "clamped", numbers[port], fmt::join(ranges, ", "),
-                            own.role == ir::Role::scatter ? fmt::format(", {}", smallest_part(launch.slots[own.slot].type)) : "");
+        text +=
+            fmt::format("{}({}, {{{}}}{}), ",
+                        footprint.wraps && own.role != ir::Role::scatter ? "wrapped" : "clamped",
+                        numbers[port], fmt::join(ranges, ", "),
+                        own.role == ir::Role::scatter
+                            ? fmt::format(", {}", smallest_part(launch.slots[own.slot].type))
+                            : "");
     }
     for (const int port : footprints.alike) {
         if (!text.empty() && numbers[port] >= 0) text += fmt::format("alike({}), ", numbers[port]);
@@ -45,23 +54,32 @@ std::string footprints_text(const graph::Launch& launch, const graph::Footprints
 
 std::string numbers_text(const ir::Type& type) {
     const char whole = type.is_unsigned() ? 'u' : 'i';
-    return fmt::format("{{'{}', {}, {}}}", type.is_real() ? 'f' : whole, type.component().bytes(), type.width);
+    return fmt::format("{{'{}', {}, {}}}", type.is_real() ? 'f' : whole, type.component().bytes(),
+                       type.width);
 }
 
 } // namespace
 
-std::string SharingTables::definitions(const graph::Launch& launch, const std::string& name, const std::string& operation) const {
+std::string SharingTables::definitions(const graph::Launch& launch, const std::string& name,
+                                       const std::string& operation) const {
     const graph::Sharing& sharing = sharings->by_launch.at(launch.name);
     const std::string footprints = footprints_text(launch, sharing.footprints);
     const bool has_scout = sharing.scout != graph::none;
     std::string text = fmt::format("\nnamespace {}_mpi {{\n", name);
     if (!footprints.empty()) {
-        text += "using namespace freshet::footprints;\n" + wrapped(0, fmt::format("constexpr freshet::Footprint reach[] = {{{}{{}}}};", footprints));
+        text += "using namespace freshet::footprints;\n" +
+                wrapped(0, fmt::format("constexpr freshet::Footprint reach[] = {{{}{{}}}};",
+                                       footprints));
     }
-    if (has_scout) text += wrapped(0, fmt::format("constexpr freshet::Kernel scout{{{}}};", kernel_fields(operation, (*scouts)[sharing.scout])));
+    if (has_scout)
+        text += wrapped(0, fmt::format("constexpr freshet::Kernel scout{{{}}};",
+                                       kernel_fields(operation, (*scouts)[sharing.scout])));
     const bool has_numbers = launch.collective && !launch.collective->index.is_void();
-    text += wrapped(0, fmt::format("constexpr freshet::Sharing sharing{{{}, {}, {}{}}};", footprints.empty() ? "nullptr" : "reach", has_scout ? "&scout" : "nullptr",
-                                   sharing.footprints.counts_in_ints, has_numbers ? ", " + numbers_text(launch.collective->index) : ""));
+    text +=
+        wrapped(0, fmt::format("constexpr freshet::Sharing sharing{{{}, {}, {}{}}};",
+                               footprints.empty() ? "nullptr" : "reach",
+                               has_scout ? "&scout" : "nullptr", sharing.footprints.counts_in_ints,
+                               has_numbers ? ", " + numbers_text(launch.collective->index) : ""));
     return text + fmt::format("}} // namespace {}_mpi\n", name);
 }
 

@@ -10,9 +10,12 @@ struct SharingTables {
     const graph::Sharings* sharings;
     const std::vector<schedule::Entries>* scouts;
 
-    [[nodiscard]] bool has(const graph::Launch& launch) const { return sharings->by_launch.contains(launch.name); }
+    [[nodiscard]] bool has(const graph::Launch& launch) const {
+        return sharings->by_launch.contains(launch.name);
+    }
     /// Defines NAME_mpi::sharing.
-    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name, const std::string& operation) const;
+    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name,
+                                          const std::string& operation) const;
 };
 
 } // namespace freshet::emit

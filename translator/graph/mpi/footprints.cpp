@@ -40,22 +40,29 @@ public:
     Visit(Findings& findings, const ir::Function& function)
         : findings_(&findings), function_(&function), walker_(function, *findings.module, false) {
         walker_.follow_axes(4);
-        walker_.cross_borders_by([this](const Expr& e, int axis, const Offset& before) { return across_border(e, axis, before); });
+        walker_.cross_borders_by([this](const Expr& e, int axis, const Offset& before) {
+            return across_border(e, axis, before);
+        });
     }
 
     void as_kernel() {
         for (const ir::Parameter& each : function_->parameters)
-            (each.role == ir::Role::position ? findings_->positions : ports_)[each.variable] = each.port;
+            (each.role == ir::Role::position ? findings_->positions : ports_)[each.variable] =
+                each.port;
         run();
     }
 
 private:
     void run() {
         const ir::VarSet written = ir::variables_written(function_->body, *findings_->module);
-        std::erase_if(ports_, [&](const auto& each) { return written.contains(each.first) && !each.first->is_indexed_stream(); });
+        std::erase_if(ports_, [&](const auto& each) {
+            return written.contains(each.first) && !each.first->is_indexed_stream();
+        });
         ir::for_each_statement(function_->body, [&](const ir::Statement& statement) {
             const auto* declare = statement.as<ir::Declare>();
-            if (!declare || declare->values.size() != 1 || written.contains(declare->variable) || declare->variable->type != ir::point_type()) return;
+            if (!declare || declare->values.size() != 1 || written.contains(declare->variable) ||
+                declare->variable->type != ir::point_type())
+                return;
             if (const auto port = port_of(declare->values[0])) ports_[declare->variable] = *port;
         });
         ir::Block body = function_->body;
@@ -68,7 +75,8 @@ private:
 
     /// Of a stream, or of an extent.
     [[nodiscard]] std::optional<int> port_of(const Expr& e) const {
-        const auto found = ports_.find(is(e, Kind::extent) ? e->operands[0]->variable() : e->variable());
+        const auto found =
+            ports_.find(is(e, Kind::extent) ? e->operands[0]->variable() : e->variable());
         return found == ports_.end() ? std::nullopt : std::optional(found->second);
     }
 
@@ -93,11 +101,16 @@ private:
         if (!port) return;
         // The runtime applies the stream's own border.
         Expr point = e->operands[1];
-        const bool has_border = (is(point, Kind::clamped) || is(point, Kind::wrapped)) && port_of(point->operands[1]) == port;
-        Footprint own{{SubscriptRange{}, SubscriptRange{}, SubscriptRange{}, SubscriptRange{}}, has_border && is(point, Kind::wrapped)};
-        ir::OffsetWalker::Components offsets = walker_.components_of(has_border ? point->operands[0] : point);
-        for (const Expr& subscript : std::span(e->operands).subspan(2)) offsets.push_back(walker_.of(subscript));
-        for (int axis = 0; axis < std::ssize(offsets); ++axis) own.subscripts.at(axis) = range_of(offsets[axis], axis);
+        const bool has_border = (is(point, Kind::clamped) || is(point, Kind::wrapped)) &&
+                                port_of(point->operands[1]) == port;
+        Footprint own{{SubscriptRange{}, SubscriptRange{}, SubscriptRange{}, SubscriptRange{}},
+                      has_border && is(point, Kind::wrapped)};
+        ir::OffsetWalker::Components offsets =
+            walker_.components_of(has_border ? point->operands[0] : point);
+        for (const Expr& subscript : std::span(e->operands).subspan(2))
+            offsets.push_back(walker_.of(subscript));
+        for (int axis = 0; axis < std::ssize(offsets); ++axis)
+            own.subscripts.at(axis) = range_of(offsets[axis], axis);
         if (findings_->has_wrapped) findings_->footprints.alike.insert(*port);
         Footprint& all = findings_->footprints.by_port.try_emplace(*port, own).first->second;
         all.wraps = all.wraps || own.wraps || findings_->has_wrapped;
@@ -120,7 +133,10 @@ private:
 
     void follow_call(const Expr& e) {
         const ir::Function& function = (*findings_->module)[e->as<ir::Call>()->function];
-        if (std::ranges::none_of(function.parameters, [](const ir::Parameter& each) { return each.variable->is_indexed_stream(); })) return;
+        if (std::ranges::none_of(function.parameters, [](const ir::Parameter& each) {
+                return each.variable->is_indexed_stream();
+            }))
+            return;
         Visit callee(*findings_, function);
         for (std::size_t at = 0; at < e->operands.size(); ++at) {
             const ir::Var& parameter = function.parameters[at].variable;
@@ -139,17 +155,21 @@ private:
 
 } // namespace
 
-Footprints find_footprints(const Launch& launch, const ir::Module& module, ir::WorkEstimates& estimates) {
+Footprints find_footprints(const Launch& launch, const ir::Module& module,
+                           ir::WorkEstimates& estimates) {
     if (launch.element.empty()) return {};
     Findings findings{&module};
     const bool is_followed = estimates.of(launch.element).size <= largest_followed;
     if (is_followed) Visit(findings, module[launch.element]).as_kernel();
     for (int at = 0; at < std::ssize(launch.ports); ++at) {
         const Port& port = launch.ports[at];
-        const bool is_listed = port.is_indexed() && !port.is_in_every_pass() && !port.is_spread() && launch.slots[port.slot].kind != Slot::Kind::pushed;
+        const bool is_listed = port.is_indexed() && !port.is_in_every_pass() && !port.is_spread() &&
+                               launch.slots[port.slot].kind != Slot::Kind::pushed;
         // Only its extent is used.
         const Range unread = is_followed ? Range(SubscriptRange{}) : std::nullopt;
-        if (is_listed) findings.footprints.by_port.try_emplace(at, Footprint{{unread, unread, unread, unread}});
+        if (is_listed)
+            findings.footprints.by_port.try_emplace(at,
+                                                    Footprint{{unread, unread, unread, unread}});
         if (!is_listed) findings.footprints.by_port.erase(at);
     }
     return findings.footprints;

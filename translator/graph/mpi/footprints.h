@@ -29,6 +29,7 @@ struct Footprints {
     bool counts_in_ints = false;
 };
 
-Footprints find_footprints(const Launch& launch, const ir::Module& module, ir::WorkEstimates& estimates);
+Footprints find_footprints(const Launch& launch, const ir::Module& module,
+                           ir::WorkEstimates& estimates);
 
 } // namespace freshet::graph

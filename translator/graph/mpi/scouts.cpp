@@ -28,8 +28,10 @@ constexpr int wanted_mark = 1;
 constexpr int present_mark = 2;
 constexpr int most_blind_turns = 4096;
 
-Var stream_variable(std::string name, const ir::Type& type, VariableKind kind, std::vector<int> dimensions = {0}) {
-    return std::make_shared<ir::Variable>(ir::Variable{std::move(name), type, kind, std::move(dimensions)});
+Var stream_variable(std::string name, const ir::Type& type, VariableKind kind,
+                    std::vector<int> dimensions = {0}) {
+    return std::make_shared<ir::Variable>(
+        ir::Variable{std::move(name), type, kind, std::move(dimensions)});
 }
 
 const Function& seeker(ir::Module& module) {
@@ -38,7 +40,8 @@ const Function& seeker(ir::Module& module) {
     const Var page = ir::variable("page", ir::index_type);
     const Var blind_turns = ir::variable("blind_turns", ir::int_type, VariableKind::reference);
     Function seek{".seek"};
-    seek.parameters = {{marks, Role::scatter, 0}, {page, Role::constant, 1}, {blind_turns, Role::output, 2, true}};
+    seek.parameters = {
+        {marks, Role::scatter, 0}, {page, Role::constant, 1}, {blind_turns, Role::output, 2, true}};
     const Value mark = ir::make(ir::Gather{}, mark_type, {ir::use(marks), ir::use(page)});
     Writer(seek.body).when(less(mark, present_mark), [&](Writer& then) {
         then.assign(mark, ir::number(wanted_mark, mark_type));
@@ -53,6 +56,18 @@ Expr scattered(Expr place) {
     return place->variable() ? nullptr : place;
 }
 
+/// One that has none follows the rubbish, and is unlikely to find a page that it needs.
+bool has_counter(const ir::Loop& loop) {
+    bool found = false;
+    ir::for_each_statement({{loop}}, [&](const Statement& statement) {
+        const auto* assign = statement.as<ir::Assign>();
+        found = found || (assign && assign->place->variable() &&
+                          assign->place->variable()->name != "blind_turns" &&
+                          ir::step_of(statement, assign->place->variable()));
+    });
+    return found;
+}
+
 class Survey {
 public:
     explicit Survey(const ir::Module& module) : module_(&module) {}
@@ -65,17 +80,24 @@ public:
     Facts of(const std::string& name) {
         if (const auto known = known_.find(name); known != known_.end()) return known->second;
         const Function& function = (*module_)[name];
-        Facts facts{std::ranges::any_of(function.parameters, [](const ir::Parameter& each) { return each.variable->is_indexed_stream(); })};
+        Facts facts{std::ranges::any_of(function.parameters, [](const ir::Parameter& each) {
+            return each.variable->is_indexed_stream();
+        })};
         int reads = 0;
         ir::for_each_statement(function.body, [&](const Statement& statement) {
             const auto* loop = statement.as<ir::Loop>();
             facts.needs_copy |= loop && !ir::counted(*loop, *module_);
-            reads -= statement.as<ir::Assign>() && scattered(statement.as<ir::Assign>()->place) ? 1 : 0;
+            reads -=
+                statement.as<ir::Assign>() && scattered(statement.as<ir::Assign>()->place) ? 1 : 0;
         });
         ir::for_each_expression(function.body, [&](const Expr& e) {
-            reads += e->as<ir::Gather>() && e->operands[0]->variable()->kind == VariableKind::scatter ? 1 : 0;
+            reads +=
+                e->as<ir::Gather>() && e->operands[0]->variable()->kind == VariableKind::scatter
+                    ? 1
+                    : 0;
             const Facts inner = e->as<ir::Call>() ? of(e->as<ir::Call>()->function) : Facts{};
-            facts = {facts.needs_copy || inner.needs_copy, facts.reads_scatter || inner.reads_scatter};
+            facts = {facts.needs_copy || inner.needs_copy,
+                     facts.reads_scatter || inner.reads_scatter};
         });
         facts.reads_scatter |= reads > 0;
         return known_[name] = facts;
@@ -100,9 +122,11 @@ public:
         for (ir::Parameter& each : function_->parameters) {
             const Var old = each.variable;
             if (!old->is_indexed_stream()) continue;
-            each.variable = as_gathers[old] = stream_variable(old->name, old->type, VariableKind::gather, old->dimensions);
+            each.variable = as_gathers[old] =
+                stream_variable(old->name, old->type, VariableKind::gather, old->dimensions);
             each.role = Role::gather;
-            marks_[each.variable] = stream_variable(old->name + "_marks", mark_type, VariableKind::scatter);
+            marks_[each.variable] =
+                stream_variable(old->name + "_marks", mark_type, VariableKind::scatter);
             added.push_back({marks_[each.variable], Role::scatter, ++port});
         }
         function_->parameters.insert(function_->parameters.end(), added.begin(), added.end());
@@ -122,9 +146,11 @@ public:
                 Block test;
                 Writer(test).when(greater(blind_turns_, 0), [&](Writer& blind) {
                     blind.when(greater(blind_turns_, most_blind_turns), [&](Writer& then) {
-                        then.add({ir::Return{function_->result.is_void() ? nullptr : ir::zero(function_->result)}});
+                        then.add({ir::Return{
+                            function_->result.is_void() ? nullptr : ir::zero(function_->result)}});
                     });
-                    blind.update(blind_turns_, ir::Operator::add, 1);
+                    blind.update(blind_turns_, ir::Operator::add,
+                                 has_counter(*loop) ? 1 : most_blind_turns / 4);
                 });
                 loop->body.insert(loop->body.begin(), test[0]);
             }
@@ -133,7 +159,8 @@ public:
 
 private:
     [[nodiscard]] bool is_marked(const Expr& e) const {
-        return e->as<ir::Gather>() || (e->as<ir::Call>() && survey_->of(e->as<ir::Call>()->function).needs_copy);
+        return e->as<ir::Gather>() ||
+               (e->as<ir::Call>() && survey_->of(e->as<ir::Call>()->function).needs_copy);
     }
 
     [[nodiscard]] bool has_marked(const Block& block) const {
@@ -160,7 +187,8 @@ private:
             if (!written) {
                 for (Expr* each : expressions_of(statement)) *each = marked(*each, out);
                 for (Block* inner : blocks_of(statement)) *inner = marked(std::move(*inner));
-                if (!statement.as<ir::Evaluate>() || statement.as<ir::Evaluate>()->call) own.push_back(statement);
+                if (!statement.as<ir::Evaluate>() || statement.as<ir::Evaluate>()->call)
+                    own.push_back(statement);
             }
             // A switch cannot hold a declaration.
             if (own.size() > 1 && !statement.as<ir::Declare>()) own = {{ir::Scope{std::move(own)}}};
@@ -175,7 +203,10 @@ private:
         Block turn{{ir::If{has_begun, loop.step, {}}}};
         if (loop.test) {
             const Value stops = ir::negation(loop.test);
-            turn.push_back({ir::If{loop.kind == ir::Loop::Kind::test_last ? both(has_begun, stops) : stops, {{ir::Break{}}}, {}}});
+            turn.push_back(
+                {ir::If{loop.kind == ir::Loop::Kind::test_last ? both(has_begun, stops) : stops,
+                        {{ir::Break{}}},
+                        {}}});
         }
         Writer(turn).assign(has_begun, ir::number(1, ir::bool_type));
         turn.push_back({ir::Scope{loop.body}});
@@ -189,18 +220,25 @@ private:
         if (e->as<ir::Select>() && !e->operands[0]->type.is_vector()) {
             const Value test = marked(e->operands[0], out);
             const Value chosen = out.declare("chosen", ir::zero(e->type));
-            out.when(test, [&](Writer& then) { then.assign(chosen, marked(e->operands[1], then)); },
-                     [&](Writer& otherwise) { otherwise.assign(chosen, marked(e->operands[2], otherwise)); });
+            out.when(
+                test, [&](Writer& then) { then.assign(chosen, marked(e->operands[1], then)); },
+                [&](Writer& otherwise) {
+                    otherwise.assign(chosen, marked(e->operands[2], otherwise));
+                });
             return chosen;
         }
         std::vector<Expr> operands;
         for (const Expr& each : e->operands) operands.push_back(marked(each, out));
-        if (e->as<ir::Call>() && is_marked(e)) return marked_call(e->as<ir::Call>()->function, std::move(operands), out);
+        if (e->as<ir::Call>() && is_marked(e))
+            return marked_call(e->as<ir::Call>()->function, std::move(operands), out);
         Expr own = ir::make(e->form, e->type, std::move(operands));
         if (!e->as<ir::Gather>()) return own;
         const Expr extent = ir::extent_of(own->operands[0]);
-        const Value page = ir::arithmetic(ir::Operator::shift_right, ir::ordinal(ir::position_read(*module_, own, extent), extent), shift_);
-        out.evaluate(ir::call(seeker(*module_), {ir::use(marks_.at(own->operands[0]->variable())), page, ir::use(blind_turns_)}));
+        const Value page =
+            ir::arithmetic(ir::Operator::shift_right,
+                           ir::ordinal(ir::position_read(*module_, own, extent), extent), shift_);
+        out.evaluate(ir::call(seeker(*module_), {ir::use(marks_.at(own->operands[0]->variable())),
+                                                 page, ir::use(blind_turns_)}));
         return own;
     }
 
@@ -210,17 +248,20 @@ private:
             Function copy = ir::renewed((*module_)[callee]);
             copy.name = name;
             copy.comment.clear();
-            const Var blind_turns = ir::variable("blind_turns", ir::int_type, VariableKind::reference);
+            const Var blind_turns =
+                ir::variable("blind_turns", ir::int_type, VariableKind::reference);
             Marker marker(*module_, *survey_, copy);
             marker.run(static_cast<int>(copy.parameters.size()), blind_turns);
-            copy.parameters.push_back({blind_turns, Role::output, static_cast<int>(copy.parameters.size()), true});
+            copy.parameters.push_back(
+                {blind_turns, Role::output, static_cast<int>(copy.parameters.size()), true});
             marker.limit_loops();
             module_->add(std::move(copy));
         }
         const std::vector<Expr> given = arguments;
         arguments.push_back(ir::use(shift_));
         for (const Expr& each : given) {
-            if (marks_.contains(each->variable())) arguments.push_back(ir::use(marks_.at(each->variable())));
+            if (marks_.contains(each->variable()))
+                arguments.push_back(ir::use(marks_.at(each->variable())));
         }
         arguments.push_back(ir::use(blind_turns_));
         const Expr call = ir::call((*module_)[name], std::move(arguments));
@@ -247,9 +288,13 @@ void drop_outputs(Function& function) {
             kept.push_back(each);
             continue;
         }
-        const Var local = locals[each.variable] = ir::variable(each.variable->name, each.variable->type);
-        if (each.keeps_old) kept.push_back({ir::variable("old_" + local->name, local->type), Role::input, each.port});
-        start.push_back({ir::Declare{local, {each.keeps_old ? ir::use(kept.back().variable) : ir::zero(local->type)}}});
+        const Var local = locals[each.variable] =
+            ir::variable(each.variable->name, each.variable->type);
+        if (each.keeps_old)
+            kept.push_back(
+                {ir::variable("old_" + local->name, local->type), Role::input, each.port});
+        start.push_back({ir::Declare{
+            local, {each.keeps_old ? ir::use(kept.back().variable) : ir::zero(local->type)}}});
     }
     ir::replace_variables(function.body, locals);
     function.body.insert(function.body.begin(), start.begin(), start.end());
@@ -258,10 +303,14 @@ void drop_outputs(Function& function) {
 
 } // namespace
 
-std::optional<Launch> make_scout(const Launch& launch, ir::Module& module, const std::string& name) {
+std::optional<Launch> make_scout(const Launch& launch, ir::Module& module,
+                                 const std::string& name) {
     Survey survey(module);
-    const bool has_cursors = launch.collective && launch.collective->kind == ir::Collective::Kind::push;
-    if (has_cursors || module[launch.element].group_size > 0 || survey.of(launch.element).reads_scatter) return {};
+    const bool has_cursors =
+        launch.collective && launch.collective->kind == ir::Collective::Kind::push;
+    if (has_cursors || module[launch.element].group_size > 0 ||
+        survey.of(launch.element).reads_scatter)
+        return {};
     Launch scout{name};
     scout.element = name;
     scout.slots = launch.slots;
@@ -269,7 +318,8 @@ std::optional<Launch> make_scout(const Launch& launch, ir::Module& module, const
         Port& own = scout.ports.emplace_back(Port{port.slot, port.role});
         own.name = port.name;
         own.is_extent = port.is_extent;
-        own.is_stored = port.has_argument() && !port.is_in_every_pass() && port.role != Role::destination;
+        own.is_stored =
+            port.has_argument() && !port.is_in_every_pass() && port.role != Role::destination;
         if (port.role == Role::output) own.role = Role::input;
         if (port.role == Role::scatter) own.role = Role::gather;
         if (!own.is_stored) own.role = Role::output;
@@ -285,13 +335,16 @@ std::optional<Launch> make_scout(const Launch& launch, ir::Module& module, const
     Marker marker(module, survey, function);
     const auto first_added = static_cast<int>(scout.ports.size());
     marker.run(first_added, blind_turns);
-    function.body.insert(function.body.begin(), {ir::Declare{blind_turns, {ir::zero(ir::int_type)}}});
+    function.body.insert(function.body.begin(),
+                         {ir::Declare{blind_turns, {ir::zero(ir::int_type)}}});
     ir::clean(function, module);
     marker.limit_loops();
     for (const ir::Parameter& each : function.parameters) {
         if (each.port < first_added) continue;
         scout.ports.push_back({static_cast<int>(scout.slots.size()), each.role});
-        scout.slots.push_back({each.variable->name, each.variable->type, each.role == Role::constant ? Slot::Kind::constant : Slot::Kind::stream});
+        scout.slots.push_back(
+            {each.variable->name, each.variable->type,
+             each.role == Role::constant ? Slot::Kind::constant : Slot::Kind::stream});
     }
     module.add(std::move(function));
     return scout;

@@ -10,7 +10,8 @@ namespace {
 /// Whether the footprints may leave the runtime with no idea which rank has an element.
 bool needs_scout(const Footprints& footprints) {
     return std::ranges::any_of(footprints.by_port, [](const auto& each) {
-        return std::ranges::any_of(each.second.subscripts, [](const auto& range) { return !range; });
+        return std::ranges::any_of(each.second.subscripts,
+                                   [](const auto& range) { return !range; });
     });
 }
 
