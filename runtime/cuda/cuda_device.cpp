@@ -11,7 +11,7 @@
 namespace freshet {
 namespace {
 
-namespace vendor = FRESHET_GPU(_vendor);
+namespace vendor = FRESHET_VENDOR;
 using GpuStatus = FRESHET_GPU(Error_t);
 using GpuStream = FRESHET_GPU(Stream_t);
 

@@ -12,7 +12,8 @@
 #endif
 
 // Each build has a namespace of its own, so that a program can link both.
-namespace freshet::FRESHET_GPU(_vendor) {
+#define FRESHET_VENDOR FRESHET_GPU(_vendor)
+namespace freshet::FRESHET_VENDOR {
 
 #ifdef FRESHET_HIP
 constexpr const char* kind = "hip";
@@ -33,4 +34,4 @@ inline bool is_device_memory(const PointerAttributes& attributes) {
 }
 #endif
 
-} // namespace freshet::FRESHET_GPU(_vendor)
+} // namespace freshet::FRESHET_VENDOR

@@ -69,6 +69,7 @@ void share_sort(const Call& call) {
     const Box all = all_of(keys.shape());
     const Division division = Division::even(all, &Point::x);
     std::vector<UntypedStream> columns;
+    columns.reserve(call.arguments.size());
     for (const Argument& each : call.arguments)
         columns.push_back(take_part(each.stream(), division));
     const auto sort = [&] {

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-folder='odd #1 $HOME: é'
+folder="odd #1 \$HOME: é"
 mkdir "$folder"
 echo '#define FACTOR 2' >"$folder/my factor.h"
 { echo '#include "my factor.h"' && echo '#include "absent.h"' && program FACTOR; } >a.br

@@ -9,6 +9,7 @@ cp -r gen before
 program 3 >a.br
 
 # A limit on the size of files fails a write as a full disk does, unless its signal kills.
+# shellcheck disable=SC2064 # the argument is the action
 limited() { (trap "$1" XFSZ && ulimit -c 0 -f 2 && exec "$FRESHET" a.br -o gen); }
 refuses 1 "cannot write 'gen/a.br.cpp': File too large" limited ''
 diff -r before gen

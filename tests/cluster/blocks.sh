@@ -17,3 +17,12 @@ exits 0 on 4 half own
 same "$(grep -c '^2 ranks: 899970000 30$' "$out")" 2
 FRESHET_MPI_OUTPUT=all exits 0 on 3 'a file'
 same "$(grep -c '^3 ranks' "$out")" 3
+
+# Ranks share out the cores, unless they are told how many to take.
+export SHOWS_CORES=1
+unset OMP_NUM_THREADS
+cores=$(($(nproc) / 2))
+exits 0 on 2 'a file'
+holds "$out" "on $((cores > 1 ? cores : 1)) thread"
+OMP_NUM_THREADS=5 exits 0 on 2 'a file'
+holds "$out" 'on 5 threads'

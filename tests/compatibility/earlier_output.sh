@@ -5,7 +5,7 @@
 archive=$(realpath "$(dirname "$0")/interface-$1.tar.xz")
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../cli/common.sh"
-# shellcheck source=../cluster/local_ranks.sh
+# shellcheck source=tests/cluster/local_ranks.sh
 source "$FRESHET_SOURCE_DIR/tests/cluster/local_ranks.sh"
 
 [[ -n $EMULATOR && -n $MPI_LIBS ]] || skip 'needs the CUDA emulator and MPI'

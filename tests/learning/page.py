@@ -32,7 +32,7 @@ def texts(selector):
 
 
 def line(pane, words):
-    (number, *_) = [at for at, text in enumerate(texts(f"#{pane} .line"), 1) if words in text]
+    number = next(at for at, text in enumerate(texts(f"#{pane} .line"), 1) if words in text)
     return find(f"#{pane}-{number}")
 
 
