@@ -18,7 +18,7 @@ std::shared_ptr<void> allocate_zeros(std::size_t bytes) {
     const std::size_t stagger = ++arrays % 16 * 4352;
     const std::size_t used = stagger + bytes + spare;
     const std::size_t whole_pages = (used + huge_page - 1) / huge_page * huge_page;
-    const std::shared_ptr<void> memory(std::aligned_alloc(huge_page, whole_pages), std::free);
+    std::shared_ptr<void> memory(std::aligned_alloc(huge_page, whole_pages), std::free);
     if (!memory) throw std::bad_alloc();
     madvise(memory.get(), whole_pages, MADV_HUGEPAGE);
     return {memory, static_cast<char*>(std::memset(memory.get(), 0, used)) + stagger};

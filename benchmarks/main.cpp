@@ -164,8 +164,9 @@ std::optional<Request> parse(const std::vector<std::string>& words) {
             request.devices.push_back(*word);
         } else if (*word == "--no-peers") {
             request.skips_peers = true;
-        } else if (*word == "--rounds" && has_value && std::atoi(word[1].c_str()) > 0) {
-            request.rounds = std::atoi((++word)->c_str());
+        } else if (*word == "--rounds" && has_value &&
+                   std::strtol(word[1].c_str(), nullptr, 10) > 0) {
+            request.rounds = std::stoi(*++word);
         } else if (*word == "-o" && has_value) {
             request.output = *++word;
         } else {

@@ -73,9 +73,9 @@ void share_sort(const Call& call) {
     for (const Argument& each : call.arguments)
         columns.push_back(take_part(each.stream(), division));
     const auto sort = [&] {
-        std::vector<Argument> arguments;
-        for (const Argument& each : call.arguments)
-            arguments.push_back(each.on(columns[arguments.size()]));
+        std::vector<Argument> arguments = call.arguments;
+        for (std::size_t at = 0; at < columns.size(); ++at)
+            arguments[at] = arguments[at].on(columns[at]);
         run_here(Operation::sort, {call.kernel, call.site, {}, std::move(arguments)});
     };
     sort();

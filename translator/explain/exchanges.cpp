@@ -54,11 +54,13 @@ void add_collective(Sweep& result, Kind kind) {
     switch (kind) {
     case Kind::scan:
     case Kind::exclusive_scan:
-        return result.exchanges.push_back("each block's total, if there is one row");
+        result.exchanges.emplace_back("each block's total, if there is one row");
+        return;
     case Kind::filter:
     case Kind::push:
-        return result.exchanges.push_back(
+        result.exchanges.emplace_back(
             "the number of pushes, and then those that belong in other blocks");
+        return;
     case Kind::scatter:
         result.exchanges.emplace_back("each index and value, with the owner of its target");
         break;

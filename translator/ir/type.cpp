@@ -144,7 +144,7 @@ Type as_seen(const Type& type) {
     return type.is_fixed() ? Type{Scalar::f32, static_cast<int>(type.record->fields.size())} : type;
 }
 
-const Type& without_block(const Type& type) {
+Type without_block(const Type& type) {
     return type.is_block() ? type.record->fields[0].type : type;
 }
 

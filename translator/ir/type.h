@@ -100,7 +100,7 @@ const Type& packed_type(const Type& vector);
 /// The floats that a fixed-point type stands for. Any other type is itself.
 Type as_seen(const Type& type);
 /// The elements' type, if it is a block. Any other type is itself.
-const Type& without_block(const Type& type);
+Type without_block(const Type& type);
 /// Adds the records in `type`, innermost first, that are not there yet.
 void add_records(const Type& type, std::vector<Type>& records);
 
