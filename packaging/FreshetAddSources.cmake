@@ -69,6 +69,9 @@ function(freshet_add_sources target)
 
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   # As properties, these suit either form of the caller's own target_link_libraries.
+  if("--mpi" IN_LIST given_OPTIONS)
+    list(PREPEND given_TARGETS mpi)
+  endif()
   list(TRANSFORM given_TARGETS PREPEND "Freshet::")
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${given_TARGETS})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${given_TARGETS})

@@ -15,6 +15,7 @@ settings = {
   'version': meson.project_version(),
   'openmp': openmp_flag,
   'cuda_libdir': cuda_libdir,
+  'mpi_libs': ' '.join(mpi_libs),
 }
 pkgconfig_dir = get_option('libdir') / 'pkgconfig'
 cmake_dir = get_option('libdir') / 'cmake/Freshet'
