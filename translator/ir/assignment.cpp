@@ -229,4 +229,9 @@ Unassigned find_unassigned(const Function& function, const Module& module) {
     return Analysis(function, module).unassigned;
 }
 
+Expr scattered_element(Expr place) {
+    while (!place->as<Gather>() && !place->variable()) place = place->operands[0];
+    return place->variable() ? nullptr : place;
+}
+
 } // namespace freshet::ir

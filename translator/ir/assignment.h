@@ -17,4 +17,7 @@ struct Unassigned {
 
 Unassigned find_unassigned(const Function& function, const Module& module);
 
+/// The element of a scatter that `place` is, or is a part of. Null if there is none.
+Expr scattered_element(Expr place);
+
 } // namespace freshet::ir

@@ -1,3 +1,4 @@
+#include "ir/assignment.h"
 #include "ir/geometry.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
@@ -77,12 +78,6 @@ Expr offset_of(Module& module, const Expr& layout, const Expr& gather, bool is_c
     if (indices[0]->type == point_type()) return offset_in(module, layout, indices[0]);
     if (gather->as<Gather>()->is_x_inside) return interior_offset(module, layout, indices);
     return indexed_offset(module, layout, indices, is_checked);
-}
-
-/// The element of a scatter that `place` is, or is a part of. Null if there is none.
-Expr scattered_element(Expr place) {
-    while (!place->as<Gather>() && !place->variable()) place = place->operands[0];
-    return place->variable() ? nullptr : place;
 }
 
 void guard_scatters(Block& block, const VarMap<Var>& layouts, Module& module) {

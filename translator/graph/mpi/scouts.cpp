@@ -2,6 +2,7 @@
 // element has only so much patience, and the runtime runs the scout again once the page has come.
 #include "graph/mpi/scouts.h"
 
+#include "ir/assignment.h"
 #include "ir/clean/clean.h"
 #include "ir/counted_loop.h"
 #include "ir/indexing.h"
@@ -50,12 +51,6 @@ const Function& seeker(ir::Module& module) {
     return module.add(std::move(seek));
 }
 
-/// The element of a scatter that `place` is, or is a part of. Null if there is none.
-Expr scattered(Expr place) {
-    while (!place->as<ir::Gather>() && !place->variable()) place = place->operands[0];
-    return place->variable() ? nullptr : place;
-}
-
 /// One that has none follows the rubbish, and is unlikely to find a page that it needs.
 bool has_counter(const ir::Loop& loop) {
     bool found = false;
@@ -88,7 +83,9 @@ public:
             const auto* loop = statement.as<ir::Loop>();
             facts.needs_copy |= loop && !ir::counted(*loop, *module_);
             reads -=
-                statement.as<ir::Assign>() && scattered(statement.as<ir::Assign>()->place) ? 1 : 0;
+                statement.as<ir::Assign>() && scattered_element(statement.as<ir::Assign>()->place)
+                    ? 1
+                    : 0;
         });
         ir::for_each_expression(function.body, [&](const Expr& e) {
             reads +=
@@ -182,7 +179,7 @@ private:
             Block own;
             Writer out(own);
             const auto* assign = statement.as<ir::Assign>();
-            const Expr written = assign ? scattered(assign->place) : nullptr;
+            const Expr written = assign ? scattered_element(assign->place) : nullptr;
             if (written) marked(written, out);
             if (!written) {
                 for (Expr* each : expressions_of(statement)) *each = marked(*each, out);

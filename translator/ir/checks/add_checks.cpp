@@ -13,12 +13,6 @@ namespace {
 using Kind = CheckSite::Kind;
 using Parameters = const std::vector<Value>&;
 
-/// The Gather that a place is, or is a part of. Null if it is in no scatter.
-Expr scattered(Expr place) {
-    while (!place->as<Gather>() && !place->variable()) place = place->operands[0];
-    return place->variable() ? nullptr : place;
-}
-
 std::vector<Expr> components_of(const Expr& value) {
     std::vector<Expr> parts(value->type.width);
     for (int at = 0; at < value->type.width; ++at) parts[at] = component(value, at);
@@ -83,7 +77,7 @@ private:
         for (Statement& statement : block) {
             if (statement.at.file >= 0) at_ = statement.at;
             auto* assign = statement.as<Assign>();
-            Expr written = assign ? scattered(assign->place) : nullptr;
+            Expr written = assign ? scattered_element(assign->place) : nullptr;
             if (written) {
                 const Expr old = std::exchange(written, noted_write(written, result));
                 for (Expr* each : expressions_of(statement))
