@@ -27,7 +27,9 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
 std::vector<int> possible_columns(const Entry& entry, Widths widths) {
     std::vector<int> inputs = entry.swept_ports();
     std::erase_if(inputs, [&](int port) { return entry.launch.ports[port].role != Role::input; });
-    if (inputs.size() < 2 || widths == Widths::full) return {};
+    // Compilers are very slow over a loop with a hundred such choices.
+    constexpr std::size_t most_inputs = 16;
+    if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full) return {};
     const std::vector<int> positions = entry.positions();
     std::erase_if(inputs, [&](int port) {
         const ir::Type type = entry.stream(port)->type;
