@@ -53,6 +53,9 @@ cli = static_library(
 
 # Building a command also builds what -lbrook needs.
 command_settings = {'link_depends': brook_libraries + hip_libraries + mpi_libraries, 'link_with': cli, 'dependencies': cli_dependencies, 'install': true}
+if get_option('antlr_prefix') != '/usr'
+  command_settings += {'install_rpath': get_option('antlr_prefix') / 'lib'}
+endif
 freshet = executable('freshet', 'main.cpp', kwargs: command_settings)
 brcc = executable('brcc', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brookgpu', kwargs: command_settings)
 brcc_plus = executable('brcc+', 'brcc_main.cpp', cpp_args: '-DFRESHET_API=brook_plus', kwargs: command_settings)
