@@ -19,10 +19,6 @@ namespace freshet {
 namespace mpi {
 namespace {
 
-bool is_ordinary_stream(const Argument& argument) {
-    return argument.is_stream() && argument.access() != Argument::Access::push;
-}
-
 /// In a checked build, ends the job unless all ranks have come to the same call.
 void require_agreement(const char* operation, const Site& site, const Shape& shape,
                        const std::vector<Argument>& arguments = {}) {
@@ -31,7 +27,7 @@ void require_agreement(const char* operation, const Site& site, const Shape& sha
     if (site.file) own += " at " + (site.file + (':' + std::to_string(site.line)));
     std::string all = own;
     for (const Argument& each : arguments)
-        all += is_ordinary_stream(each) ? describe(each.stream().shape()) : "";
+        all += has_elements(each) ? describe(each.stream().shape()) : "";
     const auto hash = static_cast<Index>(std::hash<std::string>()(all) >> 1U);
     const std::vector<Index> extremes = world().combine({hash, -hash}, MPI_MAX);
     if (extremes[0] == -extremes[1]) return;
@@ -70,7 +66,7 @@ void together(const char* operation, const Site& site, const Work& work) {
 bool is_small(const Call& call) {
     return !is_large(call.shape) &&
            std::none_of(call.arguments.begin(), call.arguments.end(), [](const Argument& each) {
-               return is_ordinary_stream(each) && each.stream().storage() &&
+               return has_elements(each) && each.stream().storage() &&
                       is_spread(*each.stream().storage());
            });
 }
@@ -78,7 +74,7 @@ bool is_small(const Call& call) {
 void require_runnable(const Call& call) {
     code_of(call.kernel, current_device());
     for (const Argument& each : call.arguments) {
-        if (is_ordinary_stream(each) && each.is_written())
+        if (has_elements(each) && each.is_written())
             storage_of(each.stream(), each.name()).require_writable();
     }
 }

@@ -12,10 +12,6 @@
 namespace freshet::mpi {
 namespace {
 
-bool has_elements(const Argument& argument) {
-    return argument.is_stream() && argument.access() != Argument::Access::push;
-}
-
 bool is_worth_seeking(const Call& call, std::size_t argument) {
     static const Index most_copied = setting("FRESHET_MPI_COPY", Index{16} << 20U);
     const UntypedStream& stream = call.arguments[argument].stream();

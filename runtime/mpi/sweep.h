@@ -8,6 +8,10 @@
 
 namespace freshet::mpi {
 
+inline bool has_elements(const Argument& argument) {
+    return argument.is_stream() && argument.access() != Argument::Access::push;
+}
+
 /// Follows the first output or input that is spread and has the sweep's shape.
 Division divide(const Call& call, const Box& box);
 
