@@ -21,6 +21,7 @@ parser_library = static_library(
   dependencies: antlr_runtime,
   # ANTLR 4.7 writes u8"" literals that C++20 gives another type.
   cpp_args: ['-fno-char8_t', '-w'],
+  override_options: lightly_optimised,
 )
 
 parser = declare_dependency(

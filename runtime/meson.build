@@ -64,12 +64,12 @@ cuda_backend_source = files('cuda/cuda_device.cpp')
 
 library_settings = {
   'include_directories': [runtime_include, runtime_private],
-  'override_options': runtime_options,
+  'override_options': runtime_options + joined,
   'install': true,
   'install_dir': runtime_dir,
 }
 
-runtime_core = static_library('freshet', runtime_sources, dependencies: [openmp, threads], kwargs: library_settings)
+runtime_core = static_library('freshet', runtime_sources, link_whole: brook_support, dependencies: [openmp, threads], kwargs: library_settings)
 runtime_libraries = [runtime_core]
 if opencl.found()
   runtime_libraries += static_library('freshet-opencl', opencl_sources, dependencies: opencl, kwargs: library_settings)

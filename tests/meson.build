@@ -1,9 +1,12 @@
 list_programs = find_program('list-programs')
 
+# The tests' own code takes far longer to optimise than to run.
+test_options = joined + 'optimization=0'
+
 doctest = dependency('doctest', required: get_option('tests'))
 if doctest.found()
   doctest_main = declare_dependency(
-    link_with: static_library('doctest-main', 'doctest_main.cpp', dependencies: doctest),
+    link_with: static_library('doctest-main', 'doctest_main.cpp', dependencies: doctest, override_options: 'optimization=0'),
     dependencies: doctest,
   )
 

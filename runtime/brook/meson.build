@@ -1,10 +1,14 @@
-runtime_sources += files(
+# Not joined, since each dialect has its own meanings for names such as Stream and float4.
+brook_support = static_library(
+  'brook-support',
   'brook.cpp',
   'choose_device.cpp',
   'runtime_names.cpp',
   'sticky_errors.cpp',
   'typed_stream.cpp',
   'untyped_stream.cpp',
+  include_directories: [runtime_include, runtime_private],
+  override_options: runtime_options,
 )
 install_subdir('../include/brook', install_dir: get_option('includedir'))
 

@@ -37,6 +37,6 @@ test(
     'cuda-emulator-test',
     ['grid_test.cpp', 'host_test.cpp', 'kernel_test.cpp'],
     dependencies: [cuda_emulator, doctest_main],
-    override_options: runtime_options,
+    override_options: runtime_options + test_options,
   ),
 )

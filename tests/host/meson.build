@@ -8,6 +8,7 @@ test(
     'reach.cpp',
     'recompute.cpp',
     dependencies: [translator, doctest_main],
+    override_options: test_options,
   ),
   timeout: 300,
 )

@@ -6,7 +6,7 @@
 namespace freshet::test {
 namespace {
 
-const std::string program = kernels + R"(#define BOTH(a, t, o) f(a, t); \
+const std::string sample = kernels + R"(#define BOTH(a, t, o) f(a, t); \
     g(t, o)
 kernel void long_one(float a<>,
                      out float o<>) {
@@ -31,7 +31,7 @@ void run(float x) {
 TEST_CASE("with line directives, every line keeps its number") {
     Options options = cpu_only();
     options.line_directives = true;
-    std::istringstream lines(host_file(program, options));
+    std::istringstream lines(host_file(sample, options));
     int number = 0;
     int marks = 0;
     for (std::string line; std::getline(lines, line); ++number) {
@@ -48,8 +48,8 @@ TEST_CASE("an added line changes only itself and the table of line numbers") {
     const auto without_table = [](const std::string& text) {
         return text.substr(0, text.find("\nconst freshet::Site br_line::"));
     };
-    const std::string before = host_file(program);
-    std::string after = host_file("int added;\n" + program);
+    const std::string before = host_file(sample);
+    std::string after = host_file("int added;\n" + sample);
     after.erase(after.find("int added;\n"), 11);
     CHECK(before != after);
     CHECK(without_table(before) == without_table(after));
@@ -57,8 +57,8 @@ TEST_CASE("an added line changes only itself and the table of line numbers") {
 
 TEST_CASE("the directory, a byte order mark and CRLF change nothing") {
     std::string saved = "\xEF\xBB\xBF";
-    for (const char c : program) saved += c == '\n' ? std::string("\r\n") : std::string(1, c);
-    const Translation plain = translated(program, {});
+    for (const char c : sample) saved += c == '\n' ? std::string("\r\n") : std::string(1, c);
+    const Translation plain = translated(sample, {});
     const Translation other = translate_text("/some where/else/test.br", saved, {});
     REQUIRE(plain.files.size() == other.files.size());
     for (std::size_t at = 0; at < plain.files.size(); ++at) {
@@ -67,7 +67,7 @@ TEST_CASE("the directory, a byte order mark and CRLF change nothing") {
 }
 
 TEST_CASE("a stream that is never stored is only a shape") {
-    const std::string text = host_file(program);
+    const std::string text = host_file(sample);
     expect(text, "freshet::Shape t{8}, u{8};");
     expect(text, "const float k_argument = x++;");
     expect_no(text, "#pragma freshet");

@@ -17,7 +17,7 @@ const std::string stencils =
 
 const std::string window = "float w<>[2]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 0, 1); ";
 
-std::string program(const std::string& body) {
+std::string stencil_program(const std::string& body) {
     return kernels + stencils + "void run(float p<>, int n) { float a<8>, t<8>, o<8>;\n" + body +
            "\nstreamPrint(o); }";
 }
@@ -62,17 +62,18 @@ TEST_CASE("a view goes into each of its readers") {
     const std::string text = explained(window + "pair(w, a); pair(w, o);", stencils);
     expect(text, "fused: streamStencil (line 2) + pair (line 2)\n");
     expect_no(text, "alone");
-    expect(host_file(program(window + "pair(w, a); pair(w, o);")), "freshet::preserved(a, {a})");
-    expect_no(host_file(program(window + "pair(w, t); pair(w, o);")), "preserved");
+    expect(host_file(stencil_program(window + "pair(w, a); pair(w, o);")),
+           "freshet::preserved(a, {a})");
+    expect_no(host_file(stencil_program(window + "pair(w, t); pair(w, o);")), "preserved");
 }
 
 TEST_CASE("a view is stored, with a warning, if a reader is outside its run") {
-    expect(translated(program(window + "if (n) pair(w, o);")).diagnostics,
+    expect(translated(stencil_program(window + "if (n) pair(w, o);")).diagnostics,
            "3:15: warning: this view takes 8 bytes an element, written and read again: w is stored "
            "because it may "
            "be read outside this run [view-stored]");
-    expect_no(translated(program(window + "pair(w, o);")).diagnostics, "view-stored");
-    expect_no(translated(program("streamReshape(o, a, 8);")).diagnostics, "view-stored");
+    expect_no(translated(stencil_program(window + "pair(w, o);")).diagnostics, "view-stored");
+    expect_no(translated(stencil_program("streamReshape(o, a, 8);")).diagnostics, "view-stored");
 }
 
 TEST_CASE("blocks go straight to their places, unless some element may be old") {
@@ -98,26 +99,28 @@ TEST_CASE("#pragma freshet fuse overrides the cost model, but not what is needed
     };
     fuses(block("slow(a, t); blur(t, o);"), "computes at each read: slow", stencils);
     fuses(block("f(a, p); g(t, o);"), "throws unless: p and o have one shape");
-    expect(host_file(program(block("f(a, p); g(p, o);"))),
+    expect(host_file(stencil_program(block("f(a, p); g(p, o);"))),
            "freshet::refuse_to_unfuse(\"f + g\", site);");
-    expect(errors(program(block("f(a, p); blur(p, o);"))),
+    expect(errors(stencil_program(block("f(a, p); blur(p, o);"))),
            "4:1: error: this block needs 2 sweeps: f (line 5) and blur (line 5) stay apart because "
            "blur gathers from p");
-    expect(errors(program(block("f(a, t); if (n) g(t, o);"))), "because the 'if' on line 5");
+    expect(errors(stencil_program(block("f(a, t); if (n) g(t, o);"))),
+           "because the 'if' on line 5");
 }
 
 TEST_CASE("only the ends of a row are clamped along x") {
-    const std::string text = translated(program("blur(a, t); blur(t, o);")).files.at(2).text;
+    const std::string text =
+        translated(stencil_program("blur(a, t); blur(t, o);")).files.at(2).text;
     expect(text, "inner_begin = max_index(first.x, 2);");
     expect(text, "blur_blur_interior(");
     expect_no(translated(kernels).files.at(2).text, "interior");
 }
 
 TEST_CASE("the C++ compiler must give a window's constants the same values") {
-    expect(host_file(program("const int r = 1; float w<>[2]; streamStencil(w, a, "
-                             "STREAM_BOUNDS_ZERO, -r, r - 1); pair(w, o);")),
+    expect(host_file(stencil_program("const int r = 1; float w<>[2]; streamStencil(w, a, "
+                                     "STREAM_BOUNDS_ZERO, -r, r - 1); pair(w, o);")),
            "static_assert(-r == -1 && r - 1 == 0);");
-    expect_no(host_file(program(window + "pair(w, o);")), "static_assert");
+    expect_no(host_file(stencil_program(window + "pair(w, o);")), "static_assert");
 }
 
 TEST_CASE("a domain waits for the call that gives its stream a shape") {
@@ -128,21 +131,21 @@ TEST_CASE("a domain waits for the call that gives its stream a shape") {
 }
 
 TEST_CASE("views are checked") {
-    expect(errors(program("float w<>[3]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 0, 1);")),
+    expect(errors(stencil_program("float w<>[3]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 0, 1);")),
            "needs a stream of float[2], but 'w' holds float[3]");
-    expect(errors(program("float w<>[2]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 0, n);")),
+    expect(errors(stencil_program("float w<>[2]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 0, n);")),
            "needs an integer constant here");
-    expect(errors(program("float w<>[2]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 1, 0);")),
+    expect(errors(stencil_program("float w<>[2]; streamStencil(w, a, STREAM_BOUNDS_CLAMP, 1, 0);")),
            "would hold nothing");
-    expect(errors(program("float w<>[2]; streamGroup(w, a, 2);")),
+    expect(errors(stencil_program("float w<>[2]; streamGroup(w, a, 2);")),
            "expected streamGroup(w, s, BOUNDS, size");
-    expect(errors(program("float w<>[2]; streamGroup(w, a, CLAMP, 2);")),
+    expect(errors(stencil_program("float w<>[2]; streamGroup(w, a, CLAMP, 2);")),
            "expected STREAM_BOUNDS_CLAMP");
-    expect(errors(program("streamFlatten(o, a);")), "needs a stream of arrays");
-    expect(errors(program("n ? streamTranspose(o, a) : (void)0;")),
+    expect(errors(stencil_program("streamFlatten(o, a);")), "needs a stream of arrays");
+    expect(errors(stencil_program("n ? streamTranspose(o, a) : (void)0;")),
            "must be a statement of its own");
-    expect(errors(program("float w<>[n];")), "needs a constant size");
-    expect(errors(program("float w<>[5000]; streamGroup(w, a, STREAM_BOUNDS_ZERO, 5000);")),
+    expect(errors(stencil_program("float w<>[n];")), "needs a constant size");
+    expect(errors(stencil_program("float w<>[5000]; streamGroup(w, a, STREAM_BOUNDS_ZERO, 5000);")),
            "at most 16384 bytes");
 }
 
@@ -152,7 +155,7 @@ TEST_CASE("the output grows linearly with a run") {
         for (int at = 0; at < pairs; ++at)
             body += at % 3 == 0 ? "blur(o, t); add(t, t, o);" : "add(o, o, t); blur(t, o);";
         std::size_t bytes = 0;
-        for (const auto& file : translated(program(body)).files) bytes += file.text.size();
+        for (const auto& file : translated(stencil_program(body)).files) bytes += file.text.size();
         return bytes;
     };
     CHECK(size(500) <= 10 * size(50));

@@ -21,7 +21,7 @@ std::string ladder(std::string_view first, std::size_t last, std::size_t copies)
     return text;
 }
 
-std::string decide(const std::string& condition) {
+std::string decision(const std::string& condition) {
     return outcome("#if " + condition + "\nyes\n#endif");
 }
 
@@ -66,13 +66,13 @@ TEST_CASE("a long chain of calls does not exhaust the stack") {
 }
 
 TEST_CASE("conditions nest up to the limit, and may be long") {
-    CHECK(decide(nested("(", deepest)) == "yes");
-    CHECK(decide(repeated("-1 + (1) + ", 5000) + "1") == "yes");
-    CHECK(decide(nested("(", deepest, "")) ==
+    CHECK(decision(nested("(", deepest)) == "yes");
+    CHECK(decision(repeated("-1 + (1) + ", 5000) + "1") == "yes");
+    CHECK(decision(nested("(", deepest, "")) ==
           "1: this condition is not a valid integer expression");
     for (const std::string& condition :
          {nested("(", very_many), nested("!", very_many, ""), nested("1 ? 1 : ", very_many, "")}) {
-        CHECK(decide(condition) == "1: this condition is nested deeper than the limit of 256");
+        CHECK(decision(condition) == "1: this condition is nested deeper than the limit of 256");
     }
 }
 

@@ -8,6 +8,7 @@ test(
     'macros.cpp',
     'tokens.cpp',
     dependencies: [preprocessor, parser, doctest_main],
+    override_options: test_options,
   ),
   timeout: 120,
 )

@@ -26,6 +26,7 @@ random_programs = executable(
   # For clang-tidy, which checks harness.h with these flags.
   include_directories: runtime_include,
   dependencies: [fmt, threads],
+  override_options: joined + lightly_optimised,
 )
 
 if opencl.found() and mpi.found() and cuda_emulator.found()

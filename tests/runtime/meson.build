@@ -7,7 +7,7 @@ endif
 
 runtime_test_settings = {
   'cpp_args': runtime_test_flags,
-  'override_options': runtime_options,
+  'override_options': runtime_options + 'optimization=0',
 }
 runtime_test_kernels = static_library(
   'runtime-test-kernels',

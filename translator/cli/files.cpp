@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view scratch_prefix = ".freshet-";
 
-std::string read_file(const fs::path& path, std::error_code& failure) {
+std::string read_or_fail(const fs::path& path, std::error_code& failure) {
     const std::uintmax_t size = fs::file_size(path, failure);
     if (failure) return {};
     std::string bytes(size, '\0');
@@ -34,14 +34,14 @@ void write_as(const fs::path& path, std::string_view bytes, const fs::path& know
 
 std::optional<std::string> try_read_file(const fs::path& path) {
     std::error_code failure;
-    std::string bytes = read_file(path, failure);
+    std::string bytes = read_or_fail(path, failure);
     if (failure) return std::nullopt;
     return bytes;
 }
 
 std::string read_file(const fs::path& path) {
     std::error_code failure;
-    std::string bytes = read_file(path, failure);
+    std::string bytes = read_or_fail(path, failure);
     if (failure) give_up("cannot read '{}': {}", path.string(), failure.message());
     return bytes;
 }

@@ -49,6 +49,7 @@ cli = static_library(
   'translations.cpp',
   'tune.cpp',
   dependencies: cli_dependencies,
+  override_options: joined + lightly_optimised,
 )
 
 # Building a command also builds what -lbrook needs.

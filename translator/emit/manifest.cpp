@@ -146,12 +146,12 @@ void Manifest::add(const std::string& file_name, const ir::Module& module, Targe
     }
     const bool is_opencl = target == Target::opencl;
     files_.push_back(
-        to_text(Json{{"name", file_name},
-                     {"language", is_opencl                ? "opencl"
-                                  : target == Target::cuda ? "cuda"
-                                                           : "hip"},
-                     {"options", is_opencl ? "-cl-std=CL1.2" : "-std=c++17 -DFRESHET_NO_RUNTIME"},
-                     {"entry_points", entries}}));
+        json_text(Json{{"name", file_name},
+                       {"language", is_opencl                ? "opencl"
+                                    : target == Target::cuda ? "cuda"
+                                                             : "hip"},
+                       {"options", is_opencl ? "-cl-std=CL1.2" : "-std=c++17 -DFRESHET_NO_RUNTIME"},
+                       {"entry_points", entries}}));
 }
 
 std::string Manifest::text() const {
@@ -163,7 +163,7 @@ std::string Manifest::text() const {
     for (const auto& [name, kernel] : kernels_)
         manifest["kernels"].push_back(describe(*kernel.launch));
     for (const std::string& file : files_) manifest["files"].push_back(Json::parse(file));
-    return to_text(manifest, 2) + '\n';
+    return json_text(manifest, 2) + '\n';
 }
 
 } // namespace freshet::emit

@@ -11,7 +11,7 @@
 namespace freshet::emit {
 namespace {
 
-using Kind = ir::Function::Kind;
+using FunctionKind = ir::Function::Kind;
 
 /// A macro may be redefined, so the value is part of it.
 std::string key_of(const ir::Expr& e) {
@@ -96,13 +96,13 @@ void NamePool::release(const std::string& name) { taken_.erase(name); }
 Contents contents_of(const ir::Module& module, bool keeps_everything) {
     Collector collector(module);
     for (const ir::Function& function : module.functions()) {
-        if (function.kind == Kind::entry || keeps_everything) collector.add(function);
+        if (function.kind == FunctionKind::entry || keeps_everything) collector.add(function);
     }
     for (const ir::Declare& array : module.constants) {
         if (collector.arrays.contains(array.variable)) collector.contents.arrays.push_back(&array);
     }
     std::ranges::stable_partition(collector.contents.functions, [](const ir::Function* function) {
-        return function->kind == Kind::helper;
+        return function->kind == FunctionKind::helper;
     });
     return std::move(collector.contents);
 }
@@ -113,11 +113,11 @@ Names::Names(const Contents& contents) {
         pool.take(*records_.insert(record_name(*type.record)).first);
     // The runtime finds entry points by name, and the user's names go before those of helpers.
     for (const ir::Function* function : contents.functions) {
-        if (function->kind == Kind::entry)
+        if (function->kind == FunctionKind::entry)
             pool.take(functions_[function->name] = schedule::entry_symbol(*function));
     }
     for (const ir::Function* function : contents.functions) {
-        if (function->kind == Kind::kernel)
+        if (function->kind == FunctionKind::kernel)
             functions_[function->name] = pool.claim(in_ascii(ir::word_of(function->name)));
     }
     for (const ir::Expr& literal : contents.named_literals) {
@@ -126,7 +126,7 @@ Names::Names(const Contents& contents) {
     for (const ir::Declare* array : contents.arrays)
         arrays_[array->variable] = pool.claim(in_ascii(array->variable->name));
     for (const ir::Function* function : contents.functions) {
-        if (function->kind != Kind::helper) continue;
+        if (function->kind != FunctionKind::helper) continue;
         const std::string wish = ir::word_of(function->name);
         functions_[function->name] =
             wish.starts_with("operator")

@@ -13,7 +13,7 @@ namespace {
 
 using ir::Block;
 using ir::Statement;
-using Kind = ir::Variable::Kind;
+using VariableKind = ir::Variable::Kind;
 
 // Forcing larger functions inline would only slow the compiler.
 constexpr int largest_inline = 2000;
@@ -21,7 +21,7 @@ constexpr int largest_inline = 2000;
 std::string declared(const ir::Var& variable, const Printing& printing) {
     const Dialect& dialect = printing.dialect;
     std::string name = printing.names.of(variable);
-    if (variable->kind == Kind::buffer) {
+    if (variable->kind == VariableKind::buffer) {
         const bool is_packed =
             variable->type.width == 3 && dialect.target == Target::opencl && !variable->is_tile;
         return fmt::format(
@@ -31,7 +31,7 @@ std::string declared(const ir::Var& variable, const Printing& printing) {
     }
     name += brackets(variable->dimensions);
     const char* indirection = dialect.has_references ? "&" : "*";
-    return fmt::format("{}{}{}{} {}", variable->kind == Kind::shared ? dialect.shared : "",
+    return fmt::format("{}{}{}{} {}", variable->kind == VariableKind::shared ? dialect.shared : "",
                        variable->is_read_only ? "const " : "", type_text(variable->type, dialect),
                        variable->is_scalar_reference() ? indirection : "", name);
 }

@@ -91,14 +91,14 @@ std::string as_json(const Explained& explained, bool has_texts) {
          each_of(report.functions, [](const HostFunction& each) { return describe(each); })},
         {"remarks", each_of(report.remarks, remark)},
         {"notes", report.notes}};
-    if (!has_texts) return to_text(all, 2) + '\n';
+    if (!has_texts) return json_text(all, 2) + '\n';
     all["generated"] = each_of(explained.listings, [&](const auto& file) -> Json {
         return {{"name", file.first},
                 {"text", file.second.text},
                 {"origins",
                  each_of(file.second.origins(), [&](Location at) { return place(sources, at); })}};
     });
-    return to_text(all);
+    return json_text(all);
 }
 
 } // namespace freshet::explain

@@ -7,7 +7,7 @@
 namespace freshet::explain {
 namespace {
 
-using Kind = ir::Collective::Kind;
+using CollectiveKind = ir::Collective::Kind;
 
 /// The one that a stream with these subscripts is split along, as far as they show.
 int outermost_axis(const graph::Footprint& footprint, const graph::Extent& extent) {
@@ -50,24 +50,24 @@ void add_indexed(Sweep& result, const std::string& name, const graph::Footprint&
     }
 }
 
-void add_collective(Sweep& result, Kind kind) {
+void add_collective(Sweep& result, CollectiveKind kind) {
     switch (kind) {
-    case Kind::scan:
-    case Kind::exclusive_scan:
+    case CollectiveKind::scan:
+    case CollectiveKind::exclusive_scan:
         result.exchanges.emplace_back("each block's total, if there is one row");
         return;
-    case Kind::filter:
-    case Kind::push:
+    case CollectiveKind::filter:
+    case CollectiveKind::push:
         result.exchanges.emplace_back(
             "the number of pushes, and then those that belong in other blocks");
         return;
-    case Kind::scatter:
+    case CollectiveKind::scatter:
         result.exchanges.emplace_back("each index and value, with the owner of its target");
         break;
-    case Kind::sort:
+    case CollectiveKind::sort:
         result.exchanges.emplace_back("the keys and values that belong in other blocks");
         break;
-    case Kind::gather_op:
+    case CollectiveKind::gather_op:
         result.exchanges.emplace_back("all of its streams, since it is serial");
         break;
     }

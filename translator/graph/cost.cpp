@@ -10,8 +10,6 @@ namespace {
 
 using ir::Role;
 
-// OpenCL promises 1024 bytes of arguments, and a constant takes up to 16.
-constexpr std::size_t most_arguments = 48;
 constexpr std::size_t most_kernels = 64;
 constexpr int most_operations = 2000;
 /// For each of 256 threads, in half of the local memory that OpenCL promises.

@@ -7,6 +7,10 @@ namespace freshet::graph {
 
 /// What a byte to or from memory costs. docs/fusion.md says how this was found.
 constexpr double cost_of_byte = 4;
+/// OpenCL promises 1024 bytes of arguments, and a constant takes up to 16.
+constexpr std::size_t most_arguments = 48;
+/// How many later calls one call may wait for. It keeps planning linear.
+constexpr int longest_wait = 128;
 
 struct KernelCost {
     struct Reads {

@@ -10,7 +10,6 @@ namespace {
 
 using ir::Role;
 
-constexpr int longest_wait = 128;
 /// Prefetchers follow only so many streams at once.
 constexpr std::size_t most_sibling_streams = 16;
 constexpr std::size_t siblings_tried = 4;

@@ -11,11 +11,9 @@ namespace {
 
 using ir::Role;
 
-constexpr int longest_wait = 128;
 constexpr std::size_t most_parts = 32;
-constexpr std::size_t most_arguments = 48;
 /// Of the code that compilers would make of it, by inlining.
-constexpr double most_operations = 4000;
+constexpr double most_recomputed_operations = 4000;
 /// A far read hides this much work behind its latency, and no more.
 constexpr double most_work_for_far_reads = 8;
 
@@ -168,7 +166,7 @@ private:
             return taken_in_[root] + node.operands.size() <= most_arguments;
         });
         const double size = demand.copies * (node.view ? 1 : costs_->of(node.kernel).size);
-        if (has_room && demand.depth <= most_parts && size <= most_operations) return {};
+        if (has_room && demand.depth <= most_parts && size <= most_recomputed_operations) return {};
         return "the kernel that computed it again would be too large";
     }
 

@@ -11,7 +11,7 @@
 namespace freshet::ir {
 namespace {
 
-using Kind = Collective::Kind;
+using CollectiveKind = Collective::Kind;
 
 constexpr std::array<std::string_view, 5> operations{
     "streamScan", "streamScanExclusive", "streamScatter", "streamSort", "streamGatherOp"};
@@ -36,7 +36,8 @@ void write_scan(Function& kernel, const Collective& scan) {
     const Type& type = scan.element;
     const Value destination = add_parameter(kernel, "destination", type, Role::output);
     const Value source = add_parameter(kernel, "source", type, Role::input);
-    if (scan.kind == Kind::exclusive_scan) add_parameter(kernel, "first", type, Role::constant);
+    if (scan.kind == CollectiveKind::exclusive_scan)
+        add_parameter(kernel, "first", type, Role::constant);
     Writer out(kernel.body);
     out.assign(add_parameter(kernel, "operand", type, Role::output, Handed::value), source);
     out.assign(destination, add_parameter(kernel, "scanned", type, Role::input, Handed::scanned));
@@ -44,7 +45,7 @@ void write_scan(Function& kernel, const Collective& scan) {
 
 void write_indexed(Function& kernel, const Collective& collective) {
     const Type& type = collective.element;
-    const bool scatters = collective.kind == Kind::scatter;
+    const bool scatters = collective.kind == CollectiveKind::scatter;
     add_parameter(kernel, "destination", type, Role::destination);
     const Value index = add_parameter(kernel, "index", collective.index, Role::input);
     const Value source =
@@ -57,10 +58,10 @@ void write_indexed(Function& kernel, const Collective& collective) {
 
 } // namespace
 
-std::optional<Kind> collective_named(std::string_view operation) {
+std::optional<CollectiveKind> collective_named(std::string_view operation) {
     const auto* found = std::ranges::find(operations, operation);
     if (found == operations.end()) return {};
-    return static_cast<Kind>(found - operations.begin());
+    return static_cast<CollectiveKind>(found - operations.begin());
 }
 
 std::string operation_of(const Collective& collective) {
@@ -84,7 +85,7 @@ Function collective_kernel(const Collective& collective) {
     kernel.collective = collective;
     if (collective.is_scan()) {
         write_scan(kernel, collective);
-    } else if (collective.kind == Kind::sort) {
+    } else if (collective.kind == CollectiveKind::sort) {
         add_parameter(kernel, "keys", collective.index, Role::scatter);
         if (!collective.element.is_void())
             add_parameter(kernel, "values", collective.element, Role::scatter);

@@ -106,7 +106,8 @@ std::optional<CountedLoop> counted(const Loop& loop, const Module& module) {
     if (test->op < Operator::less || test->op > Operator::greater_equal) return {};
     const Var counter = loop.test->operands[0]->variable();
     const Expr start = counter ? first_value(loop, counter) : nullptr;
-    const auto first = start ? small_whole(start) : std::nullopt;
+    if (!start) return {};
+    const auto first = small_whole(start);
     const auto limit = small_value(loop.test->operands[1]);
     if (!first || !limit || variables_written(loop.body, module).contains(counter)) return {};
 

@@ -88,15 +88,6 @@ private:
     VarMap<std::array<int, 4>> known_;
 };
 
-bool breaks_out(const Block& body) {
-    return std::ranges::any_of(body, [](const Statement& statement) {
-        if (statement.as<Loop>() || statement.as<Switch>()) return false;
-        return statement.as<Break>() ||
-               std::ranges::any_of(blocks_of(statement),
-                                   [](const Block* inner) { return breaks_out(*inner); });
-    });
-}
-
 bool may_return(const Statement& statement) {
     bool found = false;
     for_each_statement({statement}, [&](const Statement& each) { found |= !!each.as<Return>(); });

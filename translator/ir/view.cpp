@@ -11,10 +11,10 @@
 namespace freshet::ir {
 namespace {
 
-using Kind = View::Kind;
+using ViewKind = View::Kind;
 using Bounds = View::Bounds;
 
-constexpr std::array<std::string_view, 5> operations{
+constexpr std::array<std::string_view, 5> view_operations{
     "streamStencil", "streamGroup", "streamFlatten", "streamReshape", "streamTranspose"};
 
 Expr plus(const Expr& index, int step) {
@@ -86,14 +86,14 @@ Expr flat_element(const View& view, const Expr& source, const Value& at) {
 
 } // namespace
 
-std::optional<Kind> view_named(std::string_view operation) {
-    const auto* found = std::ranges::find(operations, operation);
-    if (found == operations.end()) return {};
-    return static_cast<Kind>(found - operations.begin());
+std::optional<ViewKind> view_named(std::string_view operation) {
+    const auto* found = std::ranges::find(view_operations, operation);
+    if (found == view_operations.end()) return {};
+    return static_cast<ViewKind>(found - view_operations.begin());
 }
 
 std::string operation_of(const View& view) {
-    return std::string(operations.at(static_cast<std::size_t>(view.kind)));
+    return std::string(view_operations.at(static_cast<std::size_t>(view.kind)));
 }
 
 std::string word_of(const View& view) {
@@ -111,15 +111,16 @@ Expr view_element(const View& view, const std::vector<Expr>& arguments, const Ex
                   const std::vector<Expr>& subscripts) {
     const Expr& source = arguments[0];
     switch (view.kind) {
-    case Kind::stencil: return window_element(view, source, at, subscripts);
-    case Kind::group: return bounded(view.bounds, source, position_in_group(view, at, subscripts));
-    case Kind::flatten: return flat_element(view, source, at);
-    case Kind::transpose: {
+    case ViewKind::stencil: return window_element(view, source, at, subscripts);
+    case ViewKind::group:
+        return bounded(view.bounds, source, position_in_group(view, at, subscripts));
+    case ViewKind::flatten: return flat_element(view, source, at);
+    case ViewKind::transpose: {
         const Expr swapped =
             point([&](int axis) { return Value(at).axis(axis < 2 ? 1 - axis : axis); });
         return part_of(element_at(source, swapped), subscripts);
     }
-    case Kind::reshape: break;
+    case ViewKind::reshape: break;
     }
     const Value extent = point([&](int axis) -> Value {
         const int dimension = dimension_of(view, axis);
@@ -173,12 +174,13 @@ Function view_kernel(const View& view) {
     };
     const Var result = variable("view", type(view.makes_blocks()), Variable::Kind::reference);
     const Var source = std::make_shared<Variable>(
-        Variable{"source", type(view.kind == Kind::flatten), Variable::Kind::gather, {0}});
+        Variable{"source", type(view.kind == ViewKind::flatten), Variable::Kind::gather, {0}});
     Function kernel{kernel_name(view)};
     kernel.is_static = true;
     kernel.parameters = {{result, Role::output, 0}, {source, Role::gather, 1}};
     std::vector<Expr> arguments{use(source)};
-    for (int axis = view.kind == Kind::reshape ? dimension_of(view, 0) : -1; axis >= 0; --axis) {
+    for (int axis = view.kind == ViewKind::reshape ? dimension_of(view, 0) : -1; axis >= 0;
+         --axis) {
         const Var extent = variable(fmt::format("extent_{}", "xyzw"[axis]), Type{Scalar::i64});
         kernel.parameters.push_back(
             {extent, Role::constant, static_cast<int>(kernel.parameters.size())});

@@ -39,15 +39,6 @@ std::vector<Pointer> find_blocks(AnyStatement& statement) {
     return {};
 }
 
-bool breaks_out(const Block& block) {
-    return std::ranges::any_of(block, [](const Statement& statement) {
-        if (statement.as<Loop>() || statement.as<Switch>()) return false;
-        return statement.as<Break>() ||
-               std::ranges::any_of(blocks_of(statement),
-                                   [](const Block* inner) { return breaks_out(*inner); });
-    });
-}
-
 bool completes(const Statement& statement) {
     if (const auto* branch = statement.as<If>()) {
         return falls_through(branch->then) || falls_through(branch->otherwise);
@@ -196,6 +187,15 @@ VarSet variables_written(const Block& block, const Module& module) {
         for (const Expr& place : places_written(statement, module)) written.insert(root_of(place));
     });
     return written;
+}
+
+bool breaks_out(const Block& block) {
+    return std::ranges::any_of(block, [](const Statement& statement) {
+        if (statement.as<Loop>() || statement.as<Switch>()) return false;
+        return statement.as<Break>() ||
+               std::ranges::any_of(blocks_of(statement),
+                                   [](const Block* inner) { return breaks_out(*inner); });
+    });
 }
 
 bool falls_through(const Block& block) {

@@ -49,6 +49,8 @@ std::vector<Expr> places_written(const Statement& statement, const Module& modul
 /// Those that change after their declaration.
 VarSet variables_written(const Block& block, const Module& module);
 
+/// Whether it has a break that leaves the loop or switch around it.
+bool breaks_out(const Block& block);
 /// Whether control can reach the end of the block.
 bool falls_through(const Block& block);
 

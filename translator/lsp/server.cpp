@@ -44,7 +44,7 @@ std::optional<std::string> read_message() {
 
 void send(Json message) {
     message["jsonrpc"] = "2.0";
-    const std::string body = to_text(message);
+    const std::string body = json_text(message);
     std::cout << "Content-Length: " << body.size() << "\r\n\r\n" << body << std::flush;
 }
 

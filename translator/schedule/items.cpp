@@ -39,8 +39,8 @@ Value x_of(const Run& run, const Value& x, const Value& item) {
     return x + (run.step->as<ir::Literal>() ? item : item * run.step);
 }
 
-void batch(const Entry& entry, Writer& out, const Row& row, const Run& run, const Value& x,
-           const ItemWork& work) {
+void write_batch(const Entry& entry, Writer& out, const Row& row, const Run& run, const Value& x,
+                 const ItemWork& work) {
     const Places places = [&](const Value& item) { return row.place(x_of(run, x, item), true); };
     const HeldOutputs outputs(entry, out, run.items);
     each_item(entry, out, run.items,
@@ -131,7 +131,7 @@ void along_row(const Entry& entry, Writer& out, const Run& run, const ItemWork& 
     Writer(body).when(
         inner.holds(x, x_of(run, x, run.items - 1)),
         [&](Writer& then) {
-            batch(entry, then, row, run, x, work);
+            write_batch(entry, then, row, run, x, work);
             then.assign(x, x_of(run, x, run.items));
         },
         [&](Writer& otherwise) {
@@ -146,7 +146,7 @@ void in_one_batch(const Entry& entry, Writer& out, const Run& run, const ItemWor
     const Value x = run.first.axis(0);
     out.when(
         InnerPart(entry, out, run.first, run.stop).holds(x, x_of(run, x, run.items - 1)),
-        [&](Writer& then) { batch(entry, then, row, run, x, work); },
+        [&](Writer& then) { write_batch(entry, then, row, run, x, work); },
         [&](Writer& otherwise) { singly(otherwise, row, run, work); });
 }
 

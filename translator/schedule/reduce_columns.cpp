@@ -17,7 +17,7 @@ using Kind = ir::Loop::Kind;
 // The runtime's launches agree with this.
 constexpr int strip_bytes = 16384;
 // A result is loaded and stored once for this many.
-constexpr int rows_together = 8;
+constexpr int rows_per_sweep = 8;
 constexpr int most_work_together = 16;
 
 struct Cut {
@@ -71,11 +71,11 @@ void on_cpu(Entry& entry, const Cut& cut) {
     Writer each(body);
     const Value first = each.let("first", below(entry.module, top, row));
     const auto several = [&](Writer& then) {
-        const Row rows(entry, then, first, rows_together);
+        const Row rows(entry, then, first, rows_per_sweep);
         then.count("x", left, right, Kind::simd, [&](Writer& lane, const Value& x) {
             const Values sums = entry.declare(lane, "sum");
             assign_each(lane, sums, subscripts(results, x - left));
-            lane.count("down", 0, rows_together, Kind::unrolled,
+            lane.count("down", 0, rows_per_sweep, Kind::unrolled,
                        [&](Writer& inner, const Value& down) {
                            const Value is_first = both(equal(down, 0), equal(row, 0));
                            assign_each(inner, sums,
@@ -84,7 +84,7 @@ void on_cpu(Entry& entry, const Cut& cut) {
                        });
             assign_each(lane, subscripts(results, x - left), sums);
         });
-        then.update(row, Operator::add, rows_together);
+        then.update(row, Operator::add, rows_per_sweep);
     };
     const auto one = [&](Writer& otherwise) {
         const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
@@ -101,7 +101,7 @@ void on_cpu(Entry& entry, const Cut& cut) {
         walk_row(entry, otherwise, first, right, {interior, element});
         otherwise.update(row, Operator::add, 1);
     };
-    const Value has_enough = at_most(row + rows_together, height);
+    const Value has_enough = at_most(row + rows_per_sweep, height);
     const ir::Expr is_inside = is_all_inside(entry, first, right);
     if (!is_plain_sum(entry)) {
         one(each);

@@ -13,7 +13,7 @@ using ir::Writer;
 using Kind = ir::Loop::Kind;
 
 constexpr int rows_together = 4;
-constexpr int lanes = 16;
+constexpr int lanes_per_row = 16;
 constexpr int most_work = 16;
 
 bool is_worth_it(const Entry& entry) {
@@ -38,7 +38,7 @@ void reduce_rows_together(Entry& entry, const ReducedPart& part) {
     const Value y = top.axis(1);
     Value fits = both(both(equal(size.axis(0), entry.extent().axis(0)),
                            equal(size.axis(1) * size.axis(2) * size.axis(3), 1)),
-                      both(at_most(part.begin + lanes, end),
+                      both(at_most(part.begin + lanes_per_row, end),
                            at_most(y - y % rows_together + rows_together, entry.extent().axis(1))));
     if (entry.module.is_for_mpi) {
         const Value row = y - y % rows_together - entry.swept().field("origin").axis(1);
@@ -51,30 +51,32 @@ void reduce_rows_together(Entry& entry, const ReducedPart& part) {
         then.comment("Whole rows are reduced four at a time, by the task of the first.");
         then.when(greater(y % rows_together, 0), [](Writer& skip) { skip.add({ir::Return{}}); });
         const Row rows(entry, then, top, rows_together, Widths::full);
-        const Values sums = entry.declare(then, "lanes", rows_together * lanes);
+        const Values sums = entry.declare(then, "lanes", rows_together * lanes_per_row);
         const Value x = then.declare("x", part.begin);
         const auto take = [&](Writer& writer, const Value& count, bool is_first) {
             writer.count(
                 "down", 0, rows_together, Kind::unrolled, [&](Writer& row, const Value& down) {
                     row.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
-                        const Values own = subscripts(sums, down * lanes + lane);
+                        const Values own = subscripts(sums, down * lanes_per_row + lane);
                         const Values values = entry.compute(body, rows.place(x + lane, true, down));
                         assign_each(body, own, is_first ? values : combined(entry, own, values));
                     });
                 });
         };
-        take(then, lanes, true);
-        then.update(x, Operator::add, lanes);
-        then.loop({}, at_most(x + lanes, end), x, Operator::add, lanes,
-                  [&](Writer& block) { take(block, lanes, false); });
+        take(then, lanes_per_row, true);
+        then.update(x, Operator::add, lanes_per_row);
+        then.loop({}, at_most(x + lanes_per_row, end), x, Operator::add, lanes_per_row,
+                  [&](Writer& block) { take(block, lanes_per_row, false); });
         take(then, then.let("rest", end - x), false);
         then.count("down", 0, rows_together, Kind::test_first, [&](Writer& row, const Value& down) {
             const Values results = entry.declare(row, "result");
-            assign_each(row, results, subscripts(sums, down * lanes));
-            row.count("lane", 1, lanes, Kind::test_first, [&](Writer& body, const Value& lane) {
-                assign_each(body, results,
-                            combined(entry, results, subscripts(sums, down * lanes + lane)));
-            });
+            assign_each(row, results, subscripts(sums, down * lanes_per_row));
+            row.count("lane", 1, lanes_per_row, Kind::test_first,
+                      [&](Writer& body, const Value& lane) {
+                          assign_each(body, results,
+                                      combined(entry, results,
+                                               subscripts(sums, down * lanes_per_row + lane)));
+                      });
             entry.deliver(row, results, part.partials,
                           row.let("slot", part.task + down * part.parts), equal(part.parts, 1));
         });

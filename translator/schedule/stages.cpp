@@ -11,7 +11,7 @@
 namespace freshet::schedule {
 namespace {
 
-using Kind = ir::Collective::Kind;
+using CollectiveKind = ir::Collective::Kind;
 using Method = Stages::Method;
 using Algorithm = std::function<void(Entry&)>;
 
@@ -29,9 +29,10 @@ Tiling tiling_for(const ir::Type& type) {
 
 /// What is sorted: by a scatter, its bins with its values.
 std::pair<ir::Type, ir::Type> sorted_types(const ir::Collective& collective) {
-    if (collective.kind == Kind::sort) return {collective.index, collective.element};
+    if (collective.kind == CollectiveKind::sort) return {collective.index, collective.element};
     return {{ir::Scalar::u32},
-            collective.kind == Kind::scatter ? collective.element : ir::Type{ir::Scalar::i64}};
+            collective.kind == CollectiveKind::scatter ? collective.element
+                                                       : ir::Type{ir::Scalar::i64}};
 }
 
 std::string sorter_for(const ir::Collective& collective, SorterNames& sorters) {
@@ -51,9 +52,9 @@ std::string sorter_for(const ir::Collective& collective, SorterNames& sorters) {
 
 Method method_of(const ir::Collective& collective, const ir::Module& module) {
     if (collective.is_scan()) return Method::scan;
-    if (collective.kind == Kind::filter) return Method::filter;
-    if (collective.kind == Kind::push) return Method::cursors;
-    if (collective.kind != Kind::scatter) return Method::sorting;
+    if (collective.kind == CollectiveKind::filter) return Method::filter;
+    if (collective.kind == CollectiveKind::push) return Method::cursors;
+    if (collective.kind != CollectiveKind::scatter) return Method::sorting;
     if (collective.op.empty()) return Method::claims;
     const ir::Type& type = collective.element;
     const bool has_atomics =
@@ -72,12 +73,12 @@ public:
         if (!collective_.is_built_in()) add_offsets();
         if (collective_.is_scan()) {
             add_scan();
-        } else if (collective_.kind == Kind::filter) {
+        } else if (collective_.kind == CollectiveKind::filter) {
             add_survey("_counts", count_kept);
             add_sweep("", store_kept);
-        } else if (collective_.kind == Kind::sort) {
+        } else if (collective_.kind == CollectiveKind::sort) {
             add_sorter();
-        } else if (collective_.kind != Kind::push) {
+        } else if (collective_.kind != CollectiveKind::push) {
             is_cpu_ ? add_indexed_on_cpu() : add_indexed_on_gpu();
         }
     }
@@ -158,7 +159,7 @@ private:
     }
 
     void add_indexed_on_cpu() const {
-        if (collective_.kind == Kind::gather_op) return add_sweep("", gather_op_on_cpu);
+        if (collective_.kind == CollectiveKind::gather_op) return add_sweep("", gather_op_on_cpu);
         add_sweep("_tables", scatter_into_tables);
         add_sweep("_ranges", scatter_into_ranges);
         add_helper(entries_->general + "_merge",
@@ -175,7 +176,8 @@ private:
         add_sorter();
         add_sweep("", write_pairs);
         add_helper(entries_->general + "_merge", [&](Entry& entry) {
-            (collective_.kind == Kind::scatter ? fold_pairs : serve_pairs)(entry, collective_);
+            (collective_.kind == CollectiveKind::scatter ? fold_pairs : serve_pairs)(entry,
+                                                                                     collective_);
         });
     }
 

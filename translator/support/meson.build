@@ -2,6 +2,7 @@ support_library = static_library(
   'support',
   ['budget.cpp', 'deep_stack.cpp', 'diagnostics.cpp', 'excerpt.cpp', 'source.cpp', 'suggestion.cpp', 'tuning.cpp'],
   include_directories: translator_include,
+  override_options: joined + lightly_optimised,
   implicit_include_directories: false, # limits.h would hide C's
   dependencies: [fmt, dependency('boost', modules: ['context'], include_type: 'system')],
 )

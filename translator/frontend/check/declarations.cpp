@@ -9,7 +9,7 @@ namespace freshet::checking {
 namespace {
 
 using ir::elements_in;
-using Kind = ir::Variable::Kind;
+using VariableKind = ir::Variable::Kind;
 
 /// Null unless it is constant.
 ir::Expr with_folded_parts(const ir::Expr& value) {
@@ -56,7 +56,7 @@ void Checker::declare_one(const syntax::Declaration& text, const syntax::Declara
         return bind(declared, {nullptr, declared_type});
     }
     if (text.storage == "shared") return declare_shared(declared, declared_type);
-    ir::Declare made = declarator(declared, declared_type, Kind::value);
+    ir::Declare made = declarator(declared, declared_type, VariableKind::value);
     bind(declared, {made.variable, declared_type, text.type.is_const});
     if (text.type.is_const && made.variable->dimensions.empty() && !made.values.empty()) {
         if (const Expr known = folded(made.values[0])) const_values_[made.variable] = known;
@@ -82,7 +82,8 @@ void Checker::enumerate(const syntax::Declaration& text) {
     }
 }
 
-ir::Declare Checker::declarator(const syntax::Declarator& text, const ir::Type& type, Kind kind) {
+ir::Declare Checker::declarator(const syntax::Declarator& text, const ir::Type& type,
+                                VariableKind kind) {
     if (text.is_stream)
         fail(text.at, "stream-in-kernel", "a stream cannot be declared inside a kernel");
     if (type.is_void()) fail(text.at, "void-type", "a variable cannot be void");
@@ -127,7 +128,8 @@ ir::Expr Checker::file_constant(const syntax::Declaration& text) {
         fail(declared.at, "unusable-constant", "'{}' needs a value here for a kernel to use it",
              declared.name);
     }
-    ir::Declare made = declarator(declared, type(text.type.spelling, text.type.at), Kind::constant);
+    ir::Declare made =
+        declarator(declared, type(text.type.spelling, text.type.at), VariableKind::constant);
     for (Expr& initial : made.values) {
         initial = with_folded_parts(initial);
         if (!function_.body.empty() || !initial) {

@@ -10,7 +10,7 @@ namespace freshet::checking {
 namespace {
 
 using ir::Role;
-using Kind = ir::Variable::Kind;
+using VariableKind = ir::Variable::Kind;
 
 Role role_of(const syntax::Parameter& text) {
     const syntax::Declarator& declared = text.declarator;
@@ -122,9 +122,9 @@ void Checker::add_parameter(const syntax::Parameter& text) {
     stored_types_.push_back(variable.type);
     if (text.direction == "vout") variable.dimensions.resize(1);
     if (variable.dimensions.empty()) variable.type = ir::as_seen(variable.type);
-    if (role == Role::gather) variable.kind = Kind::gather;
-    if (role == Role::scatter) variable.kind = Kind::scatter;
-    if (role == Role::output || role == Role::accumulator) variable.kind = Kind::reference;
+    if (role == Role::gather) variable.kind = VariableKind::gather;
+    if (role == Role::scatter) variable.kind = VariableKind::scatter;
+    if (role == Role::output || role == Role::accumulator) variable.kind = VariableKind::reference;
 
     ir::Parameter parameter{std::make_shared<ir::Variable>(std::move(variable)), role,
                             static_cast<int>(function_.parameters.size())};

@@ -7,7 +7,7 @@
 namespace freshet::checking {
 namespace {
 
-using Kind = syntax::Statement::Kind;
+using StatementKind = syntax::Statement::Kind;
 
 bool fits_in_header(const ir::Block& block) {
     return std::ranges::all_of(block, [](const ir::Statement& statement) {
@@ -74,7 +74,7 @@ ir::Block Checker::scoped(const std::function<void()>& check) {
 
 ir::Block Checker::body(const Statement& text) {
     return scoped([&] {
-        if (text.kind != Kind::block) return statement(text);
+        if (text.kind != StatementKind::block) return statement(text);
         for (const Statement& inner : text.children) statement(inner);
     });
 }
@@ -94,29 +94,29 @@ ir::Expr Checker::test(const Expression& text) {
 
 void Checker::sound_statement(const Statement& text) {
     switch (text.kind) {
-    case Kind::block: return write({ir::Scope{body(text)}});
-    case Kind::declaration: return declare(*text.declaration);
-    case Kind::expression:
+    case StatementKind::block: return write({ir::Scope{body(text)}});
+    case StatementKind::declaration: return declare(*text.declaration);
+    case StatementKind::expression:
         if (!text.expressions.empty()) discard(text.expressions[0]);
         return;
-    case Kind::if_chain: return if_chain(text, 0);
-    case Kind::for_loop:
-    case Kind::while_loop:
-    case Kind::do_loop: return write({ir::Scope{scoped([&] { loop(text); })}});
-    case Kind::switch_on: return switch_on(text);
-    case Kind::case_label:
+    case StatementKind::if_chain: return if_chain(text, 0);
+    case StatementKind::for_loop:
+    case StatementKind::while_loop:
+    case StatementKind::do_loop: return write({ir::Scope{scoped([&] { loop(text); })}});
+    case StatementKind::switch_on: return switch_on(text);
+    case StatementKind::case_label:
         fail(text.at, "misplaced-statement", "a case must stand directly inside its switch");
-    case Kind::break_out:
+    case StatementKind::break_out:
         if (loops_ + switches_ == 0)
             fail(text.at, "misplaced-statement", "this break is in no loop or switch");
         return write({ir::Break{}});
-    case Kind::continue_loop:
+    case StatementKind::continue_loop:
         if (loops_ == 0) fail(text.at, "misplaced-statement", "this continue is in no loop");
         return write({ir::Continue{}});
-    case Kind::return_from: return return_from(text);
-    case Kind::comment:
-    case Kind::trailing_comment:
-        return write({ir::Comment{text.text, text.kind == Kind::trailing_comment}});
+    case StatementKind::return_from: return return_from(text);
+    case StatementKind::comment:
+    case StatementKind::trailing_comment:
+        return write({ir::Comment{text.text, text.kind == StatementKind::trailing_comment}});
     }
 }
 
@@ -132,10 +132,10 @@ void Checker::if_chain(const Statement& text, std::size_t branch) {
 }
 
 void Checker::loop(const Statement& text) {
-    const bool tests_last = text.kind == Kind::do_loop;
+    const bool tests_last = text.kind == StatementKind::do_loop;
     ir::Loop made;
     ir::Block step;
-    if (text.kind == Kind::for_loop) {
+    if (text.kind == StatementKind::for_loop) {
         ir::Block start = capture([&] { statement(text.children[0]); });
         ir::Block& home = fits_in_header(start) || is_one_declaration(start) ? made.start : *out_;
         std::ranges::move(start, std::back_inserter(home));
@@ -187,12 +187,12 @@ void Checker::switch_on(const Statement& text) {
     // No case may jump past a declaration, so variables go before the switch or into braces.
     const auto add = [&](const Statement& inner) {
         ir::Block made = capture([&] { statement(inner); });
-        if (inner.kind == Kind::comment || inner.kind == Kind::trailing_comment) {
+        if (inner.kind == StatementKind::comment || inner.kind == StatementKind::trailing_comment) {
             return write(std::move(made[0]));
         }
         for (ir::Statement& each : made) {
             auto* declare = each.as<ir::Declare>();
-            if (declare && inner.kind == Kind::declaration)
+            if (declare && inner.kind == StatementKind::declaration)
                 each = {ir::Scope{hoist(*declare, hoisted)}};
         }
         if (!seen.empty()) write({ir::Scope{std::move(made)}});
@@ -200,7 +200,7 @@ void Checker::switch_on(const Statement& text) {
     ++switches_;
     ir::Block cases = scoped([&] {
         for (const Statement& inner : text.children[0].children) {
-            if (inner.kind != Kind::case_label) {
+            if (inner.kind != StatementKind::case_label) {
                 add(inner);
                 continue;
             }

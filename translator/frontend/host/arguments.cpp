@@ -5,7 +5,7 @@
 namespace freshet::host {
 namespace {
 
-using Kind = Argument::Kind;
+using ArgumentKind = Argument::Kind;
 
 /// A word that is neither a variable nor a function of the user's.
 bool is_inert(const std::string& word, const Scopes& scopes) {
@@ -37,16 +37,17 @@ bool is_chain_of_domains(const Tokens& tokens, Span rest) {
     return rest.is_empty();
 }
 
-Kind kind_of_value(const Tokens& tokens, Span span, const Scopes& scopes) {
-    Kind kind = Kind::literal;
+ArgumentKind kind_of_value(const Tokens& tokens, Span span, const Scopes& scopes) {
+    ArgumentKind kind = ArgumentKind::literal;
     for (std::size_t at = span.first; at < span.end; ++at) {
         const std::string& word = tokens[at].text;
         if (!tokens[at].is_word() || tokens[at - 1].is(".") || is_inert(word, scopes)) continue;
-        if (scopes.is(word, Symbol::Kind::array) && span.end == span.first + 1) return Kind::array;
+        if (scopes.is(word, Symbol::Kind::array) && span.end == span.first + 1)
+            return ArgumentKind::array;
         if (!scopes.is(word, Symbol::Kind::variable) && !scopes.is(word, Symbol::Kind::array)) {
-            return Kind::unknown;
+            return ArgumentKind::unknown;
         }
-        kind = Kind::variable;
+        kind = ArgumentKind::variable;
     }
     return kind;
 }
@@ -119,7 +120,7 @@ Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
     const Symbol* first = scopes.find(tokens[span.first].text);
     if (first && first->kind == Symbol::Kind::stream &&
         is_chain_of_domains(tokens, {span.first + 1, span.end})) {
-        argument.kind = span.end == span.first + 1 ? Kind::stream : Kind::domain;
+        argument.kind = span.end == span.first + 1 ? ArgumentKind::stream : ArgumentKind::domain;
         argument.stream = first->stream;
     } else {
         argument.kind = kind_of_value(tokens, span, scopes);

@@ -7,7 +7,7 @@ namespace freshet::host {
 namespace {
 
 using ir::Collective;
-using Kind = Collective::Kind;
+using CollectiveKind = Collective::Kind;
 
 struct Usage {
     std::string_view text;
@@ -24,7 +24,7 @@ constexpr std::array<Usage, 5> usages{{
     {"streamGatherOp(t, index, s, op)", 4, 4, 3},
 }};
 
-const Usage& usage_of(Kind kind) { return usages.at(static_cast<std::size_t>(kind)); }
+const Usage& usage_of(CollectiveKind kind) { return usages.at(static_cast<std::size_t>(kind)); }
 
 bool holds_numbers(const ir::Type& type) { return !type.record && type != ir::bool_type; }
 
@@ -47,19 +47,23 @@ bool Walker::is_operator(const Argument& argument) const {
 }
 
 std::optional<Collective> Walker::gather_op_of(const std::vector<Argument>& given) const {
-    if (given.size() != usage_of(Kind::gather_op).most) return {};
+    if (given.size() != usage_of(CollectiveKind::gather_op).most) return {};
     const auto index = element_of(given[1]);
     const auto element = element_of(given[2]);
     if (!index || !holds_numbers(*index) || !element || element != element_of(given[0])) return {};
     const std::string op = tokens_.joined(given[3].tokens);
-    if (is_operator(given[3])) return Collective{Kind::gather_op, {}, *index, op};
+    Collective made{CollectiveKind::gather_op};
+    made.index = *index;
+    made.op = op;
+    if (is_operator(given[3])) return made;
     const auto word = built_in_word(op);
     if (!word || (!word->empty() && !holds_numbers(*element))) return {};
-    return Collective{Kind::gather_op, *element, *index,
-                      word->empty() ? "" : ir::built_in_operator(*word, *element)};
+    made.element = *element;
+    made.op = word->empty() ? "" : ir::built_in_operator(*word, *element);
+    return made;
 }
 
-Collective Walker::collective_of(Kind kind, const std::vector<Argument>& given) const {
+Collective Walker::collective_of(CollectiveKind kind, const std::vector<Argument>& given) const {
     Collective made{kind};
     const auto place = [&](std::size_t which) {
         return tokens_[given[which].tokens.first].location();
@@ -79,7 +83,7 @@ Collective Walker::collective_of(Kind kind, const std::vector<Argument>& given) 
                  operation_of(made));
         }
     }
-    if (kind == Kind::scatter) {
+    if (kind == CollectiveKind::scatter) {
         made.index = element(1);
         if (!holds_numbers(made.index)) {
             fail(place(1), "bad-operator",
@@ -87,7 +91,7 @@ Collective Walker::collective_of(Kind kind, const std::vector<Argument>& given) 
                  name_of(made.index));
         }
         if (made.op.empty()) made.element = element(element_of(given[0]) ? 0 : 2);
-    } else if (kind == Kind::sort) {
+    } else if (kind == CollectiveKind::sort) {
         made.index = element(0);
         if (!holds_numbers(made.index) || made.index.is_vector()) {
             fail(place(0), "bad-operator", "keys are integers or floats, but this stream holds {}",
@@ -107,10 +111,11 @@ bool Walker::collective_call(Span statement, bool is_body) {
     }
     std::vector<Argument> given = arguments(statement.first + 1);
     const Usage& usage = usage_of(*kind);
-    if (*kind != Kind::gather_op && (given.size() < usage.least || given.size() > usage.most))
+    if (*kind != CollectiveKind::gather_op &&
+        (given.size() < usage.least || given.size() > usage.most))
         fail(name.location(), "argument-count", "expected {}", usage.text);
     const auto collective =
-        *kind == Kind::gather_op ? gather_op_of(given) : collective_of(*kind, given);
+        *kind == CollectiveKind::gather_op ? gather_op_of(given) : collective_of(*kind, given);
     if (!collective) return false;
     if (usage.op < given.size()) given.erase(given.begin() + static_cast<std::ptrdiff_t>(usage.op));
     Call call{ir::kernel_name(*collective), statement, std::move(given), function_, loops_};

@@ -7,7 +7,7 @@
 namespace freshet::host {
 namespace {
 
-using Kind = Argument::Kind;
+using ArgumentKind = Argument::Kind;
 
 constexpr std::size_t largest_routine = 4000;
 
@@ -113,7 +113,7 @@ bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
             const bool assigns = !call->is_built_in() && kernels_.at(call->kernel).is_reduction;
             for (const Argument& each : (call++)->arguments) {
                 if (each.has_effects) return false;
-                const bool is_own = each.stream != none || each.kind == Kind::literal ||
+                const bool is_own = each.stream != none || each.kind == ArgumentKind::literal ||
                                     (each.type && is_local(routine, each.tokens.first, tokens_));
                 routine.assigns_others |= assigns && !is_own;
             }
@@ -212,14 +212,14 @@ bool Walker::bind_arguments(RoutineCall& call, std::size_t open) const {
         const Argument given = classify(tokens_, parts[at], scopes_);
         const Token& first = tokens_[given.tokens.first];
         if (parameter.is_stream) {
-            if (given.kind != Kind::stream || first.expansion >= 0 ||
+            if (given.kind != ArgumentKind::stream || first.expansion >= 0 ||
                 !same(outline_.streams[given.stream].element, parameter.type))
                 return false;
             call.arguments.push_back({given.tokens, true});
             continue;
         }
         if (given.stream != none) return false;
-        computed += given.kind == Kind::literal ? 0 : 1;
+        computed += given.kind == ArgumentKind::literal ? 0 : 1;
         has_effects = has_effects || given.has_effects;
         const bool is_substituted = same(given.type, parameter.type) && !routine.assigns_others &&
                                     first.expansion < 0 && !scopes_.find(first.text)->is_volatile;

@@ -8,12 +8,11 @@
 namespace freshet::host {
 namespace {
 
-using Kind = Symbol::Kind;
+using SymbolKind = Symbol::Kind;
 
 constexpr std::string_view specifiers =
     "static const extern constexpr register volatile inline typedef thread_local mutable virtual "
     "explicit struct class union enum typename";
-constexpr std::string_view type_words = "signed unsigned char short int long float double";
 constexpr std::string_view not_types =
     "return case else do new delete throw goto using namespace sizeof co_return co_yield co_await "
     "friend operator not compl and or xor bitand bitor not_eq";
@@ -27,7 +26,7 @@ std::optional<std::size_t> end_of_type(const Tokens& tokens, std::size_t at, con
     if (tokens[at].is("decltype")) return tokens.after(at + 1);
     if (tokens[at].is("::")) ++at;
     const Symbol* known = scopes.find(tokens[at].text);
-    const bool is_type = !known || known->kind == Kind::type || tokens[at + 1].is_word();
+    const bool is_type = !known || known->kind == SymbolKind::type || tokens[at + 1].is_word();
     if (!is_type && !tokens[at + 1].is("::")) return {};
     for (;; ++at) {
         if (!tokens[at].is_word() || is_among(tokens[at].text, not_types)) return {};
@@ -122,7 +121,7 @@ const Symbol* Scopes::find(const std::string& name) const {
     return elsewhere == in_namespaces_.end() ? nullptr : &elsewhere->second;
 }
 
-bool Scopes::is(const std::string& name, Kind kind) const {
+bool Scopes::is(const std::string& name, SymbolKind kind) const {
     const Symbol* symbol = find(name);
     return symbol && symbol->kind == kind;
 }
@@ -164,23 +163,26 @@ PlainDeclaration plain_declaration(const Tokens& tokens, Span span, const Scopes
         if (tokens[before.end].is("auto")) add_bindings(tokens, at, result);
         if (const auto name = name_in_parentheses(tokens, at)) {
             // `f(*s)(1)` is a call, unless f is a type.
-            if (!scopes.is(tokens[*name].text, Kind::stream)) result.names.push_back({*name, {}});
+            if (!scopes.is(tokens[*name].text, SymbolKind::stream))
+                result.names.push_back({*name, {}});
             continue;
         }
         const std::size_t after_name = after_attributes(tokens, at + 1);
         const std::string& next = tokens[after_name].text;
         if (!tokens[at].is_word() || (after_name < part.end && !is_among(next, "= [ ( { :"))) break;
         Symbol symbol;
-        if (type) symbol.kind = is_indirect || next == "[" ? Kind::array : Kind::variable;
-        if (symbol.kind == Kind::variable && !says("enum")) symbol.holds = type;
+        if (type)
+            symbol.kind = is_indirect || next == "[" ? SymbolKind::array : SymbolKind::variable;
+        if (symbol.kind == SymbolKind::variable && !says("enum")) symbol.holds = type;
         symbol.is_reference = is_among(tokens[at - 1].text, "& &&");
         symbol.is_volatile = says("volatile") || tokens[*type_end].is("volatile");
         if (result.is_const && next == "=" && symbol.holds && symbol.holds->is_whole())
             symbol.value = constant_value(tokens, {at + 2, part.end}, scopes);
         if (may_open_parameters(tokens, after_name) && (!is_local || says("extern")))
-            symbol.kind = Kind::function;
+            symbol.kind = SymbolKind::function;
         if (says("typedef")) {
-            symbol = {Kind::type, none, symbol.kind == Kind::variable ? type : std::nullopt,
+            symbol = {SymbolKind::type, none,
+                      symbol.kind == SymbolKind::variable ? type : std::nullopt,
                       is_indirect || next == "[" ? std::nullopt : record};
         }
         result.names.push_back({at, std::move(symbol)});

@@ -4,20 +4,19 @@ namespace freshet::host {
 namespace {
 
 constexpr std::string_view specifier_words = "static const extern typedef thread_local inline";
-constexpr std::string_view type_words = "signed unsigned char short int long float double";
-constexpr std::string_view not_types =
+constexpr std::string_view not_element_types =
     "return case else do new delete throw typename template class union enum friend using sizeof "
     "goto operator volatile virtual public private protected namespace and or not xor bitand bitor "
     "compl not_eq co_return co_yield co_await requires concept constexpr void auto";
 
-std::optional<std::size_t> end_of_type(const Tokens& tokens, std::size_t at) {
+std::optional<std::size_t> end_of_element_type(const Tokens& tokens, std::size_t at) {
     if (is_among(tokens[at].text, type_words)) {
         if (is_unsigned_vector(tokens, at)) return at + 2;
         while (is_among(tokens[at].text, type_words)) ++at;
         return at;
     }
     if (tokens[at].is("struct")) ++at;
-    if (!tokens[at].is_word() || is_among(tokens[at].text, not_types)) return {};
+    if (!tokens[at].is_word() || is_among(tokens[at].text, not_element_types)) return {};
     while (tokens[at + 1].is("::") && tokens[at + 2].is_word()) at += 2;
     return at + 1;
 }
@@ -111,7 +110,7 @@ std::optional<Declaration> stream_declaration(const Tokens& tokens, std::size_t 
     const bool is_iterator = tokens[at].is("iter") && tokens[at + 2].is_word();
     const Span specifiers{first, at};
     if (is_iterator) ++at;
-    const auto type_end = end_of_type(tokens, at);
+    const auto type_end = end_of_element_type(tokens, at);
     if (!type_end) return {};
 
     Declaration declaration{specifiers, {at, *type_end}};

@@ -5,6 +5,9 @@
 
 namespace freshet::host {
 
+/// The words that make up C's arithmetic types.
+constexpr std::string_view type_words = "signed unsigned char short int long float double";
+
 /// Whether `word` is one of the space-separated `words`.
 bool is_among(std::string_view word, std::string_view words);
 

@@ -11,7 +11,7 @@ namespace {
 
 using ir::View;
 
-constexpr std::array<std::string_view, 5> usages{
+constexpr std::array<std::string_view, 5> view_usages{
     "streamStencil(w, s, BOUNDS, low, high, ...), with a pair for each of up to 4 dimensions",
     "streamGroup(w, s, BOUNDS, size, ...), with a size for each of up to 4 dimensions",
     "streamFlatten(t, w)", "streamReshape(t, s, extent, ...), with up to 4 extents",
@@ -110,7 +110,7 @@ bool Walker::view_call(Span statement, bool is_body) {
     std::vector<Argument> given = arguments(statement.first + 1);
     if (!takes(*kind, given.size())) {
         fail(name.location(), "argument-count", "expected {}",
-             usages.at(static_cast<std::size_t>(*kind)));
+             view_usages.at(static_cast<std::size_t>(*kind)));
     }
     View view = view_of(*kind, given, name.location());
     if (view.makes_blocks()) given.resize(2);

@@ -8,6 +8,9 @@ wave_flags = cpp.get_supported_arguments(
   '-fno-sanitize=nonnull-attribute',
 )
 
+# Alone, because it takes as long to compile as ten other files.
+wave_library = static_library('wave', 'wave.cpp', cpp_args: wave_flags, dependencies: [support, parser, wave], override_options: lightly_optimised)
+
 preprocessor_library = static_library(
   'preprocessor',
   'calls.cpp',
@@ -20,8 +23,8 @@ preprocessor_library = static_library(
   'preprocess.cpp',
   'sanitize.cpp',
   'scanner.cpp',
-  'wave.cpp',
-  cpp_args: wave_flags,
+  link_whole: wave_library,
+  override_options: joined + lightly_optimised,
   dependencies: [support, parser, wave],
 )
 

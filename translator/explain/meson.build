@@ -1,0 +1,14 @@
+translator_parts += {
+  'explain': files(
+    'as_dot.cpp',
+    'as_html.cpp',
+    'as_json.cpp',
+    'as_text.cpp',
+    'describe.cpp',
+    'edits.cpp',
+    'exchanges.cpp',
+    'passes.cpp',
+    'remarks.cpp',
+    'symbols.cpp',
+  ),
+}

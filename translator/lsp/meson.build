@@ -1,0 +1,6 @@
+translator_parts += {
+  'lsp': files(
+    'document.cpp',
+    'server.cpp',
+  ),
+}
