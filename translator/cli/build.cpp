@@ -46,6 +46,22 @@ std::string line_directive(const fs::path& file) {
     return fmt::format("#line 1 \"{}\"\n", name);
 }
 
+/// The operands of __has_include, which no depfile lists. Nothing, if a macro stands for one.
+std::optional<std::set<fs::path>> headers_asked_for(std::string_view text) {
+    constexpr std::string_view question = "__has_include";
+    std::set<fs::path> names;
+    for (std::size_t at = text.find(question); at != std::string_view::npos;
+         at = text.find(question, at + 1)) {
+        const std::size_t open = text.find_first_not_of("_next \t", at + question.size());
+        if (open == std::string_view::npos || text[open] != '(') continue;
+        const std::size_t start = text.find_first_not_of(" \t", open + 1);
+        if (start == std::string_view::npos || (text[start] != '"' && text[start] != '<'))
+            return {};
+        names.emplace(text.substr(start + 1, text.find_first_of("\">\n", start + 1) - start - 1));
+    }
+    return names;
+}
+
 bool run_and_report(const std::vector<Job>& jobs) {
     const bool succeeded = run_jobs(jobs);
     for (const Job& job : jobs) fmt::print(stderr, "{}", try_read_file(job.log).value_or(""));
@@ -224,11 +240,25 @@ std::optional<Dependencies> Build::dependencies() const {
     for (const Unit& unit : units_) searched.insert(unit.source.parent_path());
 
     Dependencies dependencies = files_read_;
+    const auto add_those_asked_for = [&](const fs::path& file, std::string_view text) {
+        const auto names = headers_asked_for(text);
+        for (const fs::path& name : names.value_or(std::set<fs::path>())) {
+            for (const fs::path& directory : searched) dependencies.insert(directory / name);
+            dependencies.insert(
+                {file.parent_path() / name, "/usr/include" / name, "/usr/local/include" / name});
+        }
+        return names.has_value();
+    };
+    for (const auto& [source, text] : sources_) {
+        if (!add_those_asked_for(source, text)) return std::nullopt;
+    }
     const fs::file_time_type now = fs::file_time_type::clock::now();
     for (const fs::path& file : files_read_) {
         std::error_code missing;
         const fs::file_time_type changed = fs::last_write_time(file, missing);
         if (missing || (started_ < changed && changed <= now)) return std::nullopt;
+        const bool is_users = !is_inside(file, "/usr") && file.extension() != ".a";
+        if (is_users && !add_those_asked_for(file, read_file(file))) return std::nullopt;
         for (const fs::path& found_in : searched) {
             if (!is_inside(file, found_in)) continue;
             for (const fs::path& directory : searched) {

@@ -27,8 +27,9 @@ public:
 
     /// After make(): the headers and libraries outside the scratch directory.
     [[nodiscard]] const std::set<fs::path>& files_read() const { return files_read_; }
-    /// After make(): those, and the names under which a new header would hide one of them.
-    /// Nothing if one was changed during the build.
+    /// After make(): those, and the names under which a new header would hide one of them or
+    /// answer __has_include. Nothing if they are not all known, or one was changed during the
+    /// build.
     [[nodiscard]] std::optional<Dependencies> dependencies() const;
 
 private:

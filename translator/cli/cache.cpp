@@ -95,6 +95,15 @@ bool CacheEntry::is_current() const {
     return false;
 }
 
+Dependencies CacheEntry::dependencies() const {
+    std::ifstream list(manifest(), std::ios::binary);
+    Dependencies files;
+    for (std::string path, expected;
+         std::getline(list, path, '\0') && std::getline(list, expected, '\0');)
+        files.insert(path);
+    return files;
+}
+
 void CacheEntry::store(const fs::path& built,
                        const std::optional<Dependencies>& dependencies) const {
     std::string list;

@@ -26,6 +26,9 @@ public:
     /// Whether the program is there and all that it depends on is unchanged. Counts as a use.
     [[nodiscard]] bool is_current() const;
 
+    /// Those that were stored with it.
+    [[nodiscard]] Dependencies dependencies() const;
+
     /// Without `dependencies` the program can run, but is never current.
     void store(const std::filesystem::path& built,
                const std::optional<Dependencies>& dependencies) const;

@@ -7,6 +7,7 @@
 #include "cli/explain.h"
 #include "cli/flags.h"
 #include "cli/outputs.h"
+#include "cli/overwriting.h"
 #include "cli/runtime_files.h"
 #include "cli/translations.h"
 #include "cli/tune.h"
@@ -30,15 +31,6 @@ Targets targets_to_link(const Request& request, const Installation& installation
     return targets;
 }
 
-void refuse_output_among(const auto& inputs, const fs::path& output, const char* option = "-o") {
-    for (const fs::path& input : inputs) {
-        if (same_file(input, output)) {
-            wrong_call("{} '{}' would overwrite the input '{}'", option, output.string(),
-                       input.string());
-        }
-    }
-}
-
 void deliver(const std::vector<GeneratedFile>& files, const Request& request) {
     (request.only_checks ? check_outputs : write_outputs)(files, request.output);
 }
@@ -51,8 +43,7 @@ std::string depfile_for(const Request& request, const std::vector<Translation>& 
         for (const GeneratedFile& file : each.files) outputs.push_back(request.output / file.name);
         includes.insert(each.files_read.begin() + 1, each.files_read.end());
     }
-    refuse_output_among(request.brook_files, request.depfile, "--depfile");
-    refuse_output_among(includes, request.depfile, "--depfile");
+    refuse_to_overwrite("--depfile", request.depfile, inputs_of(request, translations));
     if (!request.depfile_target.empty()) outputs = {request.depfile_target};
     return depfile_text(outputs, request.brook_files, {includes.begin(), includes.end()});
 }
@@ -74,8 +65,7 @@ void translate(const Request& request) {
 
 void check_executable_name(const Request& request) {
     const fs::path& output = request.output;
-    refuse_output_among(request.brook_files, output);
-    refuse_output_among(request.host_files, output);
+    refuse_to_overwrite("-o", output, inputs_of(request, {}));
     if (language_of(output) != Language::unknown) {
         wrong_call("-o '{}' names a source file, not an executable", output.string());
     }
@@ -89,12 +79,10 @@ void build(const Request& request) {
     const Installation installation;
     const Targets targets = targets_to_link(request, installation);
     const std::vector<Translation> translations = translate_inputs(request, targets);
-    for (const Translation& translation : translations) {
-        refuse_output_among(translation.files_read, request.output);
-    }
+    refuse_to_overwrite("-o", request.output, inputs_of(request, translations));
     Build build(request, translations, installation, targets);
     const fs::path executable = build.make();
-    refuse_output_among(build.files_read(), request.output);
+    refuse_to_overwrite("-o", request.output, build.files_read());
     make_directories(fs::absolute(request.output).parent_path());
     copy_executable(executable, request.output);
 }
@@ -122,7 +110,9 @@ Targets targets_to_run(const Request& request, const Installation& installation)
 std::unique_ptr<CacheEntry> build_cached(const Request& request) {
     const Installation installation;
     const Targets targets = targets_to_run(request, installation);
-    Build build(request, translate_inputs(request, targets), installation, targets);
+    const std::vector<Translation> translations = translate_inputs(request, targets);
+    refuse_to_overwrite("--trace", request.trace, inputs_of(request, translations));
+    Build build(request, translations, installation, targets);
     const std::string recipe = build.recipe();
     if (auto entry = std::make_unique<CacheEntry>(recipe); entry->is_current()) return entry;
     const fs::path executable = build.make();
@@ -136,8 +126,7 @@ std::unique_ptr<CacheEntry> build_cached(const Request& request) {
     if (request.targets) setenv("FRESHET_DEVICE", request.device.c_str(), 1);
     if (request.profiles) setenv("FRESHET_PROFILE", "1", 1);
     if (!request.trace.empty()) {
-        refuse_output_among(request.brook_files, request.trace, "--trace");
-        refuse_output_among(request.host_files, request.trace, "--trace");
+        refuse_to_overwrite("--trace", request.trace, entry->dependencies());
         setenv("FRESHET_TRACE", fs::absolute(request.trace).c_str(), 1);
     }
     Words arguments{request.brook_files.front().stem()};

@@ -2,6 +2,7 @@
 
 #include "cli/errors.h"
 #include "cli/files.h"
+#include "cli/overwriting.h"
 #include "cli/translations.h"
 #include "explain/analysis.h"
 
@@ -32,11 +33,7 @@ void explain_program(Request request) {
     const Translation translation = translate_inputs(request, targets).front();
     const std::string text = formatted(request, translation, targets);
     if (request.output == ".") return fmt::print("{}", text);
-    for (const fs::path& input : translation.files_read) {
-        if (same_file(input, request.output))
-            wrong_call("-o '{}' would overwrite the input '{}'", request.output.string(),
-                       input.string());
-    }
+    refuse_to_overwrite("-o", request.output, inputs_of(request, {translation}));
     if (fs::exists(request.output) && !fs::is_regular_file(request.output))
         return write_file(request.output, text);
     make_directories(fs::absolute(request.output).parent_path());

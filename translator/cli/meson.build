@@ -43,6 +43,7 @@ cli = static_library(
   'flags.cpp',
   'installation.cpp',
   'outputs.cpp',
+  'overwriting.cpp',
   'process.cpp',
   'progress.cpp',
   'runtime_files.cpp',

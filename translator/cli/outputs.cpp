@@ -3,10 +3,12 @@
 #include "cli/errors.h"
 #include "cli/files.h"
 #include "cli/process.h"
+#include "support/banner.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
 #include <deque>
+#include <fstream>
 
 namespace freshet::cli {
 namespace {
@@ -39,6 +41,43 @@ std::string diff_of(const fs::path& path, const std::string& old_text, const std
     return run_jobs({diff}) ? "" : read_file(diff.log);
 }
 
+/// Its banner without the options, which says what it was generated from.
+std::string origin_of(const std::string& text) {
+    const std::string first_line = text.substr(0, text.find_first_of("\r\n"));
+    return first_line.substr(0, first_line.find(" with -t "));
+}
+
+/// The files that the same sources gave under other options, and do not give now.
+std::set<fs::path> orphans_among(const std::vector<GeneratedFile>& files,
+                                 const fs::path& directory) {
+    std::set<std::string> origins;
+    std::set<fs::path> folders;
+    std::set<fs::path> manifests;
+    for (const GeneratedFile& file : files) {
+        if (file.text.starts_with(banner_start)) origins.insert(origin_of(file.text));
+        const fs::path path = (directory / file.name).lexically_normal();
+        folders.insert(path.has_parent_path() ? path.parent_path() : ".");
+        manifests.insert(fs::path(path).replace_extension(".json"));
+    }
+    std::set<fs::path> orphans;
+    for (const fs::path& folder : folders) {
+        std::error_code missing;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+            if (!entry.is_regular_file()) continue;
+            constexpr std::size_t longest_banner = 512;
+            std::string start(longest_banner, '\0');
+            std::ifstream(entry.path(), std::ios::binary).read(start.data(), std::ssize(start));
+            const fs::path path = entry.path().lexically_normal();
+            if (has_banner(start) &&
+                (origins.contains(origin_of(start)) || manifests.contains(path)))
+                orphans.insert(path);
+        }
+    }
+    for (const GeneratedFile& file : files)
+        orphans.erase((directory / file.name).lexically_normal());
+    return orphans;
+}
+
 } // namespace
 
 void write_outputs(const std::vector<GeneratedFile>& files, const fs::path& directory) {
@@ -68,8 +107,12 @@ void check_outputs(const std::vector<GeneratedFile>& files, const fs::path& dire
             ++wrong;
         }
     }
-    if (wrong == 0) return;
+    const std::set<fs::path> orphans = orphans_among(files, directory);
+    for (const fs::path& path : orphans)
+        fmt::print("{} is left over from other options\n", path.string());
+    if (wrong == 0 && orphans.empty()) return;
     std::fflush(stdout);
+    if (wrong == 0) give_up("delete the files that are left over");
     give_up("{} stale, edited or missing; run the same command without --check",
             wrong == 1 ? "1 file is" : fmt::format("{} files are", wrong));
 }

@@ -61,6 +61,15 @@ std::vector<Translation> translate_inputs(const Request& request, Targets target
     return translations;
 }
 
+std::set<fs::path> inputs_of(const Request& request, const std::vector<Translation>& translations) {
+    std::set<fs::path> inputs{request.tuning_file};
+    inputs.insert(request.brook_files.begin(), request.brook_files.end());
+    inputs.insert(request.host_files.begin(), request.host_files.end());
+    for (const Translation& each : translations)
+        inputs.insert(each.files_read.begin(), each.files_read.end());
+    return inputs;
+}
+
 std::vector<GeneratedFile> files_of(const std::vector<Translation>& translations) {
     std::vector<GeneratedFile> files;
     for (const Translation& each : translations)

@@ -12,4 +12,8 @@ std::vector<Translation> translate_inputs(const Request& request, Targets target
 
 std::vector<GeneratedFile> files_of(const std::vector<Translation>& translations);
 
+/// The files that the command names or its translations have read.
+std::set<std::filesystem::path> inputs_of(const Request& request,
+                                          const std::vector<Translation>& translations);
+
 } // namespace freshet::cli

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace freshet::emit {
 namespace {
@@ -35,25 +36,38 @@ std::string SourceEdits::line_directive(Location at) const {
                        string_literal((*sources_)[at.file].path().string()));
 }
 
-std::string SourceEdits::render(const std::vector<Directive>& directives) {
-    std::set<int> copied_in{0};
-    for (const Directive& include : std::views::reverse(directives)) {
-        const int file = include.included_file;
-        if (file < 0) continue;
-        if (edits_.contains(file) || is_brook_file((*sources_)[file]) || copied_in.contains(file)) {
-            copied_in.insert({file, include.range.file});
-        }
-    }
-    // A header's own includes were looked for beside it, and a second #include would repeat it.
-    std::set<std::filesystem::path> paths;
+std::set<int> SourceEdits::files_to_copy(const std::vector<Directive>& directives) const {
+    // The C++ compiler does not know a copy for the file itself, so #pragma once cannot keep it
+    // from reading both. Every #include of a copied file is therefore replaced.
+    std::map<std::filesystem::path, std::vector<const Directive*>> includes_of;
+    std::map<int, std::vector<int>> included_by;
+    std::vector<int> waiting;
+    const auto path_of = [&](int file) {
+        return std::filesystem::weakly_canonical((*sources_)[file].path());
+    };
     for (const Directive& include : directives) {
         const int file = include.included_file;
         if (file < 0) continue;
-        const auto path = std::filesystem::weakly_canonical((*sources_)[file].path());
-        const bool is_nested = include.range.file != 0 && copied_in.contains(include.range.file);
-        if (is_nested || paths.contains(path)) copied_in.insert(file);
-        if (copied_in.contains(file)) paths.insert(path);
+        includes_of[path_of(file)].push_back(&include);
+        included_by[include.range.file].push_back(file);
+        if (edits_.contains(file) || is_brook_file((*sources_)[file])) waiting.push_back(file);
     }
+    std::set<int> copied{0};
+    while (!waiting.empty()) {
+        const int file = waiting.back();
+        waiting.pop_back();
+        if (!copied.insert(file).second) continue;
+        // Its own includes were looked for beside it.
+        std::ranges::copy(included_by[file], std::back_inserter(waiting));
+        if ((*sources_)[file].text().empty()) continue;
+        for (const Directive* include : std::exchange(includes_of[path_of(file)], {}))
+            waiting.insert(waiting.end(), {include->included_file, include->range.file});
+    }
+    return copied;
+}
+
+std::string SourceEdits::render(const std::vector<Directive>& directives) {
+    const std::set<int> copied_in = files_to_copy(directives);
     for (const Directive& directive : std::views::reverse(directives)) {
         const Range& range = directive.range;
         if (directive.name == "pragma") {
@@ -87,6 +101,11 @@ void SourceEdits::append(std::string& text, const Edit& edit, std::size_t& copie
     const std::string_view source = (*sources_)[edit.range.file].text();
     if (edit.is_whole_lines) {
         text += edit.text;
+        return;
+    }
+    if (edit.text.find("\n#") != std::string::npos) {
+        text += edit.text;
+        if (keeps_lines_) text += '\n' + line_directive({edit.range.file, edit.range.end});
         return;
     }
     if (keeps_lines_) {

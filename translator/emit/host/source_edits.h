@@ -32,6 +32,7 @@ private:
         bool is_whole_lines = false;
     };
 
+    [[nodiscard]] std::set<int> files_to_copy(const std::vector<Directive>& directives) const;
     [[nodiscard]] std::string render(int file);
     void append(std::string& text, const Edit& edit, std::size_t& copied) const;
     [[nodiscard]] std::string line_directive(Location at) const;

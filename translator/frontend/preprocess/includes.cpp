@@ -77,6 +77,24 @@ int Includes::open(TokenSpan operand, Location at, bool is_next) {
     return file;
 }
 
+Tokens Includes::with_found_headers(TokenSpan condition, Location at) const {
+    Tokens answered;
+    for (std::size_t next = 0; next < condition.size(); ++next) {
+        answered.push_back(condition[next]);
+        const TokenSpan call = condition.subspan(next);
+        if (!call[0].is("__has_include") || call.size() < 4 || !call[2].text.starts_with('"') ||
+            !call[3].is(")"))
+            continue;
+        const auto path =
+            find({call[2].text.substr(1, call[2].text.size() - 2), true}, at.file, false);
+        if (!path || is_translation(*path)) continue;
+        answered.back().kind = Token::Kind::number;
+        answered.back().text = "1";
+        next += 3;
+    }
+    return answered;
+}
+
 /// Gives nothing for a name that is no macro here, since a system header may define it.
 std::optional<Includes::Header> Includes::header_of(TokenSpan operand, Location at) {
     Tokens expanded;

@@ -268,7 +268,8 @@ private:
         if (line.name.ends_with("def")) {
             return (macros_.find(line.macro_name()) == nullptr) == line.name.ends_with("ndef");
         }
-        return condition_holds(line.operands, line.location(), macros_, *diagnostics_);
+        return condition_holds(includes_.with_found_headers(line.operands, line.location()),
+                               line.location(), macros_, *diagnostics_);
     }
 
     void note_words(TokenSpan definition) {
