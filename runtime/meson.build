@@ -35,6 +35,8 @@ runtime_sources = files(
   'collectives/stages.cpp',
   'core/buffer.cpp',
   'core/c_interface.cpp',
+  'core/call_checks.cpp',
+  'core/callers_stream.cpp',
   'core/check_records.cpp',
   'core/checking.cpp',
   'core/cluster.cpp',
@@ -47,6 +49,7 @@ runtime_sources = files(
   'core/layer.cpp',
   'core/map.cpp',
   'core/pass.cpp',
+  'core/process.cpp',
   'core/profile.cpp',
   'core/profile_report.cpp',
   'core/reduction.cpp',
@@ -94,6 +97,7 @@ if mpi.found()
   mpi_libs += run_command('pkg-config', '--libs', mpi.name(), check: true).stdout().split()
   mpi_libraries += static_library(
     'freshet-mpi',
+    'mpi/agreement.cpp',
     'mpi/blocks.cpp',
     'mpi/changes.cpp',
     'mpi/exchange.cpp',

@@ -36,6 +36,5 @@ subdir('programs')
 if get_option('translator')
   script_settings = program_settings + {'env': program_settings['env'] + cli_environment}
   subdir('cluster')
-  subdir('compatibility')
   subdir('learning')
 endif

@@ -17,7 +17,7 @@ void print_number(double value) {
     if (std::isnan(value)) {
         std::printf("NaN");
     } else if (std::isinf(value)) {
-        std::printf("inf");
+        std::printf("%s", value < 0 ? "-inf" : "inf");
     } else {
         std::printf("%3.2f", std::abs(value) < 1e-6 ? 0.0 : value);
     }
@@ -37,17 +37,10 @@ void print_element(const void* data, std::size_t element, std::size_t width,
 
 void print(const UntypedStream& stream, const Site& site, std::size_t width,
            double (*component)(const void*, std::size_t)) {
-    // As in BrookGPU, a domain prints the whole stream that it was cut from.
-    std::vector<std::byte> data;
-    as_operation("streamPrint", site, [&] {
-        Storage& storage = storage_of(stream, "the stream");
-        if (Layer* const layer = active_layer()) layer->replicate(storage, "streamPrint", site);
-        Device& device = current_device();
-        const BufferPtr buffer = storage.contents(device);
-        data.resize(storage.bytes());
-        if (!data.empty()) device.download(buffer->handle(), 0, data.size(), data.data());
-    });
-    const Shape& shape = stream.storage()->shape();
+    const Shape& shape = stream.shape();
+    as_operation("streamPrint", site, [&] { storage_of(stream, "the stream"); });
+    std::vector<std::byte> data(static_cast<std::size_t>(shape.count()) * stream.element_size());
+    copy_to_host("streamPrint", stream, {data.data()}, site);
     const auto row = static_cast<std::size_t>(shape.extent().x);
     for (std::size_t element = 0; element < static_cast<std::size_t>(shape.count()); ++element) {
         print_element(data.data(), element, width, component);
@@ -69,9 +62,14 @@ freshet::Index streamExtent(const freshet::UntypedStream& stream, int dimension)
 }
 
 float4 streamSize(const freshet::UntypedStream& stream) {
-    const freshet::Shape& shape = stream.storage() ? stream.storage()->shape() : stream.shape();
+    const freshet::Shape& shape = stream.shape();
     const auto along = [&](int axis, freshet::Index extent) {
-        return axis < shape.rank() ? static_cast<float>(extent) : 0.0F;
+        const auto real = static_cast<float>(extent);
+        if (static_cast<double>(real) == static_cast<double>(extent))
+            return axis < shape.rank() ? real : 0.0F;
+        throw freshet::Error(freshet::message("error", "streamSize", {},
+                                              "a float cannot hold the extents of " +
+                                                  describe(shape) + "; use streamExtent"));
     };
     const freshet::Point& extent = shape.extent();
     return {along(0, extent.x), along(1, extent.y), along(2, extent.z), along(3, extent.w)};

@@ -1,5 +1,6 @@
 // Scatters, and streamGatherOp. A bin is an element of the storage that is indexed.
 #include "collectives/sort.h"
+#include "core/call_checks.h"
 #include "core/checking.h"
 #include "core/failure.h"
 #include "core/storage.h"
@@ -205,9 +206,7 @@ void check_gather_op(const Call& call) {
     for (const Argument& each : call.arguments) {
         if (each.access() == Argument::Access::scatter) shapes.push_back(each.stream().shape());
     }
-    if (shapes[0] != call.shape)
-        throw Failure("the index is " + describe(call.shape) + " but the destination is " +
-                      describe(shapes[0]));
+    require_index_for(shapes[0], call.shape);
     if (call.shape.count() > 0 && shapes[1].count() == 0) throw Failure("the source is empty");
 }
 

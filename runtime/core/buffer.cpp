@@ -75,7 +75,7 @@ private:
     }
 
     void release_oldest() {
-        idle_.back().device->release(idle_.back().handle);
+        if (idle_.back().device->is_usable()) idle_.back().device->release(idle_.back().handle);
         idle_bytes_ -= idle_.back().bytes;
         idle_.pop_back();
     }
@@ -100,14 +100,15 @@ struct Tables {
 
 } // namespace
 
-// Sizes are not rounded up, so that a memory checker sees a kernel's first step out of bounds.
+// Sizes are rounded up only to the word in which a GPU updates a byte, so that a memory checker
+// sees a kernel's first step out of bounds.
 Buffer::Buffer(Device& device, std::size_t bytes)
-    : device_(&device), bytes_(std::max(bytes, std::size_t{1})),
+    : device_(&device), bytes_((std::max(bytes, std::size_t{1}) + 3) / 4 * 4),
       handle_(pool().take(device, bytes_)) {}
 
 Buffer::~Buffer() {
     if (owner_ == Owner::pool) pool().give_back(*device_, bytes_, handle_);
-    if (owner_ == Owner::both) device_->release(handle_);
+    if (owner_ == Owner::both && device_->is_usable()) device_->release(handle_);
 }
 
 BufferPtr make_buffer(Device& device, const Shape& shape, std::size_t element_size,

@@ -4,9 +4,12 @@
 #include "core/storage.h"
 #include "freshet/interop.h"
 
+#include <cstdio>
+
 // NOLINTNEXTLINE(readability-identifier-naming): C's name
 struct freshet_stream {
     freshet::UntypedStream stream;
+    freshet::c::ElementType type = {}; ///< with no name until it is fixed
 };
 
 namespace freshet::c {
@@ -17,9 +20,56 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-std::string& last_error() {
-    thread_local std::string text;
+/// Not a std::string, which would be gone before the handlers of atexit run.
+std::array<char, 4096>& last_error() {
+    thread_local std::array<char, 4096> text{};
     return text;
+}
+
+/// Streams that this thread's call has given a type. They lose it if an argument is refused.
+std::vector<freshet_stream*>*& newly_typed() {
+    thread_local std::vector<freshet_stream*>* handles = nullptr;
+    return handles;
+}
+
+std::mutex& types_mutex() {
+    static auto* const instance = new std::mutex;
+    return *instance;
+}
+
+bool is_same_type(const ElementType& a, const ElementType& b) {
+    // A fixed and a uchar have the same bytes, and so do two structs that stand for each other.
+    return a.layout.is_known && b.layout.is_known ? a.layout.digest == b.layout.digest
+                                                  : a.name == b.name;
+}
+
+template <typename T>
+void add_types(std::vector<ElementType>& all, const std::string& name) {
+    all.insert(all.end(),
+               {element_type<T>(name.c_str()), element_type<Vector<T, 2>>((name + '2').c_str()),
+                element_type<Vector<T, 3>>((name + '3').c_str()),
+                element_type<Vector<T, 4>>((name + '4').c_str())});
+}
+
+ElementType type_named(const char* name) {
+    require_pointer(name, "type");
+    std::vector<ElementType> all;
+    add_types<signed char>(all, "char");
+    add_types<unsigned char>(all, "uchar");
+    add_types<unsigned char>(all, "fixed");
+    add_types<short>(all, "short");
+    add_types<unsigned short>(all, "ushort");
+    add_types<unsigned short>(all, "shortfixed");
+    add_types<int>(all, "int");
+    add_types<unsigned>(all, "uint");
+    add_types<std::int64_t>(all, "long");
+    add_types<std::uint64_t>(all, "ulong");
+    add_types<float>(all, "float");
+    add_types<double>(all, "double");
+    for (const ElementType& each : all) {
+        if (each.name == name) return each;
+    }
+    throw BadArgument("'" + std::string(name) + "' is not the name of a number or a vector");
 }
 
 Shape shape_from(int rank, const std::int64_t* extents, std::size_t element_size) {
@@ -35,11 +85,32 @@ Shape shape_from(int rank, const std::int64_t* extents, std::size_t element_size
     return shape;
 }
 
-freshet_status make(freshet_stream** handle, const std::function<UntypedStream()>& stream) {
+/// `type` gives an ElementType, which may be only a size.
+template <typename Type, typename Make>
+freshet_status make(freshet_stream** handle, const Type& type, const Make& stream) {
     return call([&] {
         require_pointer(handle, "stream");
         *handle = nullptr;
-        *handle = new freshet_stream{stream()};
+        const ElementType own = type();
+        *handle = new freshet_stream{stream(own.bytes), own};
+    });
+}
+
+template <typename Type>
+freshet_status create(const Type& type, int rank, const std::int64_t* extents,
+                      freshet_stream** handle) {
+    return make(handle, type, [&](std::size_t bytes) {
+        return UntypedStream(shape_from(rank, extents, bytes), bytes);
+    });
+}
+
+template <typename Type>
+freshet_status wrap(void* array, const Type& type, int rank, const std::int64_t* extents,
+                    freshet_stream** handle) {
+    return make(handle, type, [&](std::size_t bytes) {
+        const Shape shape = shape_from(rank, extents, bytes);
+        if (shape.count() > 0) require_pointer(array, "array");
+        return wrap_host({array, shape, bytes});
     });
 }
 
@@ -51,14 +122,20 @@ const UntypedStream& stream_of(const freshet_stream* handle) {
 } // namespace
 
 freshet_status call(const std::function<void()>& work) noexcept {
-    const auto failed = [](freshet_status status, const char* text) {
-        last_error() = text;
+    std::vector<freshet_stream*> typed;
+    std::vector<freshet_stream*>* const outer = std::exchange(newly_typed(), &typed);
+    const auto failed = [&](freshet_status status, const char* text) {
+        std::snprintf(last_error().data(), last_error().size(), "%s", text);
+        newly_typed() = outer;
         return status;
     };
     try {
         work();
+        newly_typed() = outer;
         return FRESHET_OK;
     } catch (const BadArgument& mistake) {
+        const std::lock_guard lock(types_mutex());
+        for (freshet_stream* handle : typed) handle->type.name.clear();
         return failed(FRESHET_BAD_ARGUMENT, mistake.what());
     } catch (const Failure& failure) {
         return failed(FRESHET_FAILED, failure.what());
@@ -75,33 +152,46 @@ void require_pointer(const void* pointer, const char* name) {
     if (!pointer) throw BadArgument(name + std::string(" is null"));
 }
 
-UntypedStream& variable_of(freshet_stream* handle, std::size_t element_size, const char* name) {
+UntypedStream& variable_of(freshet_stream* handle, const ElementType& type, const char* name) {
     require_pointer(handle, name);
-    const std::size_t given = handle->stream.element_size();
-    if (given == element_size) return handle->stream;
-    throw BadArgument(name + (" has elements of " + std::to_string(given)) + " bytes, not " +
-                      std::to_string(element_size));
+    if (const std::size_t given = handle->stream.element_size(); given != type.bytes) {
+        throw BadArgument(name + (" has elements of " + std::to_string(given)) + " bytes, not " +
+                          std::to_string(type.bytes));
+    }
+    const std::lock_guard lock(types_mutex());
+    if (handle->type.name.empty()) {
+        handle->type = type;
+        newly_typed()->push_back(handle);
+    }
+    if (is_same_type(handle->type, type)) return handle->stream;
+    throw BadArgument(name + (" is a stream of " + handle->type.name) + ", not of " + type.name);
 }
 
 } // namespace freshet::c
 
-const char* freshet_last_error() { return freshet::c::last_error().c_str(); }
+const char* freshet_last_error() { return freshet::c::last_error().data(); }
 
 freshet_status freshet_stream_create(size_t element_size, int rank, const int64_t* extents,
                                      freshet_stream** stream) {
-    return freshet::c::make(stream, [&] {
-        return freshet::UntypedStream(freshet::c::shape_from(rank, extents, element_size),
-                                      element_size);
-    });
+    return freshet::c::create([&] { return freshet::c::ElementType{"", element_size}; }, rank,
+                              extents, stream);
+}
+
+freshet_status freshet_stream_create_as(const char* type, int rank, const int64_t* extents,
+                                        freshet_stream** stream) {
+    return freshet::c::create([&] { return freshet::c::type_named(type); }, rank, extents, stream);
 }
 
 freshet_status freshet_stream_wrap(void* array, size_t element_size, int rank,
                                    const int64_t* extents, freshet_stream** stream) {
-    return freshet::c::make(stream, [&] {
-        const freshet::Shape shape = freshet::c::shape_from(rank, extents, element_size);
-        if (shape.count() > 0) freshet::c::require_pointer(array, "array");
-        return freshet::wrap_host({array, shape, element_size});
-    });
+    return freshet::c::wrap(
+        array, [&] { return freshet::c::ElementType{"", element_size}; }, rank, extents, stream);
+}
+
+freshet_status freshet_stream_wrap_as(void* array, const char* type, int rank,
+                                      const int64_t* extents, freshet_stream** stream) {
+    return freshet::c::wrap(
+        array, [&] { return freshet::c::type_named(type); }, rank, extents, stream);
 }
 
 void freshet_stream_release(freshet_stream* stream) { delete stream; }

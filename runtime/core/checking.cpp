@@ -217,6 +217,21 @@ void begin_checked_sweep(const Site& site, const Shape& shape) {
     checked_sweep().shape = shape;
 }
 
+void note_resize(const char* operation, const Argument& input) {
+    const Shape& from = input.stream().shape();
+    const Shape& to = checked_sweep().shape;
+    const auto is_uneven = [&](auto axis) {
+        const auto [less, more] = std::minmax(from.extent().*axis, to.extent().*axis);
+        return less > 0 && more % less != 0;
+    };
+    if (std::none_of(axes.begin(), axes.end(), is_uneven)) return;
+    warn(operation, operation, checked_sweep().site,
+         "the stream for '" + std::string(input.name()) + "' is resized from " + describe(from) +
+             " to " + describe(to) +
+             ", so some elements are read more often than others; is a shape wrong?",
+         "uneven-resize");
+}
+
 void note_destination(const Shape& shape) { checked_sweep().destination = shape; }
 
 RepeatedLaunch::RepeatedLaunch() { ++checked_sweep().repeated_launches; }

@@ -13,6 +13,7 @@ void note_read(const char* operation, const Site& site, const char* name,
 
 /// What this thread's next launches are for.
 void begin_checked_sweep(const Site& site, const Shape& shape);
+void note_resize(const char* operation, const Argument& input);
 void note_destination(const Shape& shape);
 
 /// While one lives, this thread's reports are dropped, since a later launch will repeat them.

@@ -1,6 +1,7 @@
 // The interface that each back end implements.
 #pragma once
 
+#include "core/process.h"
 #include "freshet/launch.h"
 
 #include <memory>
@@ -58,6 +59,10 @@ public:
     Device& operator=(const Device&) = delete;
     virtual ~Device() = default;
 
+    /// False for a driver's device in a child that was forked after the driver had started.
+    [[nodiscard]] bool is_usable() const;
+    void require_usable() const;
+
     [[nodiscard]] virtual const Backend& backend() const = 0;
     [[nodiscard]] virtual Index cores() const = 0;
     [[nodiscard]] virtual bool shares_host_memory() const { return false; }
@@ -65,6 +70,8 @@ public:
     [[nodiscard]] virtual bool has_addresses() const { return true; }
     /// Whether groups that have started make progress, so that one may wait for another.
     [[nodiscard]] virtual bool groups_may_wait() const { return false; }
+    /// Room for the local variables of all a group's threads, if they share one stack.
+    [[nodiscard]] virtual Index group_stack_bytes() const { return INT64_MAX; }
     [[nodiscard]] virtual bool uses_cpu_schedule(const Code& code) const = 0;
 
     /// Returns a handle to memory aligned to 256 bytes.
@@ -81,6 +88,9 @@ public:
     virtual void wait() = 0;
     /// This thread's, on which the caller's next work will follow all that came before.
     virtual void* native_queue() { return nullptr; }
+
+private:
+    int fork_depth_ = fork_depth();
 };
 
 struct Backend {

@@ -28,6 +28,26 @@ Registry& registry() {
     return *instance;
 }
 
+[[noreturn]] void refuse_after_fork(const Backend& backend) {
+    throw Failure(std::string("a child cannot use ") + backend.name +
+                  " after fork, because its parent had started the driver; fork before the first "
+                  "stream operation, or use the cpu");
+}
+
+/// Listing a driver's devices starts it. Throws Failure.
+std::vector<DeviceInfo> devices_of(const Backend& backend) {
+    if (&backend == &cpu_backend()) return backend.list();
+    struct Starts {
+        std::mutex mutex;
+        std::map<const Backend*, int> fork_depths;
+    };
+    static auto* const starts = new Starts;
+    const std::lock_guard lock(starts->mutex);
+    if (starts->fork_depths.try_emplace(&backend, fork_depth()).first->second != fork_depth())
+        refuse_after_fork(backend);
+    return backend.list();
+}
+
 const Backend* find_backend(const std::string& name) {
     for (const Backend* backend : registry().backends) {
         if (name == backend->name) return backend;
@@ -37,7 +57,9 @@ const Backend* find_backend(const std::string& name) {
 
 Device& open(const Backend& backend, std::size_t index) {
     std::unique_ptr<Device>& device = registry().opened[{backend.name, index}];
-    if (!device) device = backend.open(index);
+    if (device) return *device;
+    device = backend.open(index);
+    if (!device->shares_host_memory()) expect_teardown();
     return *device;
 }
 
@@ -65,7 +87,7 @@ Device& open_named(const std::string& name) {
         if (!well_formed) throw Failure("a device is cpu, opencl[:N], cuda[:N] or hip[:N]");
         const Backend* backend = find_backend(kind);
         if (!backend) throw Failure("this program was translated without -t " + kind);
-        const std::vector<DeviceInfo> devices = backend->list();
+        const std::vector<DeviceInfo> devices = devices_of(*backend);
         if (colon == std::string::npos) index = own_gpu(devices).value_or(0);
         if (index >= devices.size()) {
             throw Failure("the last " + kind + " device is " + devices.back().name);
@@ -104,7 +126,7 @@ struct WaitAtThreadExit {
     WaitAtThreadExit& operator=(const WaitAtThreadExit&) = delete;
     ~WaitAtThreadExit() {
         try {
-            thread_device()->wait();
+            if (thread_device()->is_usable()) thread_device()->wait();
         } catch (const Failure& failure) {
             std::fprintf(stderr, "%s\n", message("error", "exit", {}, failure.what()).c_str());
         }
@@ -112,6 +134,12 @@ struct WaitAtThreadExit {
 };
 
 } // namespace
+
+bool Device::is_usable() const { return shares_host_memory() || fork_depth_ == fork_depth(); }
+
+void Device::require_usable() const {
+    if (!is_usable()) refuse_after_fork(backend());
+}
 
 void make_current(Device& device) {
     thread_device() = &device;
@@ -135,18 +163,20 @@ std::vector<const Backend*> registered_backends() {
 
 std::vector<DeviceInfo> list_devices(const Backend& backend) {
     try {
-        return backend.list();
+        return devices_of(backend);
     } catch (const Failure&) {
         return {};
     }
 }
 
 Device& current_device() {
+    if (drivers_are_gone()) return *(thread_device() = &open_device(cpu_backend(), 0));
     if (!thread_device()) {
         cluster_rank(); // ranks share out the cores before a driver counts them
         const std::lock_guard lock(registry().mutex);
         make_current(open_default());
     }
+    thread_device()->require_usable();
     return *thread_device();
 }
 
@@ -158,7 +188,7 @@ CpuScope::~CpuScope() { thread_device() = outer_; }
 
 void use_device(const std::string& name) {
     as_operation("use_device", {}, [&] {
-        if (thread_device()) thread_device()->wait();
+        if (thread_device() && thread_device()->is_usable()) thread_device()->wait();
         cluster_rank();
         const std::lock_guard lock(registry().mutex);
         make_current(open_named(name));
@@ -176,6 +206,7 @@ void finish() {
 
 Program::Program(const char* name, std::initializer_list<Code> code, const Check* checks) noexcept
     : name_(name), checks_(checks) {
+    fork_depth(); // starts counting, since the host's own OpenMP may come before any launch
     if (checks) watch_unwritten_streams();
     std::copy_n(code.begin(), std::min(code.size(), code_.size()), code_.begin());
     for (const Code& part : code) register_backend(*part.backend);

@@ -19,7 +19,9 @@ public:
         const Key key(&code, name.stem, name.suffix);
         const auto found = entries_.find(key);
         if (found != entries_.end()) return found->second;
-        return entries_.emplace(key, make()).first->second;
+        const Entry made = entries_.emplace(key, make()).first->second;
+        if (!made.cpu) expect_teardown();
+        return made;
     }
 
 private:

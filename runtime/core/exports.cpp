@@ -3,6 +3,7 @@
 #include "core/failure.h"
 #include "freshet/launch.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace {
 
 struct Exports {
     std::mutex mutex;
-    std::multimap<std::string_view, const Kernel*> by_prototype;
+    std::multimap<std::string_view, const Export*> by_prototype;
 };
 
 Exports& exports() {
@@ -22,22 +23,32 @@ Exports& exports() {
 
 } // namespace
 
-Export::Export(const char* prototype, const Kernel& kernel) noexcept {
+Export::Export(const char* prototype, const Kernel& kernel, const Kernel* combiner,
+               const void* library) noexcept
+    : kernel(&kernel), combiner(combiner ? combiner : &kernel), library(library) {
     const std::lock_guard lock(exports().mutex);
-    exports().by_prototype.emplace(prototype, &kernel);
+    exports().by_prototype.emplace(prototype, this);
 }
 
-const Kernel& imported(const char* prototype, const Site& site) {
+const Export& imported(const char* prototype, const Site& site, const void* library) {
     const std::lock_guard lock(exports().mutex);
     const auto [first, end] = exports().by_prototype.equal_range(prototype);
-    if (first == end) {
-        throw Error(
-            message("error", prototype, site, "no .br file of this program defines this kernel"));
+    const bool has_own =
+        std::any_of(first, end, [&](const auto& each) { return each.second->library == library; });
+    const Export* found = nullptr;
+    for (auto each = first; each != end; ++each) {
+        if (has_own && each->second->library != library) continue;
+        if (found) {
+            throw Error(message("error", prototype, site,
+                                std::string("both ") + found->kernel->program().name() + " and " +
+                                    each->second->kernel->program().name() +
+                                    " define this kernel"));
+        }
+        found = each->second;
     }
-    if (std::next(first) == end) return *first->second;
-    throw Error(message("error", prototype, site,
-                        std::string("both ") + first->second->program().name() + " and " +
-                            std::next(first)->second->program().name() + " define this kernel"));
+    if (found) return *found;
+    throw Error(
+        message("error", prototype, site, "no .br file of this program defines this kernel"));
 }
 
 } // namespace freshet

@@ -53,6 +53,7 @@ void run_here(Operation operation, Call call) {
 
 void launch_call(Operation operation, Call call) {
     as_operation(call.kernel.operation, call.site, [&] {
+        const WriteLock lock(call.arguments);
         Layer* const layer = active_layer();
         layer ? layer->launch(operation, call) : run_here(operation, std::move(call));
     });

@@ -1,5 +1,6 @@
 #include "core/map.h"
 
+#include "core/call_checks.h"
 #include "core/failure.h"
 #include "core/layer.h"
 #include "core/pass.h"
@@ -29,10 +30,7 @@ std::optional<Shape> output_shape(Arguments arguments) {
         if (!output.is_output() || (takes_shape && !output.given_shape())) continue;
         if (!takes_shape) storage_of(output.stream(), output.name());
         const Shape& own = takes_shape ? *output.given_shape() : output.stream().shape();
-        if (shape && own != *shape) {
-            throw Failure(std::string("its outputs differ in shape: ") + first + " is " +
-                          describe(*shape) + " and " + output.name() + " is " + describe(own));
-        }
+        if (shape) require_one_shape(first, *shape, output.name(), own);
         if (shape) continue;
         shape = own;
         first = output.name();
@@ -53,7 +51,8 @@ std::optional<Shape> largest_shape(Arguments arguments, Access access) {
 
 Shape reach_of(const ExecutionDomain& domain) {
     Point end{};
-    for (const auto axis : axes) end.*axis = domain.offset.*axis + domain.size.*axis;
+    for (const auto axis : axes)
+        end.*axis = domain.offset.*axis + std::max<Index>(domain.size.*axis, 0);
     return Shape::of(1, end);
 }
 
@@ -116,8 +115,12 @@ Box box_in(const Shape& shape) {
         throw Failure("its execution domain does not lie in " + describe(shape));
     }
     Box box{domain.offset, domain.size, shape.extent()};
-    for (const auto axis : axes) {
-        if (box.size.*axis == 0) box.size.*axis = box.extent.*axis - box.origin.*axis;
+    for (int number = 0; number < static_cast<int>(axes.size()); ++number) {
+        const auto axis = axes.at(number);
+        // Brook+ ignores the size along a dimension that the stream lacks.
+        const bool is_lacking = number >= shape.rank() && box.extent.*axis == 1;
+        if (box.size.*axis < 0 || (box.size.*axis == 0 && is_lacking))
+            box.size.*axis = box.extent.*axis - box.origin.*axis;
     }
     return box;
 }

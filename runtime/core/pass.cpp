@@ -1,5 +1,6 @@
 #include "core/pass.h"
 
+#include "core/call_checks.h"
 #include "core/checking.h"
 #include "core/entry_cache.h"
 #include "core/failure.h"
@@ -46,6 +47,15 @@ void warn_of_rounded_positions(const Kernel& kernel, const Site& site, const Sha
     std::fprintf(stderr, "%s\n", message("warning", kernel.operation, site, text).c_str());
 }
 
+void require_int_positions(const Kernel& kernel, const Shape& shape) {
+    if (kernel.positions != Positions::ints && kernel.positions != Positions::ints_and_floats)
+        return;
+    const Point& extent = shape.extent();
+    if (std::max({extent.x, extent.y, extent.z, extent.w}) - 1 <= INT32_MAX) return;
+    throw Failure("instance() gives ints, which cannot hold the positions in " + describe(shape) +
+                  "; give the stream more dimensions");
+}
+
 } // namespace
 
 bool clobbers(const Argument& output, const Argument& input) {
@@ -69,15 +79,15 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
         const Shape& own =
             argument.is_stream() ? argument.stream().shape() : *argument.given_shape();
         require_valid(own, 1, argument.name());
-        if (own.count() == 0 && shape.count() != 0 && argument.access() != Access::push) {
-            throw Failure(argument.name() + (" is empty, " + describe(own)) +
-                          ", and cannot supply elements for " + describe(shape));
-        }
+        if (argument.access() != Access::push) require_elements(argument.name(), own, shape);
+        if (!argument.is_stream()) require_int_positions(kernel, own);
         if (!argument.is_swept()) continue;
         dense = dense && is_whole(argument.stream()) && own == shape;
     }
     if (OnThisRank::is_part()) return dense;
-    if (kernel.rounds_positions && speaks_for_all()) warn_of_rounded_positions(kernel, site, shape);
+    require_int_positions(kernel, shape);
+    if (kernel.positions >= Positions::floats && speaks_for_all())
+        warn_of_rounded_positions(kernel, site, shape);
     if (program.checks()) {
         begin_checked_sweep(site, shape);
         for (const Argument& each : arguments) {
@@ -85,6 +95,7 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
                 note_read(kernel.operation, site,
                           ("the stream for '" + std::string(each.name()) + '\'').c_str(),
                           each.stream());
+            if (each.is_swept() && !each.is_output()) note_resize(kernel.operation, each);
         }
     }
     if (profile::is_on()) profile::begin_sweep(kernel, site, shape, arguments);
@@ -111,6 +122,14 @@ Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name)
     if (!name.stem) throw Failure("the streams' shapes are not those that were translated");
     uses_cpu_schedule_ = device.uses_cpu_schedule(code);
     entry_ = device.find(code, name);
+    if (!uses_cpu_schedule_ && kernel.sizes.local_bytes > 0) {
+        const Index room = device.group_stack_bytes() / kernel.sizes.local_bytes;
+        while (entry_.group_limit > std::max(room, Index{1})) entry_.group_limit /= 2;
+        if (kernel.group_size > room) {
+            throw Failure("this device has no room for the local arrays of a group of " +
+                          std::to_string(kernel.group_size) + " threads");
+        }
+    }
     constexpr std::size_t usual_streams = 8;
     slots_.reserve(2 * usual_streams);
     buffers_.reserve(usual_streams);

@@ -2,6 +2,7 @@
 // on their results until one is left. Only shapes, the kernel and the device decide the cuts.
 #include "core/reduction.h"
 
+#include "core/call_checks.h"
 #include "core/failure.h"
 #include "core/pass.h"
 #include "core/reshaping.h"
@@ -31,20 +32,6 @@ struct Remaining {
     Index segments;
     Index length;
 };
-
-/// The block of the input that each element of the target reduces.
-Point block_size(const Shape& input, const Shape& target) {
-    const auto along = [&](Index from, Index to) {
-        if (to == 0 || from % to != 0) {
-            throw Failure("cannot reduce " + describe(input) + " into " + describe(target) +
-                          ": each extent of the target must divide the input's");
-        }
-        return from / to;
-    };
-    const Point& from = input.extent();
-    const Point& to = target.extent();
-    return {along(from.x, to.x), along(from.y, to.y), along(from.z, to.z), along(from.w, to.w)};
-}
 
 bool blocks_are_contiguous(const Point& block, const Point& whole) {
     if (block.x != whole.x) return block.y * block.z * block.w == 1;
@@ -271,6 +258,7 @@ void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape
         }
         std::vector<Argument> all(arguments);
         all.insert(all.end(), operands);
+        const WriteLock lock(all, targets);
         Reshaping reshaping;
         reshaping.prepare(all, shape);
         const bool dense = begin_sweep(kernel, site, shape, all);

@@ -2,6 +2,8 @@
 
 #include "core/failure.h"
 
+#include <algorithm>
+
 namespace freshet {
 
 BufferPtr Storage::allocate(Device& device) const {
@@ -16,6 +18,8 @@ void Storage::transfer(const Buffer& from, const Buffer& to) const {
     if (bytes() == 0) return;
     Device& source = from.device();
     Device& target = to.device();
+    source.require_usable();
+    target.require_usable();
     if (&source == &target) return source.copy({from.handle()}, {to.handle()}, bytes());
     if (source.shares_host_memory()) return target.upload(from.handle(), to.handle(), 0, bytes());
     if (target.shares_host_memory()) return source.download(from.handle(), 0, bytes(), to.handle());
@@ -97,6 +101,26 @@ bool Storage::coincides_with(const Storage& other) const {
     return this == &other ||
            (shares_home_with(other) && home_.buffer->handle() == other.home_.buffer->handle() &&
             shape_ == other.shape_ && element_size_ == other.element_size_);
+}
+
+WriteLock::WriteLock(const std::vector<Argument>& arguments,
+                     std::initializer_list<UntypedTarget> targets) {
+    // A whole stream leaves no elements for another thread, and may get new storage meanwhile.
+    const auto add = [&](const UntypedStream& stream) {
+        if (stream.storage() && !is_whole(stream)) held_.push_back(stream.storage());
+    };
+    for (const Argument& each : arguments) {
+        if (each.is_written()) add(each.stream());
+    }
+    for (const UntypedTarget& each : targets) {
+        if (each.stream) add(*each.stream);
+    }
+    std::sort(held_.begin(), held_.end(), std::less<>());
+    for (Storage* storage : held_) storage->writing().lock();
+}
+
+WriteLock::~WriteLock() {
+    for (Storage* storage : held_) storage->writing().unlock();
 }
 
 void require_valid(const Shape& shape, std::size_t element_size, const char* name) {

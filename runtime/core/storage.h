@@ -36,6 +36,9 @@ public:
         buffer_ = std::move(buffer);
     }
     [[nodiscard]] bool has_home() const { return home_.buffer != nullptr; }
+    [[nodiscard]] UntypedStream& successor() { return successor_; }
+    /// An operation that writes some elements may replace the buffer, and holds this meanwhile.
+    [[nodiscard]] std::recursive_mutex& writing() { return writing_; }
     /// Whatever the MPI layer keeps about it.
     [[nodiscard]] std::any& notes() { return notes_; }
 
@@ -77,11 +80,27 @@ private:
     std::optional<Stretch> held_;
     std::any notes_;
     Steps steps_;
+    UntypedStream successor_;
+    std::recursive_mutex writing_;
     std::mutex mutex_;
     BufferPtr buffer_;
     Home home_;
     /// A copy of the home, for the length of one operation. The caller may change it after that.
     std::weak_ptr<Buffer> away_;
+};
+
+/// While one lives, no other thread writes these streams, not even through another domain.
+class WriteLock {
+public:
+    explicit WriteLock(const UntypedStream& stream) : WriteLock({}, {UntypedTarget{&stream}}) {}
+    explicit WriteLock(const std::vector<Argument>& arguments,
+                       std::initializer_list<UntypedTarget> targets = {});
+    WriteLock(const WriteLock&) = delete;
+    WriteLock& operator=(const WriteLock&) = delete;
+    ~WriteLock();
+
+private:
+    std::vector<Storage*> held_;
 };
 
 /// Throws Failure for a negative extent, or for more elements than could ever be addressed.
@@ -101,6 +120,10 @@ Stretch hull_of(const Box& box);
 
 /// What `stream` would be if this were its storage's buffer.
 UntypedStream with_buffer(const UntypedStream& stream, BufferPtr buffer);
+
+/// Throws Error.
+void copy_to_host(const char* operation, const UntypedStream& stream, const HostMemory& host,
+                  const Site& site);
 
 /// Copies dense host data into a stream or a view.
 void upload(Device& device, const void* from, const UntypedStream& stream);

@@ -44,8 +44,14 @@ void as_transfer(const char* operation, const Site& site, const UntypedStream& s
                            work);
 }
 
-void require_memory(const void* host, const UntypedStream& stream) {
-    if (!host && stream.shape().count() > 0) throw Failure("the host pointer is null");
+void require_memory(const HostMemory& host, const UntypedStream& stream) {
+    const auto count = static_cast<std::size_t>(stream.shape().count());
+    if (host.bytes / stream.element_size() < count) {
+        throw Failure("the stream " + describe(stream.shape()) + " has " + std::to_string(count) +
+                      " elements, but the host's array has room for " +
+                      std::to_string(host.bytes / stream.element_size()));
+    }
+    if (!host.start && count > 0) throw Failure("the host pointer is null");
 }
 
 void download(Device& device, const UntypedStream& stream, void* to) {
@@ -84,6 +90,7 @@ UntypedStream::UntypedStream(const Shape& shape, std::size_t element_size)
         latest_ = std::make_shared<UntypedStream>();
     } else {
         storage_ = std::make_shared<Storage>(shape, element_size);
+        successor_ = &storage_->successor();
         shape_ = shape;
     }
 }
@@ -107,8 +114,9 @@ const void* bounds_of(const UntypedStream& iterator) {
 }
 
 UntypedStream UntypedStream::view(int rank, const Point& low, const Point& high) const {
-    if (is_shapeless()) return present().view(rank, low, high);
+    if (&present() != this) return present().view(rank, low, high);
     UntypedStream part = *this;
+    part.successor_ = nullptr;
     as_operation("domain", {}, [&] {
         storage_of(*this, "the stream");
         Point extent{};
@@ -128,7 +136,8 @@ UntypedStream UntypedStream::view(int rank, const Point& low, const Point& high)
 
 bool UntypedStream::overlaps(const UntypedStream& other) const {
     if (is_shapeless() && latest_ == other.latest_) return true;
-    if (is_shapeless() || other.is_shapeless()) return present().overlaps(other.present());
+    if (&present() != this || &other.present() != &other)
+        return present().overlaps(other.present());
     if (storage_ != other.storage_)
         return storage_ && other.storage_ && storage_->shares_home_with(*other.storage_);
     return std::all_of(axes.begin(), axes.end(), [&](auto axis) {
@@ -149,10 +158,12 @@ void upload(Device& device, const void* from, const UntypedStream& stream) {
     storage.adopt(buffer);
 }
 
-void UntypedStream::read(const void* from, const Site& site) const {
+void UntypedStream::read(const HostMemory& host, const Site& site) const {
+    const void* const from = host.start;
     as_operation("streamRead", site, [&] {
         storage_of(*this, "the stream");
-        require_memory(from, *this);
+        require_memory(host, *this);
+        const WriteLock lock(*this);
         as_transfer("streamRead", site, *this, [&] {
             Layer* const layer = active_layer();
             layer ? layer->read(*this, from, false, site) : upload(current_device(), from, *this);
@@ -160,17 +171,23 @@ void UntypedStream::read(const void* from, const Site& site) const {
     });
 }
 
-void UntypedStream::write(void* to, const Site& site) const {
-    as_operation("streamWrite", site, [&] {
-        storage_of(*this, "the stream");
-        note_read("streamWrite", site, "its stream", *this);
-        require_memory(to, *this);
-        count_wait();
-        as_transfer("streamWrite", site, *this, [&] {
+void copy_to_host(const char* operation, const UntypedStream& stream, const HostMemory& host,
+                  const Site& site) {
+    as_operation(operation, site, [&] {
+        storage_of(stream, "the stream");
+        require_memory(host, stream);
+        as_transfer(operation, site, stream, [&] {
             Layer* const layer = active_layer();
-            layer ? layer->write(*this, to, false, site) : download(current_device(), *this, to);
+            layer ? layer->write(stream, host.start, false, site)
+                  : download(current_device(), stream, host.start);
         });
     });
+}
+
+void UntypedStream::write(const HostMemory& to, const Site& site) const {
+    if (storage()) note_read("streamWrite", site, "its stream", *this);
+    copy_to_host("streamWrite", *this, to, site);
+    count_wait();
 }
 
 } // namespace freshet

@@ -1,6 +1,7 @@
 // Runs kernels on the calling thread and OpenMP's pool. A launch has finished when it returns.
 #include "core/entry_cache.h"
 #include "core/host_memory.h"
+#include "core/process.h"
 
 #include <algorithm>
 #include <cstring>
@@ -51,10 +52,12 @@ public:
 #ifdef _OPENMP
         if (grid.worth_threads) {
             // Neighbouring tasks stay on one thread, so that each reads long runs of memory.
-            const Index batch = std::max(grid.groups / (thread_count() * 16), Index{1});
-#pragma omp parallel for schedule(dynamic, batch)
-            for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());
-            return;
+            const auto threads = static_cast<int>(thread_count());
+            const Index batch = std::max(grid.groups / (Index{threads} * 16), Index{1});
+            return with_threads([&] {
+#pragma omp parallel for schedule(dynamic, batch) num_threads(threads)
+                for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());
+            });
         }
 #endif
         for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());

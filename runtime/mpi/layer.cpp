@@ -1,12 +1,12 @@
 // Checks each operation as every rank does, so that all throw alike. Any later failure is one
 // rank's own, and ends the job, since the others would wait for it.
 #include "collectives/run.h"
-#include "core/checking.h"
 #include "core/failure.h"
 #include "core/map.h"
 #include "core/pass.h"
 #include "core/profile.h"
 #include "core/reshaping.h"
+#include "mpi/agreement.h"
 #include "mpi/operations.h"
 #include "mpi/transfers.h"
 
@@ -18,32 +18,6 @@
 namespace freshet {
 namespace mpi {
 namespace {
-
-/// In a checked build, ends the job unless all ranks have come to the same call.
-void require_agreement(const char* operation, const Site& site, const Shape& shape,
-                       const std::vector<Argument>& arguments = {}) {
-    if (!is_checked_build()) return;
-    std::string own = operation + (" over " + describe(shape));
-    if (site.file) own += " at " + (site.file + (':' + std::to_string(site.line)));
-    std::string all = own;
-    for (const Argument& each : arguments)
-        all += has_elements(each) ? describe(each.stream().shape()) : "";
-    const auto hash = static_cast<Index>(std::hash<std::string>()(all) >> 1U);
-    const std::vector<Index> extremes = world().combine({hash, -hash}, MPI_MAX);
-    if (extremes[0] == -extremes[1]) return;
-    const std::vector<Index> hashes = world().gather(hash);
-    const std::vector<Bytes> texts = world().gather(bytes_of(std::vector(own.begin(), own.end())));
-    const auto text_of = [&](std::ptrdiff_t rank) {
-        return "rank " + std::to_string(rank) + " is at " +
-               std::string(reinterpret_cast<const char*>(texts[rank].data()), texts[rank].size());
-    };
-    const auto other =
-        std::find_if(hashes.begin(), hashes.end(), [&](Index each) { return each != hashes[0]; }) -
-        hashes.begin();
-    world().abort(
-        "freshet: error: the ranks make different stream calls, or pass different shapes: " +
-        text_of(0) + ", and " + text_of(other));
-}
 
 template <typename Work>
 void together(const char* operation, const Site& site, const Work& work) {
@@ -162,7 +136,8 @@ public:
     }
 
     void reduce(const ReductionCall& call) override {
-        require_agreement(call.kernel.operation, call.site, call.shape, call.arguments);
+        require_agreement(call.kernel.operation, call.site, call.shape, call.arguments,
+                          call.targets);
         bool has_spread_target = false;
         for (const UntypedTarget& target : call.targets) {
             if (target.stream) target.stream->storage()->require_writable();
@@ -235,6 +210,7 @@ Cluster::Cluster() noexcept {
     if (installed_layer()) return;
     // Never destroyed, since a static destructor may use a stream.
     install_layer(*new (std::nothrow) mpi::MpiLayer);
+    mpi::finalize_at_exit();
     const UncaughtErrorReporter reporter;
     mpi::show_output(mpi::launched_rank() == 0);
 }

@@ -135,7 +135,7 @@ private:
 
 void fetch_sought(const Call& call, const Division& division,
                   const std::vector<std::size_t>& sought) {
-    static std::map<std::pair<const Kernel*, int>, int> calls_to_skip;
+    static auto& calls_to_skip = *new std::map<std::pair<const Kernel*, int>, int>;
     int& skips = calls_to_skip[{&call.kernel, call.site.line}];
     if (skips == 0 && Search(call, division, sought).run()) return;
     skips = skips == 0 ? calls_without_scout : skips - 1;

@@ -26,6 +26,8 @@ bool is_worth_seeking(const Call& call, std::size_t argument) {
 Division divide(const Call& call, const Box& box) {
     if (!call.kernel.sharing) return Division::everywhere(box);
     const Axis axis = split_axis(box.size);
+    // Ranks share what they changed, and not by how much, so one alone must add to a scatter.
+    if (call.kernel.sharing->adds_to_scatters) return Division::even(box, axis, box.size.*axis);
     if (const Index group = call.kernel.group_size; group > 0)
         return Division::even(box, axis, group / std::gcd(group, count_of(box) / box.size.*axis));
     for (const bool outputs : {true, false}) {

@@ -31,7 +31,13 @@ World*& the_world() {
     return instance;
 }
 
+bool& must_finalize() {
+    static bool has_initialized = false;
+    return has_initialized;
+}
+
 void finalize() {
+    if (!must_finalize()) return;
     int is_over = 0;
     MPI_Finalized(&is_over);
     if (is_over == 0) MPI_Finalize();
@@ -191,6 +197,13 @@ std::vector<Index> World::combine(std::vector<Index> own, MPI_Op op) {
     return own;
 }
 
+bool World::agrees_on(Index value) {
+    const std::size_t bytes = sent_bytes_; // which count streams' traffic
+    const std::vector<Index> extremes = combine({value, -value}, MPI_MAX);
+    sent_bytes_ = bytes;
+    return extremes[0] == -extremes[1];
+}
+
 std::vector<Index> World::sum_before(const std::vector<Index>& own) {
     std::vector<Index> sums(own.size());
     MPI_Iscan(own.data(), sums.data(), static_cast<int>(own.size()), MPI_INT64_T, MPI_SUM, ranks_,
@@ -231,6 +244,8 @@ void World::abort(const std::string& text) {
     std::_Exit(1);
 }
 
+void finalize_at_exit() { std::atexit(finalize); }
+
 World* started_world() { return the_world(); }
 
 World& world() {
@@ -240,7 +255,7 @@ World& world() {
     if (has_begun == 0) {
         int provided = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-        std::atexit(finalize);
+        must_finalize() = true;
     }
     // Never destroyed, since MPI_Finalize may come at any time.
     the_world() = new World(MPI_COMM_WORLD);

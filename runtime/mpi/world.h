@@ -58,6 +58,8 @@ public:
     std::vector<Bytes> deal(const std::vector<Bytes>& outgoing);
     /// `op` is such as MPI_SUM.
     std::vector<Index> combine(std::vector<Index> own, MPI_Op op);
+    /// Whether every rank has the same.
+    bool agrees_on(Index value);
     /// Over the ranks before this one.
     std::vector<Index> sum_before(const std::vector<Index>& own);
 
@@ -87,6 +89,8 @@ private:
 World& world();
 /// Null until then.
 World* started_world();
+/// Ends MPI if world() starts it. The earlier this is called, the more destructors can use streams.
+void finalize_at_exit();
 
 /// The rank that the launcher gave this process.
 int launched_rank();

@@ -99,6 +99,10 @@ public:
     [[nodiscard]] const Backend& backend() const override { return opencl_backend(); }
     [[nodiscard]] Index cores() const override { return cores_; }
     [[nodiscard]] bool has_addresses() const override { return false; }
+    [[nodiscard]] Index group_stack_bytes() const override {
+        constexpr Index half_of_usual_stack = Index{4} << 20U;
+        return most_own_bytes_ > 0 ? half_of_usual_stack : Device::group_stack_bytes();
+    }
     [[nodiscard]] bool uses_cpu_schedule(const Code& code) const override {
         return code.schedules == Schedules::both ? prefers_cpu_schedule_
                                                  : code.schedules == Schedules::cpu;

@@ -30,6 +30,8 @@ class Stream : public freshet::Stream<freshet::brook_support::Native<T>>,
     using Base = freshet::Stream<freshet::brook_support::Native<T>>;
 
 public:
+    static constexpr bool checks_transfers = false;
+
     Stream() = default;
     Stream(const Base& native) : Base(native) {}
     explicit Stream(const freshet::Shape& shape) : Base(shape) {}
@@ -123,6 +125,14 @@ void streamPrint(const brook::brook_plus_dialect::Stream<T>& stream,
                  const freshet::Site& site = {}) {
     const freshet::Stream<freshet::brook_support::Native<T>>& native = stream;
     stream.errors().attempt(brook::BR_ERROR_WRITE, [&] { streamPrint(native, site); });
+}
+
+template <typename T, typename Coordinates, typename Op>
+void streamScatterOp(const freshet::Stream<T>& destination,
+                     const freshet::Stream<Coordinates>& index, const freshet::Stream<T>& source,
+                     Op op, const freshet::Site& site = {}) {
+    freshet::scatter_op(destination, freshet::indices_in(index), source,
+                        freshet::combiner_of<T>(op), site);
 }
 
 template <typename T>

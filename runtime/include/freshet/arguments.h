@@ -22,7 +22,19 @@ template <typename T>
 struct Struct {
     template <typename Given, typename = std::enable_if_t<is_struct_twin<Given, T>>>
     Struct(const Given& given) {
-        std::memcpy(static_cast<void*>(&value), &given, sizeof value);
+        constexpr reflection::Description layout = reflection::description_of<T>;
+        auto* const to = reinterpret_cast<char*>(&value);
+        const auto* const from = reinterpret_cast<const char*>(&given);
+        if constexpr (layout.is_known && layout.used < sizeof value) {
+            // MPI's ranks compare their constants, and padding may hold anything.
+            std::memset(to, 0, sizeof value);
+            auto copy = [&](reflection::Scalar scalar, std::size_t offset) {
+                std::memcpy(to + offset, from + offset, scalar.bytes);
+            };
+            reflection::for_each_scalar<T>(copy);
+        } else {
+            std::memcpy(to, from, sizeof value);
+        }
     }
 
     T value;
@@ -53,7 +65,7 @@ public:
             static_assert(sizeof(Host) >= (sizeof(T) * ... * Sizes),
                           "this array is smaller than the kernel's parameter");
         }
-        this->read(host);
+        this->UntypedStream::read(host);
     }
 
 private:
@@ -74,6 +86,33 @@ struct Pushed {
     operator Stream<T>() const { return Stream<T>(*stream); }
 
     UntypedStream* stream;
+};
+
+/// A host function's parameter, for as long as a call pushes to it. The parameter is only a copy of
+/// the caller's handle, so afterwards every copy stands for the new stream.
+class CallersStream {
+public:
+    /// Throws Error for a domain or an empty handle.
+    CallersStream(UntypedStream& parameter, const Site& site);
+    CallersStream(const CallersStream&) = delete;
+    CallersStream& operator=(const CallersStream&) = delete;
+    ~CallersStream();
+
+private:
+    UntypedStream* parameter_;
+    UntypedStream before_;
+};
+
+template <typename Handle>
+class ForCaller : CallersStream {
+public:
+    explicit ForCaller(Handle& parameter, const Site& site = {__builtin_FILE(), __builtin_LINE()})
+        : CallersStream(parameter, site), handle_(&parameter) {}
+
+    Handle& operator*() const { return *handle_; }
+
+private:
+    Handle* handle_;
 };
 
 /// One argument of a launch, and how the kernel uses it.

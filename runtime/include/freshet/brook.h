@@ -58,18 +58,50 @@ constexpr bool same_apart_from_spaces(const char* a, const char* b) {
     }
 }
 
+/// True unless the compiler knows it to have another value.
+template <const auto& Constant, auto Known = Constant>
+constexpr bool may_be(long long value, int /*preferred*/) {
+    return static_cast<long long>(Known) == value;
+}
+template <const auto& Constant>
+constexpr bool may_be(long long /*value*/, long /*otherwise*/) {
+    return true;
+}
+
 } // namespace freshet::brook_support
 
 #define FRESHET_SPELLING(...) #__VA_ARGS__
 
-/// Stops the build if a macro that a kernel used means something else to the C++ compiler.
+// These stop the build if something that a kernel used means something else to the C++ compiler.
+#define FRESHET_ADVICE                                                                             \
+    " when the kernels were translated; give freshet the same -D options as the compiler"
 #define FRESHET_GUARD_MACRO(expansion, ...)                                                        \
     static_assert(                                                                                 \
         freshet::brook_support::same_apart_from_spaces(expansion, FRESHET_SPELLING(__VA_ARGS__)),  \
-        #__VA_ARGS__ " had another value when the kernels were translated; give freshet the "      \
-                     "same -D options as the compiler")
+        #__VA_ARGS__ " had another value" FRESHET_ADVICE)
+#define FRESHET_GUARD_CONSTANT(name, value)                                                        \
+    static_assert(freshet::brook_support::may_be<name>(value, 0),                                  \
+                  #name " had another value" FRESHET_ADVICE)
+#define FRESHET_GUARD_ENUMERATOR(name, value)                                                      \
+    static_assert(static_cast<long long>(name) == (value),                                         \
+                  #name " had another value" FRESHET_ADVICE)
+#define FRESHET_GUARD_TYPE(name, ...)                                                              \
+    static_assert(freshet::has_layout_of<name, __VA_ARGS__>,                                       \
+                  #name " had another type or layout" FRESHET_ADVICE)
 
 // NOLINTBEGIN(readability-identifier-naming): Brook's names
+
+template <typename Typed, typename Host, std::enable_if_t<Typed::checks_transfers, int> = 0>
+void streamRead(const Typed& stream, Host&& from, const freshet::Site& site = {}) {
+    stream.read(from, site);
+}
+
+template <typename Typed, typename Host, std::enable_if_t<Typed::checks_transfers, int> = 0>
+void streamWrite(const Typed& stream, Host&& to, const freshet::Site& site = {}) {
+    stream.write(to, site);
+}
+
+// BrookGPU's streams have no type.
 
 inline void streamRead(const freshet::UntypedStream& stream, const void* from,
                        const freshet::Site& site = {}) {
@@ -98,7 +130,8 @@ void streamPrint(const freshet::Stream<T>& stream, bool /*flatten*/,
     streamPrint(stream, site);
 }
 
-/// The extents, x first, with 0 for dimensions that the stream lacks.
+/// The extents, x first, with 0 for dimensions that the stream lacks. Throws if a float would round
+/// one.
 float4 streamSize(const freshet::UntypedStream& stream);
 
 /// Dimension 0 is the outermost. Throws if the stream has no such dimension.

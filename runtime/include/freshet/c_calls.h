@@ -12,13 +12,25 @@ namespace freshet::c {
 /// Turns whatever `work` throws into a status.
 freshet_status call(const std::function<void()>& work) noexcept;
 
-/// These throw what becomes FRESHET_BAD_ARGUMENT.
-void require_pointer(const void* pointer, const char* name);
-UntypedStream& variable_of(freshet_stream* handle, std::size_t element_size, const char* name);
+/// A stream's element, which C can only be told about.
+struct ElementType {
+    std::string name;
+    std::size_t bytes = 0;
+    reflection::Description layout = {false};
+};
 
 template <typename T>
-Stream<T> stream(freshet_stream* handle, const char* name) {
-    return Stream<T>(variable_of(handle, sizeof(T), name));
+ElementType element_type(const char* name) {
+    return {name, sizeof(T), reflection::description_of<T>};
+}
+
+/// These throw what becomes FRESHET_BAD_ARGUMENT.
+void require_pointer(const void* pointer, const char* name);
+UntypedStream& variable_of(freshet_stream* handle, const ElementType& type, const char* name);
+
+template <typename T>
+Stream<T> stream(freshet_stream* handle, const char* name, const char* type) {
+    return Stream<T>(variable_of(handle, element_type<T>(type), name));
 }
 
 template <typename T>
@@ -36,8 +48,8 @@ void give(void* to, const T& result) {
 template <typename T>
 class Rebound {
 public:
-    Rebound(freshet_stream* handle, const char* name)
-        : own_(&variable_of(handle, sizeof(T), name)), typed_(*own_) {}
+    Rebound(freshet_stream* handle, const char* name, const char* type)
+        : own_(&variable_of(handle, element_type<T>(type), name)), typed_(*own_) {}
     Rebound(const Rebound&) = delete;
     Rebound& operator=(const Rebound&) = delete;
     ~Rebound() { *own_ = typed_; }

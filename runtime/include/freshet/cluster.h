@@ -27,6 +27,16 @@ Stretch local_block(const UntypedStream& stream);
 
 void read_local(const UntypedStream& stream, const void* from);
 void write_local(const UntypedStream& stream, void* to);
+template <typename T, typename Host>
+void read_local(const Stream<T>& stream, Host* from) {
+    const UntypedStream& untyped = stream;
+    read_local(untyped, memory_of<T, false>(from).start);
+}
+template <typename T, typename Host>
+void write_local(const Stream<T>& stream, Host* to) {
+    const UntypedStream& untyped = stream;
+    write_local(untyped, memory_of<T, true>(to).start);
+}
 /// The file has the elements' bytes, in row-major order, from `offset` on.
 void read_file(const UntypedStream& stream, const char* path, Index offset = 0);
 /// Keeps what the file has before `offset`, and ends it after the elements.

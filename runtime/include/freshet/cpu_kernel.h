@@ -15,12 +15,35 @@
 
 namespace freshet::cpu {
 
-/// For the log of a checked build.
-inline unsigned atomic_add(unsigned* place, unsigned value) {
+/// Gives what was there before.
+template <typename T>
+T atomic_add(T* place, T value) {
 #ifdef FRESHET_REGISTERS
     return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
 #else
-    return reinterpret_cast<std::atomic<unsigned>*>(place)->fetch_add(value);
+    return reinterpret_cast<std::atomic<T>*>(place)->fetch_add(value);
+#endif
+}
+
+template <typename T>
+T atomic_read(T* place) {
+#ifdef FRESHET_REGISTERS
+    T value;
+    __atomic_load(place, &value, __ATOMIC_RELAXED);
+    return value;
+#else
+    return reinterpret_cast<std::atomic<T>*>(place)->load();
+#endif
+}
+
+/// Stores `wanted` if the place still has the bits of `seen`. Otherwise `seen` gets what it has.
+template <typename T>
+bool atomic_replace(T* place, T* seen, T wanted) {
+#ifdef FRESHET_REGISTERS
+    return __atomic_compare_exchange(place, seen, &wanted, true, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+#else
+    return reinterpret_cast<std::atomic<T>*>(place)->compare_exchange_weak(*seen, wanted);
 #endif
 }
 

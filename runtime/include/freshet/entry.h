@@ -6,8 +6,17 @@
 #include <cstddef>
 #include <cstring>
 
-/// Grows when generated code comes to need more. A runtime serves all earlier versions too.
-#define FRESHET_INTERFACE 1
+/// Changes with anything that generated code relies on, which compiles only with its own version.
+#define FRESHET_RUNTIME 2
+
+/// Keeps a shared library's calls from binding to another library's function of the same name.
+#if defined(__ELF__) && defined(__GNUC__)
+#define FRESHET_OWN __attribute__((visibility("protected")))
+#define FRESHET_PRIVATE __attribute__((visibility("hidden")))
+#else
+#define FRESHET_OWN
+#define FRESHET_PRIVATE
+#endif
 
 namespace freshet {
 

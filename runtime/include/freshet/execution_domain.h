@@ -10,7 +10,7 @@ namespace freshet {
 
 struct ExecutionDomain {
     Point offset{};
-    Point size{}; ///< 0 along an axis means as far as the outputs go
+    Point size{-1, -1, -1, -1}; ///< -1 is as far as the outputs go
 };
 
 /// While it lives, this thread's maps visit only the domain.

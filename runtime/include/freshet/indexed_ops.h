@@ -60,12 +60,12 @@ struct BuiltInOp {
         constexpr std::size_t width = width_of<T>;
         const auto count = static_cast<std::size_t>(results.shape().count()) * width;
         std::vector<Component<T>> values(2 * count);
-        pairs.write(values.data());
+        pairs.UntypedStream::write(values.data());
         for (std::size_t at = 0; at < count; ++at) {
             const std::size_t first = at + (at / width * width);
             values[at] = of(values[first], values[first + width]);
         }
-        results.read(values.data());
+        results.UntypedStream::read(values.data());
     }
 
     template <typename Number>
@@ -96,13 +96,5 @@ void streamGatherOp(const freshet::Stream<T>& destination,
                     Op op, const freshet::Site& site = {}) {
     freshet::gather_op(destination, freshet::indices_in(index), source, freshet::combiner_of<T>(op),
                        site);
-}
-
-template <typename T, typename Coordinates, typename Op>
-void streamScatterOp(const freshet::Stream<T>& destination,
-                     const freshet::Stream<Coordinates>& index, const freshet::Stream<T>& source,
-                     Op op, const freshet::Site& site = {}) {
-    freshet::scatter_op(destination, freshet::indices_in(index), source,
-                        freshet::combiner_of<T>(op), site);
 }
 // NOLINTEND(readability-identifier-naming)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "freshet/arguments.h"
+#include "freshet/call_checks.h"
 #include "freshet/checks.h"
 #include "freshet/cluster.h"
 #include "freshet/collectives.h"
@@ -66,8 +67,12 @@ struct Sizes {
     int group = 0;      ///< a GPU's threads in a group
     int tile_width = 0; ///< of a group's positions, if there is an entry point for tiles
     int tile_height = 0;
-    int span = 0; ///< the elements of a CPU's task
+    int span = 0;        ///< the elements of a CPU's task
+    int local_bytes = 0; ///< of one element's local variables, if they are many
 };
+
+/// What a kernel converts its positions to, where that can lose bits.
+enum class Positions : std::uint8_t { exact, ints, floats, ints_and_floats };
 
 /// A kernel or a fused group, and the names of its entry points. Either name may be null.
 struct Kernel {
@@ -77,21 +82,31 @@ struct Kernel {
     const char* general;   ///< for any arguments
     int work;              ///< rough operations per element, which sets the size of CPU tasks
     Sizes sizes = {};
-    bool rounds_positions = false; ///< uses indexof as a float, which is exact only below 2^24
-    int group_size = 0;            ///< of the threads that share memory, if the kernel says
+    Positions positions = {};
+    int group_size = 0; ///< of the threads that share memory, if the kernel says
     /// If it was split, these run in its place. They end with a null entry.
     const SplitPass* passes = nullptr;
     const Collective* collective = nullptr;
     const Sharing* sharing = nullptr; ///< if it was translated with --mpi
 };
 
+/// Its address tells one shared library from another.
+FRESHET_PRIVATE inline const char this_library = 0;
+
 /// Lets .br files that have only the kernel's prototype launch it.
 struct Export {
-    Export(const char* prototype, const Kernel& kernel) noexcept;
+    /// `combiner` makes a reduction's later passes, if it does not make them itself.
+    Export(const char* prototype, const Kernel& kernel, const Kernel* combiner = nullptr,
+           const void* library = &this_library) noexcept;
+
+    const Kernel* kernel;
+    const Kernel* combiner;
+    const void* library;
 };
 
-/// Throws Error unless exactly one file of the program exports this.
-const Kernel& imported(const char* prototype, const Site& site);
+/// Throws Error unless exactly one file exports this: of this library, or else of the program.
+const Export& imported(const char* prototype, const Site& site,
+                       const void* library = &this_library);
 
 /// Runs `kernel` once per element of its outputs, else of its inputs, else of what it scatters to.
 void launch_map(const Kernel& kernel, const Site& site, Arguments arguments);

@@ -78,6 +78,7 @@ struct Sharing {
     const Kernel* scout = nullptr;
     bool counts_in_ints = false; ///< so its footprints hold only for positions that fit one
     Numbers numbers = {};
+    bool adds_to_scatters = false;
 };
 
 } // namespace freshet

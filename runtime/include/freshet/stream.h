@@ -2,7 +2,8 @@
 
 #include "freshet/error.h"
 #include "freshet/shape.h"
-#include "freshet/vector.h"
+#include "freshet/transfers.h"
+#include "freshet/twins.h"
 
 #include <cstddef>
 #include <memory>
@@ -10,14 +11,6 @@
 namespace freshet {
 
 class Storage;
-
-/// Whether `Own`, a generated header's copy of a struct, can stand for the user's `Given`.
-template <typename Given, typename Own, typename = void>
-constexpr bool is_struct_twin = false;
-
-template <typename Given, typename Own>
-inline constexpr bool is_struct_twin<Given, Own, typename Own::KernelStruct> =
-    std::is_class_v<Given> && std::is_trivially_copyable_v<Given> && sizeof(Given) == sizeof(Own);
 
 /// A handle to shared storage, and the box of it that this handle sees. Like a pointer, a const
 /// handle still lets its elements change.
@@ -35,13 +28,17 @@ public:
     [[nodiscard]] bool is_shapeless() const { return latest_ != nullptr; }
     /// The shape that it has after an operation that would give a shapeless stream `given`.
     [[nodiscard]] Shape shape_or(const Shape& given) const {
-        return is_shapeless() ? given : shape_;
+        return is_shapeless() ? given : shape();
     }
 
     /// Copies dense, row-major host data into the stream.
-    void read(const void* from, const Site& site = {}) const;
+    void read(const void* from, const Site& site = {}) const {
+        read(HostMemory{const_cast<void*>(from)}, site);
+    }
+    void read(const HostMemory& from, const Site& site) const;
     /// Waits for the stream's elements and copies them to the host.
-    void write(void* to, const Site& site = {}) const;
+    void write(void* to, const Site& site = {}) const { write(HostMemory{to}, site); }
+    void write(const HostMemory& to, const Site& site) const;
 
     /// Whether the two have an element in common.
     [[nodiscard]] bool overlaps(const UntypedStream& other) const;
@@ -51,29 +48,30 @@ public:
 
 private:
     friend class Reshaping;
+    friend class CallersStream;
 
-    [[nodiscard]] const UntypedStream& present() const { return latest_ ? *latest_ : *this; }
+    [[nodiscard]] const UntypedStream& present() const {
+        if (latest_) return *latest_;
+        return successor_ && successor_->storage_ ? *successor_ : *this;
+    }
 
     /// What all copies of a shapeless handle stand for now.
     std::shared_ptr<UntypedStream> latest_;
+    /// What all copies of another stand for, once a host function has pushed to one. Its storage
+    /// holds this, and a domain has none.
+    UntypedStream* successor_ = nullptr;
     std::size_t element_size_ = 0;
     std::shared_ptr<Storage> storage_;
     Shape shape_;
     Point origin_{};
 };
 
-/// An array that is one element of a stream, in row-major order.
-template <typename T, Index... Sizes>
-struct Block {
-    using KernelStruct = void; // so a block of any struct of T's size can stand for it
-
-    std::array<T, (Sizes * ...)> at;
-};
-
 /// A stream of T. It reads as zeros until written, and takes no memory until first used.
 template <typename T>
 class Stream : public UntypedStream {
 public:
+    static constexpr bool checks_transfers = true;
+
     Stream() = default;
     explicit Stream(const Shape& shape) : UntypedStream(shape, sizeof(T)) {}
     explicit Stream(Shapeless tag) : Stream(Shape(tag)) {}
@@ -86,6 +84,16 @@ public:
     template <typename... Extents,
               typename = std::enable_if_t<(std::is_convertible_v<Extents, Index> && ...)>>
     explicit Stream(const Extents&... extents) : Stream(Shape(extents...)) {}
+
+    /// These take what streamRead and streamWrite do.
+    template <typename Host>
+    void read(Host&& from, const Site& site = {}) const {
+        UntypedStream::read(memory_of<T, false>(from), site);
+    }
+    template <typename Host>
+    void write(Host&& to, const Site& site = {}) const {
+        UntypedStream::write(memory_of<T, true>(to), site);
+    }
 
     /// A view of the elements from `low` up to but not including `high`, x first.
     [[nodiscard]] Stream domain(Index low, Index high) const {

@@ -47,6 +47,14 @@ struct Fixed<Raw, 1> {
     constexpr operator Raw() const { return x; }
 };
 
+/// An array that is one element of a stream, in row-major order.
+template <typename T, std::int64_t... Sizes>
+struct Block {
+    using KernelStruct = void; // so a block of any twin of T can stand for it
+
+    T at[(Sizes * ...)]; // NOLINT(modernize-avoid-c-arrays): kernels do without <array>
+};
+
 /// What an element is made of. Brook takes a struct for a row of floats.
 template <typename T>
 struct Components {
