@@ -15,17 +15,6 @@ bool is_inert(const std::string& word, const Scopes& scopes) {
             is_among(word, "sizeof static_cast std true false streamSize streamExtent"));
 }
 
-bool opens_call(const Tokens& tokens, std::size_t open, Span span, const Scopes& scopes) {
-    if (open == span.first) return false;
-    const Token& before = tokens[open - 1];
-    if (is_among(tokens[open - 2].text, ". ->")) return !before.is("domain");
-    if (before.is_word()) return !is_inert(before.text, scopes);
-    if (before.is(")")) {
-        return !scopes.type_named(tokens.joined(tokens.inside(tokens.partner(open - 1))));
-    }
-    return before.is("]") || (before.is(">") && !tokens[open - 4].is("static_cast"));
-}
-
 bool assigns(const Token& token) {
     return is_among(token.text, "++ -- = += -= *= /= %= &= |= ^= <<= >>=");
 }
@@ -83,14 +72,6 @@ bool Mentions::may_meet(const Mentions& other) const {
     });
 }
 
-bool is_math_function(std::string_view name) {
-    constexpr std::string_view names =
-        "abs acos asin atan atan2 cbrt ceil cos cosh exp exp2 fabs floor fma fmax fmin fmod hypot "
-        "ldexp log log10 log2 max min pow round sin sinh sqrt tan tanh trunc isnan isinf isfinite";
-    return is_among(name, names) ||
-           (name.ends_with('f') && is_among(name.substr(0, name.size() - 1), names));
-}
-
 Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
     while (tokens[span.first].is("(") && tokens.after(span.first) == span.end &&
            tokens.split(tokens.inside(span.first)).size() == 1) {
@@ -100,18 +81,17 @@ Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
     argument.mentions = mentions_in(tokens, span, scopes);
     const std::size_t subscripts = tokens.find(span, "[ (");
     argument.in_subscripts = mentions_in(tokens, {subscripts, span.end}, scopes);
-    for (std::size_t at = span.first; at < span.end; ++at) {
-        const bool calls = tokens[at].is("(") ? opens_call(tokens, at, span, scopes)
-                                              : is_among(tokens[at].text, "new throw {");
-        argument.calls_function = argument.calls_function || calls;
-        argument.has_effects = argument.has_effects || calls || assigns(tokens[at]);
+    const std::optional<Plain> plain = read_plain(tokens, span, scopes);
+    argument.calls_function = argument.has_effects = !plain;
+    argument.mentions.may_be_any = argument.mentions.may_be_any || !plain;
+    if (plain) {
+        argument.is_object = plain->form.is(Form::Kind::object);
+        argument.is_sure_stream = plain->form.is(Form::Kind::stream);
+        argument.takes_domain = plain->takes_domain;
+        argument.rank_measured = plain->rank_measured;
     }
     for (std::size_t at = span.first; at < span.end; ++at) {
-        // An assignment to a stream changes what earlier calls named.
-        const bool rebinds = argument.has_effects &&
-                             scopes.is(tokens[at].text, Symbol::Kind::stream) &&
-                             !tokens[at + 1].is(".");
-        argument.calls_function = argument.calls_function || rebinds;
+        argument.has_effects = argument.has_effects || assigns(tokens[at]);
         if (is_among(tokens[at].text, "streamSize streamExtent")) {
             const Symbol* measured = scopes.find(tokens[at + 2].text);
             if (measured && measured->stream != none) argument.measured.push_back(measured->stream);
@@ -122,6 +102,7 @@ Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
         is_chain_of_domains(tokens, {span.first + 1, span.end})) {
         argument.kind = span.end == span.first + 1 ? ArgumentKind::stream : ArgumentKind::domain;
         argument.stream = first->stream;
+        argument.is_sure_stream = true;
     } else {
         argument.kind = kind_of_value(tokens, span, scopes);
         if (first && span.end == span.first + 1) argument.type = first->holds;

@@ -30,7 +30,7 @@ private:
             if (ir::is_logical(*op) || ir::is_comparison(*op)) return nullptr;
             ++rest_.first;
             const Expr right = binary(facts(*op).precedence + 1);
-            left = right ? ir::fold(ir::binary(*op, left, right)) : nullptr;
+            left = right ? ir::fold(ir::arithmetic(*op, left, right)) : nullptr;
         }
         return left;
     }
@@ -45,17 +45,20 @@ private:
             const Expr value = operand();
             return value && token.is("-") ? ir::unary(Operator::negate, value) : value;
         }
-        const ir::Type wide{ir::Scalar::i64};
         if (token.kind == Token::Kind::number) {
             try {
-                const Expr value = checking::number_literal(token.text, wide.scalar, {});
-                return value->type.is_whole() ? ir::convert(value, wide.scalar) : nullptr;
+                const Expr value = checking::number_literal(token.text, ir::Scalar::f64, {});
+                return value->type.is_whole() ? value : nullptr;
             } catch (const InputError&) {
                 return nullptr; // The C++ compiler judges host code's literals.
             }
         }
         const Symbol* symbol = scopes_->find(token.text);
-        return symbol && symbol->value ? ir::number(*symbol->value, wide) : nullptr;
+        return symbol && symbol->value
+                   ? ir::number(*symbol->value, symbol->holds && symbol->holds->bits() >= 32
+                                                    ? *symbol->holds
+                                                    : ir::int_type)
+                   : nullptr;
     }
 
     const Tokens* tokens_;
@@ -65,11 +68,16 @@ private:
 
 } // namespace
 
-std::optional<int> constant_value(const Tokens& tokens, Span span, const Scopes& scopes) {
+std::optional<std::int64_t> wide_constant_value(const Tokens& tokens, Span span,
+                                                const Scopes& scopes) {
     constexpr std::size_t most_tokens = 256;
     if (span.end - span.first > most_tokens) return {};
     const Expr value = Evaluator(tokens, span, scopes).whole();
-    const auto whole = value ? ir::whole_value(value) : std::nullopt;
+    return value ? ir::whole_value(value) : std::nullopt;
+}
+
+std::optional<int> constant_value(const Tokens& tokens, Span span, const Scopes& scopes) {
+    const auto whole = wide_constant_value(tokens, span, scopes);
     if (!whole || *whole < INT32_MIN || *whole > INT32_MAX) return {};
     return static_cast<int>(*whole);
 }

@@ -7,5 +7,7 @@ namespace freshet::host {
 
 /// Of an expression of literals, const integers and enumerators, if it fits an int.
 std::optional<int> constant_value(const Tokens& tokens, Span span, const Scopes& scopes);
+std::optional<std::int64_t> wide_constant_value(const Tokens& tokens, Span span,
+                                                const Scopes& scopes);
 
 } // namespace freshet::host

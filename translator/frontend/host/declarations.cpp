@@ -1,4 +1,5 @@
 #include "frontend/host/arguments.h"
+#include "frontend/host/attributes.h"
 #include "frontend/host/constants.h"
 #include "frontend/host/stream_declarations.h"
 #include "frontend/host/walker.h"
@@ -18,7 +19,8 @@ std::size_t Walker::kernel(std::size_t first, std::size_t name) {
              tokens_[name].text);
     }
     const std::string& text = tokens_[name].text;
-    outline_.kernels.push_back({text, {first, tokens_.after(body)}});
+    const Span whole{first, tokens_.after(body)};
+    outline_.kernels.push_back({text, whole, names_in(whole), scopes_.path()});
     const std::vector<Span> parameters = tokens_.split(tokens_.inside(name + 1));
     kernels_[text] = {parameters.size(), tokens_.find({first, name}, "reduce") != name};
     for (std::size_t port = 0; port < parameters.size(); ++port) {
@@ -26,6 +28,10 @@ std::size_t Walker::kernel(std::size_t first, std::size_t name) {
         if (tokens_[word].is("reduce")) kernels_[text].is_reduction = true;
         if (tokens_[word].is("vout") && tokens_[word + 1].is("["))
             kernels_[text].pushed.insert(port);
+        for (std::size_t at = word; at < parameters[port].end; ++at) {
+            const Symbol* type = scopes_.find(tokens_[at].text);
+            if (type && type->record) kernels_[text].structs.insert(port);
+        }
     }
     Symbol symbol{Symbol::Kind::kernel};
     if (const Symbol* earlier = scopes_.find(text)) symbol.rivals = earlier->rivals;
@@ -37,7 +43,8 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
                                                    bool binds) {
     const auto lookup = [&](const std::string& words) -> std::optional<ir::Type> {
         if (template_parameters_.contains(words)) return {};
-        const Symbol* symbol = scopes_.find(words.starts_with("struct ") ? words.substr(7) : words);
+        const Symbol* symbol =
+            scopes_.find_qualified(words.starts_with("struct ") ? words.substr(7) : words);
         return symbol && symbol->record ? symbol->record : scopes_.type_named(words);
     };
     const Place own = context_ == Context::record ? Place::member : Place::statement;
@@ -66,7 +73,20 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
                 declarator.shape.is_empty() && declarator.is_plain && !tokens_[rest.first].is("[");
             Symbol symbol{is_variable ? Symbol::Kind::variable : Symbol::Kind::other};
             if (is_variable) symbol.holds = declaration->element;
-            declare(declarator.name, is_typedef ? Symbol{Symbol::Kind::type} : symbol);
+            symbol.form = declarator.shape.is_empty()
+                              ? alias_of(tokens_, declaration->type, scopes_).form
+                              : Form{Form::Kind::stream};
+            for (std::size_t each = declarator.first; each < declarator.name; ++each) {
+                symbol.form.depth += tokens_[each].is("*") ? 1 : 0;
+                symbol.is_reference = symbol.is_reference || tokens_[each].is("&");
+            }
+            for (std::size_t open = rest.first; tokens_[open].is("["); open = tokens_.after(open))
+                ++symbol.form.depth;
+            if (is_typedef)
+                symbol = {.kind = Symbol::Kind::type,
+                          .form = symbol.form,
+                          .is_reference = symbol.is_reference};
+            declare(declarator.name, symbol);
             ++epoch_;
             continue;
         }
@@ -110,7 +130,10 @@ int Walker::add_stream(const Declaration& declaration, const Declaration::Declar
     stream.may_be_rebound = stream.home == Stream::Home::elsewhere;
     const int number = static_cast<int>(outline_.streams.size());
     outline_.streams.push_back(std::move(stream));
-    declare(declarator.name, {Symbol::Kind::stream, number});
+    declare(declarator.name, {.kind = Symbol::Kind::stream,
+                              .stream = number,
+                              .form = {Form::Kind::stream},
+                              .is_parameter = is_parameter});
     return number;
 }
 
@@ -142,35 +165,40 @@ PlainDeclaration Walker::declare_plain(Span span) {
     const std::optional<ir::Type> record = note_struct(span);
     PlainDeclaration declared =
         plain_declaration(tokens_, span, scopes_, context_ == Context::function, record);
+    std::vector<std::size_t> constants;
     for (const auto& [token, symbol] : declared.names) {
-        const std::string& name = tokens_[token].text;
         declare(token, symbol);
         if (context_ != Context::file || symbol.kind == Symbol::Kind::type) continue;
         if (declared.is_const && (declared.has_brook_type || declared.has_record) &&
-            tokens_[span.end].is(";") && symbol.kind != Symbol::Kind::function) {
-            if (!tokens_[span.first].is("extern") || tokens_.find(span, "=") != span.end)
-                add_constant(name, {{span.first, span.end + 1}});
-        }
+            tokens_[span.end].is(";") && symbol.kind != Symbol::Kind::function &&
+            (!tokens_[span.first].is("extern") || tokens_.find(span, "=") != span.end))
+            constants.push_back(token);
+    }
+    for (const std::size_t token : constants) {
+        Constant& constant = outline_.constants[add_global(token)] = {{span.first, span.end + 1}};
+        constant.type_tokens = {span.first, declared.names[0].token};
+        constant.own_tokens = {token, tokens_.end_of_item({token, span.end}, ",")};
+        constant.names = names_in(constant.type_tokens);
+        constant.names.keys.merge(names_in(constant.own_tokens).keys);
     }
     return declared;
 }
 
-void Walker::add_constant(const std::string& name, const Constant& constant) {
-    const auto [known, is_new] = outline_.constants.try_emplace(name, constant);
-    known->second.is_ambiguous = !is_new;
-}
-
-void Walker::declare(std::size_t name, const Symbol& symbol) {
+void Walker::declare(std::size_t name, Symbol symbol) {
     const std::string& text = tokens_[name].text;
     if (symbol.kind == Symbol::Kind::function) return declare_function(name);
     // Old programs define uint and the like for themselves.
     if (symbol.kind == Symbol::Kind::type && !symbol.type && ir::type_named(text)) return;
-    Symbol& declared = declared_.emplace_back(name, symbol).second;
-    declared.token = name;
-    scopes_.declare(text, declared);
+    if (declared_otherwise_.contains(text) && symbol.form.kind == Form::Kind::number) {
+        symbol.form = {};
+        symbol.is_reference = symbol.kind != Symbol::Kind::type || !symbol.type;
+    }
+    symbol.token = name;
+    symbol.key = context_ == Context::file ? add_global(name) : "";
+    scopes_.declare(text, declared_.emplace_back(name, symbol).second);
     if (context_ != Context::file) return;
     if (symbol.kind == Symbol::Kind::type) {
-        outline_.types[text] = symbol.record ? symbol.record : symbol.type;
+        outline_.types[symbol.key] = symbol.record ? symbol.record : symbol.type;
     } else {
         outline_.variables.insert(text);
     }
@@ -202,22 +230,39 @@ void Walker::declare_function(std::size_t name) {
     scopes_.declare(text, symbol);
 }
 
-void Walker::enumerators(std::size_t open, bool is_scoped) {
-    Constant constant{{}, 0};
+void Walker::enumeration(std::size_t key, std::size_t open) {
+    const bool is_scoped = is_among(tokens_[key + 1].text, "class struct");
+    const std::size_t name = after_attributes(tokens_, key + (is_scoped ? 2 : 1));
+    const std::optional<ir::Type> type = enumeration_type(tokens_, key, scopes_);
+    const Form form{Form::Kind::enumeration, 0, false, open};
+    if (tokens_[name].is_word())
+        declare(name, {.kind = Symbol::Kind::type, .type = type, .form = form});
+
+    if (is_scoped) scopes_.open(tokens_.inside(open));
+    Constant constant{{}, 0, type};
+    std::vector<std::pair<std::string, Symbol>> members;
     for (const Span& part : tokens_.split(tokens_.inside(open))) {
         if (part.is_empty()) continue;
-        if (tokens_[part.first + 1].is("=")) constant = {{part.first + 2, part.end}, 0};
-        // Those of an enum class hide nothing.
-        if (is_scoped && scopes_.find(tokens_[part.first].text)) continue;
-        Symbol symbol{Symbol::Kind::variable};
+        if (tokens_[part.first + 1].is("=")) {
+            const Span value{part.first + 2, part.end};
+            constant = {value, 0, type, names_in(value), value};
+        }
+        Symbol symbol{.kind = Symbol::Kind::variable, .form = {Form::Kind::enumeration}};
         symbol.value =
             constant.tokens.is_empty() ? 0 : constant_value(tokens_, constant.tokens, scopes_);
         if (symbol.value > INT32_MAX - *constant.enumerator_steps) symbol.value.reset();
         if (symbol.value) *symbol.value += *constant.enumerator_steps;
-        declare(part.first, symbol);
-        if (context_ == Context::file) add_constant(tokens_[part.first].text, constant);
+        if (context_ == Context::file) {
+            symbol.key = add_global(part.first, is_scoped ? tokens_[name].text + "::" : "");
+            outline_.constants[symbol.key] = constant;
+        }
         ++*constant.enumerator_steps;
+        members.emplace_back(tokens_[part.first].text, symbol);
+        is_scoped ? scopes_.declare(members.back().first, symbol) : declare(part.first, symbol);
     }
+    if (!is_scoped) scopes_.open(tokens_.inside(open));
+    for (const auto& [word, symbol] : members) scopes_.declare(word, symbol);
+    scopes_.close_class({}, open, {});
 }
 
 } // namespace freshet::host

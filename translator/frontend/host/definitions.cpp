@@ -1,5 +1,6 @@
 // Finds the functions, lambdas and classes inside statements that the outline does not parse.
 #include "frontend/host/attributes.h"
+#include "frontend/host/plain_expressions.h"
 #include "frontend/host/walker.h"
 
 #include <utility>
@@ -48,10 +49,7 @@ bool Walker::braces(std::size_t open, std::size_t statement_start) {
     const bool has_head = key < open && is_among(tokens_[key].text, "struct class union enum") &&
                           tokens_.find({key, open}, "= {") == open;
     if (has_head && tokens_[key].is("enum")) {
-        const bool is_scoped = is_among(tokens_[key + 1].text, "class struct");
-        const std::size_t name = key + (is_scoped ? 2 : 1);
-        if (tokens_[name].is_word()) declare(name, {Symbol::Kind::type, none, ir::int_type});
-        enumerators(open, is_scoped);
+        enumeration(key, open);
     } else if (has_head) {
         record(key, open);
     } else if (is_among(tokens_[open - 1].text, "] mutable") ||
@@ -67,17 +65,23 @@ bool Walker::braces(std::size_t open, std::size_t statement_start) {
 void Walker::record(std::size_t key, std::size_t open) {
     const std::size_t tag = after_attributes(tokens_, key + 1);
     const std::string& name = tokens_[tag].text;
-    const Symbol* noted = context_ == Context::file ? scopes_.find(name) : nullptr;
-    if (tokens_[tag].is_word() && !(noted && noted->record)) declare(tag, {Symbol::Kind::type});
+    if (tokens_[tag].is_word()) {
+        const Symbol* noted = context_ == Context::file ? scopes_.find_own(name) : nullptr;
+        declare(tag, {.kind = Symbol::Kind::type,
+                      .record = noted ? noted->record : std::nullopt,
+                      .form = {Form::Kind::object, 0, false, open}});
+    }
     scopes_.open(tokens_.inside(open));
-    std::vector<std::string> bases;
+    std::vector<std::size_t> bases;
     for (std::size_t at = tokens_.find({key, open}, ":"); at < open; ++at) {
         if (!tokens_[at].is_word() || !is_among(tokens_[at + 1].text, ", { <")) continue;
-        scopes_.enter(bases.emplace_back(tokens_[at].text));
+        scopes_.enter(bases.emplace_back(scopes_.owner_named(tokens_[at].text)));
     }
     const int outer = std::exchange(function_, none);
     const Context outer_context = std::exchange(context_, Context::record);
     const bool had_labels = has_labels_;
+    for (const Span& value : std::exchange(template_values_, {})) declare_plain(value);
+    scopes_.mark_as_class();
     std::vector<Body> outer_methods = std::exchange(methods_, {});
     statements(tokens_.inside(open));
     for (const Body& method : std::exchange(methods_, std::move(outer_methods))) {
@@ -86,7 +90,7 @@ void Walker::record(std::size_t key, std::size_t open) {
     has_labels_ = had_labels;
     context_ = outer_context;
     function_ = outer;
-    scopes_.close_class(name, std::move(bases));
+    scopes_.close_class(name, open, std::move(bases));
 }
 
 void Walker::parentheses(std::size_t open) {
@@ -148,12 +152,59 @@ std::size_t Walker::name_before(std::size_t parameters) const {
     return parameters - (tokens_[parameters - 2].is("~") ? 2 : 1);
 }
 
-void Walker::function(const Body& body) {
+void Walker::function(Body body) {
+    body.template_values = std::exchange(template_values_, {});
     if (context_ == Context::record) {
         methods_.push_back(body);
     } else {
         read_function(body);
     }
+}
+
+void Walker::declare_captures(std::size_t close) {
+    if (!tokens_[close].is("]")) return;
+    for (const Span& capture : tokens_.split(tokens_.inside(tokens_.partner(close)))) {
+        const bool is_reference = tokens_[capture.first].is("&");
+        const std::size_t name = capture.first + (is_reference ? 1 : 0);
+        if (name + 1 >= capture.end) continue;
+        const auto value = read_plain(tokens_, {name + 2, capture.end}, scopes_);
+        const bool is_known = value && tokens_[name + 1].is("=");
+        declare(name, {.form = is_known ? value->form : Form{}, .is_reference = is_reference});
+    }
+}
+
+void Walker::declare_parameters(const Body& body, const Function& function) {
+    const std::size_t open = body.parameters.value();
+    std::size_t position = 0;
+    for (const Span& part : tokens_.split(tokens_.inside(open))) {
+        const bool is_stream = declare_streams(part.first, true, true).has_value();
+        const bool is_copy = is_stream && outline_.declarations.back().declarators[0].is_plain;
+        if (!function.is_lambda)
+            takes_copy_.try_emplace({function.name, position++}, true).first->second &= is_copy;
+        if (is_stream) continue;
+        for (auto& [name, symbol] : plain_declaration(tokens_, part, scopes_, true, {}).names) {
+            symbol.is_parameter = true;
+            if (template_parameters_.contains(tokens_[name - 1].text)) symbol.form = {};
+            declare(name, symbol);
+        }
+        scan(part);
+        // A macro that Freshet did not open, as in FOR_EACH(x, v) {, may declare its argument.
+        if (part.end == part.first + 1 &&
+            scopes_.is(tokens_[part.first].text, Symbol::Kind::variable))
+            declare(part.first, {});
+    }
+    scan({tokens_.after(open), body.open});
+}
+
+void Walker::note_external(std::size_t name) {
+    const Span head{head_of(name), name};
+    if (!outline_.first_external.empty() || anonymous_namespaces_ > 0 || !tokens_[name].is_word() ||
+        tokens_[name].range.file != 0 || tokens_[name].is("operator") ||
+        tokens_.find(head, "static inline constexpr template =") != name)
+        return;
+    const bool is_member = tokens_[name - 1].is("::") && tokens_[name - 2].is_word();
+    outline_.first_external =
+        scopes_.path() + (is_member ? tokens_[name - 2].text + "::" : "") + tokens_[name].text;
 }
 
 void Walker::read_function(const Body& body) {
@@ -168,6 +219,7 @@ void Walker::read_function(const Body& body) {
     for (std::size_t at = inside.first; at < inside.end; ++at) {
         made.may_jump = made.may_jump || is_among(tokens_[at].text, "goto setjmp");
     }
+    if (context_ == Context::file && body.parameters) note_external(name);
     const bool is_global = context_ == Context::file && scopes_.depth() == 1 && body.parameters &&
                            name + 1 == *body.parameters && last_word.is_word() &&
                            tokens_.find({head_of(name), name}, ":: template") == name;
@@ -180,25 +232,25 @@ void Walker::read_function(const Body& body) {
     if (tokens_[name - 1].is("::")) {
         // The owner in `Grid<T>::step` stands before its arguments.
         const bool has_arguments = tokens_[name - 2].is(">") && tokens_[name - 4].is("<");
-        scopes_.enter(tokens_[name - (has_arguments ? 5 : 2)].text);
+        scopes_.enter(scopes_.owner_named(tokens_[name - (has_arguments ? 5 : 2)].text));
     }
-    if (body.parameters) {
-        std::size_t position = 0;
-        for (const Span& part : tokens_.split(tokens_.inside(*body.parameters))) {
-            const bool is_stream = declare_streams(part.first, true, true).has_value();
-            const bool is_copy = is_stream && outline_.declarations.back().declarators[0].is_plain;
-            if (!made.is_lambda) {
-                takes_copy_.try_emplace({made.name, position++}, true).first->second &= is_copy;
-            }
-            if (is_stream) continue;
-            declare_plain(part);
-            scan(part);
-        }
-        scan({tokens_.after(*body.parameters), body.open});
-    }
+    for (const Span& value : body.template_values) declare_plain(value);
+    const std::size_t head = body.parameters.value_or(body.open);
+    declare_captures(head - (tokens_[head - 1].is("mutable") ? 2 : 1));
+    const std::size_t first_stream = outline_.streams.size();
+    if (body.parameters) declare_parameters(body, made);
+    const std::size_t end_of_parameters = outline_.streams.size();
     ++effects_;
     block(inside);
     scopes_.close();
+    // A push to a parameter gives the caller's stream a new shape.
+    for (std::size_t at = first_stream; at < end_of_parameters; ++at) {
+        if (!outline_.streams[at].may_be_rebound) continue;
+        const Span list = tokens_.inside(body.parameters.value());
+        takes_copy_[{made.name,
+                     tokens_.split({list.first, outline_.streams[at].scope.first}).size() - 1}] =
+            false;
+    }
     if (is_global) note_routine(body, before);
     is_in_global_function_ = was_global;
     context_ = outer_context;

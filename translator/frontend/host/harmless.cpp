@@ -22,47 +22,31 @@ std::size_t Walker::keeping_run(const std::function<std::size_t()>& read) {
 }
 
 bool Walker::note_initializers(const PlainDeclaration& declared, Span span) {
-    if (!declared.has_brook_type) return false;
-    for (const auto& name : declared.names) {
-        if (words_in_run_.contains(tokens_[name.token].text) ||
-            is_among(tokens_[name.token + 1].text, "( {"))
+    for (const auto& [name, symbol] : declared.names) {
+        const Form::Kind kind = symbol.form.kind;
+        const bool is_value = kind == Form::Kind::number || kind == Form::Kind::vector ||
+                              kind == Form::Kind::enumeration;
+        if (!is_value || symbol.form.is_contained || words_in_run_.contains(tokens_[name].text))
             return false;
-    }
-    for (std::size_t piece = span.first; piece < span.end;) {
-        // Each declarator's first `=` assigns nothing that exists already.
-        const std::size_t end = tokens_.find({piece, span.end}, ",");
-        const std::size_t equals = tokens_.find({piece, end}, "=");
-        if (!is_inert({piece, equals}) || !is_inert({std::min(equals + 1, end), end})) return false;
-        mentions_.add(
-            classify(tokens_, {tokens_.find({piece, end}, "[ = :"), end}, scopes_).mentions);
-        piece = end + 1;
+        const std::size_t end = tokens_.end_of_item({name, span.end}, ",");
+        // Its first `=` assigns nothing that exists already.
+        const std::size_t equals = tokens_.find({name, end}, "= : ( {");
+        if (equals < end && !tokens_[equals].is("=")) return false;
+        for (const Span part : {Span{name + 1, equals}, Span{std::min(equals + 1, end), end}}) {
+            if (!is_inert(part)) return false;
+            mentions_.add(classify(tokens_, part, scopes_).mentions);
+        }
     }
     return true;
 }
 
-/// Whether it has only numbers, their variables and arrays, and C's operations on them.
 bool Walker::is_plain(Span expression) const {
-    for (std::size_t at = expression.first; at < expression.end; ++at) {
-        const Token& token = tokens_[at];
-        if (token.is("->") || (token.is("::") && !tokens_[at - 1].is("std"))) return false;
-        if (!token.is_word() || tokens_[at - 1].is(".")) continue;
-        const Symbol* symbol = scopes_.find(token.text);
-        std::optional<ir::Type> type = scopes_.type_named(token.text);
-        if (!symbol && !type) {
-            if (is_math_function(token.text) ||
-                is_among(token.text, "const std sizeof static_cast true false"))
-                continue;
-            return false;
-        }
-        if (!type) {
-            const bool holds_numbers =
-                symbol->kind == Symbol::Kind::variable || symbol->kind == Symbol::Kind::array;
-            if (!holds_numbers || symbol->is_volatile || tokens_[at - 1].is("::")) return false;
-            type = symbol->holds;
-        }
-        if (has_operators_ && (!type || type->is_vector() || type->record)) return false;
-    }
-    return !classify(tokens_, expression, scopes_).calls_function;
+    const auto plain = read_plain(tokens_, expression, scopes_);
+    return plain && !plain->names_stream && !plain->form.is(Form::Kind::object);
+}
+
+bool Walker::is_inert(Span expression) const {
+    return is_plain(expression) && !classify(tokens_, expression, scopes_).has_effects;
 }
 
 bool Walker::note_expression(Span span) {
@@ -70,6 +54,7 @@ bool Walker::note_expression(Span span) {
     const Argument value = classify(tokens_, span, scopes_);
     mentions_.add(value.mentions);
     if (value.has_effects) assigned_.add(value.mentions);
+    has_effects_ = has_effects_ || value.has_effects;
     return true;
 }
 
@@ -82,7 +67,10 @@ bool Walker::note_output(Span span) {
         return false;
     Span values = tokens_.inside(name + 1);
     if (word == "fprintf") {
-        if (scopes_.is(tokens_[values.first].text, Symbol::Kind::stream) ||
+        // A pointer to anything is a FILE*, and an object may convert to one.
+        const std::string& file = tokens_[values.first].text;
+        const Symbol* symbol = scopes_.find(file);
+        if (!(symbol ? symbol->form.depth > 0 : is_among(file, "stdout stderr")) ||
             !tokens_[values.first + 1].is(","))
             return false;
         values.first += 2;
@@ -94,6 +82,7 @@ bool Walker::note_output(Span span) {
     for (const std::string& variable : mentions.variables)
         mentions_.printers.try_emplace(variable,
                                        fmt::format("the {} on line {}", word, line_of(name)));
+    has_effects_ = true;
     return note_expression(values);
 }
 
@@ -101,9 +90,7 @@ bool Walker::note_header(const PlainDeclaration& declared, Span inside) {
     for (bool is_first = true; inside.first < inside.end; is_first = false) {
         const Span part{inside.first, tokens_.find(inside, ";")};
         const bool declares = is_first && !declared.names.empty();
-        if (declares ? !is_plain(part) || !note_initializers(declared, part)
-                     : !note_expression(part))
-            return false;
+        if (declares ? !note_initializers(declared, part) : !note_expression(part)) return false;
         inside.first = part.end + 1;
     }
     return true;

@@ -1,5 +1,6 @@
 // The statements that use streams, and the runs that they form.
 #include "frontend/host/arguments.h"
+#include "frontend/host/library_names.h"
 #include "frontend/host/walker.h"
 
 #include <algorithm>
@@ -46,6 +47,31 @@ bool Walker::can_be_moved(Span arguments) const {
     return true;
 }
 
+/// If so, the statement stays as it is, and C++ chooses among the overloads.
+bool Walker::may_mean_other_function(const Call& call) const {
+    const std::size_t count = call.arguments.size();
+    const auto is_pack = [&](const Argument& each) {
+        return tokens_[each.tokens.end - 1].is("...");
+    };
+    const auto& rivals = scopes_.find(call.kernel)->rivals;
+    if (std::ranges::any_of(call.arguments, is_pack) || (count < rivals.size() && rivals[count]))
+        return true;
+    const bool has_count = count == kernels_.at(call.kernel).parameters;
+    const bool has_stream = std::ranges::any_of(call.arguments, &Argument::is_sure_stream);
+    if (outline_.function_names.contains(call.kernel)) return !has_count || !has_stream;
+    return !has_stream && (is_library_function(call.kernel) || (!has_count && has_unread_headers_));
+}
+
+void Walker::note_pushed_parameters(std::size_t kernel) {
+    const std::vector<Span> given = tokens_.split(tokens_.inside(kernel + 1));
+    for (const std::size_t port : kernels_.at(tokens_[kernel].text).pushed) {
+        if (port >= given.size() || given[port].end != given[port].first + 1) continue;
+        const Symbol* symbol = scopes_.find(tokens_[given[port].first].text);
+        if (symbol && symbol->is_parameter && !symbol->is_reference)
+            outline_.pushed_parameters.insert(given[port].first);
+    }
+}
+
 bool Walker::kernel_call(Span statement, bool is_body) {
     const std::string& name = tokens_[statement.first].text;
     if (!scopes_.is(name, Symbol::Kind::kernel) || outline_.kernels_as_objects.contains(name))
@@ -54,13 +80,8 @@ bool Walker::kernel_call(Span statement, bool is_body) {
     if (!can_be_moved(tokens_.inside(statement.first + 1))) return false;
     Call call{name, statement, arguments(statement.first + 1), function_, loops_};
     const KernelFacts& kernel = kernels_.at(name);
-    const auto& rivals = scopes_.find(name)->rivals;
-    if (call.arguments.size() < rivals.size() && rivals[call.arguments.size()]) return false;
-    if (outline_.function_names.contains(name) &&
-        (call.arguments.size() != kernel.parameters ||
-         std::ranges::none_of(call.arguments, is_stream))) {
-        return false;
-    }
+    if (may_mean_other_function(call)) return false;
+    note_pushed_parameters(statement.first);
     for (const std::size_t port : kernel.pushed) {
         if (port >= call.arguments.size() || !is_stream(call.arguments[port])) continue;
         Stream& stream = outline_.streams[call.arguments[port].stream];
@@ -76,6 +97,15 @@ bool Walker::kernel_call(Span statement, bool is_body) {
 
 void Walker::add_call(Call call, bool is_body) {
     const Span statement = call.statement;
+    const auto kernel = kernels_.find(call.collective ? call.collective->op : call.kernel);
+    for (std::size_t port = 0; port < call.arguments.size(); ++port) {
+        // An object is only copied if a struct is wanted. Otherwise its conversion is called.
+        Argument& argument = call.arguments[port];
+        const bool takes_struct =
+            kernel != kernels_.end() && kernel->second.structs.contains(call.collective ? 0 : port);
+        if (!argument.is_object || takes_struct) continue;
+        argument.calls_function = argument.has_effects = argument.mentions.may_be_any = true;
+    }
     const std::size_t previous = outline_.calls.empty() ? 0 : outline_.calls.back().statement.end;
     if (const auto directive = directive_in(previous, statement.first);
         directive && separator_.empty()) {
@@ -84,7 +114,7 @@ void Walker::add_call(Call call, bool is_body) {
                         sources_->line_of(directives_.at(*directive).at));
     }
     if (separator_.empty() && std::ranges::any_of(call.arguments, &Argument::calls_function)) {
-        separator_ = fmt::format("an argument on line {} runs host code that might use the streams",
+        separator_ = fmt::format("an argument on line {} may run host code that uses the streams",
                                  line_of(statement.first));
     }
     if (!separator_.empty()) words_in_run_.clear();
@@ -97,6 +127,7 @@ void Walker::add_call(Call call, bool is_body) {
     call.fused_block = fused_block_;
     call.mentions_before = std::exchange(mentions_, {});
     call.assigned_before = std::exchange(assigned_, {});
+    call.follows_effects = std::exchange(has_effects_, false);
     ++effects_;
     call.separator = std::exchange(separator_, {});
     const bool may_be_body = may_be_governed_.contains(statement.first);
@@ -115,6 +146,7 @@ bool Walker::stream_operation(Span statement) {
         return false;
     if (scopes_.find(name)) return false;
     if (directive_in(statement.first + 1, statement.end - 1)) return false;
+    if (tokens_[statement.end - 3].is("...")) return false;
     const std::vector<Argument> given = arguments(statement.first + 1);
     if (is_indexed) {
         if (given.size() != 4) {
@@ -122,8 +154,7 @@ bool Walker::stream_operation(Span statement) {
                  "{} takes a destination, an index, a source and a reduce function", name);
         }
         // It is left to the worst assumptions, and only told where it stands.
-        if (is_stream(given[0]))
-            outline_.transfers.push_back({statement, given[0].stream, function_});
+        outline_.transfers.push_back({statement, given[0].stream, function_});
         return false;
     }
     if (given.size() != 2 && (name != "streamPrint" || given.size() != 1)) {
@@ -132,7 +163,10 @@ bool Walker::stream_operation(Span statement) {
              : name == "streamSwap" ? "two streams"
                                     : "a stream and a pointer to host memory");
     }
-    if (!is_stream(given[0])) return false;
+    if (!is_stream(given[0])) {
+        if (name != "streamSwap") outline_.transfers.push_back({statement, none, function_});
+        return false;
+    }
     if (name == "streamSwap") {
         if (given[0].kind != Argument::Kind::stream || given[1].kind != given[0].kind) return false;
         swaps_.emplace_back(given[0].stream, given[1].stream);
@@ -168,11 +202,9 @@ void Walker::mention(std::size_t word) {
         fail(token.location(), "bad-operator",
              "{} must be a statement of its own, with no directive or lambda inside", token.text);
     }
-    if (!symbol && is_called && token.is("streamScatterOp")) {
-        diagnostics_->warn(
-            token.location(), "scatter-op-gathers",
-            "as in BrookGPU, streamScatterOp reads source[index[i]] into destination[i]; "
-            "to scatter, use streamScatter or an 'out float d[]' parameter");
+    if (!symbol && is_called && is_among(token.text, "streamGatherOp streamScatterOp")) {
+        if (token.is("streamScatterOp")) outline_.scatter_ops.push_back(token.location());
+        outline_.host_operators.insert(tokens_[tokens_.partner(word + 1) - 1].text);
     }
     if (!symbol && token.is("fixed") && tokens_[word - 1].is("<<") && !is_called)
         outline_.manipulators.push_back(word);
@@ -194,17 +226,13 @@ void Walker::mention_kernel(std::size_t word) {
     if (is_certain && is_called && !first_call && context_ == Context::function) {
         first_call = tokens_[word].location();
     }
-    if (!is_called && is_among(tokens_[word - 1].text, "= , ( { & ? : :: return")) {
+    if (is_called) note_pushed_parameters(word);
+    // Only a function that takes the user's own struct can be given a list for one.
+    const auto is_list = [&](Span argument) { return tokens_[argument.first].is("{"); };
+    if (is_called ? std::ranges::any_of(tokens_.split(tokens_.inside(word + 1)), is_list)
+                  : is_among(tokens_[word - 1].text, "= , ( { & ? : :: return")) {
         outline_.kernels_as_values.insert(name);
     }
-}
-
-/// Whether evaluating it can neither change anything nor see a stream.
-bool Walker::is_inert(Span expression) const {
-    for (std::size_t at = expression.first; at < expression.end; ++at) {
-        if (scopes_.is(tokens_[at].text, Symbol::Kind::stream)) return false;
-    }
-    return !classify(tokens_, expression, scopes_).has_effects;
 }
 
 std::optional<std::size_t> Walker::directive_in(std::size_t first, std::size_t last) const {

@@ -16,14 +16,13 @@ Outline outline(const Preprocessed& input, const Sources& sources, Diagnostics& 
 
 Walker::Walker(const Preprocessed& input, const Sources& sources, Diagnostics& diagnostics)
     : input_(&input), sources_(&sources), diagnostics_(&diagnostics), tokens_(input.tokens, true),
-      hidden_(input, sources) {
-    has_operators_ = std::ranges::count(input.tokens, "operator", &Token::text) > 0;
-}
+      declared_otherwise_(declared_otherwise(input)), hidden_(input, sources) {}
 
 void Walker::note_directives() {
     for (const Directive& directive : input_->directives) {
         const Location at = directive.range.start();
         directives_.try_emplace(directive.next_token, Interruption{"the #" + directive.name, at});
+        if (directive.name == "include" && directive.included_file < 0) has_unread_headers_ = true;
         if (directive.name != "pragma") continue;
         std::vector<std::string_view> words = words_in(sources_->text(directive.range));
         words.resize(3);
@@ -169,6 +168,10 @@ std::size_t Walker::controlled(std::size_t keyword, Span rest) {
         } else {
             const auto declared = declare_plain({inside.first, tokens_.find(inside, ";")});
             is_harmless = is_harmless && note_header(declared, inside);
+            // After a first statement, the condition may be a declaration too.
+            const Span condition{tokens_.find(inside, ";") + 1, inside.end};
+            if (!tokens_[keyword].is("for") && tokens_.find(condition, "=") < inside.end)
+                declare_plain(condition);
         }
         scan(inside);
         header = tokens_.after(header);
@@ -201,6 +204,7 @@ std::optional<std::size_t> Walker::control(Span rest) {
 std::size_t Walker::control_chain(Span rest) {
     std::size_t at = rest.first;
     const std::string& word = tokens_[at].text;
+    if (word == "try") outline_.functions[function_].may_catch = true;
     const bool is_loop = is_among(word, "for while do");
     if (is_loop) loops_.push_back(at);
     int scopes = 0;
@@ -226,25 +230,26 @@ std::optional<std::size_t> Walker::wrapper(Span rest) {
     if (is_linkage || tokens_[at].is("namespace")) {
         const std::size_t open = tokens_.find({at, rest.end}, "{ ;");
         if (!tokens_[open].is("{")) return {};
-        const bool has_scope = !is_linkage && at == rest.first && open > at + 1;
-        if (has_scope) {
-            scopes_.open(tokens_.inside(open));
-            scopes_.enter(tokens_[open - 1].text);
-        }
+        if (!is_linkage && at == rest.first) return name_space(at, open);
         statements(tokens_.inside(open));
-        if (has_scope) scopes_.close_namespace(tokens_[open - 1].text);
         return tokens_.after(open);
     }
     std::size_t head = at;
     while (tokens_[head].is("template") && tokens_[head + 1].is("<")) {
         const std::size_t close = tokens_.closing_angle(head + 1).value_or(head + 1);
+        for (const Span& parameter : tokens_.split({head + 2, std::max(close, head + 2)})) {
+            if (tokens_.find(parameter, "class typename") == parameter.end)
+                template_values_.push_back({parameter.first, tokens_.find(parameter, "=")});
+        }
         for (; head <= close; ++head) {
             if (is_among(tokens_[head].text, "class typename"))
                 template_parameters_.insert(tokens_[head + 1].text);
         }
     }
     if (head == at) return {};
-    return other_statement({head, rest.end});
+    const std::size_t end = other_statement({head, rest.end});
+    template_values_.clear();
+    return end;
 }
 
 /// A macro from a header that Freshet did not open needs no semicolon before Brook's syntax.
@@ -281,12 +286,8 @@ std::size_t Walker::other_statement(Span rest, bool is_body) {
     const std::size_t at = rest.first;
     // It may give a routine's words other meanings.
     if (tokens_[at].is("using") && !tokens_[at + 1].is("namespace")) is_in_global_function_ = false;
-    if (tokens_[at].is("using") && tokens_[at + 2].is("=")) {
-        const std::string words = tokens_.joined({at + 3, tokens_.find(rest, ";")});
-        const Symbol* named = scopes_.find(words);
-        declare(at + 1, {Symbol::Kind::type, none, scopes_.type_named(words),
-                         named ? named->record : std::nullopt});
-    }
+    if (is_among(tokens_[at].text, "using namespace"))
+        using_statement({at, tokens_.find(rest, ";")});
     // The names of a function come before its body, and those of a struct's typedef after it.
     Span head{at, tokens_.find(rest, "; {")};
     const std::size_t tag = after_attributes(tokens_, tokens_.find(head, "struct class union") + 1);

@@ -2,6 +2,7 @@
 // Everything else is C++ for the user's compiler, and the outline assumes the worst of it.
 #pragma once
 
+#include "frontend/names.h"
 #include "frontend/preprocess/preprocess.h"
 #include "ir/view.h"
 
@@ -99,7 +100,13 @@ struct Argument {
     Kind kind = Kind::unknown;
     int stream = none; ///< that it is, or is a domain of
     bool has_effects = false;
-    bool calls_function = false;
+    bool calls_function = false; ///< or may, for all that Freshet can tell
+    bool is_object = false;      ///< of a class, which may have conversions
+    bool is_sure_stream = false; ///< though perhaps not one that Freshet can follow
+    bool takes_domain = false;
+    /// The rank that what it measures must have, for streamExtent not to throw. 0 if it measures
+    /// nothing, and more than any stream has if that is unknown.
+    int rank_measured = 0;
     std::optional<ir::Type> type = {}; ///< if it is a variable's name and nothing else
     Mentions mentions = {};
     Mentions in_subscripts = {};    ///< those that say where it is, if it is a place
@@ -120,6 +127,7 @@ struct Call {
     /// By the host statements between the call before and this one.
     Mentions mentions_before = {};
     Mentions assigned_before = {}; ///< those of them that may have changed
+    bool follows_effects = false;  ///< they assign or print
     std::optional<ir::View> view = {};
     Location at = {};
     int fused_block = none; ///< that it is in
@@ -129,10 +137,10 @@ struct Call {
     [[nodiscard]] bool is_built_in() const { return view || collective; }
 };
 
-/// A statement that is streamRead, streamWrite or streamPrint of a known stream.
+/// A statement that is streamRead, streamWrite or streamPrint.
 struct Transfer {
     Span statement;
-    int stream = none;
+    int stream = none; ///< if it is known
     int function = none;
 };
 
@@ -140,18 +148,30 @@ struct Function {
     std::string name;
     bool may_jump = false;  ///< by goto, or in code that Freshet did not see
     bool is_lambda = false; ///< inside the function whose name it has
+    bool may_catch = false; ///< so that its own streams outlive an exception
 };
 
 struct KernelText {
     std::string name;
     Span tokens;
+    Names names = {};
+    std::string space = {}; ///< its namespace, as in a::b::
+};
+
+/// Something outside any function or class.
+struct Global {
+    std::string qualified; ///< as C++ names it anywhere
+    std::size_t token = 0;
 };
 
 /// A file-scope declaration of something const, or the last explicit value of an enumerator.
 struct Constant {
     Span tokens;
     std::optional<int> enumerator_steps = {};
-    bool is_ambiguous = false; ///< several namespaces define the name
+    std::optional<ir::Type> enumeration = {}; ///< the type that holds its values
+    Names names = {};                         ///< in the two parts below
+    Span own_tokens = {};                     ///< its declarator, or its value
+    Span type_tokens = {};
 };
 
 /// A struct at file scope. In the outline its type has only a name.
@@ -159,6 +179,10 @@ struct Struct {
     Span tokens = {};
     std::vector<Span> members = {}; ///< the declarations of its data
     std::string obstacle = "it is not defined in this file";
+    Names names = {};
+    bool has_private_data = false;
+    /// How many arguments reach a constructor that does not just copy them to the fields, in order.
+    std::set<std::size_t> computing_constructors = {};
 };
 
 /// A variable of a function that could be declared as a stream of one element instead.
@@ -198,14 +222,23 @@ struct Outline {
 
     std::vector<std::size_t> manipulators; ///< where `fixed` is std::fixed, not the type
 
-    // Names at file scope.
+    std::vector<Location> scatter_ops;    ///< where streamScatterOp is called
+    std::set<std::string> host_operators; ///< of a streamGatherOp or streamScatterOp on the host
+    /// The parameters that a call pushes to, and that are copies of the caller's handles.
+    std::set<std::size_t> pushed_parameters;
+    /// A function that no other file of a program can define too. Empty if none is known.
+    std::string first_external;
+
+    // What is declared at file scope, by the keys of Names.
+    std::map<std::string, Global> globals;
+    std::set<std::string> shared_names;                   ///< that several of them have
     std::map<std::string, Struct> structs;                ///< by their types' names
     std::map<std::string, std::optional<ir::Type>> types; ///< empty for pointers and the like
     std::map<std::string, Constant> constants;
     std::set<std::string> variables;
     std::set<std::string> function_names;
 
-    /// The struct that a word names, if it does.
+    /// The struct that a key names, if it does.
     [[nodiscard]] const std::pair<const std::string, Struct>*
     struct_named(const std::string& word) const;
 };

@@ -7,8 +7,29 @@
 
 namespace freshet::host {
 
+/// As much of a C++ type as tells whether using a value can run the user's code.
+struct Form {
+    enum class Kind : std::uint8_t { unknown, number, enumeration, vector, object, stream };
+
+    Kind kind = Kind::unknown;
+    int depth = 0;             ///< of the arrays, pointers and containers around it
+    bool is_contained = false; ///< one of those is a std::vector or a std::array
+    std::size_t owner = 0;     ///< the brace that opens its class, or a namespace. 0 if none does
+
+    [[nodiscard]] bool is(Kind wanted) const { return kind == wanted && depth == 0; }
+};
+
 struct Symbol {
-    enum class Kind : std::uint8_t { stream, variable, array, function, kernel, type, other };
+    enum class Kind : std::uint8_t {
+        stream,
+        variable,
+        array,
+        function,
+        kernel,
+        type,
+        space,
+        other
+    };
 
     Kind kind = Kind::other;
     int stream = none;
@@ -19,9 +40,12 @@ struct Symbol {
     std::bitset<64> rivals = {};
     std::optional<ir::Type> holds = {}; ///< if a variable
     std::optional<int> value = {};      ///< if a constant
+    Form form = {};                     ///< of a variable, or of what a type declares
     bool is_reference = false;
     bool is_volatile = false;
+    bool is_parameter = false;
     std::size_t token = 0; ///< that declares it
+    std::string key = {};  ///< if it is declared at file scope
 };
 
 class Scopes {
@@ -31,22 +55,48 @@ public:
     [[nodiscard]] Span innermost() const { return open_.back().span; }
     [[nodiscard]] std::size_t depth() const { return open_.size(); }
 
-    void close_class(const std::string& name, std::vector<std::string> bases);
-    /// Its names stay visible where nothing else has them, since a using directive may say so.
-    void close_namespace(const std::string& name);
-    /// Makes the members of a class or a namespace visible until the innermost scope closes.
-    void enter(const std::string& owner);
+    // A class or a namespace is known by the token that first opens it: a brace, or the :: in a::b.
+
+    void open_namespace(const std::string& name, std::size_t brace, Span inside);
+    /// Its names stay within reach of find(), since an unseen using directive may say so.
+    void close_namespace();
+    /// The open namespaces, as in a::b::.
+    [[nodiscard]] std::string path() const;
+    void close_class(const std::string& name, std::size_t brace, std::vector<std::size_t> bases);
+    /// The class or namespace that the word names. 0 if there is none.
+    [[nodiscard]] std::size_t owner_named(const std::string& word) const;
+    /// Makes its members visible until the innermost scope closes. With 0, they are unknown.
+    void enter(std::size_t owner);
+    /// As a using directive does.
+    void nominate(std::size_t space);
 
     void declare(const std::string& name, Symbol symbol);
+    /// Its best guess, which is good enough to find streams and kernels by.
     [[nodiscard]] const Symbol* find(const std::string& name) const;
+    /// What C++ would find among the declarations so far.
+    [[nodiscard]] const Symbol* find_visible(const std::string& name) const;
+    /// The same, unless a member of a class that Freshet has not seen may hide it.
+    [[nodiscard]] const Symbol* find_surely(const std::string& name) const;
+    /// Of the innermost scope, or of an earlier part of its namespace.
+    [[nodiscard]] const Symbol* find_own(const std::string& name) const;
+    /// Of a name that may be qualified, with spaces between its tokens.
+    [[nodiscard]] const Symbol* find_qualified(const std::string& words) const;
+    /// With `owner` 0, of the global namespace.
+    [[nodiscard]] const Symbol* member(std::size_t owner, const std::string& name) const;
+    /// Of the class whose function this is.
+    [[nodiscard]] const Symbol* own_member(const std::string& name) const;
     [[nodiscard]] bool is(const std::string& name, Symbol::Kind kind) const;
     /// The Brook type that the words name, directly or through a typedef.
     [[nodiscard]] std::optional<ir::Type> type_named(const std::string& words) const;
+
+    /// The names that are declared from now on are members of the class that is being read.
+    void mark_as_class() { open_.back().is_class = true; }
 
 private:
     struct Scope {
         Span span;
         std::vector<std::string> names;
+        bool is_class = false;
     };
     struct Meaning {
         std::size_t depth;
@@ -54,35 +104,30 @@ private:
     };
     struct Owner {
         std::map<std::string, Symbol> members;
-        std::vector<std::string> bases;
+        std::vector<std::size_t> bases; ///< or the namespaces that it nominates
+        bool is_class = false;
     };
     struct Entry {
         std::size_t depth;
-        const Owner* owner;
+        std::size_t owner;
     };
+    struct Space {
+        std::string name;
+        std::size_t brace;
+        std::size_t depth;
+    };
+
+    [[nodiscard]] std::vector<std::size_t> with_bases(std::size_t owner) const;
+    /// And the depth at which it was found.
+    [[nodiscard]] std::pair<const Symbol*, std::size_t> look_up(const std::string& name) const;
 
     std::vector<Scope> open_;
     std::map<std::string, std::vector<Meaning>> meanings_;
-    std::map<std::string, Owner> owners_;
+    std::map<std::size_t, Owner> owners_;
+    std::map<std::string, std::size_t> classes_; ///< the latest of each name, wherever it is
     std::vector<Entry> entered_;
+    std::vector<Space> spaces_;
     std::map<std::string, Symbol> in_namespaces_;
 };
-
-/// A C++ declaration of anything but streams.
-struct PlainDeclaration {
-    struct Name {
-        std::size_t token;
-        Symbol symbol;
-    };
-    std::vector<Name> names;
-    bool is_const = false;
-    bool has_brook_type = false;
-    bool has_record = false;
-};
-
-/// Empty unless `span` looks like one. `float x(3)` is a function unless `is_local`.
-/// `record` is the struct that it defines.
-PlainDeclaration plain_declaration(const Tokens& tokens, Span span, const Scopes& scopes,
-                                   bool is_local, std::optional<ir::Type> record);
 
 } // namespace freshet::host

@@ -52,6 +52,7 @@ Tokens::Tokens(const std::vector<Token>& tokens, bool must_balance)
     std::iota(partners_.begin(), partners_.end(), 0);
     std::vector<std::size_t> open;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
+        has_operator_functions_ = has_operator_functions_ || tokens[at].is("operator");
         if (bracket_number(tokens[at], openers) != std::string_view::npos) open.push_back(at);
         if (must_balance && std::ssize(open) > limits::nesting) {
             fail(tokens[at].location(), "nesting-limit", "brackets are nested more than {} deep",

@@ -22,6 +22,9 @@ public:
     }
     [[nodiscard]] std::size_t size() const { return tokens_->size(); }
 
+    /// Whether the file overloads any operator.
+    [[nodiscard]] bool has_operator_functions() const { return has_operator_functions_; }
+
     [[nodiscard]] std::size_t partner(std::size_t at) const {
         return at < size() ? partners_[at] : at;
     }
@@ -46,6 +49,7 @@ private:
     const std::vector<Token>* tokens_;
     std::vector<std::size_t> partners_;
     Token past_end_;
+    bool has_operator_functions_ = false;
 };
 
 /// Whether a word that Freshet does not know is spelt as macros are.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "frontend/host/escapes.h"
+#include "frontend/host/plain_declarations.h"
 #include "frontend/host/routines.h"
-#include "frontend/host/scopes.h"
 
 #include <functional>
 
@@ -20,6 +20,7 @@ private:
     struct Body {
         std::optional<std::size_t> parameters;
         std::size_t open;
+        std::vector<Span> template_values = {};
     };
     /// How long some lists were when a function began.
     struct Tally {
@@ -49,7 +50,10 @@ private:
     bool note_expression(Span span);
     bool note_output(Span span);
     bool note_header(const PlainDeclaration& declared, Span inside);
+    /// Whether it surely runs none of the user's code, and sees no stream.
     [[nodiscard]] bool is_plain(Span expression) const;
+    /// And changes nothing.
+    [[nodiscard]] bool is_inert(Span expression) const;
 
     // locals.cpp
     void note_plain_locals(const PlainDeclaration& declared, Span span);
@@ -78,8 +82,11 @@ private:
     [[nodiscard]] std::optional<std::size_t> body_after(std::size_t open, std::size_t end,
                                                         bool may_be_declared) const;
     [[nodiscard]] std::size_t name_before(std::size_t parameters) const;
-    void function(const Body& body);
+    void function(Body body);
     void read_function(const Body& body);
+    void declare_parameters(const Body& body, const Function& function);
+    void declare_captures(std::size_t close);
+    void note_external(std::size_t name);
 
     // declarations.cpp
     std::size_t kernel(std::size_t first, std::size_t name);
@@ -88,10 +95,16 @@ private:
                    bool is_parameter);
     [[nodiscard]] std::string shape_key(Span extents) const;
     PlainDeclaration declare_plain(Span span);
-    void add_constant(const std::string& name, const Constant& constant);
-    void declare(std::size_t name, const Symbol& symbol);
+    void declare(std::size_t name, Symbol symbol);
     void declare_function(std::size_t name);
-    void enumerators(std::size_t open, bool is_scoped);
+    void enumeration(std::size_t key, std::size_t open);
+
+    // namespaces.cpp
+    std::size_t name_space(std::size_t keyword, std::size_t open);
+    void using_statement(Span statement);
+    /// For something that is declared at file scope, or in the scoped enum `within`.
+    std::string add_global(std::size_t name, const std::string& within = {});
+    [[nodiscard]] Names names_in(Span span) const;
 
     // structs.cpp
     /// The struct that a declaration at file scope defines, or first mentions.
@@ -117,13 +130,14 @@ private:
     [[nodiscard]] std::optional<ir::Type> element_of(const Argument& argument) const;
     [[nodiscard]] bool can_be_moved(Span arguments) const;
     bool kernel_call(Span statement, bool is_body);
+    [[nodiscard]] bool may_mean_other_function(const Call& call) const;
+    void note_pushed_parameters(std::size_t kernel);
     void add_call(Call call, bool is_body);
     bool stream_operation(Span statement);
     std::vector<Argument> arguments(std::size_t open) const;
     void follow(const Argument& argument);
     void mention(std::size_t word);
     void mention_kernel(std::size_t word);
-    [[nodiscard]] bool is_inert(Span expression) const;
     [[nodiscard]] std::optional<std::size_t> directive_in(std::size_t first,
                                                           std::size_t last) const;
     void end_run(std::string_view cause, std::size_t token);
@@ -138,7 +152,8 @@ private:
     struct KernelFacts {
         std::size_t parameters;
         bool is_reduction;
-        std::set<std::size_t> pushed = {}; ///< its vout parameters
+        std::set<std::size_t> pushed = {};  ///< its vout parameters
+        std::set<std::size_t> structs = {}; ///< and those of a struct's type
     };
 
     const Preprocessed* input_;
@@ -156,6 +171,10 @@ private:
     /// Those where what it sees may govern one statement, as an `if` does.
     std::set<std::size_t> may_be_governed_;
     std::set<std::string> template_parameters_;
+    std::vector<Span> template_values_; ///< the other parameters, for the next function or class
+    std::set<std::string> declared_otherwise_;
+    int anonymous_namespaces_ = 0;
+    bool has_unread_headers_ = false;
     /// A class's functions are read after the rest of it, because they see all its members.
     std::vector<Body> methods_;
 
@@ -168,10 +187,10 @@ private:
     int epoch_ = 0;
     std::string separator_ = "nothing";
     std::set<std::string> words_in_run_;
-    Mentions mentions_;                            ///< since the last call
-    Mentions assigned_;                            ///< among those
-    int effects_ = 0;                              ///< calls, and statements that are not harmless
-    bool has_operators_ = false;                   ///< of the user's own
+    Mentions mentions_;        ///< since the last call
+    Mentions assigned_;        ///< among those
+    int effects_ = 0;          ///< calls, and statements that are not harmless
+    bool has_effects_ = false; ///< the statements since the last call assign or print
     std::map<std::size_t, Location> fuse_pragmas_; ///< by the next token
     int fused_block_ = none;
 
