@@ -42,6 +42,14 @@ SHUFFLE(down, 31)
 template <typename T>
 __device__ T atomicAdd(T* place, T value) { return __atomic_fetch_add(place, value, __ATOMIC_RELAXED); }
 template <typename T>
+__device__ T atomicAnd(T* place, T value) { return __atomic_fetch_and(place, value, __ATOMIC_RELAXED); }
+template <typename T>
+__device__ T atomicOr(T* place, T value) { return __atomic_fetch_or(place, value, __ATOMIC_RELAXED); }
+template <typename T>
+__device__ T atomicXor(T* place, T value) { return __atomic_fetch_xor(place, value, __ATOMIC_RELAXED); }
+template <typename T>
+__device__ T atomicCAS(T* place, T expected, T value) { return __sync_val_compare_and_swap(place, expected, value); }
+template <typename T>
 __device__ T atomicMax(T* place, T value) { return __atomic_fetch_max(place, value, __ATOMIC_RELAXED); }
 template <typename T>
 __device__ T atomicMin(T* place, T value) { return __atomic_fetch_min(place, value, __ATOMIC_RELAXED); }

@@ -195,6 +195,53 @@ __device__ T awaited(volatile unsigned long long* board, Index at, T value) {
 }
 )";
 
+constexpr std::string_view opencl_replace = R"(
+// Stores `wanted` if the place still has the bits of `seen`. Otherwise `seen` gets what it has.
+static bool atomic_replace_{0}(__global {0}* place, {0}* seen, {0} wanted) {{
+    const {1} expected = as_{1}(*seen);
+    const {1} found = {2}((volatile __global {1}*)place, expected, as_{1}(wanted));
+    *seen = as_{0}(found);
+    return found == expected;
+}}
+)";
+
+constexpr std::string_view opencl_replace_part = R"(
+// Stores `wanted` if the place still has `seen`, which otherwise gets what it has. Only whole words
+// can be exchanged.
+static bool atomic_replace_{0}(__global {0}* place, {0}* seen, {0} wanted) {{
+    const size_t at = (size_t)place % 4 / sizeof({0});
+    volatile __global uint* word = (volatile __global uint*)(place - at);
+    union {{
+        uint whole;
+        {0} parts[4 / sizeof({0})];
+    }} bits;
+    const uint expected = bits.whole = atomic_or(word, 0);
+    if (bits.parts[at] != *seen) {{
+        *seen = bits.parts[at];
+        return false;
+    }}
+    bits.parts[at] = wanted;
+    return atomic_cmpxchg(word, expected, bits.whole) == expected;
+}}
+)";
+
+constexpr std::string_view cuda_replace = R"(
+// Stores `wanted` if the place still has the bits of `seen`. Otherwise `seen` gets what it has.
+template <typename T>
+__device__ bool {0}(T* place, T* seen, T wanted) {{
+    using Word = {1};
+    const size_t at = sizeof(T) < sizeof(Word) ? (size_t)place % sizeof(Word) : 0;
+    Word* word = (Word*)((char*)place - at);
+    Word expected = sizeof(T) < sizeof(Word) ? *(volatile Word*)word : 0;
+    memcpy((char*)&expected + at, seen, sizeof(T));
+    Word changed = expected;
+    memcpy((char*)&changed + at, &wanted, sizeof(T));
+    const Word found = atomicCAS(word, expected, changed);
+    memcpy(seen, (const char*)&found + at, sizeof(T));
+    return found == expected;
+}}
+)";
+
 bool calls(const Contents& contents, const std::string& function) {
     const auto next = contents.patterns.lower_bound(function + "(");
     return next != contents.patterns.end() && next->starts_with(function + "(");
@@ -230,6 +277,26 @@ std::string opencl_lane_math(const Contents& contents) {
         text, built_ins);
 }
 
+std::string opencl_replacements(const Contents& contents) {
+    std::string text;
+    const auto is_used = [&](const std::string& type) {
+        return calls(contents, "atomic_replace_" + type);
+    };
+    for (const std::string type : {"char", "uchar", "short", "ushort"}) {
+        if (is_used(type)) text += fmt::format(opencl_replace_part, type);
+    }
+    for (const std::string type : {"int", "uint", "float"}) {
+        if (is_used(type)) text += fmt::format(opencl_replace, type, "uint", "atomic_cmpxchg");
+    }
+    std::string wide;
+    for (const std::string type : {"long", "ulong", "double"}) {
+        if (is_used(type)) wide += fmt::format(opencl_replace, type, "ulong", "atom_cmpxchg");
+    }
+    return wide.empty()
+               ? text
+               : text + "\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" + wide;
+}
+
 } // namespace
 
 std::string primitives_for(const Contents& contents, Target target) {
@@ -240,6 +307,10 @@ std::string primitives_for(const Contents& contents, Target target) {
         if (loads) text += cuda_load_items;
         if (stores) text += cuda_store_items;
         if (calls(contents, "publish")) text += cuda_board;
+        if (calls(contents, "atomic_replace"))
+            text += fmt::format(cuda_replace, "atomic_replace", "unsigned");
+        if (calls(contents, "atomic_replace_long"))
+            text += fmt::format(cuda_replace, "atomic_replace_long", "unsigned long long");
     }
     if (target != Target::opencl) return text;
     if (loads || stores) text += opencl_items;
@@ -254,7 +325,7 @@ std::string primitives_for(const Contents& contents, Target target) {
     for (const std::string type : {"uint", "ulong", "float", "double"}) {
         if (calls(contents, "prefix_sums_" + type)) text += fmt::format(opencl_prefix_sums, type);
     }
-    return text + math;
+    return text + opencl_replacements(contents) + math;
 }
 
 } // namespace freshet::emit

@@ -15,15 +15,19 @@ Context* sound_tree(const Parser& parser) {
 }
 
 /// Leaves out the statements that have errors. Empty if there is one before the body.
-std::optional<syntax::Function> parse_kernel(host::Span span, const Preprocessed& input,
+std::optional<syntax::Function> parse_kernel(const host::KernelText& kernel,
+                                             const Preprocessed& input,
                                              const host::Outline& outline, const Sources& sources,
                                              const Comments& comments, Diagnostics& diagnostics) {
-    const Parser parser(input.tokens, span, outline, sources, Parser::Rule::function);
+    const Parser parser(input.tokens, kernel.tokens, kernel.names, outline, sources,
+                        Parser::Rule::function);
     for (const Parser::Mistake& mistake : parser.mistakes()) diagnostics.error(mistake.error);
     auto* const tree = parser.tree<Grammar::FunctionContext>();
     if (!tree) return {};
     std::vector<Parser::Mistake> mistakes;
     syntax::Function function = build_tree(tree, input, comments, mistakes);
+    function.names = kernel.names;
+    function.space = kernel.space;
     // A pointer's uses follow from its declaration, and a label from its goto.
     std::set<std::string> said;
     for (const Parser::Mistake& mistake : mistakes) {
@@ -46,32 +50,33 @@ void parse_constant(const std::string& name, const Preprocessed& input,
     const host::Constant& found = outline.constants.at(name);
     syntax::Constant& constant = unit.constants[name];
     constant.steps = found.enumerator_steps.value_or(0);
-    if (found.is_ambiguous) {
-        constant.obstacle =
-            InputError({}, "unusable-constant", "several namespaces have one of this name");
-        return;
-    }
     if (found.tokens.is_empty()) return;
     try {
         if (found.enumerator_steps) {
-            const Parser parser(input.tokens, found.tokens, outline, sources,
+            const Parser parser(input.tokens, found.tokens, found.names, outline, sources,
                                 Parser::Rule::expression);
             constant.base =
                 build_tree(sound_tree<Grammar::ExpressionContext>(parser), input, comments);
             return;
         }
-        const Parser parser(input.tokens, found.tokens, outline, sources,
+        const Parser parser(input.tokens, found.tokens, found.names, outline, sources,
                             Parser::Rule::declaration);
         syntax::Declaration all =
             build_tree(sound_tree<Grammar::DeclarationContext>(parser), input, comments);
         constant.obstacle =
             InputError(all.type.at, "unusable-constant", "it is not a plain variable");
+        // They share a namespace, and so their keys are their names, or else start alike.
+        const std::string& qualified = outline.globals.at(name).qualified;
+        const std::string space = qualified.substr(0, qualified.rfind(':') + 1);
         for (syntax::Declarator& each : all.declarators) {
-            const auto own = outline.constants.find(each.name);
-            if (own == outline.constants.end() || own->second.tokens.first != found.tokens.first) {
-                continue;
+            for (const std::string& key : {each.name, space + each.name, "::" + each.name}) {
+                const auto own = outline.constants.find(key);
+                if (own == outline.constants.end() ||
+                    own->second.tokens.first != found.tokens.first)
+                    continue;
+                unit.constants[key] = {{{all.storage, all.type, {std::move(each)}}}};
+                break;
             }
-            unit.constants[own->first] = {{{all.storage, all.type, {std::move(each)}}}};
         }
     } catch (const InputError& error) {
         constant.obstacle = error;
@@ -99,7 +104,8 @@ syntax::Struct parse_struct(const std::string& name, const Preprocessed& input,
     try {
         if (!found.obstacle.empty()) fail({}, "unusable-struct", "{}", found.obstacle);
         for (const host::Span& member : found.members) {
-            const Parser parser(input.tokens, member, outline, sources, Parser::Rule::declaration);
+            const Parser parser(input.tokens, member, found.names, outline, sources,
+                                Parser::Rule::declaration);
             result.members.push_back(
                 build_tree(sound_tree<Grammar::DeclarationContext>(parser), input, comments));
             qualify(result.members.back(), name, outline);
@@ -116,18 +122,18 @@ syntax::Unit parse(const Preprocessed& input, const host::Outline& outline, cons
                    Diagnostics& diagnostics) {
     const Comments comments(input, sources);
     syntax::Unit unit;
-    std::vector<host::Span> unsearched;
+    std::vector<std::pair<host::Span, const Names*>> unsearched;
     for (const host::KernelText& kernel : outline.kernels) {
         std::optional<syntax::Function> function;
         diagnostics.reporting([&] {
-            function = parse_kernel(kernel.tokens, input, outline, sources, comments, diagnostics);
+            function = parse_kernel(kernel, input, outline, sources, comments, diagnostics);
         });
         if (!function) {
             unit.lost_functions.insert(kernel.name);
             continue;
         }
         unit.functions.push_back(std::move(*function));
-        unsearched.push_back(kernel.tokens);
+        unsearched.emplace_back(kernel.tokens, &kernel.names);
     }
     const auto add_struct = [&](const std::string& word) {
         for (std::vector waiting{word}; !waiting.empty();) {
@@ -136,8 +142,11 @@ syntax::Unit parse(const Preprocessed& input, const host::Outline& outline, cons
             if (!record || unit.structs.contains(record->first)) continue;
             const syntax::Struct& made = unit.structs[record->first] =
                 parse_struct(record->first, input, outline, sources, comments);
-            for (const auto& member : made.members) waiting.push_back(member.type.spelling);
-            std::ranges::copy(record->second.members, std::back_inserter(unsearched));
+            const Names& names = record->second.names;
+            for (const auto& member : made.members)
+                waiting.push_back(names.key_of(member.type.spelling));
+            for (const host::Span& member : record->second.members)
+                unsearched.emplace_back(member, &names);
         }
     };
     // A stream operator moves elements that no kernel may name.
@@ -147,18 +156,19 @@ syntax::Unit parse(const Preprocessed& input, const host::Outline& outline, cons
         if (element.is_block()) element = ir::Type(element.record->fields[0].type);
         if (element.record) add_struct(name_of(element));
     }
-    std::set<std::size_t> searched;
+    std::set<std::string> searched;
     while (!unsearched.empty()) {
-        const host::Span span = unsearched.back();
+        const auto [span, names] = unsearched.back();
         unsearched.pop_back();
         for (std::size_t at = span.first; at < span.end; ++at) {
-            if (outline.struct_named(input.tokens[at].text)) add_struct(input.tokens[at].text);
-            const auto found = outline.constants.find(input.tokens[at].text);
-            if (found == outline.constants.end() || unit.constants.contains(found->first)) continue;
-            parse_constant(found->first, input, outline, sources, comments, unit);
-            if (searched.insert(found->second.tokens.first).second) {
-                unsearched.push_back(found->second.tokens);
-            }
+            const std::string& key = names->key_of(input.tokens[at].text);
+            if (outline.struct_named(key)) add_struct(key);
+            const auto found = outline.constants.find(key);
+            if (found == outline.constants.end() || !searched.insert(key).second) continue;
+            if (!unit.constants.contains(key))
+                parse_constant(key, input, outline, sources, comments, unit);
+            unsearched.emplace_back(found->second.own_tokens, &found->second.names);
+            unsearched.emplace_back(found->second.type_tokens, &found->second.names);
         }
     }
     return unit;

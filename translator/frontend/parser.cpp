@@ -35,8 +35,8 @@ private:
 /// Decides which identifiers name types. C's grammar cannot be parsed without knowing.
 class TypeNames {
 public:
-    TypeNames(const host::Outline& outline, bool has_parameters)
-        : outline_(&outline), has_parameters_(has_parameters) {}
+    TypeNames(const host::Outline& outline, const Names& names, bool has_parameters)
+        : outline_(&outline), names_(&names), has_parameters_(has_parameters) {}
 
     [[nodiscard]] bool is_type(const Token& token) const {
         if (token.lexer_type != Grammar::IDENTIFIER) return token.lexer_type == Grammar::TYPE_WORD;
@@ -44,7 +44,7 @@ public:
         if (declared != meanings_.end() && !declared->second.empty()) {
             return declared->second.back();
         }
-        return outline_->types.contains(token.text) || ir::type_named(token.text);
+        return outline_->types.contains(names_->key_of(token.text)) || ir::type_named(token.text);
     }
 
     /// Takes the tokens in order. `previous` is the type that the last was given.
@@ -82,6 +82,7 @@ private:
     }
 
     const host::Outline* outline_;
+    const Names* names_;
     bool has_parameters_;
     std::map<std::string, std::vector<bool>> meanings_; ///< whether each is a type, innermost last
     std::vector<std::vector<std::string>> scopes_{1};
@@ -129,10 +130,10 @@ std::vector<std::size_t> positions_in(const std::vector<Token>& tokens, host::Sp
 
 } // namespace
 
-Parser::Parser(const std::vector<Token>& tokens, host::Span span, const host::Outline& outline,
-               const Sources& sources, Rule rule)
+Parser::Parser(const std::vector<Token>& tokens, host::Span span, const Names& names,
+               const host::Outline& outline, const Sources& sources, Rule rule)
     : Parser(tokens, outline, sources) {
-    const std::vector<Terminal> terminals = terminals_of(span, outline, rule);
+    const std::vector<Terminal> terminals = terminals_of(span, names, rule);
     for (const Fault& fault : attempt(terminals, rule)) {
         // Only the statement is parsed again, so that the cost does not grow with the kernel.
         constexpr std::size_t lookahead = 4;
@@ -150,11 +151,11 @@ Parser::Parser(const std::vector<Token>& tokens, host::Span span, const host::Ou
     }
 }
 
-std::vector<Parser::Terminal> Parser::terminals_of(host::Span span, const host::Outline& outline,
+std::vector<Parser::Terminal> Parser::terminals_of(host::Span span, const Names& names,
                                                    Rule rule) const {
     const std::vector<Token>& tokens = *tokens_;
     std::vector<Terminal> terminals;
-    TypeNames type_names(outline, rule == Rule::function);
+    TypeNames type_names(*outline_, names, rule == Rule::function);
     const bool is_host_code = rule != Rule::function;
     std::set<std::size_t> definitions;
     const std::vector<std::size_t> positions =

@@ -11,8 +11,8 @@ public:
     enum class Rule : std::uint8_t { function, statement, declaration, expression };
 
     /// A token's start index is its position among all of `tokens`.
-    Parser(const std::vector<Token>& tokens, host::Span span, const host::Outline& outline,
-           const Sources& sources, Rule rule);
+    Parser(const std::vector<Token>& tokens, host::Span span, const Names& names,
+           const host::Outline& outline, const Sources& sources, Rule rule);
 
     struct Mistake {
         InputError error;
@@ -38,7 +38,7 @@ private:
     };
 
     /// Gives each token the type that it has where it stands.
-    [[nodiscard]] std::vector<Terminal> terminals_of(host::Span span, const host::Outline& outline,
+    [[nodiscard]] std::vector<Terminal> terminals_of(host::Span span, const Names& names,
                                                      Rule rule) const;
     std::vector<Fault> attempt(const std::vector<Terminal>& terminals, Rule rule);
     /// Throws the InputError that best explains why the terminal at `fault` does not fit.

@@ -1,6 +1,7 @@
 // The syntax tree of kernels, and of the file-scope constants that they use.
 #pragma once
 
+#include "frontend/names.h"
 #include "support/diagnostics.h"
 
 #include <cstdint>
@@ -104,6 +105,8 @@ struct Function {
     std::optional<std::set<std::string>> lost_words = {};
     std::optional<Expression> attribute = {}; ///< a call
     bool is_static = false;
+    Names names = {};
+    std::string space = {}; ///< its namespace, as in a::b::
 };
 
 struct Constant {
@@ -122,7 +125,7 @@ struct Struct {
 
 struct Unit {
     std::vector<Function> functions;
-    std::map<std::string, Constant> constants;
+    std::map<std::string, Constant> constants; ///< by the keys of Names, as the structs are
     std::map<std::string, Struct> structs;
     std::set<std::string> lost_functions; ///< left out for an error before the body
 };

@@ -32,18 +32,27 @@ Value add_parameter(Function& kernel, std::string name, const Type& type, Role r
     return kernel.parameters.back().variable;
 }
 
-void write_scan(Function& kernel, const Collective& scan) {
+void hand_over(Writer& out, const Value& handed, const Value& source, const Collective& collective,
+               const Module& module) {
+    if (collective.operand_function.empty()) return out.assign(handed, source);
+    const Function& function = module[collective.operand_function];
+    const bool takes_first = function.parameters[0].role == Role::input;
+    out.evaluate(call(function, {takes_first ? source : handed, takes_first ? handed : source}));
+}
+
+void write_scan(Function& kernel, const Collective& scan, const Module& module) {
     const Type& type = scan.element;
     const Value destination = add_parameter(kernel, "destination", type, Role::output);
     const Value source = add_parameter(kernel, "source", type, Role::input);
     if (scan.kind == CollectiveKind::exclusive_scan)
         add_parameter(kernel, "first", type, Role::constant);
     Writer out(kernel.body);
-    out.assign(add_parameter(kernel, "operand", type, Role::output, Handed::value), source);
+    hand_over(out, add_parameter(kernel, "operand", type, Role::output, Handed::value), source,
+              scan, module);
     out.assign(destination, add_parameter(kernel, "scanned", type, Role::input, Handed::scanned));
 }
 
-void write_indexed(Function& kernel, const Collective& collective) {
+void write_indexed(Function& kernel, const Collective& collective, const Module& module) {
     const Type& type = collective.element;
     const bool scatters = collective.kind == CollectiveKind::scatter;
     add_parameter(kernel, "destination", type, Role::destination);
@@ -53,7 +62,8 @@ void write_indexed(Function& kernel, const Collective& collective) {
     Writer out(kernel.body);
     out.assign(add_parameter(kernel, "where", index->type, Role::output, Handed::index), index);
     if (scatters)
-        out.assign(add_parameter(kernel, "what", type, Role::output, Handed::value), source);
+        hand_over(out, add_parameter(kernel, "what", type, Role::output, Handed::value), source,
+                  collective, module);
 }
 
 } // namespace
@@ -79,18 +89,18 @@ std::string kernel_name(const Collective& collective) {
                        text(collective.index), collective.op);
 }
 
-Function collective_kernel(const Collective& collective) {
+Function collective_kernel(const Collective& collective, const Module& module) {
     Function kernel{kernel_name(collective)};
     kernel.is_static = true;
     kernel.collective = collective;
     if (collective.is_scan()) {
-        write_scan(kernel, collective);
+        write_scan(kernel, collective, module);
     } else if (collective.kind == CollectiveKind::sort) {
         add_parameter(kernel, "keys", collective.index, Role::scatter);
         if (!collective.element.is_void())
             add_parameter(kernel, "values", collective.element, Role::scatter);
     } else {
-        write_indexed(kernel, collective);
+        write_indexed(kernel, collective, module);
     }
     return kernel;
 }

@@ -34,6 +34,7 @@ struct Collective {
     Type element = {};   ///< void for a sort of keys alone
     Type index = {};     ///< or a sort's keys
     std::string op = {}; ///< a reduce function. With none, the later value replaces the earlier
+    std::string operand_function = {}; ///< that each value goes through first
 
     [[nodiscard]] bool is_scan() const { return kind <= Kind::exclusive_scan; }
     /// Whether it is a statement of the language, and not a kernel of the user's.
@@ -50,7 +51,7 @@ std::string word_of(const Collective& collective);
 std::string kernel_name(const Collective& collective);
 
 /// Its declared parameters are the call's arguments, without the operator.
-Function collective_kernel(const Collective& collective);
+Function collective_kernel(const Collective& collective, const Module& module);
 
 /// The name of a reduce function that Freshet writes: ".add", ".multiply", ".increment" or
 /// ".any_kept", and the type.

@@ -26,6 +26,7 @@ struct Variable {
     bool is_read_only = false;        ///< of a buffer, or an array that is a parameter
     std::string suffix = {};          ///< tells it from another of the same name
     bool is_tile = false;             ///< a gather or a buffer that is a group's shared array
+    bool is_replaced_value = false;   ///< what an atomic assignment expects its place to hold
 
     /// An array is passed by reference without saying so.
     [[nodiscard]] bool is_scalar_reference() const {

@@ -21,7 +21,14 @@ struct Declare {
     bool is_const = false;
 };
 struct Assign {
-    enum class Style : std::uint8_t { plain, compound, increment };
+    enum class Style : std::uint8_t {
+        plain,
+        compound,
+        increment,
+        /// Of a scalar in a scatter. The value is made from a variable that `is_replaced_value` and
+        /// was read from the place. If another thread has got in between, it is read again.
+        atomic,
+    };
     Expr place;
     Expr value;
     Style style = Style::plain; ///< how to print it, if `value` is still `place op something`
@@ -140,6 +147,9 @@ struct Function {
     bool is_static = false;
     bool is_external = false; ///< another file has its body
     std::optional<Collective> collective = {};
+    /// A reduce function that transforms its operands is launched as these two.
+    std::string operand_function = {};
+    std::string combiner = {};
     std::string launch = {}; ///< that an entry point belongs to, unless several share it
 
     [[nodiscard]] bool is_reduction() const;
@@ -159,6 +169,9 @@ public:
     Function& add(Function function);
     [[nodiscard]] const Function* find(const std::string& name) const;
     [[nodiscard]] const Function& operator[](const std::string& name) const;
+    [[nodiscard]] Function& edit(const std::string& name) {
+        return functions_[positions_.at(name)];
+    }
 
     /// Visits those that `visit` adds too.
     template <typename Visit>

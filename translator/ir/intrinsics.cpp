@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
 
 namespace freshet::ir {
@@ -15,17 +16,50 @@ Value dot_of(const Value& a, const Value& b) {
     return make(Intrinsic{"dot"}, a->type.component(), {a, b});
 }
 
-Value length_of(const Value& a) { return intrinsic("sqrt", {dot_of(a, a)}); }
+Value plain_length(const Value& v) { return intrinsic("sqrt", {dot_of(v, v)}); }
+
+/// A vector times a power of two, so that its squares neither overflow nor vanish. Any vector of
+/// ordinary size is left as it is.
+struct Scaled {
+    Scaled(Writer& out, const Value& v)
+        : is_float(v->type.scalar == Scalar::f32), squares(out.let("squares", dot_of(v, v))),
+          vector(out.let("scaled", v * factor(1))) {}
+
+    /// With -1, the factor that undoes it.
+    [[nodiscard]] Value factor(int sign) const {
+        const auto power = [&](int for_float, int for_double) {
+            return like(squares, std::ldexp(1.0, is_float ? for_float : for_double));
+        };
+        return choose(
+            greater(squares, power(120, 1000)), power(-70 * sign, -540 * sign),
+            choose(less(squares, power(-100, -900)), power(90 * sign, 620 * sign), power(0, 0)));
+    }
+
+    bool is_float;
+    Value squares;
+    Value vector;
+};
 
 Value clamped(const Value& x, const Value& low, const Value& high) {
     return intrinsic("min", {intrinsic("max", {x, low}), high});
 }
 
 // Unlike fmin and fmax, this form becomes SIMD instructions.
-Value preferring(Operator better, Arguments v) {
+Value preferring(Writer& out, Operator better, Arguments v) {
     Value preferred = choose(binary(better, v[1], v[0]), v[1], v[0]);
-    if (!v[0]->type.is_real()) return preferred;
-    return choose(binary(Operator::not_equal, v[0], v[0]), v[1], preferred);
+    const Type& type = v[0]->type;
+    if (!type.is_real()) return preferred;
+    // Equal numbers have equal bits, but for the signs of zeros.
+    const std::string name = name_of(type);
+    const auto bits = [&](const Value& x) {
+        return make(Intrinsic{name + "_bits"}, {type.bits() == 32 ? Scalar::u32 : Scalar::u64},
+                    {x});
+    };
+    const Operator join = better == Operator::less ? Operator::bit_or : Operator::bit_and;
+    const Value tie = out.let(
+        "tie", make(Intrinsic{name + "_from"}, type, {binary(join, bits(v[0]), bits(v[1]))}));
+    preferred = out.let("better", choose(binary(Operator::not_equal, v[0], v[0]), v[1], preferred));
+    return choose(equal(v[0], v[1]), tie, preferred);
 }
 
 Value across(Operator op, const Value& vector) {
@@ -36,17 +70,29 @@ Value across(Operator op, const Value& vector) {
     return result;
 }
 
-Value define_min(Writer& /*out*/, Arguments v) { return preferring(Operator::less, v); }
-Value define_max(Writer& /*out*/, Arguments v) { return preferring(Operator::greater, v); }
+Value define_min(Writer& out, Arguments v) { return preferring(out, Operator::less, v); }
+Value define_max(Writer& out, Arguments v) { return preferring(out, Operator::greater, v); }
 Value define_any(Writer& /*out*/, Arguments v) { return across(Operator::logical_or, v[0]); }
 Value define_all(Writer& /*out*/, Arguments v) { return across(Operator::logical_and, v[0]); }
 Value define_clamp(Writer& /*out*/, Arguments v) { return clamped(v[0], v[1], v[2]); }
 Value define_lerp(Writer& /*out*/, Arguments v) { return v[0] + v[2] * (v[1] - v[0]); }
 Value define_frac(Writer& /*out*/, Arguments v) { return v[0] - intrinsic("floor", {v[0]}); }
 Value define_rsqrt(Writer& /*out*/, Arguments v) { return 1 / Value(intrinsic("sqrt", {v[0]})); }
-Value define_length(Writer& /*out*/, Arguments v) { return length_of(v[0]); }
-Value define_normalize(Writer& /*out*/, Arguments v) { return v[0] / length_of(v[0]); }
-Value define_distance(Writer& out, Arguments v) { return length_of(out.let("gap", v[0] - v[1])); }
+
+Value define_length(Writer& out, Arguments v) {
+    const Scaled scaled(out, v[0]);
+    return plain_length(scaled.vector) * scaled.factor(-1);
+}
+
+Value define_normalize(Writer& out, Arguments v) {
+    const Scaled scaled(out, v[0]);
+    const Value length = out.let("size", plain_length(scaled.vector));
+    return scaled.vector / choose(equal(length, 0), like(length, 1), length);
+}
+
+Value define_distance(Writer& /*out*/, Arguments v) {
+    return make(Intrinsic{"length"}, v[0]->type.component(), {v[0] - v[1]});
+}
 
 Value define_abs(Writer& /*out*/, Arguments v) {
     return v[0]->type.is_unsigned() ? v[0]
@@ -129,8 +175,8 @@ const std::vector<IntrinsicFacts>& table() {
         {"log10", real, {"x"}, 25, nullptr, "std::log10", "log10", "log10"},
         {"log2", real, {"x"}, 25, nullptr, "std::log2", "log2", "log2"},
         {"logb", real, {"x"}, 10, nullptr, "std::logb", "logb", "logb"},
-        {"max", numeric, {"a", "b"}, 1, define_max, "", "fmax", "fmax"},
-        {"min", numeric, {"a", "b"}, 1, define_min, "", "fmin", "fmin"},
+        {"max", numeric, {"a", "b"}, 1, define_max, "", "", "fmax"},
+        {"min", numeric, {"a", "b"}, 1, define_min, "", "", "fmin"},
         {"normalize", direction, {"v"}, 6, define_normalize},
         {"pow", real, {"x", "y"}, 50, nullptr, "std::pow", "pow", "pow"},
         {"radians", real, {"x"}, 1, define_radians},
@@ -194,6 +240,14 @@ const std::vector<IntrinsicFacts>& table() {
          "",
          "atomic_or(&{0}, {1})",
          "atomicOr(&{0}, {1})"},
+        {"atomic_read",
+         internal,
+         {"place"},
+         1,
+         nullptr,
+         "freshet::cpu::atomic_read(&{0})",
+         "",
+         "{0}"},
         {"atomic_xor",
          internal,
          {"place", "value"},
@@ -226,6 +280,13 @@ const std::vector<IntrinsicFacts>& table() {
          "freshet::cpu::bits_of<std::uint64_t>({0})",
          "as_ulong({0})",
          "__double_as_longlong({0})"},
+        {"double_from",
+         internal,
+         {"bits"},
+         1,
+         nullptr,
+         "freshet::cpu::bits_of<double>({0})",
+         "as_double({0})"},
         {"fetch_lanes",
          internal,
          {"from", "at", "bytes"},
@@ -248,6 +309,13 @@ const std::vector<IntrinsicFacts>& table() {
          "freshet::cpu::bits_of<unsigned>({0})",
          "as_uint({0})",
          "__float_as_uint({0})"},
+        {"float_from",
+         internal,
+         {"bits"},
+         1,
+         nullptr,
+         "freshet::cpu::bits_of<float>({0})",
+         "as_float({0})"},
         {"global_thread",
          internal,
          {},

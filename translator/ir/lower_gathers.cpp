@@ -84,6 +84,10 @@ void guard_scatters(Block& block, const VarMap<Var>& layouts, Module& module) {
     Block result;
     Writer out(result);
     for (Statement& statement : block) {
+        // The atomic assignment that follows is what reads it.
+        auto* declare = statement.as<Declare>();
+        if (declare && declare->variable->is_replaced_value)
+            declare->values = {zero(declare->variable->type)};
         const auto* assign = statement.as<Assign>();
         const Expr element = assign ? scattered_element(assign->place) : nullptr;
         if (!element || element->operands[1]->type == point_type()) {

@@ -27,6 +27,7 @@ translator_parts += {
     'view.cpp',
     'walk.cpp',
     'windows.cpp',
+    'withdraw_lanes.cpp',
   ),
   'ir-checks': files(
     'checks/add_checks.cpp',

@@ -35,6 +35,9 @@ Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>&
 /// Whether such an offset lies within its stream wherever it is worked out.
 bool is_clamped(const Expr& offset);
 
+/// Makes an ordinary loop of each simd loop whose turns may share a local array.
+void withdraw_unproved_lanes(Module& module);
+
 /// Throws std::logic_error, naming `pass`, if the module is ill-formed.
 void validate(const Module& module, std::string_view pass);
 void validate(const Function& function, const Module& module, std::string_view pass);

@@ -1,13 +1,18 @@
 // Each component of a local that only ever holds whole numbers gets an Index twin that is
 // assigned beside it. Subscripts that depend on a position read the twins, and remove_dead_locals
 // then takes whichever of the two is no longer needed.
+//
+// Brook programs often pass a width as a float. Such a constant counts as whole, and a subscript
+// that relies on it tests that before it uses the twins.
 #include "ir/build.h"
 #include "ir/components.h"
 #include "ir/fold.h"
+#include "ir/indexing.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace freshet::ir {
@@ -17,21 +22,34 @@ namespace {
 // is assigned has only one that can change, which rules out doubling in a loop.
 constexpr int most_terms = 64;
 
-struct Twin {
-    std::vector<Expr> sources; ///< every value assigned to the component; null if unknown
-    bool is_const = false;
-    bool is_whole = true;
-    bool has_position = false;
-    int terms = 1;
-    int changing_terms = 1;
-    Var variable;
-};
+// A product that could pass an Index stops at a bound, which leaves room for such a sum.
+constexpr int most_bits = 63;
+constexpr int bounded_bits = 55;
 
 /// What is known of a real that is a whole number.
 struct Sum {
     bool has_position = false;
     int terms = 1;
     int changing_terms = 0;
+    int bits = 31;                    ///< of its largest term
+    std::vector<Expr> constants = {}; ///< the real parameters that must be whole
+
+    void take_in(const Sum& part) {
+        has_position = has_position || part.has_position;
+        bits = std::max(bits, part.bits);
+        for (const Expr& each : part.constants) {
+            const auto is_same = [&](const Expr& known) { return same(known, each); };
+            if (std::ranges::none_of(constants, is_same)) constants.push_back(each);
+        }
+    }
+};
+
+struct Twin {
+    std::vector<Expr> sources; ///< every value assigned to the component; null if unknown
+    bool is_const = false;
+    bool is_whole = true;
+    Sum sum = {false, 1, 1};
+    Var variable;
 };
 
 /// Whether `value` uses `variable` where its twins may come to stand for it.
@@ -47,12 +65,21 @@ bool mentions(const Expr& value, const Var& variable) {
     return indexes_with(value, variable, true);
 }
 
+bool has_gather(const Expr& e) {
+    return e->as<Gather>() || std::ranges::any_of(e->operands, has_gather);
+}
+
 bool is_position(const Expr& e) { return e->type == index_type; }
 
 class Recovery {
 public:
-    void run(Function& function, const Module& module) {
-        collect(function.body, module);
+    explicit Recovery(Module& module) : module_(&module) {}
+
+    void run(Function& function) {
+        for (const Parameter& each : function.parameters) {
+            if (each.role == Role::constant) constants_.insert(each.variable);
+        }
+        collect(function.body, *module_);
         settle();
         rewrite(function.body, [&](const Expr& e) { return with_exact_indices(e); });
         for_each_block(function.body, [&](Block& block) { add_twins(block); });
@@ -93,54 +120,73 @@ private:
             }
             const std::vector<Expr> places = places_written(statement, module);
             for (const Expr& place : places) {
+                constants_.erase(root_of(place));
                 note(place, assign && places.size() == 1 ? assign->value : nullptr);
             }
         });
     }
 
+    [[nodiscard]] bool is_constant(const Expr& e) const {
+        return e->as<Swizzle>() || e->as<Member>() ? is_constant(e->operands[0])
+                                                   : constants_.contains(e->variable());
+    }
+
     std::optional<Sum> sum_of(const Expr& e) {
         if (!e) return {};
         if (const Expr folded = fold(e)) {
-            const double value = folded->as<Literal>()->real;
-            const bool is_in_range = std::abs(value) <= 0x1p32;
-            return is_in_range && value == std::floor(value) ? std::optional(Sum{}) : std::nullopt;
+            const double value = std::abs(folded->as<Literal>()->real);
+            if (!(value <= 0x1p48) || value != std::floor(value)) return {};
+            return Sum{.bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value)))};
         }
-        if (const Twin* twin = twin_of(e)) {
-            if (!twin->is_whole) return {};
-            return Sum{twin->has_position, twin->terms, twin->changing_terms};
-        }
+        if (const Twin* twin = twin_of(e))
+            return twin->is_whole ? std::optional(twin->sum) : std::nullopt;
+        if (is_constant(e)) return Sum{.constants = {e}};
         if (e->as<Convert>()) {
             const Expr& from = e->operands[0];
-            if (is_position(from)) return Sum{true};
-            if (from->type.is_whole() && from->type.bits() <= 32) return Sum{};
+            if (is_position(from)) return Sum{.has_position = true, .bits = 32};
+            if (from->type.is_whole())
+                return Sum{.bits = from->type.bits() > 32 ? bounded_bits : 31};
             return e->type.bits() > from->type.bits() ? sum_of(from) : std::nullopt;
         }
-        if (!e->is(Operator::add) && !e->is(Operator::subtract) && !e->is(Operator::negate)) {
+        const bool multiplies = e->is(Operator::multiply);
+        if (!multiplies && !e->is(Operator::add) && !e->is(Operator::subtract) &&
+            !e->is(Operator::negate))
             return {};
-        }
-        Sum total{false, 0};
+        Sum total{false, multiplies ? 1 : 0, 0, 0};
+        int product_bits = 0;
         for (const Expr& operand : e->operands) {
             const auto part = sum_of(operand);
             if (!part) return {};
-            total.has_position = total.has_position || part->has_position;
-            total.terms += part->terms;
-            total.changing_terms += part->changing_terms;
+            total.take_in(*part);
+            total.terms =
+                multiplies ? std::max(total.terms, part->terms) : total.terms + part->terms;
+            total.changing_terms += (multiplies ? 2 : 1) * part->changing_terms;
+            total.changing_terms = std::min(total.changing_terms, most_terms);
+            product_bits += part->bits;
         }
-        return total.terms <= most_terms ? std::optional(total) : std::nullopt;
+        if (multiplies) total.bits = product_bits > most_bits ? bounded_bits : product_bits;
+        return total.terms <= most_terms && std::ssize(total.constants) <= most_terms
+                   ? std::optional(total)
+                   : std::nullopt;
     }
 
     bool update(Twin& twin) {
-        const auto before = std::pair(twin.is_whole, twin.has_position);
+        const auto state = [&] {
+            return std::tuple(twin.is_whole, twin.sum.has_position, twin.sum.bits,
+                              twin.sum.constants.size());
+        };
+        const auto before = state();
         for (const Expr& source : twin.sources) {
             const auto sum = sum_of(source);
             twin.is_whole = twin.is_whole && sum && (twin.is_const || sum->changing_terms <= 1);
             if (!twin.is_whole) break;
-            twin.has_position = twin.has_position || sum->has_position;
-            if (!twin.is_const) continue;
-            twin.terms = sum->terms;
-            twin.changing_terms = sum->changing_terms;
+            twin.sum.take_in(*sum);
+            if (twin.is_const) twin.sum = *sum;
+            // The real would have to follow a twin that may be wrong.
+            if (!twin.is_const && !twin.sum.constants.empty() && has_gather(source))
+                twin.is_whole = false;
         }
-        return before != std::pair(twin.is_whole, twin.has_position);
+        return before != state();
     }
 
     void settle() {
@@ -173,10 +219,15 @@ private:
             return number(static_cast<std::int64_t>(folded->as<Literal>()->real), index_type);
         }
         if (twin_of(e)) return twin_use(e);
+        if (is_constant(e)) return convert(convert(e, Scalar::i32), Scalar::index);
         const Expr& first = e->operands[0];
         if (e->as<Convert>()) {
-            return first->type.is_real() ? as_index(first) : convert(first, Scalar::index);
+            if (first->type.is_real()) return as_index(first);
+            if (is_position(first) || first->type.bits() <= 32)
+                return convert(first, Scalar::index);
+            return intrinsic("clamp", {ir::as_index(*module_, first), bound(-1), bound(1)});
         }
+        if (e->is(Operator::multiply)) return product(e);
         if (e->is(Operator::negate)) return unary(Operator::negate, as_index(first));
         Expr left = as_index(first);
         const Expr right = as_index(e->operands[1]);
@@ -189,6 +240,46 @@ private:
         }
         return binary(adds ? Operator::add : Operator::subtract, left,
                       step < 0 ? number(-step, index_type) : right);
+    }
+
+    static Expr bound(int sign) {
+        return number(sign * (std::int64_t{1} << bounded_bits), index_type);
+    }
+
+    Expr product(const Expr& e) {
+        const Expr left = as_index(e->operands[0]);
+        const Expr right = as_index(e->operands[1]);
+        if (sum_of(e->operands[0]).value().bits + sum_of(e->operands[1]).value().bits <=
+            most_bits) {
+            const Expr plain = binary(Operator::multiply, left, right);
+            return fold(plain) ? fold(plain) : plain;
+        }
+        const auto body = [](Writer& out, const std::vector<Value>& factors) {
+            const Value rough = out.let("rough", Value(convert(factors[0], Scalar::f32)) *
+                                                     convert(factors[1], Scalar::f32));
+            const Value is_small =
+                less(intrinsic("abs", {rough}), real(std::ldexp(1.0, bounded_bits), float_type));
+            out.give(choose(is_small, factors[0] * factors[1],
+                            choose(less(rough, 0), convert(bound(-1), Scalar::i64),
+                                   convert(bound(1), Scalar::i64))));
+        };
+        // These are no positions, so rounding them is nothing to warn of.
+        return convert(call_helper(*module_, "bounded_product", {"a", "b"},
+                                   {convert(left, Scalar::i64), convert(right, Scalar::i64)}, body,
+                                   "The product, unless it is beyond any stream."),
+                       Scalar::index);
+    }
+
+    /// `exact`, if the constants in `e` are whole.
+    Expr if_whole(const Expr& e, const Expr& exact, const std::function<Expr()>& otherwise) {
+        Expr are_whole;
+        const Sum sum = sum_of(e).value();
+        for (const Expr& each : sum.constants) {
+            const Value is_whole =
+                equal(convert(convert(each, Scalar::i32), each->type.scalar), each);
+            are_whole = are_whole ? both(are_whole, is_whole) : is_whole;
+        }
+        return are_whole ? select(are_whole, exact, otherwise()) : exact;
     }
 
     bool follows_position(const Expr& e) {
@@ -208,8 +299,10 @@ private:
             if (std::ranges::count(parts, nullptr) > 0 || std::ranges::none_of(parts, follows))
                 return e;
             return per_component(e->type.width, [&](int at) {
-                return follows(parts[at]) ? saturated(as_index(parts[at]), e->type.component())
-                                          : convert(parts[at], e->type.scalar);
+                const auto plain = [&] { return convert(parts[at], e->type.scalar); };
+                if (!follows(parts[at])) return plain();
+                return if_whole(parts[at], saturated(as_index(parts[at]), e->type.component()),
+                                plain);
             });
         }
         if (!e->as<Gather>()) return e;
@@ -224,7 +317,12 @@ private:
         bool changed = false;
         for (Expr& index : operands) {
             if (&index == operands.data() || !follows_position(index)) continue;
-            index = as_index(index);
+            // A test would cost a stencil its speed, and its coordinates are far below 2^24.
+            if (operands.size() > 2 && !sum_of(index).value().constants.empty()) continue;
+            index = if_whole(index, as_index(index), [&] {
+                return choose(at_least(index, real(-0.5, index->type)),
+                              ir::as_index(*module_, index), number(-1, index_type));
+            });
             changed = true;
         }
         return changed ? make(Gather{}, e->type, std::move(operands)) : e;
@@ -290,6 +388,8 @@ private:
 
     VarMap<std::vector<Twin>> twins_;
     std::vector<Twin*> order_;
+    Module* module_;
+    VarSet constants_; ///< the parameters that are never assigned
 };
 
 /// Moves declarations of reals out of loops' headers, which have no room for their twins.
@@ -311,7 +411,7 @@ void recover_indices(Module& module) {
     module.for_each_function([&](Function& function) {
         if (std::ranges::count(function.parameters, Role::position, &Parameter::role) == 0) return;
         for_each_block(function.body, open_headers);
-        Recovery().run(function, module);
+        Recovery(module).run(function);
     });
 }
 

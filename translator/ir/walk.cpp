@@ -164,6 +164,22 @@ Function renewed(Function function) {
     return function;
 }
 
+Expr replaced_value(const Assign& atomic) {
+    Expr found;
+    for_each_expression(atomic.value, [&](const Expr& e) {
+        if (e->variable() && e->variable()->is_replaced_value) found = e;
+    });
+    return found;
+}
+
+bool has_atomics(const Block& block) {
+    bool found = false;
+    for_each_statement(block, [&](const Statement& each) {
+        found |= each.as<Assign>() && each.as<Assign>()->style == Assign::Style::atomic;
+    });
+    return found;
+}
+
 std::vector<Expr> places_written(const Statement& statement, const Module& module) {
     std::vector<Expr> places;
     for (const Expr& value : expressions_of(statement)) {
@@ -177,7 +193,9 @@ std::vector<Expr> places_written(const Statement& statement, const Module& modul
             places.push_back(value->operands[at]);
         }
     }
-    if (const auto* assign = statement.as<Assign>()) places.push_back(assign->place);
+    const auto* assign = statement.as<Assign>();
+    if (assign) places.push_back(assign->place);
+    if (assign && assign->style == Assign::Style::atomic) places.push_back(replaced_value(*assign));
     return places;
 }
 
@@ -223,11 +241,18 @@ WorkEstimates::Estimate WorkEstimates::of(const std::string& function) {
 WorkEstimates::Estimate WorkEstimates::of(const Block& block) {
     constexpr int most = 1'000'000;
     constexpr int guessed_iterations = 32;
+    constexpr std::int64_t most_bytes = 1 << 30;
     Estimate total;
+    const auto add_bytes = [&](std::int64_t bytes) {
+        total.local_bytes = static_cast<int>(std::min(total.local_bytes + bytes, most_bytes));
+    };
+    // Calls take turns, so only the largest counts.
+    int callee_bytes = 0;
     const auto add = [&](Estimate part, int times) {
         total.size = std::min(total.size + part.size, most);
         total.work = std::min(total.work + part.work * times, most);
         total.has_loop = total.has_loop || part.has_loop || times > 1;
+        total.has_atomics = total.has_atomics || part.has_atomics;
     };
     const auto count = [&](const Expr& e) {
         const int width = e->type.width;
@@ -236,7 +261,11 @@ WorkEstimates::Estimate WorkEstimates::of(const Block& block) {
         if (e->as<Indexing>()) add({1, 1}, 1);
         // Even calls of functions that do nothing can multiply when they are inlined.
         if (e->as<Call>() || e->as<Native>()) add({1, 0}, 1);
-        if (const auto* called = e->as<Call>()) add(of(called->function), 1);
+        if (const auto* called = e->as<Call>()) {
+            const Estimate callee = of(called->function);
+            add(callee, 1);
+            callee_bytes = std::max(callee_bytes, callee.local_bytes);
+        }
         if (const auto* named = e->as<Intrinsic>()) {
             add({width, width * find_intrinsic(named->name)->work}, 1);
         }
@@ -244,9 +273,20 @@ WorkEstimates::Estimate WorkEstimates::of(const Block& block) {
     for (const Statement& statement : block) {
         for_each_root(statement, [&](const Expr& root) { for_each_expression(root, count); });
         for (const Block* inner : blocks_of(statement)) {
-            add(of(*inner), statement.as<Loop>() ? guessed_iterations : 1);
+            const Estimate part = of(*inner);
+            add(part, statement.as<Loop>() ? guessed_iterations : 1);
+            add_bytes(part.local_bytes);
         }
+        const auto* assign = statement.as<Assign>();
+        total.has_atomics |= assign && assign->style == Assign::Style::atomic;
+        const auto* declared = statement.as<Declare>();
+        if (!declared || declared->variable->kind != Variable::Kind::value) continue;
+        std::int64_t bytes = declared->variable->type.bytes();
+        for (const int size : declared->variable->dimensions)
+            bytes = std::min(bytes * size, most_bytes);
+        add_bytes(bytes);
     }
+    add_bytes(callee_bytes);
     return total;
 }
 

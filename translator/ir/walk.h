@@ -44,6 +44,11 @@ Block inlined(Block body, VarMap<Var> replacements);
 /// A copy with parameters and locals of its own.
 Function renewed(Function function);
 
+/// The variable in which an atomic assignment leaves what it replaced.
+Expr replaced_value(const Assign& atomic);
+/// Whether the block itself has such an assignment.
+bool has_atomics(const Block& block);
+
 /// The places that a statement itself assigns, or passes by reference.
 std::vector<Expr> places_written(const Statement& statement, const Module& module);
 /// Those that change after their declaration.
@@ -64,14 +69,15 @@ public:
         int size = 0; ///< with every call inlined
         int work = 0;
         bool has_loop = false;
+        bool has_atomics = false;
+        int local_bytes = 0; ///< of its variables and its callees', if none shared a place
     };
 
     explicit WorkEstimates(const Module& module) : module_(&module) {}
     Estimate of(const std::string& function);
-
-private:
     Estimate of(const Block& block);
 
+private:
     const Module* module_;
     std::unordered_map<std::string, Estimate> known_;
 };

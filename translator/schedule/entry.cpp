@@ -310,7 +310,17 @@ Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& 
         place.element.empty() ? element_for(place.is_interior) : place.element;
     if (!element.empty()) apply(writer, element, place, values, diversions);
     Values reduced;
-    for (const auto& reduction : launch.reductions) reduced.push_back(values.at(reduction.source));
+    for (const auto& reduction : launch.reductions) {
+        Value value = values.at(reduction.source);
+        if (!reduction.operand.empty()) {
+            const Value operand = reduce_call(reduced.size(), reduction.operand, value, value);
+            value = launch.is_guarded()
+                        ? Value(ir::select(ir::truth(values.at(launch.reductions[1].source)),
+                                           operand, value))
+                        : operand;
+        }
+        reduced.push_back(value);
+    }
     return reduced;
 }
 
@@ -341,7 +351,12 @@ void Entry::deliver(ir::Writer& writer, const Values& results, const Values& par
 }
 
 Value Entry::combine(std::size_t reduction, const Value& earlier, const Value& later) const {
-    const ir::Function& kernel = module[launch.reductions[reduction].kernel];
+    return reduce_call(reduction, launch.reductions[reduction].kernel, earlier, later);
+}
+
+Value Entry::reduce_call(std::size_t reduction, const std::string& function, const Value& earlier,
+                         const Value& later) const {
+    const ir::Function& kernel = module[function];
     std::vector<ir::Expr> arguments;
     for (const ir::Parameter& parameter : kernel.parameters) {
         if (parameter.role == Role::input) {

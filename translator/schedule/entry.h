@@ -114,6 +114,9 @@ private:
     /// The arguments for its outputs are null. Gives those, by port.
     std::map<int, Value> call(ir::Writer& writer, const ir::Function& kernel,
                               std::vector<ir::Expr> arguments, const Place& place) const;
+    /// Of a reduce function, or of what its operands go through, with its constants and gathers.
+    [[nodiscard]] Value reduce_call(std::size_t reduction, const std::string& function,
+                                    const Value& earlier, const Value& later) const;
     [[nodiscard]] Value load(int port, const Place& place) const;
 
     bool stores_;

@@ -117,7 +117,11 @@ void map_on_cpu(Entry& entry) {
                    std::bind_front(stream, std::cref(entry), std::cref(streaming)));
         return streaming.finish();
     }
-    sweep(entry, entry.out, task.range, Kind::simd,
+    // Two elements may scatter to one place.
+    const bool may_collide = std::ranges::any_of(entry.launch.ports, [](const graph::Port& port) {
+        return port.role == ir::Role::scatter && !port.is_spread();
+    });
+    sweep(entry, entry.out, task.range, may_collide ? Kind::test_first : Kind::simd,
           [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
               entry.compute(body, place);
           });

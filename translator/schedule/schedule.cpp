@@ -5,6 +5,7 @@
 #include "schedule/sizes.h"
 #include "schedule/stages.h"
 #include "support/ascii.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -15,14 +16,14 @@ namespace {
 constexpr int largest_interior = 8000;
 constexpr int largest_in_lockstep = 2000;
 
-/// The kernels that use a position as a real, directly or through those that they call.
-std::set<std::string> find_position_rounders(const ir::Module& module) {
+/// The kernels that convert a position to `scalar`, directly or through those that they call.
+std::set<std::string> find_narrowers(const ir::Module& module, ir::Scalar scalar) {
     std::set<std::string> found;
     for (const ir::Function& function : module.functions()) {
         ir::for_each_expression(function.body, [&](const ir::Expr& e) {
-            const bool rounds = e->as<ir::Convert>() && e->type.scalar == ir::Scalar::f32 &&
-                                e->operands[0]->type == ir::index_type;
-            if (rounds || (e->as<ir::Call>() && found.contains(e->as<ir::Call>()->function))) {
+            const bool narrows = e->as<ir::Convert>() && e->type.scalar == scalar &&
+                                 e->operands[0]->type == ir::index_type;
+            if (narrows || (e->as<ir::Call>() && found.contains(e->as<ir::Call>()->function))) {
                 found.insert(function.name);
             }
         });
@@ -39,15 +40,26 @@ bool may_have_columns(const graph::Launch& launch) {
 
 std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
                                       const SettingsOf& settings_of) {
-    const std::set<std::string> rounders = find_position_rounders(module);
+    const std::set<std::string> rounders = find_narrowers(module, ir::Scalar::f32);
+    const std::set<std::string> counters = find_narrowers(module, ir::Scalar::i32);
     ir::WorkEstimates estimates(module);
     ir::Interiors interiors(module);
     std::vector<Entries> all;
     SorterNames sorters;
     for (const graph::Launch& launch : plan.launches) {
         Entries entries{in_ascii(launch.name) + "_dense", in_ascii(launch.name) + "_general"};
-        for (const auto& reduction : launch.reductions)
-            entries.work += estimates.of(reduction.kernel).work;
+        const auto add_work = [&](const std::string& function) {
+            if (function.empty()) return;
+            const auto estimate = estimates.of(function);
+            entries.work += estimate.work;
+            if (estimate.local_bytes > limits::copied_local_bytes)
+                entries.sizes.local_bytes =
+                    std::max(entries.sizes.local_bytes, estimate.local_bytes);
+        };
+        for (const auto& reduction : launch.reductions) {
+            add_work(reduction.kernel);
+            add_work(reduction.operand);
+        }
         if (launch.has_own_combiner()) entries.combiner = in_ascii(launch.name) + "_partials";
         if (!launch.element.empty()) {
             entries.group_size = module[launch.element].group_size;
@@ -56,8 +68,9 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
         }
         for (const std::string& name : {launch.element, launch.consumer}) {
             if (name.empty()) continue;
-            entries.work += estimates.of(name).work;
+            add_work(name);
             entries.rounds_positions |= rounders.contains(name);
+            entries.counts_in_ints |= counters.contains(name);
             if (entries.group_size == 0 &&
                 std::ranges::count(module[name].parameters, ir::Role::position,
                                    &ir::Parameter::role) == 0)
@@ -67,10 +80,15 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
                 estimates.of(name).size <= largest_interior)
                 entries.interior = interiors.of(name);
         }
+        if (entries.sizes.local_bytes > 0) entries.is_small = false;
         if (launch.collective) {
-            const std::string& op = launch.collective->op;
-            if (!op.empty()) entries.work += estimates.of(op).work;
+            add_work(launch.collective->op);
             entries.stages = stages_of(*launch.collective, module, sorters);
+            // A CPU device keeps the variables of all a group's threads on one stack.
+            int& group = entries.stages.tiling.group;
+            while (group > 1 &&
+                   group * std::int64_t{entries.sizes.local_bytes} > limits::local_bytes)
+                group /= 2;
             if (launch.element.empty()) entries.dense = entries.general = {};
         }
         if (!launch.is_external)

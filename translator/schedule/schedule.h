@@ -52,6 +52,7 @@ struct Sizes {
     int tile_width = 0;
     int tile_height = 0;
     int span = 0;
+    int local_bytes = 0;
 };
 
 /// What a map's tiled entry keeps in shared memory: windows, or what loops gather.
@@ -66,7 +67,8 @@ struct Entries {
     std::string dense; ///< empty if the kernel needs positions, which only the general one has
     std::string general;
     int work = 0;
-    bool rounds_positions = false;
+    bool rounds_positions = false; ///< it converts them to floats
+    bool counts_in_ints = false;
     int group_size = 0;
     std::string combiner = {}; ///< for the later passes of reductions, if the launch has its own
     std::optional<ir::Interior> interior = {};

@@ -147,13 +147,14 @@ void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& mod
     const ir::Function* kernel = launch.element.empty() ? nullptr : &module[launch.element];
     const auto estimate = kernel ? estimates.of(kernel->name) : ir::WorkEstimates::Estimate{};
     const bool scatters = kernel && kernel->scatters();
-    entries.is_light = entries.work <= most_light_work && !scatters && !module.is_checked;
+    entries.is_light = entries.work <= most_light_work && !scatters && !module.is_checked &&
+                       entries.sizes.local_bytes == 0;
     entries.knobs = {Knob::group, Knob::span};
     entries.sizes.group = setting(settings, Knob::group, 0);
     entries.sizes.span = setting(settings, Knob::span, 0);
     if (!launch.reductions.empty())
         entries.sizes.row_items = entries.is_light ? usual_row_items / 2 : 1;
-    if (!launch.reductions.empty() || scatters) return;
+    if (!launch.reductions.empty() || scatters || entries.sizes.local_bytes > 0) return;
 
     choose_items(entries, launch, settings);
     if (estimate.has_loop) entries.knobs.insert(Knob::lanes);

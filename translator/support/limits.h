@@ -20,5 +20,9 @@ constexpr int window_reach = 65536;
 // What OpenCL and CUDA devices can be relied on for.
 constexpr int group_size = 1024;
 constexpr int shared_bytes = 32768;
+/// Of one element, with those of the kernels that it calls. A thread's stack has to hold them.
+constexpr int local_bytes = 4 << 20;
+/// Past this, copies of those variables for several elements could overflow a stack.
+constexpr int copied_local_bytes = 4096;
 
 } // namespace freshet::limits

@@ -10,6 +10,9 @@ namespace freshet::emit {
 void pack_fields(ir::Function& function, ir::Module& module, Target target);
 void pack_constants(ir::Module& module, Target target);
 
+/// Gives each atomic assignment the target's instruction, or a loop.
+void lower_atomics(ir::Function& function, Target target);
+
 /// Spells out Brook's rules where C leaves scalar arithmetic undefined, unless the operands' ranges
 /// show that it cannot happen.
 void define_integers(ir::Function& function, ir::Module& module);

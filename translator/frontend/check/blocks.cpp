@@ -33,7 +33,7 @@ ir::Type Checker::block_of(const ir::Type& element, const syntax::Declarator& te
 
 ir::Expr Checker::block_argument(const Expression& text, const ir::Parameter& parameter) {
     const ir::Variable& wanted = *parameter.variable;
-    const Expr array = unchecked_value(text, ir::Scalar::f32);
+    const Expr array = unchecked_value(text);
     if (array->as<ir::Member>() && array->operands[0]->type == wanted.type)
         return array->operands[0];
     const ir::Field& field = wanted.type.record->fields[0];

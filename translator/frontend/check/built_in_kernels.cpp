@@ -25,8 +25,12 @@ ir::Function collective_kernel(ir::Collective collective, Location at, FileScope
                  operation_of(collective), op->name);
         }
         collective.element = op->parameters[0].variable->type;
+        if (!op->combiner.empty() && collective.kind != ir::Collective::Kind::gather_op) {
+            collective.operand_function = op->operand_function;
+            collective.op = op->combiner;
+        }
     }
-    return ir::collective_kernel(collective);
+    return ir::collective_kernel(collective, scope.module);
 }
 
 } // namespace

@@ -38,13 +38,14 @@ void require_count(const syntax::Expression& call, std::size_t count) {
          count == 1 ? "" : "s", call.operands.size());
 }
 
-ir::Expr Checker::call(const Expression& text, Scalar meets) {
+ir::Expr Checker::call(const Expression& text) {
     const std::string& name = text.text;
-    if (const ir::Function* callee = file_->kernel(name, text.at))
+    const bool is_intrinsic = brook_intrinsic(name) != nullptr;
+    const bool is_hidden = is_intrinsic && !names_->sees(name) && !file_->is_around(name, space_);
+    if (const ir::Function* callee = is_hidden ? nullptr : file_->kernel(name, text.at))
         return kernel_call(*callee, text);
-    if (brook_intrinsic(name)) return intrinsic_call(name, text, meets);
-    if (host::is_among(name, "modf frexp sincos modff frexpf sincosf"))
-        return splitting_call(text, meets);
+    if (is_intrinsic) return intrinsic_call(name, text);
+    if (host::is_among(name, "modf frexp sincos modff frexpf sincosf")) return splitting_call(text);
     if (name == "instance") {
         require_count(text, 0);
         if (function_.is_reduction())
@@ -64,7 +65,7 @@ ir::Expr Checker::call(const Expression& text, Scalar meets) {
              "a kernel cannot call the host function '{}'; declare it as a kernel", name);
     }
     if (name.ends_with('f') && brook_intrinsic(name.substr(0, name.size() - 1))) {
-        return intrinsic_call(name.substr(0, name.size() - 1), text, Scalar::f32);
+        return intrinsic_call(name.substr(0, name.size() - 1), text);
     }
     report_once(name);
     const std::string suggestion = did_you_mean(name, callable_names(*file_));
@@ -82,7 +83,7 @@ ir::Expr Checker::gather_argument(const Expression& text, const ir::Variable& pa
              "row into a local array",
              whole->text);
     }
-    Expr argument = unchecked_value(text, Scalar::f32);
+    Expr argument = unchecked_value(text);
     const bool scatters = parameter.kind == ir::Variable::Kind::scatter;
     if (argument->as<ir::Member>() && !ir::dimensions_of(argument).empty() && !scatters)
         argument = copy_of_array(argument);
@@ -165,6 +166,7 @@ ir::Expr Checker::kernel_call(const ir::Function& callee, const Expression& text
     for (const std::size_t at : outputs) {
         const ir::Parameter& parameter = callee.parameters[at];
         const ir::Type& type = parameter.variable->type;
+        has_double_ = has_double_ || type.scalar == Scalar::f64;
         const Expr target = arguments[at];
         if (!target->variable() || target->type != type || times_passed[target->variable()] > 1) {
             const Location where = text.operands[at].at;
@@ -187,22 +189,24 @@ ir::Expr Checker::kernel_call(const ir::Function& callee, const Expression& text
     return result;
 }
 
-ir::Expr Checker::intrinsic_call(const std::string& name, const Expression& text, Scalar meets) {
+ir::Expr Checker::intrinsic_call(const std::string& name, const Expression& text) {
     const ir::IntrinsicFacts& facts = *brook_intrinsic(name);
     require_count(text, facts.parameters.size());
-    std::vector<Expr> arguments = values(text.operands, meets);
+    std::vector<Expr> arguments = values(text.operands);
     if (facts.kind == Family::summary) {
         return arguments[0]->type.is_vector()
                    ? ir::make(ir::Intrinsic{name}, ir::bool_type, std::move(arguments))
                    : ir::truth(arguments[0]);
     }
     const bool keeps_integers = facts.kind == Family::numeric && !name.starts_with('f');
+    const bool has_suffix = name != text.text;
     const bool widens_integers =
-        is_host_code_ && name == text.text && arguments.back()->type.is_whole();
+        real_ == Scalar::f64 && !has_suffix && arguments.back()->type.is_whole() && name != "ldexp";
     ir::Type type{widens_integers ? Scalar::f64 : Scalar::f32, common_width(arguments, text.at)};
     if (keeps_integers) type.scalar = Scalar::i32;
     for (const Expr& argument : arguments)
         type.scalar = std::max(type.scalar, argument->type.scalar);
+    if (has_suffix) type.scalar = Scalar::f32;
     const bool takes_vectors = facts.kind == Family::geometric || facts.kind == Family::direction;
     if (name == "cross") {
         if (type.width < 3)
@@ -223,10 +227,10 @@ ir::Expr Checker::intrinsic_call(const std::string& name, const Expression& text
 }
 
 /// The intrinsics that assign their later arguments.
-ir::Expr Checker::splitting_call(const Expression& text, Scalar meets) {
+ir::Expr Checker::splitting_call(const Expression& text) {
     require_count(text, text.text.starts_with("sincos") ? 3 : 2);
     ir::Writer out(*out_);
-    const Expr given = value(text.operands[0], meets);
+    const Expr given = value(text.operands[0]);
     const ir::Value x = out.let("x", ir::convert(given, std::max(given->type.scalar, Scalar::f32)));
     const ir::Type& type = x->type;
     const auto set = [&](std::size_t argument, const Expr& to) {
@@ -263,18 +267,18 @@ ir::Expr Checker::splitting_call(const Expression& text, Scalar meets) {
 
 ir::Expr Checker::construction(const ir::Type& type, const Expression& text) {
     if (type.is_void()) fail(text.at, "void-type", "there are no values of type void");
-    if (text.operands.empty()) return ir::zero(type);
+    if (text.operands.empty()) return default_value(type, text.at);
     if (type.record && text.operands.size() > 1) {
         fail(text.at, "struct-mismatch", "a kernel cannot call a constructor; write '{}{{...}}'",
              name_of(type));
     }
     if (text.operands.size() == 1) {
-        return coerce(any_value(text.operands[0], type.scalar), type, text.at, true);
+        return coerce(any_value(text.operands[0]), type, text.at, true);
     }
     std::vector<Expr> parts;
     int width = 0;
     for (const Expression& part : text.operands) {
-        parts.push_back(convert(value(part, type.scalar), type.scalar));
+        parts.push_back(convert(value(part), type.scalar));
         width += parts.back()->type.width;
     }
     if (width != type.width) {

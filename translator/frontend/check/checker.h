@@ -13,18 +13,24 @@
 namespace freshet::checking {
 
 void require_count(const syntax::Expression& call, std::size_t count);
+/// Null unless it is constant.
+ir::Expr with_folded_parts(const ir::Expr& value);
 
 class Checker {
 public:
-    explicit Checker(FileScope& file) : file_(&file) {}
+    /// Host code is checked by the host's rules, so that a name has one value there and in kernels.
+    Checker(FileScope& file, const Names& names, bool is_host_code)
+        : file_(&file), names_(&names), is_host_code_(is_host_code),
+          real_(is_host_code ? ir::Scalar::f64 : ir::Scalar::f32) {}
 
     ir::Function function(const syntax::Function& text);
     /// Of the parameters that function() saw, as the host has them.
     [[nodiscard]] const std::vector<ir::Type>& stored_types() const { return stored_types_; }
     ir::Type structure(const std::string& name, const syntax::Struct& text, Location at);
-    /// By the host's rules, so that a name has one value in host code and in kernels.
-    ir::Expr file_constant(const syntax::Declaration& text);
-    std::int64_t enumerator_base(const syntax::Expression& text);
+    /// A field's default.
+    ir::Expr member_value(const syntax::Declarator& text, const ir::Field& field);
+    ir::Expr file_constant(const std::string& key, const syntax::Declaration& text);
+    std::int64_t whole_constant(const syntax::Expression& text);
 
 private:
     using Expression = syntax::Expression;
@@ -86,6 +92,12 @@ private:
     Expr assertion(const Expression& text);
 
     // structs.cpp
+    /// What `T{}` is.
+    Expr default_value(const ir::Type& type, Location at);
+    Expr default_field(const ir::Type& type, int number, Location at);
+    /// For one that has no initial value.
+    void give_defaults(ir::Declare& declaration, Location at);
+    void require_plain_construction(const ir::Type& type, const Expression& list) const;
     Expr field(const Expr& record, const Expression& text);
     /// Floats, if `part` is fixed-point. With `write_back`, floats to assign.
     Expr opened(const Expr& part, ir::Block* write_back);
@@ -95,7 +107,7 @@ private:
     Expr listed_value(const Expression& list, const ir::Type& type);
     /// Row by row, up to the last that is given.
     std::vector<Expr> listed_elements(const Expression& list, std::span<const int> dimensions,
-                                      const ir::Type& type);
+                                      const ir::Type& type, bool is_counted);
 
     // blocks.cpp
     ir::Type block_of(const ir::Type& element, const syntax::Declarator& text);
@@ -108,7 +120,6 @@ private:
     void declare_one(const syntax::Declaration& text, const syntax::Declarator& declared,
                      const ir::Type& declared_type);
     void enumerate(const syntax::Declaration& text);
-    std::int64_t whole_constant(const Expression& text);
     ir::Declare declarator(const syntax::Declarator& text, const ir::Type& type,
                            ir::Variable::Kind kind);
     void bind(const syntax::Declarator& text, Symbol symbol);
@@ -130,16 +141,19 @@ private:
     void switch_on(const Statement& text);
     void return_from(const Statement& text);
 
-    // expressions.cpp. `meets` is the type that a real with no suffix takes.
-    Expr value(const Expression& text, ir::Scalar meets = ir::Scalar::f32);
+    // expressions.cpp
+    /// Unless it is part of a larger one, checks it a second time if it proves to have a double,
+    /// with reals that have no suffix as doubles too.
+    void full_expression(const std::function<void()>& check);
+    Expr full_value(const std::function<Expr()>& check);
+    Expr value(const Expression& text);
     /// It may be a struct too.
-    Expr any_value(const Expression& text, ir::Scalar meets = ir::Scalar::f32);
+    Expr any_value(const Expression& text);
     Expr value_as(const Expression& text, const ir::Type& type);
-    std::vector<Expr> values(std::span<const Expression> texts, ir::Scalar meets);
-    bool is_flexible(const Expression& text);
-    Expr unchecked_value(const Expression& text, ir::Scalar meets);
-    Expr sequence(const Expression& text, ir::Scalar meets);
-    Expr name(const Expression& text, ir::Scalar meets);
+    std::vector<Expr> values(std::span<const Expression> texts);
+    Expr unchecked_value(const Expression& text);
+    Expr sequence(const Expression& text);
+    Expr name(const Expression& text);
     /// A variable or a part of something, as it is stored.
     Expr part(const Expression& text, ir::Block* write_back);
     Expr member(const Expression& text, ir::Block* write_back = nullptr);
@@ -153,24 +167,31 @@ private:
     Expr coerce(const Expr& value, const ir::Type& type, Location at, bool is_cast = false);
     int common_width(std::vector<Expr>& operands, Location at);
     Expr operate(ir::Operator op, std::vector<Expr> operands, Location at);
-    Expr prefix(const Expression& text, ir::Scalar meets);
+    Expr prefix(const Expression& text);
     Expr logical(const Expression& text);
-    Expr conditional(const Expression& text, ir::Scalar meets);
+    Expr conditional(const Expression& text);
     Place place(const Expression& text);
     Expr assignment(const Expression& text, bool is_used);
     void discard(const Expression& text);
     Expr kept(const Expr& value, std::string name);
     Expr pinned(const Expr& place);
 
+    // scatter_updates.cpp. Both give the expression's value.
+    Expr update_scatter(const Expression& text, Place place);
+    Expr update_scalar(const Expression& text, const Expr& place, const Expr& operand,
+                       bool is_fixed);
+
     // calls.cpp
-    Expr call(const Expression& text, ir::Scalar meets);
+    Expr call(const Expression& text);
     Expr kernel_call(const ir::Function& callee, const Expression& text);
     Expr gather_argument(const Expression& text, const ir::Variable& parameter);
-    Expr intrinsic_call(const std::string& name, const Expression& text, ir::Scalar meets);
-    Expr splitting_call(const Expression& text, ir::Scalar meets);
+    Expr intrinsic_call(const std::string& name, const Expression& text);
+    Expr splitting_call(const Expression& text);
     Expr construction(const ir::Type& type, const Expression& text);
 
     FileScope* file_;
+    const Names* names_;
+    std::string space_;
     ir::Function function_;
     ir::Block* out_ = &function_.body;
     std::map<std::string, std::vector<Symbol>> symbols_;
@@ -181,12 +202,16 @@ private:
     std::vector<std::pair<ir::Var, Pushes>> pushes_; ///< by the local that the user names
     ir::Block shared_;
     std::int64_t shared_bytes_ = 0;
-    std::unordered_map<const Expression*, bool> flexible_;
+    /// Locals whose first values a kernel cannot work out. That is an error only if it needs them.
+    std::vector<std::pair<ir::Var, InputError>> unconstructed_;
     /// Constants that lost a fraction, and where they were divided.
     std::unordered_map<Expr, Location> truncated_;
     std::set<std::string> excused_names_;
     bool has_errors_ = false;
-    bool is_host_code_ = false;
+    bool is_host_code_;
+    ir::Scalar real_; ///< the type of a real with no suffix
+    bool is_in_expression_ = false;
+    bool has_double_ = false; ///< in this full expression
     int loops_ = 0;
     int switches_ = 0;
 };

@@ -2,6 +2,8 @@
 #include "ir/fold.h"
 #include "support/limits.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 
 namespace freshet::checking {
@@ -11,7 +13,8 @@ namespace {
 using ir::elements_in;
 using VariableKind = ir::Variable::Kind;
 
-/// Null unless it is constant.
+} // namespace
+
 ir::Expr with_folded_parts(const ir::Expr& value) {
     if (!value->as<ir::List>() && !(value->type.record && value->as<ir::Construct>()))
         return ir::fold(value);
@@ -22,8 +25,6 @@ ir::Expr with_folded_parts(const ir::Expr& value) {
     }
     return ir::make(value->form, value->type, std::move(parts));
 }
-
-} // namespace
 
 void Checker::declare(const syntax::Declaration& text) {
     if (text.storage == "enum") return enumerate(text);
@@ -57,6 +58,7 @@ void Checker::declare_one(const syntax::Declaration& text, const syntax::Declara
     }
     if (text.storage == "shared") return declare_shared(declared, declared_type);
     ir::Declare made = declarator(declared, declared_type, VariableKind::value);
+    if (!declared.initializer) give_defaults(made, declared.at);
     bind(declared, {made.variable, declared_type, text.type.is_const});
     if (text.type.is_const && made.variable->dimensions.empty() && !made.values.empty()) {
         if (const Expr known = folded(made.values[0])) const_values_[made.variable] = known;
@@ -115,19 +117,22 @@ ir::Declare Checker::declarator(const syntax::Declarator& text, const ir::Type& 
         const std::int64_t row = elements_in(std::span(variable.dimensions).subspan(1));
         int& rows = variable.dimensions[0];
         if (!text.dimensions[0]) rows = static_cast<int>(limits::local_array_elements / row);
-        initial = listed_elements(*text.initializer, variable.dimensions, type);
+        initial =
+            listed_elements(*text.initializer, variable.dimensions, type, !text.dimensions[0]);
         if (!text.dimensions[0]) rows = static_cast<int>((std::ssize(initial) + row - 1) / row);
     }
     return {std::make_shared<ir::Variable>(std::move(variable)), std::move(initial)};
 }
 
-ir::Expr Checker::file_constant(const syntax::Declaration& text) {
-    is_host_code_ = true;
-    const syntax::Declarator& declared = text.declarators[0];
+ir::Expr Checker::file_constant(const std::string& key, const syntax::Declaration& text) {
+    syntax::Declarator declared = text.declarators[0];
     if (!declared.initializer) {
         fail(declared.at, "unusable-constant", "'{}' needs a value here for a kernel to use it",
              declared.name);
     }
+    // The IR tells constants apart by name.
+    declared.name =
+        boost::replace_all_copy(key.starts_with("::") ? "global" + key : key, "::", "_");
     ir::Declare made =
         declarator(declared, type(text.type.spelling, text.type.at), VariableKind::constant);
     for (Expr& initial : made.values) {
@@ -145,11 +150,6 @@ ir::Expr Checker::file_constant(const syntax::Declaration& text) {
     made.is_const = true;
     file_->module.constants.push_back(made);
     return ir::use(made.variable);
-}
-
-std::int64_t Checker::enumerator_base(const Expression& text) {
-    is_host_code_ = true;
-    return whole_constant(text);
 }
 
 std::int64_t Checker::whole_constant(const Expression& text) {
@@ -186,9 +186,10 @@ ir::Type Checker::type(const std::string& spelling, Location at) const {
     const Symbol* symbol = find(spelling);
     const bool is_type = symbol && !symbol->variable && !symbol->enumerator;
     if (is_type) return symbol->type;
-    const bool is_known = ir::type_named(spelling) || file_->outline().types.contains(spelling);
+    const bool is_known =
+        ir::type_named(spelling) || file_->outline().types.contains(names_->key_of(spelling));
     if (!is_known && excused_names_.contains(spelling)) throw AlreadyReported{};
-    return file_->type(spelling, at);
+    return file_->type(spelling, *names_, at);
 }
 
 } // namespace freshet::checking

@@ -30,6 +30,11 @@ const std::string& array_name(const ir::Expr& e) {
     return e->operands[0]->type.is_block() ? ir::root_of(e)->name : e->as<ir::Member>()->name;
 }
 
+ir::Expr is_up_to(const ir::Expr& index, int limit) {
+    const bool is_lowest = limit == 0 && index->type.is_unsigned();
+    return is_lowest ? ir::equal(index, 0) : ir::at_most(index, limit);
+}
+
 void require_single(const ir::Expr& e, const syntax::Expression& text) {
     if (e->type.is_void()) fail(text.at, "no-value", "'{}' gives no value", text.text);
     if (!has_elements(e)) return;
@@ -38,19 +43,20 @@ void require_single(const ir::Expr& e, const syntax::Expression& text) {
 
 } // namespace
 
-ir::Expr Checker::value(const Expression& text, ir::Scalar meets) {
-    Expr result = any_value(text, meets);
+ir::Expr Checker::value(const Expression& text) {
+    Expr result = any_value(text);
     if (!result->type.record) return result;
     fail(text.at, "struct-mismatch",
          "a number is needed here, but this is the struct {}; name one of its fields",
          name_of(result->type));
 }
 
-ir::Expr Checker::any_value(const Expression& text, ir::Scalar meets) {
-    Expr result = unchecked_value(text, meets);
+ir::Expr Checker::any_value(const Expression& text) {
+    Expr result = unchecked_value(text);
     require_single(result, text);
     result = opened(result, nullptr);
-    const bool keeps_name = !text.macro.empty() && !standard_constant(text.macro, meets);
+    has_double_ = has_double_ || result->type.scalar == ir::Scalar::f64;
+    const bool keeps_name = !text.macro.empty() && !standard_constant(text.macro, real_);
     if (!keeps_name) return result;
     Expr by_name = named(result, text.macro);
     if (truncated_.contains(result)) truncated_.emplace(by_name, truncated_.at(result));
@@ -59,86 +65,78 @@ ir::Expr Checker::any_value(const Expression& text, ir::Scalar meets) {
 
 ir::Expr Checker::value_as(const Expression& text, const ir::Type& type) {
     if (text.kind == Kind::list) return listed_value(text, type);
-    return coerce(any_value(text, type.scalar), type, text.at);
+    return full_value([&] { return coerce(any_value(text), type, text.at); });
 }
 
-std::vector<ir::Expr> Checker::values(std::span<const Expression> texts, ir::Scalar meets) {
-    std::vector<Expr> results(texts.size());
-    std::optional<ir::Scalar> met;
-    for (std::size_t at = 0; at < texts.size(); ++at) {
-        if (is_flexible(texts[at])) continue;
-        results[at] = value(texts[at]);
-        met = std::max(met.value_or(ir::Scalar::f32), results[at]->type.scalar);
-    }
-    for (std::size_t at = 0; at < texts.size(); ++at) {
-        if (!results[at]) results[at] = value(texts[at], met.value_or(meets));
-    }
+std::vector<ir::Expr> Checker::values(std::span<const Expression> texts) {
+    std::vector<Expr> results;
+    for (const Expression& text : texts) results.push_back(value(text));
     return results;
 }
 
-/// Whether it is made of literals alone, so that it takes the type that it meets.
-bool Checker::is_flexible(const Expression& text) {
-    if (text.kind == Kind::number) return is_flexible_number(text.text);
-    if (text.kind == Kind::name) {
-        const Expr narrow =
-            find(text.text) ? nullptr : standard_constant(text.text, ir::Scalar::f32);
-        return narrow && narrow->type != standard_constant(text.text, ir::Scalar::f64)->type;
+void Checker::full_expression(const std::function<void()>& check) {
+    if (is_in_expression_ || is_host_code_) return check();
+    is_in_expression_ = true;
+    has_double_ = false;
+    ir::Block statements = capture(check);
+    if (has_double_) {
+        real_ = ir::Scalar::f64;
+        statements = capture(check);
+        real_ = ir::Scalar::f32;
     }
-    const bool passes_type_on =
-        text.kind == Kind::binary || text.kind == Kind::prefix || text.kind == Kind::conditional ||
-        (text.kind == Kind::call && !text.operands.empty() && !file_->has_kernel(text.text));
-    if (!passes_type_on) return false;
-    if (const auto known = flexible_.find(&text); known != flexible_.end()) return known->second;
-    const bool all_are =
-        std::all_of(text.operands.begin() + (text.kind == Kind::conditional ? 1 : 0),
-                    text.operands.end(), [&](const Expression& e) { return is_flexible(e); });
-    return flexible_[&text] = all_are;
+    is_in_expression_ = false;
+    append(std::move(statements));
 }
 
-ir::Expr Checker::unchecked_value(const Expression& text, ir::Scalar meets) {
-    if (is_host_code_) meets = ir::Scalar::f64;
+ir::Expr Checker::full_value(const std::function<Expr()>& check) {
+    Expr result;
+    full_expression([&] { result = check(); });
+    return result;
+}
+
+ir::Expr Checker::unchecked_value(const Expression& text) {
     switch (text.kind) {
-    case Kind::number: return number_literal(text.text, meets, text.at);
+    case Kind::number: return number_literal(text.text, real_, text.at);
     case Kind::character: return character_literal(text.text, text.at);
     case Kind::string: fail(text.at, "string-in-kernel", "a kernel cannot use strings");
     case Kind::designated:
     case Kind::list:
         fail(text.at, "bad-initializer", "a list in braces can only initialise a variable");
-    case Kind::name: return name(text, meets);
-    case Kind::call: return call(text, meets);
+    case Kind::name: return name(text);
+    case Kind::call: return call(text);
     case Kind::construction: return construction(ir::as_seen(type(text.text, text.at)), text);
     case Kind::index_of: return index_of(text);
     case Kind::subscript: return subscript(text);
     case Kind::member: return member(text);
-    case Kind::prefix: return prefix(text, meets);
+    case Kind::prefix: return prefix(text);
     case Kind::postfix:
     case Kind::assignment: return assignment(text, true);
-    case Kind::conditional: return conditional(text, meets);
+    case Kind::conditional: return conditional(text);
     case Kind::cast: {
         const ir::Type to = ir::as_seen(type(text.text, text.at));
         if (to.is_void()) fail(text.at, "no-value", "a cast to void gives no value");
         if (text.operands[0].kind == Kind::list) return listed_value(text.operands[0], to);
-        return coerce(any_value(text.operands[0], to.scalar), to, text.at, true);
+        return coerce(any_value(text.operands[0]), to, text.at, true);
     }
     case Kind::size_of: {
         if (text.operands.empty())
             return ir::number(type(text.text, text.at).bytes(), ir::int_type);
         Expr measured;
-        capture([&] { measured = unchecked_value(text.operands[0], meets); });
+        capture([&] { measured = unchecked_value(text.operands[0]); });
         const std::int64_t bytes =
             measured->type.bytes() * ir::elements_in(ir::dimensions_of(measured));
         if (bytes == 0)
             fail(text.at, "unknown-size", "this has no size that is known when translating");
         return ir::number(bytes, ir::int_type);
     }
-    case Kind::sequence: return sequence(text, meets);
+    case Kind::sequence: return sequence(text);
     case Kind::binary: break;
     }
     const ir::Operator op = *ir::binary_operator(text.text);
-    return ir::is_logical(op) ? logical(text) : operate(op, values(text.operands, meets), text.at);
+    return ir::is_logical(op) ? logical(text) : operate(op, values(text.operands), text.at);
 }
 
-ir::Expr Checker::sequence(const Expression& text, ir::Scalar meets) {
+ir::Expr Checker::sequence(const Expression& text) {
     const std::size_t statements = out_->size();
     std::for_each(text.operands.begin(), text.operands.end() - 1,
                   [&](const Expression& earlier) { discard(earlier); });
@@ -146,18 +144,18 @@ ir::Expr Checker::sequence(const Expression& text, ir::Scalar meets) {
         file_->warn(text.at, "unused-value",
                     "only the last of these values is used; write a vector as float2(x, y)");
     }
-    return any_value(text.operands.back(), meets);
+    return any_value(text.operands.back());
 }
 
-ir::Expr Checker::name(const Expression& text, ir::Scalar meets) {
+ir::Expr Checker::name(const Expression& text) {
     const Symbol* symbol = find(text.text);
     if (symbol && symbol->variable && symbol->type.is_block())
         return ir::member(ir::use(symbol->variable), "at");
     if (symbol && symbol->variable) return ir::use(symbol->variable);
     if (symbol && symbol->enumerator) return symbol->enumerator;
     if (symbol) fail(text.at, "not-a-value", "'{}' is a type", text.text);
-    if (Expr constant = file_->constant(text.text, text.at)) return constant;
-    if (Expr constant = standard_constant(text.text, meets)) return constant;
+    if (Expr constant = file_->constant(text.text, *names_, text.at)) return constant;
+    if (Expr constant = standard_constant(text.text, real_)) return constant;
     report_once(text.text);
     if (file_->outline().variables.contains(text.text)) {
         fail(text.at, "host-variable",
@@ -176,7 +174,7 @@ ir::Expr Checker::name(const Expression& text, ir::Scalar meets) {
 ir::Expr Checker::part(const Expression& text, ir::Block* write_back) {
     if (text.kind == Kind::member) return member(text, write_back);
     if (text.kind == Kind::subscript) return subscript(text, write_back);
-    return unchecked_value(text, ir::Scalar::f32);
+    return unchecked_value(text);
 }
 
 ir::Expr Checker::member(const Expression& text, ir::Block* write_back) {
@@ -274,7 +272,10 @@ ir::Expr Checker::element(const Expr& array, std::span<const Expression* const> 
 /// With `write_back`, something to assign.
 ir::Expr Checker::vector_component(const Expr& vector, const Expression& text,
                                    ir::Block* write_back) {
-    const Expr index = value_as(text, ir::int_type);
+    Expr index = value(text);
+    index = coerce(index, index->type.component(), text.at);
+    if (index->type.is_real() || index->type.scalar < ir::Scalar::i32)
+        index = ir::convert(index, ir::Scalar::i32);
     if (const Expr known = folded(index)) {
         const std::int64_t which = *ir::whole_value(known);
         if (which < 0 || which >= vector->type.width) {
@@ -289,14 +290,14 @@ ir::Expr Checker::vector_component(const Expr& vector, const Expression& text,
     const int last = vector->type.width - 1;
     Expr result = ir::component(whole, last);
     for (int at = last - 1; at >= 0; --at) {
-        result = ir::choose(ir::at_most(which, at), ir::component(whole, at), result);
+        result = ir::choose(is_up_to(which, at), ir::component(whole, at), result);
     }
     if (!write_back) return result;
     Expr chosen = out.declare("component", result);
     ir::Statement store{ir::Assign{ir::component(whole, last), chosen}};
     for (int at = last - 1; at >= 0; --at) {
-        store = {ir::If{
-            ir::at_most(which, at), {{ir::Assign{ir::component(whole, at), chosen}}}, {store}}};
+        store = {
+            ir::If{is_up_to(which, at), {{ir::Assign{ir::component(whole, at), chosen}}}, {store}}};
     }
     write_back->insert(write_back->begin(), std::move(store));
     return chosen;
@@ -305,7 +306,7 @@ ir::Expr Checker::vector_component(const Expr& vector, const Expression& text,
 ir::Expr Checker::index_of(const Expression& text) {
     if (function_.is_reduction())
         fail(text.at, "position-in-reduction", "a reduce function cannot use indexof");
-    const Expr stream = name(text, ir::Scalar::f32);
+    const Expr stream = name(text);
     const auto parameter =
         std::ranges::find(function_.parameters, ir::root_of(stream), &ir::Parameter::variable);
     if (parameter == function_.parameters.end() || parameter->role == ir::Role::constant ||

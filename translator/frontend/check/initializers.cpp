@@ -1,5 +1,6 @@
 // Lists in braces, by C's rules: inner braces may be left out, a designator names the part that
-// comes next, and whatever is not given is zero. A vector counts as a struct of its components.
+// comes next, and whatever is not given has its default value, or else is zero. A vector counts as
+// a struct of its components.
 #include "frontend/check/checker.h"
 
 #include <algorithm>
@@ -69,6 +70,7 @@ public:
     explicit ListReader(Checker& checker) : checker_(&checker) {}
 
     void read(const Expression& list, Part& part) {
+        if (part.is_struct()) checker_->require_plain_construction(part.type, list);
         std::vector<Step> path{{&part, 0}};
         for (const Expression& item : list.operands) {
             const bool is_designated = item.kind == Kind::designated;
@@ -103,8 +105,13 @@ public:
                             elements_of(part, at));
         }
         if (part.is_struct()) {
-            std::vector<Expr> fields = ir::zero(part.type)->operands;
-            for (const auto& [number, field] : part.inner) fields[number] = value_of(*field, at);
+            std::vector<Expr> fields;
+            for (int number = 0; number < part.size(); ++number) {
+                const auto given = part.inner.find(number);
+                fields.push_back(given == part.inner.end()
+                                     ? checker_->default_field(part.type, number, at)
+                                     : value_of(*given->second, at));
+            }
             return ir::construct(part.type, std::move(fields));
         }
         const ir::Type seen = ir::as_seen(part.type);
@@ -118,19 +125,27 @@ public:
         return part.type.is_fixed() ? checker_->coerce(made, part.type, at) : made;
     }
 
-    [[nodiscard]] std::vector<Expr> elements_of(const Part& array, Location at) const {
-        const Expr zero = ir::zero(array.type);
+    /// With `is_counted`, it has as many rows as are given.
+    [[nodiscard]] std::vector<Expr> elements_of(const Part& array, Location at,
+                                                bool is_counted = false) const {
         std::vector<Expr> elements;
+        const auto fill_up_to = [&](std::int64_t count) {
+            if (std::ssize(elements) < count)
+                elements.resize(static_cast<std::size_t>(count),
+                                checker_->default_value(array.type, at));
+        };
         const std::int64_t row = ir::elements_in(array.dimensions.subspan(1));
         for (const auto& [number, inner] : array.inner) {
-            elements.resize(static_cast<std::size_t>(number * row), zero);
+            fill_up_to(number * row);
             if (inner->is_array()) {
                 std::ranges::move(elements_of(*inner, at), std::back_inserter(elements));
             } else {
                 elements.push_back(value_of(*inner, at));
             }
         }
-        if (elements.empty()) elements.push_back(zero);
+        fill_up_to(1);
+        if (checker_->file_->has_defaults(array.type))
+            fill_up_to(row * (is_counted ? (std::ssize(elements) + row - 1) / row : array.size()));
         return elements;
     }
 
@@ -154,10 +169,13 @@ private:
     }
 
     /// It is settled before the next one's side effects, as in {++i, ++i}.
-    Expr settled(const Expression& text, ir::Scalar meets) {
+    Expr settled(const Expression& text, ir::Scalar wanted) {
         ir::Block& out = *checker_->out_;
         const std::size_t statements = out.size();
-        const Expr made = checker_->any_value(text, meets);
+        const Expr made = checker_->full_value([&] {
+            checker_->has_double_ |= wanted == ir::Scalar::f64;
+            return checker_->any_value(text);
+        });
         return out.size() == statements ? made : Expr(ir::Writer(out).let("element", made));
     }
 
@@ -227,11 +245,11 @@ ir::Expr Checker::listed_value(const Expression& list, const ir::Type& type) {
 
 std::vector<ir::Expr> Checker::listed_elements(const Expression& list,
                                                std::span<const int> dimensions,
-                                               const ir::Type& type) {
+                                               const ir::Type& type, bool is_counted) {
     Part array{type, dimensions};
     ListReader reader(*this);
     reader.read(list, array);
-    return reader.elements_of(array, list.at);
+    return reader.elements_of(array, list.at, is_counted);
 }
 
 } // namespace freshet::checking

@@ -174,8 +174,14 @@ ir::Expr library_value(const ir::Expr& call) {
     static const std::map<std::string, Binary> binary{
         {"atan2", ::atan2},
         {"fmod", ::fmod},
-        {"max", ::fmax},
-        {"min", ::fmin},
+        {"max",
+         [](double a, double b) {
+             return a == b && std::signbit(a) ? b : a == b ? a : std::fmax(a, b);
+         }},
+        {"min",
+         [](double a, double b) {
+             return a == b && std::signbit(b) ? b : a == b ? a : std::fmin(a, b);
+         }},
         {"pow", ::pow},
         {"ldexp", [](double x, double power) { return std::ldexp(x, static_cast<int>(power)); }}};
     std::vector<double> arguments;
@@ -197,12 +203,6 @@ ir::Expr enumerator(std::int64_t base, int steps) {
         if (ir::wrapped(value, {scalar}) == value) return ir::number(value, {scalar});
     }
     return ir::number(value, {Scalar::i64});
-}
-
-bool is_flexible_number(const std::string& text) {
-    const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-    const bool is_real = text.find_first_of(is_hexadecimal ? "pP" : ".eEfF") != std::string::npos;
-    return !is_real || std::string_view("fFlL").find(text.back()) == std::string_view::npos;
 }
 
 ir::Expr named(const ir::Expr& value, const std::string& name) {

@@ -18,9 +18,6 @@ ir::Expr standard_constant(const std::string& name, ir::Scalar meets);
 /// An int, unless the value needs more.
 ir::Expr enumerator(std::int64_t base, int steps);
 
-/// Whether it is a real that no suffix gives a type, or an integer.
-bool is_flexible_number(const std::string& text);
-
 /// If `value` is a constant scalar, a literal that will be printed by this name.
 ir::Expr named(const ir::Expr& value, const std::string& name);
 

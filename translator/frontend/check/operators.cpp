@@ -1,5 +1,6 @@
 // Conversions, operators and assignment.
 #include "frontend/check/checker.h"
+#include "ir/assignment.h"
 #include "ir/fixed_point.h"
 #include "ir/fold.h"
 
@@ -22,9 +23,19 @@ bool needs_integers(Operator op) {
            (op >= Operator::bit_and && op <= Operator::bit_or);
 }
 
+bool writes_scatter(const ir::Statement& statement) {
+    bool found = false;
+    ir::for_each_statement({statement}, [&](const ir::Statement& each) {
+        found =
+            found || (each.as<ir::Assign>() && ir::scattered_element(each.as<ir::Assign>()->place));
+    });
+    return found;
+}
+
 } // namespace
 
 ir::Expr Checker::convert(const Expr& value, Scalar to) {
+    has_double_ = has_double_ || to == Scalar::f64;
     if (to >= Scalar::f32 && truncated_.contains(value)) {
         file_->warn(truncated_.at(value), "integer-division",
                     "this divides integers and drops the fraction; write "
@@ -41,6 +52,7 @@ ir::Expr Checker::coerce(const Expr& value, const ir::Type& type, Location at, b
     if (value->type.record || type.record) {
         fail(at, "struct-mismatch", "{} cannot become {}", name_of(value->type), name_of(type));
     }
+    has_double_ = has_double_ || type.scalar == Scalar::f64;
     const int width = value->type.width;
     if (type == ir::bool_type) return ir::truth(value);
     if (width == 1) return ir::splat(convert(value, type.scalar), type.width);
@@ -95,9 +107,9 @@ ir::Expr Checker::operate(Operator op, std::vector<Expr> operands, Location at) 
     return result;
 }
 
-ir::Expr Checker::prefix(const Expression& text, Scalar meets) {
+ir::Expr Checker::prefix(const Expression& text) {
     if (is_increment(text)) return assignment(text, true);
-    const Expr operand = value(text.operands[0], meets);
+    const Expr operand = value(text.operands[0]);
     if (text.text == "+")
         return ir::convert(operand, common_scalar(operand->type.scalar, Scalar::i32));
     if (text.text == "-") return operate(Operator::negate, {operand}, text.at);
@@ -123,15 +135,12 @@ ir::Expr Checker::logical(const Expression& text) {
     return holds;
 }
 
-ir::Expr Checker::conditional(const Expression& text, Scalar meets) {
+ir::Expr Checker::conditional(const Expression& text) {
     Expr test = value(text.operands[0]);
     std::vector<Expr> arms(2);
     std::array<ir::Block, 2> effects;
-    const std::size_t first = is_flexible(text.operands[1]) ? 1 : 0;
-    for (const std::size_t arm : {first, 1 - first}) {
-        effects.at(arm) = capture([&] { arms[arm] = any_value(text.operands[arm + 1], meets); });
-        if (!is_flexible(text.operands[arm + 1])) meets = arms[arm]->type.scalar;
-    }
+    for (const std::size_t arm : {0, 1})
+        effects.at(arm) = capture([&] { arms[arm] = any_value(text.operands[arm + 1]); });
     arms.push_back(test);
     const int width = common_width(arms, text.at);
     test = arms[2];
@@ -163,7 +172,7 @@ Checker::Place Checker::place(const Expression& text) {
         fail(text.at, "not-assignable", "only a variable, or part of one, can be assigned");
     const Symbol* symbol = find(base->text);
     if (!symbol || !symbol->variable || symbol->is_const) {
-        name(*base, Scalar::f32); // which reports one that is not declared
+        name(*base); // which reports one that is not declared
         fail(base->at, "not-assignable", "'{}' is a constant", base->text);
     }
     if (symbol->variable->kind == ir::Variable::Kind::gather) {
@@ -187,7 +196,12 @@ Checker::Place Checker::place(const Expression& text) {
 }
 
 ir::Expr Checker::assignment(const Expression& text, bool is_used) {
-    auto [target, write_back] = place(text.operands[0]);
+    Place found = place(text.operands[0]);
+    const auto* stored = found.write_back.empty() ? nullptr : &found.write_back.back();
+    if (text.text != "=" &&
+        (stored ? writes_scatter(*stored) : !!ir::scattered_element(found.target)))
+        return update_scatter(text, std::move(found));
+    auto& [target, write_back] = found;
     if (is_used) target = pinned(target);
     Expr result = target;
     if (text.text == "=") {
@@ -197,8 +211,7 @@ ir::Expr Checker::assignment(const Expression& text, bool is_used) {
         if (number->type.record) value(text.operands[0]); // which reports it
         const bool steps = is_increment(text);
         const Operator op = *ir::binary_operator(text.text.substr(0, text.text.size() - 1));
-        const Expr operand =
-            steps ? ir::number(1, ir::int_type) : value(text.operands[1], target->type.scalar);
+        const Expr operand = steps ? ir::number(1, ir::int_type) : value(text.operands[1]);
         if (is_used && text.kind == Kind::postfix) result = ir::Writer(*out_).let("before", target);
         const Expr changed = coerce(operate(op, {number, operand}, text.at), target->type, text.at);
         write({ir::Assign{target, changed,
@@ -218,7 +231,7 @@ void Checker::discard(const Expression& text) {
         write({ir::If{test, capture([&] { discard(text.operands[1]); }),
                       capture([&] { discard(text.operands[2]); })}});
     } else {
-        unchecked_value(text, Scalar::f32);
+        unchecked_value(text);
     }
 }
 

@@ -7,10 +7,10 @@
 namespace freshet::checking {
 
 bool Checker::attempt(const std::function<void()>& check) {
-    const auto state = std::tuple(out_, loops_, switches_);
+    const auto state = std::tuple(out_, loops_, switches_, is_in_expression_, real_);
     const std::size_t depth = scopes_.size();
     if (file_->diagnostics().reporting(check)) return true;
-    std::tie(out_, loops_, switches_) = state;
+    std::tie(out_, loops_, switches_, is_in_expression_, real_) = state;
     for (; scopes_.size() > depth; scopes_.pop_back()) {
         for (const std::string& name : scopes_.back()) symbols_[name].pop_back();
     }

@@ -1,8 +1,10 @@
 // A kernel as a whole, and its parameters.
 #include "frontend/check/checker.h"
+#include "frontend/check/unread_assignments.h"
 #include "ir/assignment.h"
 #include "ir/counted_loop.h"
 #include "ir/fold.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -29,18 +31,20 @@ Role role_of(const syntax::Parameter& text) {
     return declared.is_stream || text.direction == "iter" ? Role::input : Role::constant;
 }
 
-bool is_made_of_constants(const syntax::Expression& text, const host::Outline& outline) {
+bool is_made_of_constants(const syntax::Expression& text, const host::Outline& outline,
+                          const Names& names) {
     using enum syntax::Expression::Kind;
-    if (text.kind == name) return outline.constants.contains(text.text);
+    if (text.kind == name) return outline.constants.contains(names.key_of(text.text));
     return (text.kind == number || text.kind == binary) &&
            std::ranges::all_of(text.operands, [&](const auto& operand) {
-               return is_made_of_constants(operand, outline);
+               return is_made_of_constants(operand, outline, names);
            });
 }
 
 } // namespace
 
 ir::Function Checker::function(const syntax::Function& text) {
+    space_ = text.space;
     function_.name = text.name;
     function_.at = text.at;
     function_.comment = text.comment;
@@ -89,6 +93,19 @@ void Checker::finish(const syntax::Function& text) {
         function_.parameters.push_back({variable, Role::position, port});
     }
     const ir::Unassigned unassigned = ir::find_unassigned(function_, file_->module);
+    for (const auto& [variable, error] : unconstructed_) {
+        if (unassigned.contains(variable)) file_->diagnostics().error(error);
+    }
+    for (const auto& [input, at] : unread_assignments(function_, file_->module)) {
+        file_->warn(at, "forgotten-out",
+                    fmt::format("'{0}' is an input, so nothing sees this value; to give it to the "
+                                "caller, put 'out' before the type of '{0}'",
+                                input->name));
+    }
+    if (file_->estimates.of(function_.body).local_bytes > limits::local_bytes) {
+        fail(text.at, "array-size", "the variables of '{}' take more than {} MiB for each element",
+             text.name, limits::local_bytes >> 20U);
+    }
     for (ir::Parameter& parameter : function_.parameters) {
         parameter.keeps_old =
             unassigned.contains(parameter.variable) || parameter.role == Role::accumulator;
@@ -141,7 +158,7 @@ void Checker::add_parameter(const syntax::Parameter& text) {
 std::vector<int> Checker::declared_sizes(const syntax::Declarator& text) {
     std::vector<int> sizes;
     for (const auto& dimension : text.dimensions) {
-        if (!dimension || !is_made_of_constants(*dimension, file_->outline())) return {};
+        if (!dimension || !is_made_of_constants(*dimension, file_->outline(), *names_)) return {};
         const std::int64_t size = ir::whole_value(value(*dimension)).value_or(0);
         if (size < 1 || size > INT32_MAX) return {};
         sizes.push_back(static_cast<int>(size));

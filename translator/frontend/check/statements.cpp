@@ -88,7 +88,7 @@ void Checker::statement(const Statement& text) {
 /// An error in it does not hide those in the statements that it governs.
 ir::Expr Checker::test(const Expression& text) {
     Expr holds = ir::zero(ir::bool_type);
-    attempt([&] { holds = ir::truth(value(text)); });
+    attempt([&] { holds = full_value([&] { return ir::truth(value(text)); }); });
     return holds;
 }
 
@@ -97,7 +97,7 @@ void Checker::sound_statement(const Statement& text) {
     case StatementKind::block: return write({ir::Scope{body(text)}});
     case StatementKind::declaration: return declare(*text.declaration);
     case StatementKind::expression:
-        if (!text.expressions.empty()) discard(text.expressions[0]);
+        if (!text.expressions.empty()) full_expression([&] { discard(text.expressions[0]); });
         return;
     case StatementKind::if_chain: return if_chain(text, 0);
     case StatementKind::for_loop:
@@ -173,7 +173,7 @@ void Checker::loop(const Statement& text) {
 void Checker::switch_on(const Statement& text) {
     Expr chosen = ir::zero(ir::int_type);
     attempt([&] {
-        const Expr given = value(text.expressions[0]);
+        const Expr given = full_value([&] { return value(text.expressions[0]); });
         if (!given->type.is_whole() || given->type.is_vector()) {
             fail(text.expressions[0].at, "needs-integer", "a switch needs an integer, not {}",
                  name_of(given->type));

@@ -76,10 +76,16 @@ private:
         Block result;
         for (Statement& statement : block) {
             if (statement.at.file >= 0) at_ = statement.at;
+            const auto* declare = statement.as<Declare>();
+            if (declare && declare->variable->is_replaced_value) {
+                result.push_back(std::move(statement)); // its assignment checks the subscripts
+                continue;
+            }
             auto* assign = statement.as<Assign>();
             Expr written = assign ? scattered_element(assign->place) : nullptr;
             if (written) {
-                const Expr old = std::exchange(written, noted_write(written, result));
+                const Expr old = std::exchange(
+                    written, noted_write(written, assign->style == Assign::Style::atomic, result));
                 for (Expr* each : expressions_of(statement))
                     *each =
                         rewrite(*each, [&](const Expr& e) { return same(e, old) ? written : e; });
@@ -157,7 +163,7 @@ private:
     }
 
     /// Gives the same element, with its subscripts in locals.
-    Expr noted_write(const Expr& element, Block& before) {
+    Expr noted_write(const Expr& element, bool may_collide, Block& before) {
         std::vector<Expr> operands = element->operands;
         const Var stream = operands[0]->variable();
         const bool is_pushed = std::ranges::any_of(kernel_->parameters, [&](const Parameter& each) {
@@ -167,7 +173,8 @@ private:
         const Value extent = extent_of(operands[0]);
         const bool has_one = dimensions_of(operands[0]).size() == 1;
         Writer out(before);
-        const Value is_inside = out.declare("is_inside", number(1, bool_type));
+        const Expr is_inside =
+            may_collide ? nullptr : Expr(out.declare("is_inside", number(1, bool_type)));
         std::vector<Expr> coordinates;
         for (Expr& index : std::span(operands).subspan(1)) {
             index = out.let("index", rewrite(index, [&](const Expr& e) { return checked(e); }));
@@ -179,11 +186,12 @@ private:
                                     {part->type, int_type, index_type}),
                                element_,
                                {part, number(has_one ? -1 : axis, int_type), extent.axis(axis)}));
-                    then.assign(is_inside, zero(bool_type));
+                    if (is_inside) then.assign(is_inside, zero(bool_type));
                 });
                 coordinates.push_back(as_index(*module_, part));
             }
         }
+        if (may_collide) return make(element->form, element->type, std::move(operands));
         out.when(is_inside, [&](Writer& then) {
             then.add(report(site(Kind::scatter_write, stream->name,
                                  std::vector(coordinates.size(), index_type)),

@@ -29,6 +29,17 @@ CUDA_EMULATOR_ATOMIC(unsigned long long, atomicAdd, old + value)
 CUDA_EMULATOR_ATOMIC(float, atomicAdd, old + value)
 CUDA_EMULATOR_ATOMIC(double, atomicAdd, old + value)
 
+#define CUDA_EMULATOR_COMPARE_AND_SWAP(T)                                                          \
+    inline T atomicCAS(T* address, T expected, T value) {                                          \
+        const T old = *address;                                                                    \
+        if (old == expected) *address = value;                                                     \
+        return old;                                                                                \
+    }
+
+CUDA_EMULATOR_COMPARE_AND_SWAP(unsigned)
+CUDA_EMULATOR_COMPARE_AND_SWAP(unsigned long long)
+
+#undef CUDA_EMULATOR_COMPARE_AND_SWAP
 #undef CUDA_EMULATOR_ATOMIC
 #undef CUDA_EMULATOR_ORDER_AND_BITS
 
