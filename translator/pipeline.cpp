@@ -1,7 +1,8 @@
 #include "pipeline.h"
 
 #include "emit/host/files.h"
-#include "emit/host/refuse_graphics.h"
+#include "emit/host/original_features.h"
+#include "emit/host/struct_twins.h"
 #include "emit/legalize/legalize.h"
 #include "emit/manifest.h"
 #include "emit/print.h"
@@ -63,13 +64,15 @@ public:
         : sources_(&sources), options_(&options), diagnostics_(&diagnostics), result_(&result) {}
 
     void run() {
-        const emit::Unit unit((*sources_)[0].path(), *options_);
+        emit::Unit unit((*sources_)[0].path(), *options_);
         Preprocessed input = preprocess(*sources_, *options_, *diagnostics_);
         after("preprocess", [&] { return to_text(input); });
         host::Outline outline = host::outline(input, *sources_, *diagnostics_);
+        unit.distinguish(outline.first_external, input.tokens);
         explain::Analysis* const analysis = result_->analysis.get();
         if (analysis) find_symbols(analysis->symbols, outline, input, *sources_);
         emit::refuse_graphics(input, outline, *diagnostics_);
+        emit::report_scatter_ops(outline, options_->api, *diagnostics_);
         const syntax::Unit tree = parse(input, outline, *sources_, *diagnostics_);
         if (analysis) {
             find_symbols(analysis->symbols, tree, input);
@@ -77,7 +80,8 @@ public:
         }
         // What parsed is still checked, so that one run reports all that it can.
         if (options_->dump_after == "parse") after("parse", [&] { return to_text(tree); });
-        ir::Module module = check(tree, outline, *diagnostics_, options_->checked);
+        auto [checked, assumptions] = check(tree, outline, *diagnostics_, options_->checked);
+        ir::Module module = std::move(checked);
         module.is_for_mpi = options_->mpi;
         if (diagnostics_->has_errors()) {
             graph::check_calls(outline, module, input, *diagnostics_);
@@ -155,6 +159,7 @@ public:
                                           machine);
             }
             if (options_->checked) ir::add_log(own);
+            ir::withdraw_unproved_lanes(own);
             return own;
         };
         after_each_target("schedule", scheduled);
@@ -162,7 +167,8 @@ public:
         after_each_target("legalize", targets);
 
         const emit::Launchers launchers(plan, entries, {&splits, &pass_entries},
-                                        {&sharings, &scout_entries}, unit);
+                                        {&sharings, &scout_entries}, unit,
+                                        emit::struct_twins(plan, assumptions, outline));
         emit::Manifest manifest(unit);
         manifest.add(plan, entries);
         manifest.add(splits.passes, pass_entries);
@@ -173,6 +179,7 @@ public:
                                   launchers,
                                   unit,
                                   module.check_sites,
+                                  assumptions,
                                   options_->manifest ? &manifest : nullptr};
         for (emit::NamedText& file : emit::generated_files(code, targets)) {
             if (analysis && !file.marks.empty())
@@ -203,6 +210,7 @@ private:
         module.for_each_function([&](ir::Function& function) {
             ir::validate(function, module, "schedule");
             emit::pack_fields(function, module, target);
+            emit::lower_atomics(function, target);
             emit::define_integers(function, module); // while it can see, and drop, needless clamps
             emit::expand_intrinsics(function, module, target, runs_on_cpu(target));
             emit::split_vectors(function, module, target);

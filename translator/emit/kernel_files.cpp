@@ -42,11 +42,8 @@ constexpr std::string_view exact_hip = R"(
 #endif
 )";
 
-constexpr std::string_view hip_start =
-    R"(// Shuffles stay within 32 lanes, so a wavefront may have 32 or 64.
-
-#include <hip/hip_runtime.h>
-)";
+constexpr std::string_view hip_comment =
+    "// Shuffles stay within 32 lanes, so a wavefront may have 32 or 64.\n";
 
 constexpr std::string_view optional_runtime = R"(
 // Without the runtime, the entry points have C names, for your own code to launch.
@@ -119,6 +116,13 @@ std::string undefinitions(const Contents& contents) {
                         : "\n// These are constants below, whatever the build defines.\n" + text;
 }
 
+/// Of the -D options that the translator was given.
+std::string without_defines(const Unit& unit) {
+    std::string text;
+    for (const std::string& name : unit.ordinary_defines()) text += "#undef " + name + '\n';
+    return text.empty() ? text : "\n// These are meant for the Brook source.\n" + text;
+}
+
 Listing opencl_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
     Listing file;
     std::string& text = file.text;
@@ -138,8 +142,9 @@ Listing opencl_file(const ir::Module& module, const Contents& contents, const Un
 
 std::string entry_table(const Contents& contents, std::string_view kind, const std::string& scope) {
     const bool is_cpu = kind == "cpu";
-    std::string text = fmt::format("\nextern const freshet::{}Entry {}_entries[] = {{\n",
-                                   is_cpu ? "Cpu" : "Cuda", kind);
+    std::string text =
+        fmt::format("\nFRESHET_PRIVATE extern const freshet::{}Entry {}_entries[] = {{\n",
+                    is_cpu ? "Cpu" : "Cuda", kind);
     for (const ir::Function* function : contents.functions) {
         if (function->kind != ir::Function::Kind::entry) continue;
         text += wrapped(1, fmt::format("{{\"{0}\", freshet::{1}::{2}<{3}{0}>}},",
@@ -154,14 +159,14 @@ Listing cpp_file(const ir::Module& module, const Contents& contents, const Unit&
     std::string& text = file.text;
     text = unit.banner("CPU kernels") + std::string(entry_points);
     if (!unit.options->fast_math) text += exact_cpp;
-    text += fmt::format("\n#include <freshet/cpu_kernel.h>\n{}{}\nnamespace {} {{\n",
-                        unit.interface_check(), undefinitions(contents), unit.space);
+    text += fmt::format("{}\n#include <freshet/cpu_kernel.h>\n{}{}\n{}", without_defines(unit),
+                        unit.interface_check(), undefinitions(contents), unit.open_namespace());
     if (!contents.functions.empty()) {
         text += fmt::format("namespace {{\n\n{}\n", using_declarations(contents));
         file.append(print_contents(contents, module, Target::cpp));
         text += "\n} // namespace\n";
     }
-    text += fmt::format("{}\n}} // namespace {}\n", entry_table(contents, "cpu", ""), unit.space);
+    text += entry_table(contents, "cpu", "") + '\n' + unit.close_namespace();
     return file;
 }
 
@@ -172,10 +177,12 @@ Listing cuda_or_hip_file(const ir::Module& module, const Contents& contents, Tar
     Listing file;
     std::string& text = file.text;
     text = unit.banner(is_hip ? "HIP kernels" : "CUDA kernels") + std::string(entry_points);
-    if (is_hip) text += hip_start;
+    if (is_hip) text += hip_comment;
+    text += without_defines(unit);
+    if (is_hip) text += "\n#include <hip/hip_runtime.h>\n";
     text += fmt::format(optional_runtime, kind);
     if (is_hip && !unit.options->fast_math) text += exact_hip;
-    text += fmt::format("{}\nnamespace {} {{\n", undefinitions(contents), unit.space);
+    text += undefinitions(contents) + '\n' + unit.open_namespace();
     if (!contents.functions.empty()) {
         text += fmt::format("namespace {}_kernels {{\n\nusing Index = long long;\n{}{}\n", kind,
                             geometry_structs(contents, target), primitives_for(contents, target));
@@ -187,9 +194,9 @@ Listing cuda_or_hip_file(const ir::Module& module, const Contents& contents, Tar
         text += fmt::format("\n}} // namespace {}_kernels\n", kind);
     }
     text +=
-        fmt::format("\n#if defined(FRESHET_INTERFACE){}{}{}#endif\n\n}} // namespace {}\n",
+        fmt::format("\n#if defined(FRESHET_RUNTIME){}{}{}#endif\n\n{}",
                     is_hip ? " && !defined(__HIP_DEVICE_COMPILE__)" : "", unit.interface_check(),
-                    entry_table(contents, kind, kind + "_kernels::"), unit.space);
+                    entry_table(contents, kind, kind + "_kernels::"), unit.close_namespace());
     return file;
 }
 

@@ -4,11 +4,15 @@
 #include "support/banner.h"
 #include "support/diagnostics.h"
 
+#include <boost/crc.hpp>
+
+#include <set>
+
 namespace freshet::emit {
 namespace {
 
-/// The FRESHET_INTERFACE that first had all that generated code uses.
-constexpr int runtime_interface = 1;
+/// The FRESHET_RUNTIME that generated code is written for.
+constexpr int runtime_version = 2;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -66,9 +70,60 @@ std::string Unit::banner(std::string_view holds) const {
 }
 
 std::string Unit::interface_check() const {
-    return fmt::format("\n#if FRESHET_INTERFACE < {0}\n#error \"this file needs version {0} of "
-                       "Freshet's runtime interface, or a later one\"\n#endif\n",
-                       runtime_interface);
+    return fmt::format("\n#if FRESHET_RUNTIME != {}\n#error \"this file is for another version of "
+                       "Freshet's runtime; translate its Brook source again\"\n#endif\n",
+                       runtime_version);
+}
+
+void Unit::distinguish(const std::string& own_function, const std::vector<Token>& tokens) {
+    if (!own_function.empty()) {
+        inner_space = "with_" + namespace_for(own_function);
+        return;
+    }
+    boost::crc_32_type digest;
+    for (const Token& token : tokens) {
+        // __FILE__ depends on the directory.
+        if (token.kind != Token::Kind::string)
+            digest.process_bytes(token.text.c_str(), token.text.size() + 1);
+    }
+    inner_space = fmt::format("text_{:08x}_br", digest.checksum());
+}
+
+std::string Unit::open_namespace() const {
+    return fmt::format("namespace {} {{\ninline namespace {} {{\n", space, inner_space);
+}
+
+std::string Unit::close_namespace() const {
+    return fmt::format("}} // namespace {}\n}} // namespace {}\n", inner_space, space);
+}
+
+std::string Unit::guard(std::string_view kind) const {
+    return fmt::format("FRESHET_{}_{}_{}", space, inner_space, kind);
+}
+
+std::vector<std::string> Unit::ordinary_defines() const {
+    std::set<std::string> names;
+    for (const std::string& define : options->defines) {
+        std::string name = define.substr(0, define.find_first_of("=("));
+        // These are meant for the headers.
+        if (!name.starts_with('_') && !name.starts_with("FRESHET_") && name != "NDEBUG" &&
+            name != "NOMINMAX")
+            names.insert(std::move(name));
+    }
+    return {names.begin(), names.end()};
+}
+
+std::string hide_macros(const std::vector<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names)
+        text += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
+    return text;
+}
+
+std::string restore_macros(const std::vector<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names) text += fmt::format("#pragma pop_macro(\"{}\")\n", name);
+    return text;
 }
 
 bool starts_with_banner(std::string_view text) {

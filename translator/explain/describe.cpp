@@ -148,7 +148,7 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     if (launch.tests.empty()) return result;
     for (const auto& each : sweep.group.conditions)
         result.conditions.push_back(condition_text(each, graph));
-    result.throws = launch.steps.empty();
+    result.throws = launch.is_forced;
     return result;
 }
 

@@ -19,7 +19,10 @@ constexpr auto edits = std::to_array<Edit>({
     {"waits for the result of", "print it after the last of these calls"},
     {"may need the result of", "use that result only after the last of these calls"},
     {"directive", "move the directive before the first call, or after the second"},
-    {"runs host code", "work that argument out into a variable before the first call"},
+    {"may throw, and",
+     "declare the streams of these calls in this function, with constant extents, or "
+     "write that result in the last call"},
+    {"may run host code", "work that argument out into a variable before the first call"},
     {"needs the shape of",
      "take that shape into a variable before the first call, or declare the stream with a shape"},
     {"would add", "put #pragma freshet fuse before a block with both, though the cost model "
@@ -61,6 +64,7 @@ constexpr auto edits = std::to_array<Edit>({
     {"at another stage", "write the result into another stream"},
     {"at different positions", "use separate streams in place of overlapping domains"},
     {"is defined in another file", "define the kernel in this file, or in one that it includes"},
+    {"large local arrays", "keep a kernel's variables under 4 KiB"},
     {"runs in groups", "drop the groups, if the kernel can do without shared memory"},
     {"scatters, so",
      "turn the scatter into a gather, or use streamScatter, which its producers can join"},

@@ -75,6 +75,9 @@ void find_captures(Plan& plan, const Graph& graph, const host::Outline& outline)
                                                          has_effects(outline.calls[last]) ||
                                                          measures_changing_shape(call, graph);
             if (is_at_risk) plan.captured.insert(computed.begin(), computed.end());
+            for (const Operand& operand : graph.nodes[number].own_operands()) {
+                if (operand.may_throw && number != last) plan.captured.insert(operand.argument);
+            }
         }
     }
 }

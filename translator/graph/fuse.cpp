@@ -1,7 +1,7 @@
 #include "graph/fuse.h"
 
 #include "graph/scan_halves.h"
-#include "graph/slots.h"
+#include "graph/shape_checks.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -256,13 +256,15 @@ private:
         const Operand& input = node.first(Role::input);
         const int target = slots_->of(node.first(Role::accumulator).argument);
         if (std::exchange(launch_->collective, {})) {
-            launch_->reductions = {{node.kernel, launch_->port_of(ir::Handed::value), target},
-                                   {ir::built_in_operator("any_kept", ir::int_type),
-                                    launch_->port_of(ir::Handed::kept), none}};
+            launch_->reductions = {
+                reduction_by((*module_)[node.kernel], launch_->port_of(ir::Handed::value), target),
+                {ir::built_in_operator("any_kept", ir::int_type),
+                 launch_->port_of(ir::Handed::kept), none}};
             return;
         }
         if (launch_->reductions.empty()) launch_->swept = slots_->shape_of(input);
-        launch_->reductions.push_back({node.kernel, port_of(input), target});
+        launch_->reductions.push_back(
+            reduction_by((*module_)[node.kernel], port_of(input), target));
     }
 
     /// Binds the parameters that it hands to its schedule, and its destinations.
@@ -434,6 +436,8 @@ Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module) {
         if (test.kind != Condition::Kind::same_shape || test.first != test.second)
             launch.tests.push_back(test);
     }
+    add_shape_checks(graph, calls, group.checked, slots, launch);
+    launch.is_forced = graph.nodes[all.back()].fused_block != none;
     slots.finish();
     for (const int call : calls) {
         launch.parts.push_back(graph.nodes[call].name);

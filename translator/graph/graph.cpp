@@ -3,8 +3,11 @@
 #include "frontend/check/literals.h"
 #include "frontend/host/tokens.h"
 #include "graph/check_calls.h"
+#include "graph/failures.h"
 #include "ir/build.h"
 #include "ir/fold.h"
+#include "ir/walk.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -58,8 +61,10 @@ bool asks_unknown_stream(const host::Argument& argument, const Preprocessed& inp
     return false;
 }
 
-std::string why_alone(const ir::Function& kernel) {
+std::string why_alone(const ir::Function& kernel, ir::WorkEstimates& estimates) {
     if (kernel.is_external) return kernel.name + " is defined in another file";
+    if (estimates.of(kernel.name).local_bytes > limits::copied_local_bytes)
+        return kernel.name + " has large local arrays";
     if (kernel.group_size > 0) return kernel.name + " runs in groups of threads";
     if (kernel.collective && kernel.collective->kind == ir::Collective::Kind::sort)
         return "streamSort makes several passes over its keys";
@@ -77,8 +82,8 @@ std::string why_alone(const ir::Function& kernel) {
 
 class Builder {
 public:
-    Builder(const host::Outline& outline, const Preprocessed& input, bool is_for_mpi)
-        : outline_(&outline), input_(&input), is_for_mpi_(is_for_mpi),
+    Builder(const host::Outline& outline, const Preprocessed& input, const ir::Module& module)
+        : outline_(&outline), input_(&input), is_for_mpi_(module.is_for_mpi), estimates_(module),
           lives_(outline.streams.size()) {
         for (const host::Stream& stream : outline.streams) {
             const int number = static_cast<int>(graph.streams.size());
@@ -106,7 +111,7 @@ public:
             const ir::Type& result = kernel.parameters[0].variable->type;
             node.view->element = node.view->makes_blocks() ? without_block(result) : result;
         }
-        node.why_alone = why_alone(kernel);
+        node.why_alone = why_alone(kernel, estimates_);
         node.fused_block = call.fused_block;
         if (is_for_mpi_ && node.collective && node.collective->is_built_in()) {
             node.why_alone = "with --mpi, " + node.name + " passes its operands between ranks";
@@ -315,13 +320,16 @@ private:
         if (!stream.is_named || (stream.facts.escapes && !is_only_pushed(written.stream)))
             return true;
         const Life& life = lives_[written.stream];
-        if (overwritten_.contains(&written) && !life.has_domains) return false;
+        // The call that would overwrite it may throw instead.
+        const bool may_survive = life.has_domains || outline_->functions[call.function].may_catch;
+        if (overwritten_.contains(&written) && !may_survive) return false;
         return life.last_exposed_read >= earliest_after(call, written.stream);
     }
 
     const host::Outline* outline_;
     const Preprocessed* input_;
     bool is_for_mpi_;
+    ir::WorkEstimates estimates_;
     std::vector<Life> lives_;
     std::map<int, std::pair<int, Operand*>> writers_;
     std::set<const Operand*> overwritten_;
@@ -375,12 +383,13 @@ Graph build_graph(const host::Outline& outline, const ir::Module& module, const 
                   const Sources& sources, Diagnostics& diagnostics) {
     check_calls(outline, module, input, diagnostics);
     if (diagnostics.has_errors()) return {};
-    Builder builder(outline, input, module.is_for_mpi);
+    Builder builder(outline, input, module);
     for (const host::Call& call : outline.calls) {
         builder.add(call, module[call.kernel],
                     sources.line_of(input.tokens[call.statement.first].location()));
     }
     builder.find_observed();
+    find_failures(builder.graph, outline);
     return std::move(builder.graph);
 }
 

@@ -57,6 +57,8 @@ struct Operand {
     bool is_spread = false;  ///< it is an output that gets a block of elements at each position
     /// The streams that may be written before it is read. If one overlaps it, a copy is read.
     std::vector<int> threats = {};
+    bool may_throw = false;  ///< when its argument is evaluated
+    bool is_doubted = false; ///< the call may refuse its stream
 
     [[nodiscard]] ir::Role role() const { return parameter.role; }
     [[nodiscard]] int bytes() const { return parameter.variable->type.bytes(); }
@@ -81,6 +83,11 @@ struct Node {
     /// The host variables that it and the statements before it use, and the one that it assigns.
     host::Mentions uses = {};
     host::Mentions assigns = {};
+
+    bool may_fail = false;        ///< other than through its device
+    bool may_throw_first = false; ///< in its arguments, or in a declaration since the call before
+    bool follows_effects = false; ///< of host statements since the call before
+    bool is_visible = false;      ///< it writes what the handler of an exception could read
 
     /// It has no sweep, because its readers compute its elements as they need them.
     bool is_recomputed = false;

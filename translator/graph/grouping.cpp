@@ -2,6 +2,8 @@
 // draw in their siblings, since that saves a load where the other saves a load and a store.
 #include "graph/grouping.h"
 
+#include "graph/failures.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -144,6 +146,7 @@ private:
         Verdict verdict = may_fuse(*graph_, nodes);
         std::string& refusal = verdict.refusal;
         if (refusal.empty()) refusal = why_not_wait(home, node);
+        if (refusal.empty()) refusal = why_not_deferred(*graph_, nodes);
         if (refusal.empty()) refusal = costs_->why_too_large(nodes);
         if (refusal.empty() && !is_forced(home, node)) {
             refusal = verdict.on_results > 0

@@ -10,6 +10,7 @@ struct Group {
     std::vector<int> nodes; ///< in the order of their work. It runs where the last stands
     std::vector<Condition> conditions = {};
     std::size_t on_results = 0; ///< as in a Verdict
+    std::set<int> checked = {}; ///< the calls that may fail, and have not been checked before it
 };
 
 struct Separation {

@@ -42,6 +42,29 @@ struct ShapeRule {
     std::vector<int> extents = {}; ///< a reshape's
     std::string operation = {};    ///< that refuses outputs of any other shape, if one does
     int index = none;              ///< a scatter's, which must have that shape too
+    int part = 0;                  ///< which of the launch's calls it is for
+
+    [[nodiscard]] bool may_throw() const {
+        return !operation.empty() && (!outputs.empty() || !extents.empty() || index != none);
+    }
+};
+
+/// What one call needs of its streams. The numbers are slots.
+struct ShapeCheck {
+    struct Use {
+        enum class Kind : std::uint8_t { input, output, target, destination, fetched_into };
+
+        Kind kind;
+        int slot;
+        std::string name;
+        std::vector<int> sizes; ///< that a table is declared with
+    };
+
+    int part; ///< which of the launch's calls it is for
+    int swept;
+    std::vector<Use> uses;
+    /// An earlier call's result must be there if this one, or its ShapeRule, fails.
+    bool follows_result = false;
 };
 
 /// A parameter of the kernel that the device runs.
@@ -80,6 +103,7 @@ struct Launch {
         std::string kernel;
         int source; ///< the port whose values it reduces
         int target; ///< a slot, or none for the one that tells if a filter kept anything
+        std::string operand = {}; ///< the function that each value goes through first
     };
     /// A Condition, between slots.
     struct Test {
@@ -90,6 +114,7 @@ struct Launch {
     struct Step {
         std::string launch;
         std::vector<int> slots; ///< for each of that launch's own
+        std::vector<int> parts; ///< likewise
     };
 
     std::string name = {};
@@ -101,6 +126,7 @@ struct Launch {
     int swept = none;          ///< the slot with the sweep's shape, if no output need have it
     std::vector<Slot> slots = {};
     std::vector<ShapeRule> rules = {};
+    std::vector<ShapeCheck> checks = {};
     std::vector<Port> ports = {};
 
     std::optional<ir::Collective> collective = {};
@@ -115,7 +141,9 @@ struct Launch {
     // Unless it is one of the user's own kernels:
     std::vector<std::string> parts = {}; ///< as the calls spell them
     std::vector<Test> tests = {};
-    std::vector<Step> steps = {}; ///< to run instead if a test fails. With none, that is an error
+    /// To run instead if a test fails, or a check that follows a result.
+    std::vector<Step> steps = {};
+    bool is_forced = false; ///< by a pragma, so a test that fails is an error
 
     [[nodiscard]] bool is_fused() const { return !parts.empty(); }
     /// Whether it reduces what a filter keeps. A second reduction then tells what is not empty.
@@ -127,8 +155,23 @@ struct Launch {
     }
     /// Whether the later passes of its reductions cannot be a reduce function's own kernel.
     [[nodiscard]] bool has_own_combiner() const {
-        return reductions.size() > 1 || !epilogue.empty();
+        return reductions.size() > 1 || !epilogue.empty() ||
+               (!reductions.empty() && !reductions[0].operand.empty());
+    }
+    [[nodiscard]] bool has_late_checks() const {
+        return std::ranges::any_of(checks, &ShapeCheck::follows_result);
+    }
+    /// Whether errors can come from several of its calls, so that it must know where each stands.
+    [[nodiscard]] bool takes_sites() const {
+        return parts.size() > 1 && (!checks.empty() || !steps.empty() ||
+                                    std::ranges::any_of(rules, &ShapeRule::may_throw));
     }
 };
+
+/// Of the values at `source`, with a reduce function of the user's.
+inline Launch::Reduction reduction_by(const ir::Function& function, int source, int target) {
+    return {function.combiner.empty() ? function.name : function.combiner, source, target,
+            function.operand_function};
+}
 
 } // namespace freshet::graph

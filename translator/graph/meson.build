@@ -5,6 +5,7 @@ translator_parts += {
     'cost.cpp',
     'drop_uncalled.cpp',
     'extent.cpp',
+    'failures.cpp',
     'fuse.cpp',
     'graph.cpp',
     'grouping.cpp',
@@ -16,6 +17,7 @@ translator_parts += {
     'resident_results.cpp',
     'roll_in.cpp',
     'scan_halves.cpp',
+    'shape_checks.cpp',
     'slots.cpp',
   ),
   'graph-mpi': files(

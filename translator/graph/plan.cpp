@@ -1,9 +1,11 @@
 #include "graph/plan.h"
 
 #include "graph/captures.h"
+#include "graph/failures.h"
 #include "graph/fuse.h"
 #include "graph/recompute.h"
 #include "graph/roll_in.h"
+#include "graph/shape_checks.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +19,7 @@ using ir::Role;
 Launch alone(const ir::Function& kernel) {
     Launch launch{kernel.name, kernel.comment};
     if (kernel.is_reduction()) {
-        launch.reductions.push_back({kernel.name, 0, none});
+        launch.reductions.push_back(reduction_by(kernel, 0, none));
     } else {
         launch.element = kernel.name;
     }
@@ -52,6 +54,7 @@ Launch alone(const ir::Function& kernel) {
         }
     }
     launch.ports.insert(launch.ports.end(), operands.begin(), operands.end());
+    add_table_checks(launch);
     return launch;
 }
 
@@ -84,6 +87,10 @@ std::string structure_of(const Fusion& fusion, const Graph& graph, const Group& 
     for (const Launch::Test& each : launch.tests) {
         key += fmt::format(" {}?{},{}", static_cast<int>(each.kind), each.first, each.second);
     }
+    for (const ShapeCheck& check : launch.checks) {
+        key += fmt::format(" {}{}:{}", check.part, check.follows_result, check.swept);
+        for (const ShapeCheck::Use& use : check.uses) key += fmt::format(",{}", use.slot);
+    }
     return key;
 }
 
@@ -109,7 +116,7 @@ public:
     }
 
     Sweep sweep_for(const Group& group) {
-        Sweep sweep{group};
+        Sweep sweep{group, 0, graph_->calls_in(group.nodes)};
         const Node& last = graph_->nodes[group.nodes.back()];
         const bool sorts = last.is(ir::Collective::Kind::sort);
         if (sorts && !launches_.contains(last.kernel)) add_sort(group);
@@ -124,12 +131,30 @@ public:
         sweep.arguments = fusion.arguments;
         const std::string structure = structure_of(fusion, *graph_, group);
         if (!launches_.contains(structure)) {
-            if (!fusion.launch.tests.empty() && last.fused_block == none) add_steps(fusion, group);
+            const Launch& launch = fusion.launch;
+            if ((!launch.tests.empty() && !launch.is_forced) || launch.has_late_checks())
+                add_steps(fusion, group);
             launches_[structure] = static_cast<int>(plan.launches.size());
             add_launch(std::move(fusion), group);
         }
         sweep.launch = launches_.at(structure);
         return sweep;
+    }
+
+    void add_early_check(const EarlyCheck& wanted) {
+        Checkpoint made{wanted.after, wanted.waiting};
+        Launch& launch = made.launch;
+        Slots slots(*graph_, wanted.waiting, launch);
+        add_shape_checks(*graph_, wanted.waiting, wanted.checked, slots, launch);
+        slots.finish();
+        if (launch.checks.empty() && launch.rules.empty()) return;
+        std::vector<std::string> words;
+        for (const int call : wanted.waiting) launch.parts.push_back(graph_->nodes[call].name);
+        for (const int call : wanted.checked) words.push_back(graph_->nodes[call].word());
+        launch.name = unused_name("check_" + name_from(words),
+                                  outline_->functions[outline_->calls[wanted.after].function].name);
+        made.arguments = std::move(slots.arguments);
+        plan.checkpoints.push_back(std::move(made));
     }
 
     void find_shapes_only() {
@@ -140,6 +165,13 @@ public:
                 const int stream = outline_->calls[call].arguments[port].stream;
                 const bool is_shape = plan.launches[sweep.launch].slots[slot].is_unstored();
                 (is_shape ? plan.shapes_only : in_memory).insert(stream);
+            }
+        }
+        for (const Checkpoint& each : plan.checkpoints) {
+            for (std::size_t slot = 0; slot < each.arguments.size(); ++slot) {
+                const auto [call, port] = each.arguments[slot];
+                if (each.launch.slots[slot].is_passed && !each.launch.slots[slot].is_unstored())
+                    in_memory.insert(outline_->calls[call].arguments[port].stream);
             }
         }
         for (const auto& threats : plan.preserved)
@@ -156,9 +188,13 @@ public:
 private:
     /// Each node alone, with what it recomputes.
     void add_steps(Fusion& fusion, const Group& group) {
-        for (const int node : group.nodes) {
-            const Sweep sweep = sweep_for({{node}});
-            Launch::Step step{plan.launches[sweep.launch].name, {}};
+        const std::vector<int> calls = graph_->calls_in(group.nodes);
+        for (const int node : std::set(group.nodes.begin(), group.nodes.end())) {
+            const Sweep sweep = sweep_for({{node}, {}, 0, group.checked});
+            Launch::Step step{plan.launches[sweep.launch].name, {}, {}};
+            for (const int call : graph_->calls_in({node}))
+                step.parts.push_back(
+                    static_cast<int>(std::ranges::find(calls, call) - calls.begin()));
             for (const ArgumentOf& argument : sweep.arguments)
                 step.slots.push_back(fusion.slots.at(argument));
             fusion.launch.steps.push_back(std::move(step));
@@ -233,8 +269,10 @@ Plan make_plan(Graph& graph, const host::Outline& outline, ir::Module& module, b
     roll_in(graph, module);
     Grouping grouping = form_groups(graph, outline, costs, fuse);
     Planner planner(graph, outline, module);
+    const std::vector<EarlyCheck> early = place_checks(graph, grouping.groups);
     for (const Group& group : grouping.groups)
         planner.plan.sweeps.push_back(planner.sweep_for(group));
+    for (const EarlyCheck& check : early) planner.add_early_check(check);
     find_captures(planner.plan, graph, outline);
     planner.find_shapes_only();
     ir::drop_destinations(module);

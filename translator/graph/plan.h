@@ -10,12 +10,22 @@ namespace freshet::graph {
 struct Sweep {
     Group group;
     int launch = 0;
+    std::vector<int> calls = {};            ///< the group's nodes and those that they recompute
     std::vector<ArgumentOf> arguments = {}; ///< for each slot that is not computed
+};
+
+/// A function that checks the streams of calls whose sweeps come later.
+struct Checkpoint {
+    int after; ///< the call whose place it takes, or follows
+    std::vector<int> calls;
+    Launch launch = {}; ///< with no kernel
+    std::vector<ArgumentOf> arguments = {};
 };
 
 struct Plan {
     std::vector<Launch> launches;
     std::vector<Sweep> sweeps;
+    std::vector<Checkpoint> checkpoints;
     std::vector<Separation> separations;
     std::set<int> shapes_only; ///< streams that are never stored
     /// Arguments to evaluate into variables where their call stood.

@@ -115,6 +115,7 @@ int Slots::shape_of(int node) {
         return shapes_[node] = rule.sources[0];
 
     rule.result = static_cast<int>(launch_->slots.size());
+    rule.part = static_cast<int>(std::distance(calls_.begin(), calls_.find(node)));
     launch_->slots.push_back(
         {graph_->name(output.stream) + "_shape", {}, Slot::Kind::computed, false});
     launch_->rules.push_back(rule);
@@ -128,22 +129,35 @@ void Slots::finish() {
         if (port.has_argument()) needed.insert(port.slot);
     }
     for (const Launch::Test& test : launch_->tests) needed.insert({test.first, test.second});
+    for (const ShapeCheck& check : launch_->checks) {
+        needed.insert(check.swept);
+        for (const ShapeCheck::Use& use : check.uses) needed.insert(use.slot);
+    }
+    std::ranges::stable_sort(launch_->rules, {}, &ShapeRule::part);
     for (ShapeRule& rule : std::views::reverse(launch_->rules)) {
         if (!needed.contains(rule.result)) rule.result = none;
-        const bool checks = !rule.operation.empty() &&
-                            (!rule.outputs.empty() || !rule.extents.empty() || rule.index != none);
-        if (rule.result == none && !checks) rule.sources.clear();
+        if (rule.result == none && !rule.may_throw()) rule.sources.clear();
         if (rule.sources.empty()) continue;
         needed.insert(rule.sources.begin(), rule.sources.end());
         needed.insert(rule.outputs.begin(), rule.outputs.end());
+        needed.insert(rule.extents.begin(), rule.extents.end());
         needed.insert(rule.index);
     }
     std::erase_if(launch_->rules, [](const ShapeRule& rule) { return rule.sources.empty(); });
+    std::erase_if(launch_->checks, [&](const ShapeCheck& check) {
+        const auto throws = [&](const ShapeRule& rule) {
+            return rule.part == check.part && rule.may_throw();
+        };
+        return check.uses.empty() && std::ranges::none_of(launch_->rules, throws);
+    });
+    const bool only_checks = launch_->ports.empty();
+    const bool may_run_singly = !launch_->tests.empty() || launch_->has_late_checks();
     for (int number = 0; number < std::ssize(launch_->slots); ++number) {
         Slot& slot = launch_->slots[number];
         if (slot.kind == Slot::Kind::shapeless) slot.is_passed = false;
         if (slot.kind == Slot::Kind::shape)
-            slot.is_passed = needed.contains(number) || !launch_->tests.empty();
+            slot.is_passed = needed.contains(number) || may_run_singly;
+        if (only_checks && !needed.contains(number)) slot.is_passed = false;
     }
 }
 

@@ -18,7 +18,7 @@ public:
 
     /// Says that the slot's stream is needed, and not only its shape.
     void require_stream(int slot);
-    /// Drops the rules, and stops passing the shapes, that nothing needs.
+    /// Drops the rules, and stops passing the arguments, that nothing needs.
     void finish();
 
     std::vector<ArgumentOf> arguments; ///< for each slot that is not computed

@@ -2,8 +2,6 @@
 
 #include "emit/text.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include <algorithm>
 
 namespace freshet::emit::brook_plus {
@@ -31,7 +29,8 @@ std::string sticky_type(const HostCode& code, const Launch& launch) {
 
 std::string in_space(const HostCode& code, const std::string& text) {
     if (text.empty()) return text;
-    return fmt::format("\nnamespace {0} {{\n\n{1}\n}} // namespace {0}\n", space_of(code), text);
+    return fmt::format("\n{}namespace br_objects {{\n\n{}\n}} // namespace br_objects\n{}",
+                       code.unit.open_namespace(), text, code.unit.close_namespace());
 }
 
 /// A caller gets a struct that a C header defines from that header.
@@ -45,7 +44,10 @@ std::string global_structs(const HostCode& code) {
         const auto first = std::ranges::find(code.input.tokens, name_of(record), &Token::text);
         if (record.is_fixed() || first == code.input.tokens.end()) continue;
         if (!is_brook_file(code.sources[first->range.file])) continue;
-        text += fmt::format("using {}::{};\n", code.unit.space, name_of(record));
+        text += host_type(record) == name_of(record)
+                    ? fmt::format("using {}::{};\n", code.unit.space, name_of(record))
+                    : fmt::format("using {} = {};\n", name_of(record),
+                                  host_type(record, code.unit.space + "::"));
     }
     // The host code of a .br file has the definitions themselves.
     return text.empty() ? text : "\n#ifndef __FRESHET__\n" + text + "#endif\n";
@@ -60,8 +62,7 @@ std::string objects(const HostCode& code) {
         text += wrapped(0, fmt::format("inline thread_local freshet::KernelObject<{}> {};",
                                        sticky_type(code, launch), own_name(code, launch)));
     }
-    return fmt::format("\n#ifndef FRESHET_{0}_OBJECTS\n#define FRESHET_{0}_OBJECTS\n{1}\n#endif\n",
-                       boost::to_upper_copy(code.unit.space, std::locale::classic()),
+    return fmt::format("\n#ifndef {0}\n#define {0}\n{1}\n#endif\n", code.unit.guard("OBJECTS"),
                        in_space(code, text));
 }
 

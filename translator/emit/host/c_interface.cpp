@@ -6,7 +6,6 @@
 #include "frontend/host/routines.h"
 #include "support/ascii.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 namespace freshet::emit::c_interface {
@@ -18,7 +17,6 @@ struct CFunction {
     std::string name;
     std::string comment;
     std::string callee;
-    std::string before_struct;
     std::vector<graph::Slot> parameters = {};
     std::optional<ir::Type> result = {};
     bool is_kernel = false;
@@ -39,15 +37,14 @@ std::vector<CFunction> functions_of(const HostCode& code) {
         const bool is_users =
             std::ranges::count(code.outline.kernels, launch.name, &host::KernelText::name) > 0;
         if (launch.is_fused() || launch.is_external || !is_users) continue;
-        CFunction& made = all.emplace_back(CFunction{
-            name_for(launch.name), launch.comment, code.launchers.name(launch.name), space + "::"});
+        CFunction& made = all.emplace_back(
+            CFunction{name_for(launch.name), launch.comment, code.launchers.name(launch.name)});
         std::ranges::copy_if(launch.slots, std::back_inserter(made.parameters),
                              &graph::Slot::is_passed);
         made.is_kernel = true;
     }
     for (const host::Routine& head : code.outline.routines->callable) {
-        CFunction& made =
-            all.emplace_back(CFunction{name_for(head.name), "", "::" + head.name, "::"});
+        CFunction& made = all.emplace_back(CFunction{name_for(head.name), "", "::" + head.name});
         for (const host::Routine::Parameter& each : head.parameters) {
             made.parameters.push_back({code.input.tokens[each.name].text, each.type,
                                        each.is_stream ? Kind::stream : Kind::constant});
@@ -89,21 +86,23 @@ std::string head_of(const CFunction& function) {
     return fmt::format("freshet_status {}({})", function.name, fmt::join(list, ", "));
 }
 
-std::string argument_for(const graph::Slot& slot, const std::string& before_struct) {
+std::string argument_for(const graph::Slot& slot, const std::string& type) {
     if (slot.kind == Kind::constant && is_by_value(slot.type)) return slot.name;
     const char* maker = slot.kind == Kind::constant ? "value"
                         : slot.kind == Kind::pushed ? "Rebound"
                                                     : "stream";
-    return fmt::format("freshet::c::{0}<{1}>({2}, \"{2}\"){3}", maker,
-                       host_type(slot.type, before_struct), slot.name,
+    return fmt::format("freshet::c::{0}<{1}>({2}, \"{2}\"{3}){4}", maker, type, slot.name,
+                       slot.kind == Kind::constant ? "" : ", " + string_literal(name_of(slot.type)),
                        slot.kind == Kind::pushed ? ".variable()" : "");
 }
 
-std::string definition_of(const CFunction& function) {
+std::string definition_of(const CFunction& function, const HostCode& code) {
     std::vector<std::string> arguments;
     arguments.reserve(function.parameters.size());
     for (const graph::Slot& each : function.parameters)
-        arguments.push_back(argument_for(each, function.before_struct));
+        arguments.push_back(argument_for(each, function.is_kernel
+                                                   ? host_type(each.type, code.unit.space + "::")
+                                                   : users_type(each.type, code.outline)));
     const std::string call = fmt::format("{}({})", function.callee, fmt::join(arguments, ", "));
     const std::string body = function.result
                                  ? wrapped(2, R"(freshet::c::require_pointer(result, "result");)") +
@@ -116,7 +115,7 @@ std::string definition_of(const CFunction& function) {
 std::string definitions(const HostCode& code, bool of_kernels) {
     std::string text;
     for (const CFunction& function : functions_of(code)) {
-        if (function.is_kernel == of_kernels) text += definition_of(function);
+        if (function.is_kernel == of_kernels) text += definition_of(function, code);
     }
     return text;
 }
@@ -136,8 +135,8 @@ std::string header(const HostCode& code) {
                         wrapped(0, head_of(function) + ';');
     }
     return fmt::format(R"({0}
-#ifndef FRESHET_{1}_C_H
-#define FRESHET_{1}_C_H
+#ifndef {1}
+#define {1}
 
 #include <freshet/c.h>
 
@@ -152,7 +151,7 @@ extern "C" {{
 #endif
 )",
                        code.unit.banner("The kernels and host functions, as C calls them"),
-                       boost::to_upper_copy(code.unit.space, std::locale::classic()), declarations);
+                       code.unit.guard("C_H"), declarations);
 }
 
 std::string includes(const Unit& unit) {

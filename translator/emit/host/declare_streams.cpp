@@ -170,7 +170,7 @@ void declare_streams(const HostCode& code, TokenEdits& tokens, SourceEdits& sour
     for (const SkippedBranch& branch : code.input.skipped) {
         Preprocessed alone;
         alone.tokens = branch.tokens;
-        TokenEdits edits(alone, code.sources);
+        TokenEdits edits(alone, code.sources, tokens.macros());
         for (const auto& declaration :
              stream_declarations_in(host::Tokens(alone.tokens, false), code.outline)) {
             rewrite(declaration, {}, {}, api, edits, code.sources);

@@ -43,7 +43,7 @@ std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {
     if (options.cuda) add_kernels(Target::cuda, ".cu");
     if (options.hip) add_kernels(Target::hip, ".hip");
     files[1].text = unit.banner("Host code, with launches in place of kernel calls") + include +
-                    host_file(code, "", opencl);
+                    hide_macros(unit.ordinary_defines()) + host_file(code, "", opencl);
     if (options.c_interface) files.push_back({name + ".c.h", c_interface::header(code)});
     if (code.manifest) files.push_back({name + ".json", code.manifest->text()});
     if (unit.options->api == Api::brook_plus) {
@@ -60,22 +60,12 @@ std::string without_banner(const std::string& file) {
     return file.substr(start);
 }
 
-/// The originals let a program have two files of one name, so symbols need more to tell them apart.
-std::string distinct_namespace(const HostCode& code) {
-    std::string first;
-    for (const graph::Launch& launch : code.plan.launches) {
-        if (first.empty() && !launch.is_external) first = launch.name;
-    }
-    if (first.empty() && !code.outline.functions.empty()) first = code.outline.functions[0].name;
-    return fmt::format("\ninline namespace br_file_with_{} {{\nnamespace {} {{}}\n}}\n", first,
-                       code.unit.space);
-}
-
 /// To stand before the host code, whose macros then cannot reach them, and leave its macros alone.
 std::string embedded_cpu_kernels(const Modules& modules, Unit unit) {
     // FRESHET_BEGIN_KERNELS takes the place of the pragmas that keep a whole file exact.
     Options unguarded = *unit.options;
     unguarded.fast_math = true;
+    unguarded.defines.clear(); // which are hidden already
     unit.options = &unguarded;
 
     std::string text = "\nFRESHET_BEGIN_KERNELS\n";
@@ -98,16 +88,16 @@ std::vector<NamedText> original_files(const HostCode& code, const Modules& modul
         host::is_among(code.sources[0].path().extension().string(), ".brh .brhi")) {
         return {{stem + ".hpp", unit.banner("Declarations for C++") + '\n' + host_header(code)}};
     }
-    const std::string space = distinct_namespace(code);
-    const std::string launchers = space + without_banner(code.launchers.header()) + '\n';
+    const std::string launchers = without_banner(code.launchers.header()) + '\n';
     std::vector<NamedText> files{
-        {stem + ".cpp", unit.banner("Launchers, CPU kernels, host code and OpenCL kernels") +
-                            "\n#include <brook/detail/kernels.h>\n" + launchers +
+        {stem + ".cpp", unit.banner("Launchers, CPU kernels, host code and OpenCL kernels") + '\n' +
+                            hide_macros(unit.ordinary_defines()) +
+                            "#include <brook/detail/kernels.h>\n" + launchers +
                             host_file(code, embedded_cpu_kernels(modules, unit),
                                       text_for(Target::opencl, modules, unit))},
     };
     if (unit.options->cuda) {
-        files.push_back({stem + ".cu", unit.banner("CUDA kernels") + space +
+        files.push_back({stem + ".cu", unit.banner("CUDA kernels") +
                                            without_banner(text_for(Target::cuda, modules, unit))});
     }
     if (unit.options->api == Api::brook_plus) {

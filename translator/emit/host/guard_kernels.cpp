@@ -4,6 +4,8 @@
 #include "frontend/check/literals.h"
 #include "frontend/host/tokens.h"
 
+#include "ir/fold.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,8 +16,8 @@ namespace {
 using Words = std::set<std::string_view>;
 
 constexpr std::string_view other_branch =
-    "static_assert(false, \"the kernels were translated without this branch; give freshet the "
-    "same -D options as the compiler\");";
+    "#error \"the kernels were translated without this branch; give freshet the same -D options "
+    "as the compiler\"";
 
 /// The C++ compiler has its own definitions of these, from headers that Freshet does not open.
 bool is_standard(std::string_view name) {
@@ -24,9 +26,9 @@ bool is_standard(std::string_view name) {
            checking::standard_constant(std::string(name), ir::Scalar::f32);
 }
 
-class Guards {
+class MacroGuards {
 public:
-    explicit Guards(const HostCode& code) : code_(&code) {
+    explicit MacroGuards(const HostCode& code) : code_(&code) {
         Words defined;
         for (const Directive& directive : code.input.directives) {
             if (directive.name != "define" && directive.name != "undef") continue;
@@ -43,7 +45,7 @@ public:
         add_users(redefined_);
     }
 
-    /// For the macros that shaped a kernel, or the constants and structs that it uses.
+    /// For the macros in a kernel's own text.
     std::vector<std::string> of(host::Span kernel) {
         // A guard stands where the kernel began, so it cannot see definitions inside it.
         const auto definition = definitions_.upper_bound(kernel.first);
@@ -51,30 +53,12 @@ public:
             definition == definitions_.end() ? kernel.end : std::min(*definition + 1, kernel.end);
         std::vector<std::string> guards;
         add({kernel.first + 1, end - 1}, {}, guards);
-        for (std::vector<host::Span> waiting{kernel}; !waiting.empty();) {
-            const host::Span span = waiting.back();
-            waiting.pop_back();
-            for (std::size_t at = span.first; at < span.end; ++at) {
-                const std::string& word = code_->input.tokens[at].text;
-                const auto found = code_->outline.constants.find(word);
-                const auto* record = code_->outline.struct_named(word);
-                if (found == code_->outline.constants.end() && !record) continue;
-                const host::Span constant = record ? record->second.tokens : found->second.tokens;
-                if (constant.end > kernel.first || !constants_.insert(constant.first).second) {
-                    continue;
-                }
-                add(constant, redefined_, guards);
-                waiting.push_back(constant);
-            }
-        }
         return guards;
     }
 
-    /// Whether a kernel so far uses a constant of this name that is declared in `span`.
-    [[nodiscard]] bool uses_constant(const std::string& name, host::Span span) const {
-        const auto found = code_->outline.constants.find(name);
-        return found != code_->outline.constants.end() && span.holds(found->second.tokens.first) &&
-               constants_.contains(found->second.tokens.first);
+    /// For those in a declaration, to stand anywhere after it.
+    void add_declaration(host::Span declaration, std::vector<std::string>& guards) {
+        if (declarations_.insert(declaration.first).second) add(declaration, redefined_, guards);
     }
 
 private:
@@ -126,21 +110,29 @@ private:
     std::map<std::string_view, Words> users_; ///< the macros whose definitions have each word
     Words standard_;
     Words redefined_;
-    std::set<std::size_t> constants_;
+    std::set<std::size_t> declarations_;
     std::set<std::string> made_;
 };
 
-/// Packing, attributes and members that Freshet did not see all change a struct's size.
-void guard_layouts(const graph::Launch& launch, std::set<std::string>& guarded,
-                   std::vector<std::string>& lines) {
-    for (const graph::Slot& slot : launch.slots) {
-        const ir::Type& type = without_block(slot.type);
-        const std::string name = name_of(type);
-        if (!type.record || type.is_fixed() || !guarded.insert(name).second) continue;
-        lines.push_back(
-            fmt::format("static_assert(sizeof({0}) == {1}, \"kernels lay {0} out in {1} bytes\");",
-                        name, type.bytes()));
-    }
+/// Empty for a typedef, which its type says all about.
+host::Span declaration_of(const Assumption& assumed, const host::Outline& outline) {
+    if (assumed.value) return outline.constants.at(assumed.key).tokens;
+    const auto* record = outline.struct_named(assumed.key);
+    return record ? record->second.tokens : host::Span{};
+}
+
+/// That `name` means to the C++ compiler what it meant to the kernels.
+std::optional<std::string> meaning_guard(const Assumption& assumed, const std::string& name,
+                                         const HostCode& code) {
+    const std::string type = host_type(assumed.type, code.unit.space + "::");
+    if (!assumed.value) return fmt::format("FRESHET_GUARD_TYPE({}, {});", name, type);
+    if (!ir::dimensions_of(assumed.value).empty()) return {};
+    const auto whole = assumed.type.is_vector() ? std::nullopt : ir::whole_value(assumed.value);
+    // A real is no constant expression to C++, and the guards of its parts must do.
+    if (!assumed.type.is_whole() || !whole || *whole == INT64_MIN) return {};
+    const bool is_enumerator = code.outline.constants.at(assumed.key).enumerator_steps.has_value();
+    return fmt::format("FRESHET_GUARD_{}({}, {});", is_enumerator ? "ENUMERATOR" : "CONSTANT", name,
+                       *whole);
 }
 
 bool is_inside_kernel(const HostCode& code, std::size_t next_token) {
@@ -184,44 +176,97 @@ struct Conditionals {
     std::map<Location, std::size_t> around; ///< each directive
 };
 
-void refuse_other_branches(const HostCode& code, const Guards& guards, SourceEdits& source) {
+/// The declarations that have given values to kernels, which no guard can compare.
+class GivenValues {
+public:
+    explicit GivenValues(const HostCode& code) {
+        for (const Assumption& assumed : code.assumptions) {
+            const host::Span span = declaration_of(assumed, code.outline);
+            const auto is_default = [](const Token& token) {
+                return token.is("=") || token.is("{");
+            };
+            // A struct's first brace is its own.
+            const auto tokens =
+                std::span(code.input.tokens).subspan(span.first, span.end - span.first);
+            if (!assumed.value && std::ranges::count_if(tokens, is_default) < 2) continue;
+            ends_[span.first] = span.end;
+            names_[span.first].insert(assumed.key.substr(assumed.key.find_last_of(':') + 1));
+        }
+    }
+
+    [[nodiscard]] bool surround(std::size_t token) const {
+        const auto next = ends_.lower_bound(token);
+        return next != ends_.begin() && token < std::prev(next)->second;
+    }
+
+    /// The names of those that start in `span`.
+    [[nodiscard]] std::set<std::string> within(host::Span span) const {
+        std::set<std::string> found;
+        for (auto at = names_.lower_bound(span.first); at != names_.end() && at->first < span.end;
+             ++at)
+            found.insert(at->second.begin(), at->second.end());
+        return found;
+    }
+
+private:
+    std::map<std::size_t, std::size_t> ends_;
+    std::map<std::size_t, std::set<std::string>> names_;
+};
+
+void refuse_other_branches(const HostCode& code, SourceEdits& source) {
     const Conditionals conditionals(code.input);
+    const GivenValues values(code);
     for (const SkippedBranch& branch : code.input.skipped) {
-        if (branch.tokens.empty()) continue;
-        const host::Span taken = conditionals.of(branch).tokens;
-        bool shapes_kernel = is_inside_kernel(code, branch.next_token);
+        const std::set<std::string> declared = values.within(conditionals.of(branch).tokens);
+        const std::vector<std::string_view> words = host::words_in(code.sources.text(branch.range));
+        // Its own header may declare them otherwise.
+        bool shapes_kernel = !declared.empty() && std::ranges::count(words, "include") > 0;
         const host::Tokens tokens(branch.tokens, false);
         for (std::size_t at = 0; at < tokens.size() && !shapes_kernel; ++at) {
-            shapes_kernel =
-                tokens.kernel_name(at) ||
-                (tokens[at + 1].is("=") && guards.uses_constant(tokens[at].text, taken));
+            shapes_kernel = is_inside_kernel(code, branch.next_token) ||
+                            values.surround(branch.next_token) || tokens.kernel_name(at) ||
+                            (declared.contains(tokens[at].text) &&
+                             host::is_among(tokens[at + 1].text, "= [ { ("));
         }
         if (!shapes_kernel) continue;
-        const Range& first = branch.tokens[0].range;
-        source.replace({first.file, first.begin, first.begin}, std::string(other_branch) + '\n');
+        const Range start{branch.range.file, branch.range.begin, branch.range.begin};
+        source.replace(start, fmt::format("\n{}\n", other_branch));
     }
     // An #if with no #else has a second branch all the same.
     for (const auto& [tokens, has_else, endif] : conditionals.all) {
-        if (has_else || tokens.is_empty() || !is_inside_kernel(code, tokens.first)) continue;
+        if (has_else || tokens.is_empty()) continue;
+        if (!is_inside_kernel(code, tokens.first) && !values.surround(tokens.first)) continue;
         source.replace_directive(endif, fmt::format("#else\n{}\n#endif\n", other_branch));
     }
 }
 
 } // namespace
 
-std::vector<std::vector<std::string>> guard_kernels(const HostCode& code, SourceEdits& source) {
-    Guards guards(code);
-    std::vector<std::vector<std::string>> lines;
-    lines.reserve(code.outline.kernels.size());
-    std::map<std::string_view, const graph::Launch*> launches;
-    for (const graph::Launch& launch : code.plan.launches) launches[launch.name] = &launch;
-    std::set<std::string> structs;
+GuardLines guard_kernels(const HostCode& code, SourceEdits& source) {
+    MacroGuards macros(code);
+    GuardLines lines;
+    std::map<std::string_view, std::size_t> numbers; // of each kernel's last declaration
     for (const host::KernelText& kernel : code.outline.kernels) {
-        lines.push_back(guards.of(kernel.tokens));
-        if (launches.contains(kernel.name))
-            guard_layouts(*launches[kernel.name], structs, lines.back());
+        numbers[kernel.name] = lines.by_kernel.size();
+        lines.by_kernel.push_back(macros.of(kernel.tokens));
     }
-    refuse_other_branches(code, guards, source);
+    for (const Assumption& assumed : code.assumptions) {
+        const auto global = code.outline.globals.find(assumed.key);
+        const host::Span declaration = declaration_of(assumed, code.outline);
+        std::vector<std::string>* home = &lines.last;
+        std::string name = global == code.outline.globals.end() ? "" : global->second.qualified;
+        // The first kernel that names it itself is where its name must have that meaning.
+        for (const auto& [kernel, word] : assumed.words) {
+            std::vector<std::string>* const own = &lines.by_kernel[numbers.at(kernel)];
+            if (home != &lines.last && home < own) continue;
+            home = own;
+            name = word;
+        }
+        macros.add_declaration(declaration, *home);
+        if (auto guard = name.empty() ? std::nullopt : meaning_guard(assumed, name, code))
+            home->push_back(std::move(*guard));
+    }
+    refuse_other_branches(code, source);
     return lines;
 }
 

@@ -11,7 +11,7 @@
 namespace freshet::emit {
 namespace {
 
-std::string embedded(std::string source, const Unit& unit) {
+std::string embedded(std::string source) {
     // MSVC limits the length of a literal.
     constexpr std::size_t longest_piece = 8000;
     // Only comments hold other bytes, and a compiler might re-encode or refuse them in a literal.
@@ -20,7 +20,7 @@ std::string embedded(std::string source, const Unit& unit) {
     for (int number = 0; source.find(")" + delimiter + "\"") != std::string::npos; ++number) {
         delimiter = fmt::format("cl{}", number);
     }
-    std::string text = fmt::format("\nconst char* const {}::opencl_source[] = {{\n", unit.space);
+    std::string text = " = {\n";
     // A piece is a paragraph, so that editing one kernel moves no other boundary.
     for (std::size_t at = 0; at < source.size();) {
         const std::size_t paragraph = source.find("\n}\n\n", at);
@@ -93,6 +93,45 @@ std::string site_fields(const Sources& sources, Location at) {
                        sources.line_of(at));
 }
 
+std::string site_declarations(const std::vector<CallSite>& sites) {
+    if (sites.empty()) return "";
+    std::string text =
+        "\n// Where each operation stands in the Brook source. The numbers are at the "
+        "end of this file.\nnamespace {\nstruct br_line {\n";
+    for (const CallSite& site : sites) {
+        text += fmt::format("    static const freshet::Site {}{};\n", site.name,
+                            site.places.size() == 1 ? "" : fmt::format("[{}]", site.places.size()));
+    }
+    return text + "};\n} // namespace\n";
+}
+
+std::string site_definitions(const std::vector<CallSite>& sites, const Sources& sources) {
+    std::string text = sites.empty() ? "" : "\n";
+    for (const CallSite& site : sites) {
+        std::vector<std::string> each;
+        for (const Location at : site.places) each.push_back('{' + site_fields(sources, at) + '}');
+        text += each.size() == 1
+                    ? fmt::format("const freshet::Site br_line::{}{};\n", site.name, each[0])
+                    : wrapped(0, fmt::format("const freshet::Site br_line::{}[]{{{}}};", site.name,
+                                             fmt::join(each, ", ")));
+    }
+    return text;
+}
+
+/// Those of the runtime's headers that host code asks for, ahead of its macros.
+std::string requested_headers(const HostCode& code) {
+    std::string text;
+    for (const Directive& directive : code.input.directives) {
+        const std::string_view line = code.sources.text(directive.range);
+        const std::size_t start = line.find("<freshet/");
+        if (directive.name != "include" || start == std::string_view::npos) continue;
+        const std::string_view name = line.substr(start, line.find('>', start) + 1 - start);
+        // MPI's own header may be meant to see them.
+        if (name != "<freshet/mpi.h>") text += fmt::format("#include {}\n", name);
+    }
+    return text;
+}
+
 std::string check_table(const HostCode& code) {
     constexpr std::array kinds{
         "gather",     "scatter_outside", "scatter_write", "placed",    "combined",
@@ -121,7 +160,8 @@ std::string host_header(const HostCode& code) {
                             plan,         code.launchers, code.unit};
 
     SourceEdits source(code.sources, code.unit.options->line_directives);
-    TokenEdits tokens(code.input, code.sources);
+    const HostMacros macros(code.input, code.sources, code.unit.ordinary_defines());
+    TokenEdits tokens(code.input, code.sources, macros);
     remove_kernels(declared, tokens, source);
     declare_streams(declared, tokens, source);
     for (const host::Declaration& declaration : code.outline.declarations) {
@@ -135,8 +175,9 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
     const Unit& unit = code.unit;
     const Api api = unit.options->api;
     SourceEdits source(code.sources, unit.options->line_directives);
-    TokenEdits tokens(code.input, code.sources);
-    remove_kernels(code, tokens, source);
+    const HostMacros macros(code.input, code.sources, code.unit.ordinary_defines());
+    TokenEdits tokens(code.input, code.sources, macros);
+    const std::string last_guards = remove_kernels(code, tokens, source);
     declare_streams(code, tokens, source);
     const std::vector<CallSite> sites = api == Api::brook_plus
                                             ? brook_plus::launch_through_objects(code, tokens)
@@ -144,32 +185,25 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
     tokens.apply(source);
 
     const bool has_c = unit.options->c_interface;
-    std::string text = includes(code) + (has_c ? c_interface::includes(unit) : "") + '\n' +
+    std::string text = includes(code) + requested_headers(code) +
+                       (has_c ? c_interface::includes(unit) : "") + '\n' +
                        code.launchers.definitions() + kernels;
     if (has_c) text += c_interface::kernel_calls(code);
     if (api == Api::brook_plus) text += brook_plus::objects(code) + brook_plus::fused_objects(code);
     if (code.outline.function_names.contains("main")) {
         text += "\nstatic const freshet::UncaughtErrorReporter br_error_reporter;\n";
     }
-    if (!sites.empty()) {
-        text += "\n// Where each operation stands in the Brook source. The numbers are at the end "
-                "of this file.\n"
-                "namespace {\nstruct br_line {\n";
-        for (const CallSite& site : sites)
-            text += "    static const freshet::Site " + site.name + ";\n";
-        text += "};\n} // namespace\n";
-    }
-    text += "\n#define __FRESHET__ 1\n" + command_line_macros(*unit.options) + '\n';
-    text += source.render(code.input.directives);
-    if (has_c) text += c_interface::host_calls(code);
-    if (api == Api::brookgpu) text += brookgpu::by_value_functions(code);
-    if (unit.options->opencl) text += embedded(opencl, unit);
-    if (!sites.empty()) text += '\n';
-    for (const CallSite& site : sites) {
-        text += fmt::format("const freshet::Site br_line::{}{{{}}};\n", site.name,
-                            site_fields(code.sources, site.at));
-    }
-    if (unit.options->checked) text += check_table(code);
+    text += site_declarations(sites);
+    text += '\n' + restore_macros(unit.ordinary_defines()) + "#define __FRESHET__ 1\n" +
+            command_line_macros(*unit.options) + '\n';
+    text += source.render(code.input.directives) + last_guards;
+    if (has_c) text += macros.shield(c_interface::host_calls(code));
+    if (api == Api::brookgpu) text += macros.shield(brookgpu::by_value_functions(code));
+    if (unit.options->opencl)
+        text += '\n' + macros.shield("const char* const " + unit.space + "::opencl_source[]") +
+                embedded(opencl);
+    text += macros.shield(site_definitions(sites, code.sources));
+    if (unit.options->checked) text += macros.shield(check_table(code));
     return text;
 }
 

@@ -29,11 +29,16 @@ std::string kernel_fields(const std::string& operation, const schedule::Entries&
     const schedule::Sizes& sizes = entries.sizes;
     const std::string own_sizes =
         listed({to_string(sizes.items), to_string(sizes.row_items), to_string(sizes.group),
-                to_string(sizes.tile_width), to_string(sizes.tile_height), to_string(sizes.span)});
-    const std::string rest = listed(
-        {'{' + own_sizes + '}', to_string(entries.rounds_positions), to_string(entries.group_size),
-         passes.empty() ? "nullptr" : passes, collective.empty() ? "nullptr" : '&' + collective,
-         sharing.empty() ? "nullptr" : '&' + sharing});
+                to_string(sizes.tile_width), to_string(sizes.tile_height), to_string(sizes.span),
+                to_string(sizes.local_bytes)});
+    constexpr std::array positions{"{}", "freshet::Positions::ints", "freshet::Positions::floats",
+                                   "freshet::Positions::ints_and_floats"};
+    const std::string rest =
+        listed({'{' + own_sizes + '}',
+                positions.at((entries.rounds_positions ? 2 : 0) + (entries.counts_in_ints ? 1 : 0)),
+                to_string(entries.group_size), passes.empty() ? "nullptr" : passes,
+                collective.empty() ? "nullptr" : '&' + collective,
+                sharing.empty() ? "nullptr" : '&' + sharing});
     return fmt::format("program, {}, {}, {}, {}{}{}", string_literal(operation),
                        text_or_null(entries.dense), text_or_null(entries.general), entries.work,
                        rest.empty() ? "" : ", ", rest);

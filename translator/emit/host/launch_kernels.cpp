@@ -17,11 +17,13 @@ using graph::Slot;
 class CallRewriter {
 public:
     CallRewriter(const HostCode& code, TokenEdits& edits)
-        : code_(&code), edits_(&edits), texts_(code.outline.calls.size()) {
+        : code_(&code), edits_(&edits), texts_(code.outline.calls.size()),
+          pushed_in_place_(code.outline.pushed_parameters) {
         for (const Token& token : code.input.tokens) {
             if (token.is_word()) variables_.take(token.text);
         }
         for (const Expansion& macro : code.input.expansions) variables_.take(macro.name);
+        for (const std::string& macro : edits.macros().names()) variables_.take(macro);
     }
 
     std::vector<CallSite> run() {
@@ -35,7 +37,15 @@ public:
         }
         guard_windows();
         for (const auto& [argument, slot] : captured) capture(argument, *slot);
-        for (const graph::Sweep& sweep : code_->plan.sweeps) launch(sweep);
+        for (const graph::Sweep& sweep : code_->plan.sweeps) {
+            call(code_->plan.launches[sweep.launch], sweep.arguments, sweep.calls,
+                 sweep.group.nodes.back());
+        }
+        // Brook+ keeps errors in streams, so nothing waits to be thrown.
+        if (code_->unit.options->api != Api::brook_plus) {
+            for (const graph::Checkpoint& each : code_->plan.checkpoints)
+                call(each.launch, each.arguments, each.calls, each.after);
+        }
         release_inlined_streams();
         add_braces();
         for (std::size_t call = 0; call < texts_.size(); ++call) {
@@ -45,11 +55,15 @@ public:
         for (const host::Transfer& transfer : outline.transfers) {
             const std::size_t first = transfer.statement.first;
             const std::string operation =
-                code_->input.tokens[first].text + "_" + outline.streams[transfer.stream].name;
-            edits_->insert_before(transfer.statement.end - 2,
-                                  ", " + site(transfer.function, operation, first));
+                code_->input.tokens[first].text +
+                (transfer.stream == host::none ? "" : "_" + outline.streams[transfer.stream].name);
+            edits_->insert_before(
+                transfer.statement.end - 2,
+                ", " + site(transfer.function, operation, {code_->input.tokens[first].location()}));
         }
-        std::ranges::stable_sort(sites_, {}, &CallSite::at);
+        for (const std::size_t token : pushed_in_place_)
+            edits_->replace({token, token + 1}, for_caller(token));
+        std::ranges::stable_sort(sites_, {}, [](const CallSite& each) { return each.places[0]; });
         return std::move(sites_);
     }
 
@@ -58,19 +72,46 @@ private:
         return code_->outline.calls[of.call].arguments[of.port];
     }
 
-    [[nodiscard]] std::string spelling(ArgumentOf of) const {
-        const auto name = captured_.find(of);
-        return name != captured_.end() ? name->second : edits_->spelling(argument(of).tokens);
+    [[nodiscard]] std::string for_caller(std::size_t parameter) const {
+        return "*freshet::ForCaller(" + edits_->spelling({parameter, parameter + 1}) + ")";
+    }
+
+    std::string spelling(ArgumentOf of, const Slot& slot) {
+        if (const auto name = captured_.find(of); name != captured_.end()) return name->second;
+        const host::Span span = argument(of).tokens;
+        if (slot.kind == Slot::Kind::pushed &&
+            code_->outline.pushed_parameters.contains(span.first)) {
+            pushed_in_place_.erase(span.first);
+            return for_caller(span.first);
+        }
+        // A launcher takes any struct of the right layout, so it cannot tell which a list makes.
+        const bool is_list = slot.kind == Slot::Kind::constant && slot.type.record &&
+                             code_->input.tokens[span.first].is("{");
+        return (is_list ? users_type(slot.type, code_->outline) : "") + edits_->spelling(span);
+    }
+
+    /// Any conversion must be made where the call stood too.
+    [[nodiscard]] std::string captured_type(ArgumentOf of, const Slot& slot) const {
+        if (slot.kind == Slot::Kind::target || slot.kind == Slot::Kind::pushed) return "auto&&";
+        const bool may_convert =
+            slot.kind == Slot::Kind::constant
+                ? !slot.type.record || slot.type.is_fixed()
+                : !slot.sizes.empty() ||
+                      (!argument(of).is_sure_stream && code_->unit.options->api == Api::native);
+        return may_convert
+                   ? "const " +
+                         value_type(slot, host_type(slot.type, code_->unit.space.substr(
+                                                                   0, code_->unit.space.find(':')) +
+                                                                   "::"))
+                   : "const auto";
     }
 
     void capture(ArgumentOf of, const Slot& slot) {
-        const bool is_assigned = slot.kind == Slot::Kind::target || slot.kind == Slot::Kind::pushed;
-        std::string type = is_assigned ? "auto&&" : "const auto";
-        if (!slot.sizes.empty() || (slot.kind == Slot::Kind::constant && !slot.type.record)) {
-            type = "const " + parameter_type(slot, true);
-        }
+        // A parameter stands for the same stream wherever it is read.
+        if (code_->outline.pushed_parameters.contains(argument(of).tokens.first)) return;
+        const std::string type = captured_type(of, slot);
         const std::string name = variables_.claim(slot.name, "argument");
-        std::string value = spelling(of);
+        std::string value = spelling(of, slot);
         if (const auto threats = code_->plan.preserved.find(of);
             threats != code_->plan.preserved.end()) {
             std::vector<std::string> names;
@@ -83,10 +124,10 @@ private:
         declaring_.insert(of.call);
     }
 
-    std::string site(int function, const std::string& operation, std::size_t token) {
+    std::string site(int function, const std::string& operation, std::vector<Location> places) {
         sites_.push_back(
             {site_names_.claim(code_->outline.functions[function].name + "_" + operation),
-             code_->input.tokens[token].location()});
+             std::move(places)});
         return "br_line::" + sites_.back().name;
     }
 
@@ -98,19 +139,26 @@ private:
                               text);
     }
 
-    void launch(const graph::Sweep& sweep) {
-        const graph::Launch& launch = code_->plan.launches[sweep.launch];
+    /// Calls a launcher that stands for `calls`, at the place of call `place`.
+    void call(const graph::Launch& launch, const std::vector<ArgumentOf>& arguments,
+              std::span<const int> calls, int place) {
         std::string text = code_->launchers.name(launch.name) + "(";
         for (std::size_t at = 0; at < launch.slots.size(); ++at) {
-            if (!launch.slots[at].is_passed) continue;
-            const ArgumentOf of = sweep.arguments[at];
-            const bool has_storage = !code_->plan.shapes_only.contains(argument(of).stream);
-            text += spelling(of);
-            text += launch.slots[at].kind == Slot::Kind::shape && has_storage ? ".shape(), " : ", ";
+            const Slot& slot = launch.slots[at];
+            if (!slot.is_passed) continue;
+            const bool has_storage =
+                !code_->plan.shapes_only.contains(argument(arguments[at]).stream);
+            text += spelling(arguments[at], slot);
+            text += slot.kind == Slot::Kind::shape && has_storage
+                        ? "." + edits_->macros().shield("shape") + "(), "
+                        : ", ";
         }
-        const host::Call& first = code_->outline.calls[sweep.arguments[0].call];
-        text += site(first.function, launch.name, first.statement.first) + ");";
-        texts_[sweep.group.nodes.back()].push_back(folded(text, sweep.group.nodes.back()));
+        std::vector<Location> places;
+        for (const int each : launch.takes_sites() ? calls : calls.first(1))
+            places.push_back(code_->outline.calls[each].at);
+        text +=
+            site(code_->outline.calls[calls[0]].function, launch.name, std::move(places)) + ");";
+        texts_[place].push_back(text.find('\n') == std::string::npos ? folded(text, place) : text);
     }
 
     /// A routine's own streams would have gone when it returned.
@@ -182,7 +230,8 @@ private:
     TokenEdits* edits_;
     std::vector<std::vector<std::string>> texts_; ///< the statements that each call becomes
     std::map<ArgumentOf, std::string> captured_;
-    std::set<int> declaring_; ///< the calls that have a declaration before them
+    std::set<std::size_t> pushed_in_place_; ///< the parameters that no Call pushes to
+    std::set<int> declaring_;               ///< the calls that have a declaration before them
     NamePool variables_{is_reserved_in_cpp};
     NamePool site_names_{is_reserved_in_cpp};
     std::vector<CallSite> sites_;

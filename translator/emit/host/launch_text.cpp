@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 
 namespace freshet::emit {
 namespace {
@@ -33,7 +34,7 @@ std::string constant_text(const graph::Port& port, const std::string& name) {
 }
 
 std::string view_shape(const graph::ShapeRule& rule, const View& view, const std::string& source,
-                       const SlotNames& names) {
+                       const SlotNames& names, const std::string& site) {
     const bool is_halo = view.bounds == View::Bounds::halo;
     const auto with_sizes = [&](std::string_view function) {
         return fmt::format("freshet::{}({}, freshet::Shape({}))", function, source,
@@ -49,8 +50,8 @@ std::string view_shape(const graph::ShapeRule& rule, const View& view, const std
     std::vector<std::string> extents;
     extents.reserve(rule.extents.size());
     for (const int slot : rule.extents) extents.push_back(names[slot]);
-    return fmt::format("freshet::reshaped({}, freshet::Shape({}), site)", source,
-                       fmt::join(extents, ", "));
+    return fmt::format("freshet::reshaped({}, freshet::Shape({}), {})", source,
+                       fmt::join(extents, ", "), site);
 }
 
 std::string rule_text(const Launch& launch, const SlotNames& names, const graph::ShapeRule& rule) {
@@ -60,18 +61,53 @@ std::string rule_text(const Launch& launch, const SlotNames& names, const graph:
     std::string text = sources.size() == 1
                            ? sources[0]
                            : fmt::format("freshet::covering({{{}}})", fmt::join(sources, ", "));
-    if (rule.view) text = view_shape(rule, *rule.view, text, names);
+    const std::string site = site_text(launch, rule.part);
+    if (rule.view) text = view_shape(rule, *rule.view, text, names, site);
     if (rule.index != graph::none) {
-        text = fmt::format("freshet::matching_index({}, {}, site)",
-                           shape_text(launch, names, rule.index), text);
+        text = fmt::format("freshet::matching_index({}, {}, {})",
+                           shape_text(launch, names, rule.index), text, site);
     }
     for (const int output : rule.outputs) {
         text = rule.operation.empty()
                    ? fmt::format("{}.shape_or({})", names[output], text)
-                   : fmt::format("freshet::matching({}, {}, {}, site)", names[output], text,
-                                 string_literal(rule.operation));
+                   : fmt::format("freshet::matching({}, {}, {}, {})", names[output], text,
+                                 string_literal(rule.operation), site);
     }
     return text;
+}
+
+std::string use_text(const Launch& launch, const SlotNames& names,
+                     const graph::ShapeCheck::Use& use) {
+    using enum graph::ShapeCheck::Use::Kind;
+    const std::string& own = names[use.slot];
+    const std::string name = string_literal(use.name);
+    switch (use.kind) {
+    case target: return fmt::format("Use::target({})", own);
+    case output: return fmt::format("Use::output({}, {})", name, own);
+    case destination: return fmt::format("Use::destination({}, {})", name, own);
+    case fetched_into: return fmt::format("Use::fetched_into({}, {})", name, own);
+    case input: break;
+    }
+    const std::string shape = shape_text(launch, names, use.slot);
+    if (use.sizes.empty()) return fmt::format("Use::input({}, {})", name, shape);
+    return fmt::format("Use::table({}, {}, freshet::Shape({}))", name, shape,
+                       fmt::join(use.sizes, ", "));
+}
+
+std::string check_text(const Launch& launch, const SlotNames& names, const graph::ShapeCheck& check,
+                       Api api) {
+    std::vector<std::string> uses;
+    for (graph::ShapeCheck::Use use : check.uses) {
+        // The original compilers let any stream stand for a table.
+        if (api != Api::native) use.sizes.clear();
+        uses.push_back(use_text(launch, names, use));
+    }
+    if (uses.empty() || (api != Api::native && !launch.is_fused())) return "";
+    return fmt::format("freshet::check_call({}, {}, {}, {{{}}});",
+                       string_literal(launch.is_fused() ? launch.parts[check.part] : launch.name),
+                       site_text(launch, check.part),
+                       check.swept == graph::none ? "{}" : shape_text(launch, names, check.swept),
+                       fmt::join(uses, ", "));
 }
 
 } // namespace
@@ -82,13 +118,34 @@ std::string shape_text(const Launch& launch, const SlotNames& names, int slot) {
            (kind == Slot::Kind::shape || kind == Slot::Kind::computed ? "" : ".shape()");
 }
 
-std::string shape_statements(const Launch& launch, const SlotNames& names) {
-    std::string text;
-    for (const graph::ShapeRule& rule : launch.rules) {
-        const std::string variable =
-            rule.result == graph::none ? "" : "const freshet::Shape " + names[rule.result] + " = ";
-        text += wrapped(1, variable + rule_text(launch, names, rule) + ";");
+std::string site_text(const Launch& launch, int part) {
+    return launch.takes_sites() ? fmt::format("sites[{}]", part) : "site";
+}
+
+ShapeStatements shape_statements(const Launch& launch, const SlotNames& names, Api api) {
+    const auto late = std::ranges::find_if(launch.checks, &graph::ShapeCheck::follows_result);
+    const int first_tried = late == launch.checks.end() ? INT_MAX : late->part;
+    ShapeStatements text;
+    auto rule = launch.rules.begin();
+    const auto add_rules = [&](int last_part, bool is_tried) {
+        for (; rule != launch.rules.end() && rule->part <= last_part; ++rule) {
+            const bool is_named = rule->result != graph::none;
+            const std::string statement =
+                (is_named ? "const freshet::Shape " + names[rule->result] + " = " : "") +
+                rule_text(launch, names, *rule) + ";";
+            (rule->part < first_tried ? text.first : text.last) += wrapped(1, statement);
+            if (rule->part >= first_tried && is_tried)
+                text.tried += wrapped(2, (is_named ? "[[maybe_unused]] " : "") + statement);
+        }
+    };
+    for (const graph::ShapeCheck& check : launch.checks) {
+        add_rules(check.part, true);
+        const std::string statement = check_text(launch, names, check, api);
+        if (statement.empty()) continue;
+        (check.follows_result ? text.tried : text.first) +=
+            wrapped(check.follows_result ? 2 : 1, statement);
     }
+    add_rules(INT_MAX, false);
     return text;
 }
 

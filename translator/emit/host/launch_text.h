@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/launch.h"
+#include "support/options.h"
 
 namespace freshet::emit {
 
@@ -9,8 +10,16 @@ using SlotNames = std::vector<std::string>;
 
 std::string shape_text(const graph::Launch& launch, const SlotNames& names, int slot);
 
-/// The statements that work out shapes.
-std::string shape_statements(const graph::Launch& launch, const SlotNames& names);
+/// Where one of the launch's calls stands.
+std::string site_text(const graph::Launch& launch, int part);
+
+/// The statements that work out shapes and check them, in the order of the calls.
+struct ShapeStatements {
+    std::string first; ///< which may throw at once
+    std::string tried; ///< for the calls that follow a result which must be there if they throw
+    std::string last;  ///< the shapes of those calls again
+};
+ShapeStatements shape_statements(const graph::Launch& launch, const SlotNames& names, Api api);
 
 /// True if one of the launch's tests fails.
 std::string failure_test(const graph::Launch& launch, const SlotNames& names);

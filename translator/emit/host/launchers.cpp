@@ -7,7 +7,6 @@
 #include "emit/text.h"
 #include "frontend/host/tokens.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,24 +18,18 @@ using graph::Launch;
 using graph::Slot;
 using ir::Role;
 
-bool is_reserved(std::string_view name) {
-    return is_reserved_in_cpp(name) ||
-           host::is_among(name, "site Argument br_kernels cpu_entries cuda_entries hip_entries "
-                                "opencl_source checks");
-}
-
 std::vector<std::string> slot_names(const Launch& launch, NamePool& pool) {
     std::vector<std::string> names;
     names.reserve(launch.slots.size());
     for (const Slot& slot : launch.slots) {
-        if (slot.type.record) pool.take(name_of(without_block(slot.type)));
+        if (slot.type.record) pool.take(host_type(without_block(slot.type)));
     }
     for (const Slot& slot : launch.slots) names.push_back(pool.claim(slot.name));
     return names;
 }
 
 std::vector<std::string> slot_names(const Launch& launch) {
-    NamePool pool(is_reserved);
+    NamePool pool(is_reserved_for_launchers);
     return slot_names(launch, pool);
 }
 
@@ -51,22 +44,28 @@ bool is_unused(const Launch& launch, int slot) {
     const auto uses = [&](const graph::Port& port) {
         return port.slot == slot && port.has_argument();
     };
-    return launch.is_fused() && launch.steps.empty() && slot != launch.swept &&
+    return launch.is_fused() && launch.steps.empty() && !launch.ports.empty() &&
+           slot != launch.swept &&
            std::ranges::count(launch.ports, slot, &graph::Port::shape) == 0 &&
            std::ranges::none_of(launch.ports, uses) &&
            std::ranges::none_of(launch.rules, mentions) &&
            std::ranges::count(launch.reductions, slot, &Launch::Reduction::target) == 0;
 }
 
-std::vector<std::string> parameters(const Launch& launch, bool is_plain) {
+std::vector<std::string> parameters(const Launch& launch) {
     const std::vector<std::string> names = slot_names(launch);
     std::vector<std::string> all;
-    for (std::size_t at = 0; at < names.size(); ++at) {
-        if (!launch.slots[at].is_passed) continue;
-        all.push_back((is_unused(launch, static_cast<int>(at)) ? "[[maybe_unused]] " : "") +
-                      parameter_type(launch.slots[at], is_plain) + " " + names[at]);
+    for (int at = 0; at < std::ssize(names); ++at) {
+        const Slot& slot = launch.slots[at];
+        if (!slot.is_passed) continue;
+        all.push_back((is_unused(launch, at) ? "[[maybe_unused]] " : "") +
+                      parameter_type(slot, host_type(slot.type)) + " " + names[at]);
     }
     return all;
+}
+
+std::string site_parameter(const Launch& launch) {
+    return launch.takes_sites() ? "const freshet::Site* sites" : "const freshet::Site& site";
 }
 
 /// The same for a kernel's definition and its prototype.
@@ -90,29 +89,11 @@ std::string prototype_of(const Launch& launch) {
     return string_literal(fmt::format("{}({})", launch.name, fmt::join(parts, ", ")));
 }
 
-std::string struct_definitions(const graph::Plan& plan) {
-    std::vector<ir::Type> records;
-    for (const Launch& launch : plan.launches) {
-        for (const Slot& slot : launch.slots) ir::add_records(slot.type, records);
-    }
-    std::string text;
-    for (const ir::Type& type : records) {
-        if (type.is_fixed() || type.is_block()) continue;
-        text += fmt::format("\nstruct {} {{\n    using KernelStruct = void; // so any struct of "
-                            "this size can stand for it\n",
-                            host_type(type));
-        for (const ir::Field& field : type.record->fields) {
-            text += fmt::format("    {} {}{};\n", host_type(field.type), field.name,
-                                brackets(field.dimensions));
-        }
-        text += "};\n";
-    }
-    return text;
-}
-
-std::string signature(const std::string& name, const Launch& launch, std::string_view site) {
-    return fmt::format("void {}({}, const freshet::Site& site{})", name,
-                       fmt::join(parameters(launch, false), ", "), site);
+std::string signature(const std::string& name, const Launch& launch,
+                      std::string_view default_site) {
+    std::vector<std::string> all = parameters(launch);
+    all.push_back(site_parameter(launch) + std::string(default_site));
+    return fmt::format("void {}({})", name, fmt::join(all, ", "));
 }
 
 std::string collective_fields(const Launch& launch, const schedule::Entries& entries) {
@@ -142,62 +123,40 @@ std::string operation_of(const Launch& launch) {
 
 } // namespace
 
-std::string host_type(const ir::Type& type, const std::string& before_struct) {
-    if (type.is_block()) {
-        const ir::Field& array = type.record->fields[0];
-        return fmt::format("freshet::Block<{}, {}>", host_type(array.type, before_struct),
-                           fmt::join(array.dimensions, ", "));
-    }
-    if (type.record)
-        return (type.is_fixed() ? "freshet::" : before_struct) + unnested(name_of(type));
-    return (type.is_vector() ? "freshet::" : "") + type_text(type, dialect_of(Target::cpp));
-}
-
-std::string parameter_type(const Slot& slot, bool is_plain) {
-    const std::string type = host_type(slot.type);
-    switch (slot.kind) {
-    case Slot::Kind::constant:
-        return slot.type.record && !slot.type.is_fixed() && !is_plain
-                   ? fmt::format("const freshet::Struct<{}>&", type)
-                   : type;
-    case Slot::Kind::shape:
-    case Slot::Kind::shapeless:
-    case Slot::Kind::computed: return "const freshet::Shape&";
-    case Slot::Kind::target: return fmt::format("freshet::Target<{}>", type);
-    case Slot::Kind::pushed: return fmt::format("freshet::Pushed<{}>", type);
-    case Slot::Kind::stream: break;
-    }
-    const std::string stream = slot.sizes.empty() ? fmt::format("freshet::Stream<{}>", type)
-                                                  : fmt::format("freshet::Table<{}, {}>", type,
-                                                                fmt::join(slot.sizes, ", "));
-    return is_plain ? stream : "const " + stream + "&";
-}
-
 Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
-                     PassTables pass_tables, SharingTables sharing_tables, const Unit& unit)
+                     PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
+                     std::string structs)
     : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
-      unit_(&unit) {
-    NamePool pool(is_reserved);
+      unit_(&unit), structs_(std::move(structs)) {
+    NamePool pool(is_reserved_for_launchers);
     for (const Launch& launch : plan.launches) {
         launches_[launch.name] = &launch;
-        const bool is_free = !is_reserved(launch.name);
+        const bool is_free = !is_reserved_for_launchers(launch.name);
         if (is_free) pool.take(names_[launch.name] = launch.name);
     }
     for (const Launch& launch : plan.launches) {
         if (!has(launch.name)) names_[launch.name] = pool.claim(launch.name);
         if (!launch.steps.empty()) fallbacks_[launch.name] = pool.claim(launch.name + "_unfused");
     }
+    for (const graph::Checkpoint& each : plan.checkpoints)
+        names_[each.launch.name] = pool.claim(each.launch.name);
 }
 
 std::string Launchers::name(const std::string& launch) const {
     return unit_->space + "::" + names_.at(launch);
 }
 
-std::string Launchers::plain_function(const std::string& launch) const {
+std::string Launchers::plain_function(const std::string& launch,
+                                      const host::Outline& outline) const {
     const Launch& own = *launches_.at(launch);
-    const std::string list = fmt::format("{}", fmt::join(parameters(own, true), ", "));
     std::vector<std::string> names = slot_names(own);
-    names.resize(parameters(own, true).size());
+    names.resize(parameters(own).size());
+    std::vector<std::string> copies;
+    for (const std::string& each : names) {
+        const Slot& slot = own.slots[copies.size()];
+        copies.push_back(value_type(slot, users_type(slot.type, outline)) + " " + each);
+    }
+    const std::string list = fmt::format("{}", fmt::join(copies, ", "));
     const std::string body =
         wrapped(1, fmt::format("{}({});", name(launch), fmt::join(names, ", ")));
     if (own.is_object) {
@@ -211,40 +170,38 @@ std::string Launchers::plain_function(const std::string& launch) const {
 }
 
 std::string Launchers::header() const {
-    const std::string guard =
-        "FRESHET_" + boost::to_upper_copy(unit_->space, std::locale::classic()) + "_H";
+    const std::vector<std::string> defines = unit_->ordinary_defines();
     std::string text = unit_->banner("The kernels, as C++ calls them");
-    text += fmt::format(
-        "\n#ifndef {0}\n#define {0}\n\n#include <freshet/launch.h>\n{2}\nnamespace {1} {{\n", guard,
-        unit_->space, unit_->interface_check());
-    text += struct_definitions(*plan_);
+    text += fmt::format("\n#ifndef {0}\n#define {0}\n\n{1}#include <freshet/launch.h>\n{2}\n{3}{4}",
+                        unit_->guard("H"), hide_macros(defines), unit_->interface_check(),
+                        unit_->open_namespace(), structs_);
     for (const Launch& launch : plan_->launches) {
         if (launch.is_fused()) continue;
         text += '\n' + comment_lines(0, launch.comment) +
                 wrapped(0, signature(names_.at(launch.name), launch, " = {}") + ";");
     }
-    return text + fmt::format("\n}} // namespace {}\n\n#endif\n", unit_->space);
+    return text + '\n' + unit_->close_namespace() + '\n' + restore_macros(defines) + "#endif\n";
 }
 
 std::string Launchers::program() const {
     const Options& options = *unit_->options;
-    std::string text = "extern const freshet::CpuEntry cpu_entries[];\n";
+    std::string text = "FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[];\n";
     std::string code = "freshet::cpu_code(cpu_entries)";
     if (options.opencl) {
         constexpr std::array schedules{"gpu", "cpu", "both"};
-        text += "extern const char* const opencl_source[];\n";
+        text += "FRESHET_PRIVATE extern const char* const opencl_source[];\n";
         code += fmt::format(", freshet::opencl_code(opencl_source, freshet::Schedules::{})",
                             schedules.at(static_cast<std::size_t>(options.opencl_schedule)));
     }
     if (options.cuda) {
-        text += "extern const freshet::CudaEntry cuda_entries[];\n";
+        text += "FRESHET_PRIVATE extern const freshet::CudaEntry cuda_entries[];\n";
         code += ", freshet::cuda_code(cuda_entries)";
     }
     if (options.hip) {
-        text += "extern const freshet::CudaEntry hip_entries[];\n";
+        text += "FRESHET_PRIVATE extern const freshet::CudaEntry hip_entries[];\n";
         code += ", freshet::hip_code(hip_entries)";
     }
-    if (options.checked) text += "extern const freshet::Check checks[];\n";
+    if (options.checked) text += "FRESHET_PRIVATE extern const freshet::Check checks[];\n";
     text += "\nnamespace {\nnamespace br_kernels {\n\nconst freshet::Program& program() {\n";
     if (options.mpi) text += "    static const freshet::Cluster cluster;\n";
     text += "    static const freshet::Program instance(\n";
@@ -287,14 +244,17 @@ std::string Launchers::program() const {
                                string_literal(entries.combiner), launch.reductions.size()));
         }
         if (!launch.is_exported || unit_->options->is_whole_program) continue;
-        text += wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel);",
-                                       names_.at(launch.name), prototype_of(launch)));
+        text += wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel{2});",
+                                       names_.at(launch.name), prototype_of(launch),
+                                       entries.combiner.empty()
+                                           ? ""
+                                           : ", &" + names_.at(launch.name) + "_combiner"));
     }
     return text + "\n} // namespace br_kernels\n} // namespace\n";
 }
 
 std::string Launchers::fallback(const Launch& launch) const {
-    NamePool pool(is_reserved);
+    NamePool pool(is_reserved_for_launchers);
     const SlotNames names = slot_names(launch, pool);
     std::map<int, std::string> temporaries;
     std::string declarations;
@@ -322,31 +282,39 @@ std::string Launchers::fallback(const Launch& launch) const {
                                                                   : stream(slot);
             arguments += ", ";
         }
-        calls += wrapped(1, name(step.launch) + "(" + arguments + "site);");
+        std::vector<std::string> sites;
+        for (const int call : step.parts) sites.push_back(site_text(launch, call));
+        const std::string site =
+            part.takes_sites() ? fmt::format("std::array{{{}}}.data()", fmt::join(sites, ", "))
+                               : sites[0];
+        calls += wrapped(1, name(step.launch) + "(" + arguments + site + ");");
     }
     std::vector<std::string> list;
     for (int slot = 0; slot < std::ssize(names); ++slot) {
         if (!launch.slots[slot].is_passed) continue;
-        list.push_back(parameter_type(launch.slots[slot], false) +
+        list.push_back(parameter_type(launch.slots[slot], host_type(launch.slots[slot].type)) +
                        (used.contains(slot) ? " " + names[slot] : ""));
     }
-    return wrapped(0, fmt::format("static void {}({}, const freshet::Site& site) {{",
-                                  fallbacks_.at(launch.name), fmt::join(list, ", "))) +
-           wrapped(1, fmt::format("freshet::note_fallback({}, site);",
-                                  string_literal(operation_of(launch)))) +
+    return wrapped(0, fmt::format("static void {}({}, {}) {{", fallbacks_.at(launch.name),
+                                  fmt::join(list, ", "), site_parameter(launch))) +
+           wrapped(1, fmt::format("freshet::note_fallback({}, {});",
+                                  string_literal(operation_of(launch)), site_text(launch, 0))) +
            declarations + calls + "}\n\n";
 }
 
 std::string Launchers::launch_statement(const Launch& launch, const SlotNames& names) const {
-    const auto kernel = [&](const std::string& of) {
-        return launch.is_external ? fmt::format("freshet::imported({}, site)", prototype_of(launch))
-                                  : "br_kernels::" + names_.at(of) + "_kernel";
+    const std::string site = site_text(launch, 0);
+    const auto table = [&](const std::string& of, const std::string& kind) {
+        return launch.is_external
+                   ? fmt::format("*freshet::imported({}, site).{}", prototype_of(launch), kind)
+                   : "br_kernels::" + names_.at(of) + "_" + kind;
     };
     if (launch.reductions.empty()) {
         const std::string shape =
             launch.swept == graph::none ? "" : shape_text(launch, names, launch.swept) + ", ";
-        return fmt::format("freshet::launch_{}({}, site, {}{});", starter_of(launch),
-                           kernel(launch.name), shape, argument_list(launch, names, false));
+        return fmt::format("freshet::launch_{}({}, {}, {}{});", starter_of(launch),
+                           table(launch.name, "kernel"), site, shape,
+                           argument_list(launch, names, false));
     }
     std::vector<std::string> targets;
     for (const Launch::Reduction& reduction : launch.reductions) {
@@ -360,42 +328,67 @@ std::string Launchers::launch_statement(const Launch& launch, const SlotNames& n
                               : fmt::format("freshet::Target<{}>({})", host_type(slot.type),
                                             names[reduction.target]));
     }
-    return fmt::format(
-        "freshet::launch_reduction({}, site, {}, {}, {}, {}, {{{}}});", kernel(launch.name),
-        shape_text(launch, names, launch.swept), argument_list(launch, names, false),
-        launch.has_own_combiner() ? "br_kernels::" + names_.at(launch.name) + "_combiner"
-                                  : kernel(launch.reductions[0].kernel),
-        argument_list(launch, names, true), fmt::join(targets, ", "));
+    return fmt::format("freshet::launch_reduction({}, {}, {}, {}, {}, {}, {{{}}});",
+                       table(launch.name, "kernel"), site, shape_text(launch, names, launch.swept),
+                       argument_list(launch, names, false),
+                       launch.has_own_combiner() || launch.is_external
+                           ? table(launch.name, "combiner")
+                           : table(launch.reductions[0].kernel, "kernel"),
+                       argument_list(launch, names, true), fmt::join(targets, ", "));
 }
 
 std::string Launchers::definition(const Launch& launch) const {
     const SlotNames names = slot_names(launch);
     std::string text = launch.steps.empty() ? "" : fallback(launch);
     if (launch.is_fused()) text += comment_lines(0, launch.comment);
-    text += wrapped(0, (launch.is_fused() ? "static " : "") +
+    text += wrapped(0, (launch.is_fused() ? "static " : "FRESHET_OWN ") +
                            signature(names_.at(launch.name), launch, "") + " {");
-    text += shape_statements(launch, names);
+    std::string arguments;
+    for (std::size_t at = 0; at < names.size(); ++at) {
+        if (launch.slots[at].is_passed) arguments += names[at] + ", ";
+    }
+    const auto run_singly = [&] {
+        return wrapped(2,
+                       fmt::format("return {}::{}({}{});", unit_->space, fallbacks_.at(launch.name),
+                                   arguments, launch.takes_sites() ? "sites" : "site"));
+    };
+    const ShapeStatements shapes = shape_statements(launch, names, unit_->options->api);
+    text += shapes.first;
+    if (!shapes.tried.empty()) {
+        text += "    // If one of these throws, the calls before it must have run.\n"
+                "    const bool br_is_sound = freshet::passes([&] {\n" +
+                shapes.tried + "    });\n    if (!br_is_sound) {\n" + run_singly() + "    }\n";
+    }
+    text += shapes.last;
     if (!launch.tests.empty()) {
-        std::string arguments;
-        for (std::size_t at = 0; at < names.size(); ++at) {
-            if (launch.slots[at].is_passed) arguments += names[at] + ", ";
-        }
         text += wrapped(1, "if (" + failure_test(launch, names) + ") {");
-        text +=
-            wrapped(2, launch.steps.empty() ? fmt::format("freshet::refuse_to_unfuse({}, site);",
-                                                          string_literal(operation_of(launch)))
-                                            : fmt::format("return {}::{}({}site);", unit_->space,
-                                                          fallbacks_.at(launch.name), arguments));
+        text += launch.is_forced ? wrapped(2, fmt::format("freshet::refuse_to_unfuse({}, {});",
+                                                          string_literal(operation_of(launch)),
+                                                          site_text(launch, 0)))
+                                 : run_singly();
         text += "    }\n";
     }
     return text + wrapped(1, launch_statement(launch, names)) + "}\n";
 }
 
+std::string Launchers::definition(const graph::Checkpoint& checkpoint) const {
+    const Launch& launch = checkpoint.launch;
+    return "// Throws what these calls would, since they run later than they stand.\n" +
+           wrapped(0, "static " + signature(names_.at(launch.name), launch, "") + " {") +
+           shape_statements(launch, slot_names(launch), unit_->options->api).first + "}\n";
+}
+
 std::string Launchers::definitions() const {
-    std::string text = fmt::format("namespace {} {{\n\n{}", unit_->space, program());
+    std::string functions;
+    for (const Launch& launch : plan_->launches) functions += '\n' + definition(launch);
+    if (unit_->options->api != Api::brook_plus) {
+        for (const graph::Checkpoint& each : plan_->checkpoints)
+            functions += '\n' + definition(each);
+    }
+    std::string text = unit_->open_namespace() + '\n' + program();
     if (!plan_->launches.empty()) text += "\nusing freshet::Argument;\n";
-    for (const Launch& launch : plan_->launches) text += '\n' + definition(launch);
-    return text + fmt::format("\n}} // namespace {}\n", unit_->space);
+    if (functions.find("Use::") != std::string::npos) text += "using freshet::Use;\n";
+    return text + functions + '\n' + unit_->close_namespace();
 }
 
 } // namespace freshet::emit

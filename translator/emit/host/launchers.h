@@ -1,6 +1,7 @@
 // The C++ functions that start kernels.
 #pragma once
 
+#include "emit/host/host_types.h"
 #include "emit/host/launch_text.h"
 #include "emit/host/passes.h"
 #include "emit/host/sharing.h"
@@ -9,16 +10,11 @@
 
 namespace freshet::emit {
 
-/// As host code spells it.
-std::string host_type(const ir::Type& type, const std::string& before_struct = {});
-
-/// A launcher's, or with `is_plain` that of a function that takes copies of the user's own types.
-std::string parameter_type(const graph::Slot& slot, bool is_plain);
-
 class Launchers {
 public:
     Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
-              PassTables pass_tables, SharingTables sharing_tables, const Unit& unit);
+              PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
+              std::string structs = {});
 
     /// With its namespace.
     [[nodiscard]] std::string name(const std::string& launch) const;
@@ -26,7 +22,8 @@ public:
 
     /// A function that takes just the kernel's arguments, for host code to point to, or an object
     /// if host code gives it execution domains.
-    [[nodiscard]] std::string plain_function(const std::string& launch) const;
+    [[nodiscard]] std::string plain_function(const std::string& launch,
+                                             const host::Outline& outline) const;
 
     /// Declares those of the user's own kernels.
     [[nodiscard]] std::string header() const;
@@ -35,6 +32,7 @@ public:
 private:
     [[nodiscard]] std::string program() const;
     [[nodiscard]] std::string definition(const graph::Launch& launch) const;
+    [[nodiscard]] std::string definition(const graph::Checkpoint& checkpoint) const;
     [[nodiscard]] std::string fallback(const graph::Launch& launch) const;
     [[nodiscard]] std::string launch_statement(const graph::Launch& launch,
                                                const SlotNames& names) const;
@@ -44,6 +42,7 @@ private:
     PassTables pass_tables_;
     SharingTables sharing_tables_;
     const Unit* unit_;
+    std::string structs_;
     std::map<std::string, const graph::Launch*> launches_;
     std::map<std::string, std::string> names_;
     std::map<std::string, std::string> fallbacks_;

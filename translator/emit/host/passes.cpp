@@ -51,7 +51,7 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
         // A reduction's two entry points group its operands differently.
         if (at + 1 == split.passes.size() && !launch.reductions.empty() && whole.dense.empty())
             own.dense.clear();
-        own.rounds_positions = false; // the whole kernel warns of that
+        own.rounds_positions = own.counts_in_ints = false; // the whole kernel sees to that
         text += wrapped(0, fmt::format("constexpr freshet::Kernel pass{}{{{}}};", at + 1,
                                        kernel_fields(operation, own)));
         text += wrapped(0, fmt::format("constexpr freshet::PassArgument arguments{}[] = {{{}}};",
@@ -60,7 +60,7 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     }
     text += wrapped(0, fmt::format("constexpr freshet::SplitPass passes[] = {{{}{{}}}};", passes));
     text += fmt::format("}} // namespace {}_split\n", name);
-    schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions};
+    schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions, whole.counts_in_ints};
     if (!launch.reductions.empty()) outline.sizes = whole.sizes;
     return text + wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
                                          kernel_fields(operation, outline, name + "_split::passes",

@@ -17,15 +17,15 @@ std::string stand_in(const HostCode& code, const graph::Launch& launch) {
         (launch.is_object || !is_value)) {
         return brook_plus::using_declaration(code, launch);
     }
-    return is_value || launch.is_object ? code.launchers.plain_function(launch.name)
+    return is_value || launch.is_object ? code.launchers.plain_function(launch.name, code.outline)
                                         : "using " + code.launchers.name(launch.name) + ";";
 }
 
 } // namespace
 
-void remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source) {
+std::string remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source) {
     const Comments comments(code.input, code.sources);
-    std::vector<std::vector<std::string>> guards = guard_kernels(code, source);
+    auto [guards, last] = guard_kernels(code, source);
     std::map<std::string, const graph::Launch*> launches;
     for (const graph::Launch& launch : code.plan.launches) launches[launch.name] = &launch;
     std::set<std::string> declared;
@@ -35,13 +35,15 @@ void remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& sourc
         const auto launch = launches.find(kernel.name);
         if (launch != launches.end() && declared.insert(kernel.name).second) {
             std::string text = stand_in(code, *launch->second);
-            if (!text.empty()) lines.push_back(std::move(text));
+            if (!text.empty()) lines.push_back(tokens.macros().shield(text));
         }
         tokens.replace(kernel.tokens, fmt::format("{}", fmt::join(lines, "\n")));
         for (const Range& comment : comments.above(kernel.tokens.first)) {
             source.replace(comment, "");
         }
     }
+    if (last.empty()) return "";
+    return fmt::format("\n// The kernels depend on these too.\n{}\n", fmt::join(last, "\n"));
 }
 
 } // namespace freshet::emit

@@ -3,6 +3,7 @@
 
 #include "emit/host/launchers.h"
 #include "emit/host/token_edits.h"
+#include "frontend/check/check.h"
 
 #include <algorithm>
 
@@ -18,6 +19,7 @@ struct HostCode {
     const Launchers& launchers;
     const Unit& unit;
     std::span<const ir::CheckSite> check_sites = {};
+    std::span<const Assumption> assumptions = {};
     Manifest* manifest = nullptr; ///< if one is wanted
 };
 
@@ -34,15 +36,19 @@ inline bool writes(const graph::Launch& launch, int slot) {
 /// A stream operation, by the name that it has in the table of line numbers.
 struct CallSite {
     std::string name;
-    Location at;
+    std::vector<Location> places; ///< one, or one for each of its calls
 };
 
-/// Checks that the C++ compiler would have read the kernels as Freshet did. Gives the statements
-/// that must stand in each one's place.
-std::vector<std::vector<std::string>> guard_kernels(const HostCode& code, SourceEdits& source);
+struct GuardLines {
+    std::vector<std::vector<std::string>> by_kernel; ///< to stand in its place
+    std::vector<std::string> last;                   ///< to follow all the host code
+};
 
-/// Leaves their guards, and what host code still needs of them.
-void remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source);
+/// Checks that the C++ compiler would have read the kernels as Freshet did.
+GuardLines guard_kernels(const HostCode& code, SourceEdits& source);
+
+/// Leaves their guards, and what host code still needs of them. Gives the guards that come last.
+std::string remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source);
 
 /// In skipped branches too.
 void declare_streams(const HostCode& code, TokenEdits& tokens, SourceEdits& source);

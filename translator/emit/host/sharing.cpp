@@ -79,7 +79,9 @@ std::string SharingTables::definitions(const graph::Launch& launch, const std::s
         wrapped(0, fmt::format("constexpr freshet::Sharing sharing{{{}, {}, {}{}}};",
                                footprints.empty() ? "nullptr" : "reach",
                                has_scout ? "&scout" : "nullptr", sharing.footprints.counts_in_ints,
-                               has_numbers ? ", " + numbers_text(launch.collective->index) : ""));
+                               has_numbers ? ", " + numbers_text(launch.collective->index)
+                               : sharing.footprints.adds_to_scatters ? ", {}, true"
+                                                                     : ""));
     return text + fmt::format("}} // namespace {}_mpi\n", name);
 }
 

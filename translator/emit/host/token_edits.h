@@ -2,6 +2,7 @@
 // what it gave, and directives stay even if the tokens around them go.
 #pragma once
 
+#include "emit/host/host_macros.h"
 #include "emit/host/source_edits.h"
 #include "frontend/host/outline.h"
 
@@ -9,17 +10,19 @@ namespace freshet::emit {
 
 class TokenEdits {
 public:
-    TokenEdits(const Preprocessed& input, const Sources& sources)
-        : input_(&input), sources_(&sources) {}
+    TokenEdits(const Preprocessed& input, const Sources& sources, const HostMacros& macros)
+        : input_(&input), sources_(&sources), macros_(&macros) {}
 
-    void replace(host::Span span, std::string text) {
-        edits_.push_back({span, std::move(text), Place::over});
+    [[nodiscard]] const HostMacros& macros() const { return *macros_; }
+
+    void replace(host::Span span, const std::string& text) {
+        edits_.push_back({span, macros_->shield_qualified(text), Place::over});
     }
-    void insert_before(std::size_t token, std::string text) {
-        edits_.push_back({{token, token + 1}, std::move(text), Place::before});
+    void insert_before(std::size_t token, const std::string& text) {
+        edits_.push_back({{token, token + 1}, macros_->shield_qualified(text), Place::before});
     }
-    void insert_after(std::size_t token, std::string text) {
-        edits_.push_back({{token, token + 1}, std::move(text), Place::after});
+    void insert_after(std::size_t token, const std::string& text) {
+        edits_.push_back({{token, token + 1}, macros_->shield_qualified(text), Place::after});
     }
 
     /// These tokens are copies of others. With their edits, they replace `call` after a `heading`.
@@ -64,6 +67,7 @@ private:
 
     const Preprocessed* input_;
     const Sources* sources_;
+    const HostMacros* macros_;
     std::vector<Edit> edits_;
     std::vector<Transplant> transplants_; ///< in order
 };

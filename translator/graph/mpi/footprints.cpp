@@ -172,6 +172,7 @@ Footprints find_footprints(const Launch& launch, const ir::Module& module,
                                                     Footprint{{unread, unread, unread, unread}});
         if (!is_listed) findings.footprints.by_port.erase(at);
     }
+    findings.footprints.adds_to_scatters = estimates.of(launch.element).has_atomics;
     return findings.footprints;
 }
 

@@ -27,6 +27,7 @@ struct Footprints {
     std::map<int, Footprint> by_port;
     std::set<int> alike; ///< they hold only if these ports have the sweep's shape
     bool counts_in_ints = false;
+    bool adds_to_scatters = false;
 };
 
 Footprints find_footprints(const Launch& launch, const ir::Module& module,

@@ -24,10 +24,15 @@ Sharings plan_sharing(const Plan& plan, ir::Module& module) {
     std::set<std::string> names;
     for (const Launch& launch : plan.launches) names.insert(launch.name);
     for (const Launch& launch : plan.launches) {
-        if (launch.is_external) continue;
+        // Ranks pass an operator's operands around as they are, so one that transforms them is
+        // left to every rank.
+        if (launch.is_external ||
+            (launch.collective && !launch.collective->operand_function.empty()))
+            continue;
         Sharing& own = all.by_launch[launch.name] = {find_footprints(launch, module, estimates)};
         // A scout would repeat a checked kernel's reports.
-        if (module.is_checked || !needs_scout(own.footprints)) continue;
+        if (module.is_checked || own.footprints.adds_to_scatters || !needs_scout(own.footprints))
+            continue;
         std::string name = launch.name + "_scout";
         while (module.find(name) || names.contains(name)) name += "ing";
         if (std::optional<Launch> scout = make_scout(launch, module, name)) {

@@ -122,6 +122,7 @@ private:
         };
         for (const Launch::Reduction& reduction : launch.reductions) {
             add_function(reduction.kernel);
+            if (!reduction.operand.empty()) add_function(reduction.operand);
             total += {.argument_bytes = split::pointer_bytes}; // for partial results
             // One that the element function gives is among its outputs already.
             if (launch.ports[reduction.source].role == Role::input)

@@ -1,4 +1,4 @@
-#include "emit/host/refuse_graphics.h"
+#include "emit/host/original_features.h"
 
 #include "frontend/host/tokens.h"
 
@@ -29,6 +29,23 @@ void refuse_graphics(const Preprocessed& input, const host::Outline& outline,
              fmt::format("'{}' needs a graphics pipeline; {}", word,
                          is_mask ? "keep a mask in a stream, and count with a reduction"
                                  : "copy the stream to the host with streamWrite")});
+    }
+}
+
+void report_scatter_ops(const host::Outline& outline, Api api, Diagnostics& diagnostics) {
+    for (const Location at : outline.scatter_ops) {
+        if (api == Api::native) {
+            diagnostics.error(
+                {at, "scatter-op",
+                 "streamScatterOp does not scatter: BrookGPU's reads "
+                 "source[index[i]] into destination[i]; to scatter, use "
+                 "streamScatter, and to gather, streamGatherOp or a gather parameter"});
+        } else {
+            diagnostics.warn(at, "scatter-op-gathers",
+                             "as in BrookGPU, streamScatterOp reads source[index[i]] into "
+                             "destination[i]; to scatter, use streamScatter or an 'out float d[]' "
+                             "parameter");
+        }
     }
 }
 

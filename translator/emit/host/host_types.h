@@ -1,0 +1,22 @@
+// How host code spells the kernels' types.
+#pragma once
+
+#include "frontend/host/outline.h"
+#include "graph/launch.h"
+
+namespace freshet::emit {
+
+/// A name that a generated file's own namespace cannot give to a kernel, a parameter or a struct.
+bool is_reserved_for_launchers(std::string_view name);
+
+/// A struct is the generated header's copy of it, in the namespace that `space` names.
+std::string host_type(const ir::Type& type, const std::string& space = {});
+/// A struct is the user's own.
+std::string users_type(const ir::Type& type, const host::Outline& outline);
+
+/// A launcher's, for a slot whose elements are spelled `element`.
+std::string parameter_type(const graph::Slot& slot, const std::string& element);
+/// A type that holds a copy of such an argument.
+std::string value_type(const graph::Slot& slot, const std::string& element);
+
+} // namespace freshet::emit

@@ -1,0 +1,203 @@
+#include "graph/failures.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace freshet::graph {
+namespace {
+
+using ir::Role;
+
+/// Whether blocks of the input make up the target exactly.
+bool divides(const Extent& target, const Extent& input) {
+    if (target.is_same(input) || target.count() == 1) return true;
+    if (!target.count() || !input.count()) return false;
+    return std::ranges::equal(input.sizes.value(), target.sizes.value(),
+                              [](std::int64_t from, std::int64_t to) { return from % to == 0; });
+}
+
+bool are_equal(const Extent& a, const Extent& b) {
+    return a.is_same(b) || (a.count() && a.sizes == b.sizes);
+}
+
+/// Goes through the calls in order. What one call has accepted, those after it need not doubt.
+class Doubts {
+public:
+    Doubts(Graph& graph, const host::Outline& outline) : graph_(&graph), outline_(&outline) {
+        std::map<std::string, host::Span> scopes; // of the first stream with each shape
+        for (const host::Stream& stream : outline.streams) {
+            if (stream.extents.is_empty() || std::ranges::count(stream.sizes, 0) == 0) continue;
+            host::Span& scope = scopes[stream.shape_key];
+            if (!stream.shape_key.empty() && scope.holds(stream.scope.first)) continue;
+            scope = stream.scope;
+            new_shapes_.insert(stream.scope.first);
+        }
+    }
+
+    void add(int number) {
+        Node& node = graph_->nodes[number];
+        const host::Call& call = outline_->calls[number];
+        if (!node.separator.empty()) {
+            shaped_.clear();
+            writable_.clear();
+        }
+        for (Operand& each : node.operands) {
+            each.is_doubted = each.stream != none && is_doubted(node, each);
+            node.may_fail = node.may_fail || each.is_doubted;
+            node.is_visible = node.is_visible || is_visible(each, call);
+            node.may_throw_first = node.may_throw_first || may_throw(call, each);
+        }
+        node.may_fail = node.may_fail || !node.why_alone.empty() || may_break_rule(node);
+        node.follows_effects = call.follows_effects;
+        if (node.separator.empty() && number > 0) {
+            const auto next = new_shapes_.lower_bound(outline_->calls[number - 1].statement.end);
+            if (next != new_shapes_.end() && *next < call.statement.first)
+                node.may_throw_first = true;
+        }
+        for (const Operand& each : node.operands) {
+            shaped_.insert(each.stream);
+            if (each.writes) writable_.insert(each.stream);
+        }
+    }
+
+private:
+    [[nodiscard]] bool has_shape(int stream) const {
+        return graph_->shaping(stream) == Shaping::fixed || shaped_.contains(stream);
+    }
+
+    /// Memory that is wrapped as const is not.
+    [[nodiscard]] bool is_writable(int stream) const {
+        const int root = graph_->streams[stream].root;
+        return writable_.contains(stream) ||
+               (root != none && graph_->shaping(root) != Shaping::unknown);
+    }
+
+    [[nodiscard]] bool is_doubted(const Node& node, const Operand& operand) const {
+        if (operand.parameter.is_pushed) return false;
+        if (operand.writes && !is_writable(operand.stream)) return true;
+        const Extent& extent = operand.extent;
+        if (operand.role() == Role::output) {
+            const auto may_differ = [&](const Operand& other) {
+                return other.role() == Role::output && !are_equal(extent, other.extent) &&
+                       graph_->shaping(other.stream) != Shaping::shapeless;
+            };
+            return graph_->shaping(operand.stream) != Shaping::shapeless &&
+                   std::ranges::any_of(node.operands, may_differ);
+        }
+        if (!has_shape(operand.stream)) return true;
+        if (operand.role() == Role::accumulator) return !divides(extent, node.extent);
+        if (const std::vector<int>& sizes = operand.parameter.sizes; !sizes.empty()) {
+            const bool is_array =
+                outline_->calls[operand.argument.call].arguments[operand.argument.port].kind ==
+                host::Argument::Kind::array;
+            return !is_array && !are_equal(extent, declared_extent({}, sizes));
+        }
+        // An empty stream cannot be stretched.
+        return !node.view && !extent.is_same(node.extent) && !extent.count();
+    }
+
+    /// A stream operator refuses a destination, or an index, that is not as its rule says.
+    [[nodiscard]] bool may_break_rule(const Node& node) const {
+        if (!node.is_built_in()) return false;
+        if (node.view && node.view->kind == ir::View::Kind::reshape) return true;
+        if (node.is(ir::Collective::Kind::gather_op)) return true;
+        const Extent& source = shape_givers(node)[0]->extent;
+        const Extent result = node.view ? extent_of_view(*node.view, source, {}) : source;
+        return std::ranges::any_of(node.operands, [&](const Operand& each) {
+            const bool must_match = each.role() == Role::output
+                                        ? graph_->shaping(each.stream) != Shaping::shapeless
+                                        : each.role() == Role::input && !node.view;
+            return must_match && !are_equal(each.extent, result);
+        });
+    }
+
+    [[nodiscard]] bool is_visible(const Operand& operand, const host::Call& call) const {
+        if (operand.stream == none) return operand.role() == Role::accumulator;
+        const host::Stream& facts = graph_->streams[operand.stream].facts;
+        return operand.writes && operand.is_observed &&
+               (facts.escapes || outline_->functions[call.function].may_catch);
+    }
+
+    [[nodiscard]] bool may_throw(const host::Call& call, Operand& operand) const {
+        const host::Argument& argument = call.arguments[operand.argument.port];
+        const auto has_rank = [&](int stream) {
+            const std::vector<int>& sizes = graph_->streams[stream].facts.sizes;
+            return argument.rank_measured == 1 ? has_shape(stream)
+                                               : graph_->shaping(stream) == Shaping::fixed &&
+                                                     std::ssize(sizes) >= argument.rank_measured;
+        };
+        operand.may_throw =
+            argument.takes_domain || argument.calls_function ||
+            argument.rank_measured == INT32_MAX ||
+            (argument.rank_measured > 0 && !std::ranges::all_of(argument.measured, has_rank));
+        return operand.may_throw;
+    }
+
+    Graph* graph_;
+    const host::Outline* outline_;
+    std::set<std::size_t> new_shapes_; ///< declarations whose extents may be negative
+    std::set<int> shaped_;
+    std::set<int> writable_;
+};
+
+} // namespace
+
+void find_failures(Graph& graph, const host::Outline& outline) {
+    Doubts doubts(graph, outline);
+    for (int number = 0; number < std::ssize(graph.nodes); ++number) doubts.add(number);
+}
+
+std::string why_not_deferred(const Graph& graph, const std::vector<int>& nodes) {
+    const std::vector<int> calls = graph.calls_in(nodes);
+    const auto first =
+        std::ranges::find_if(calls, [&](int n) { return graph.nodes[n].is_visible; });
+    if (first == calls.end()) return {};
+    const auto refusal = [&](const Node& failing) {
+        return fmt::format("line {} may throw, and the result of {} must be there if it does",
+                           failing.line, graph.nodes[*first].name);
+    };
+    const Node* unchecked = nullptr;
+    const Node* unchecked_view = nullptr; // which is checked with its readers, if they run singly
+    for (int number = *first + 1; number <= calls.back(); ++number) {
+        const Node& node = graph.nodes[number];
+        const bool is_own = std::ranges::binary_search(calls, number);
+        if (node.may_throw_first || (node.may_fail && !is_own)) return refusal(node);
+        if (unchecked && (node.follows_effects || (!is_own && !node.is_recomputed)))
+            return refusal(*unchecked);
+        if (unchecked_view && node.is_visible && number < calls.back())
+            return refusal(*unchecked_view);
+        if (node.may_fail) unchecked = &node;
+        if (node.may_fail && node.is_recomputed) unchecked_view = &node;
+    }
+    return {};
+}
+
+std::vector<EarlyCheck> place_checks(const Graph& graph, std::vector<Group>& groups) {
+    // Where each call is last needed, and the group that it runs in.
+    std::vector<int> ends(graph.nodes.size());
+    std::vector<Group*> homes(graph.nodes.size());
+    for (Group& group : groups) {
+        for (const int call : graph.calls_in(group.nodes)) ends[call] = group.nodes.back();
+        for (const int node : group.nodes) homes[node] = &group;
+    }
+    std::vector<EarlyCheck> early;
+    std::set<int> unchecked;
+    std::vector<int> waiting;
+    for (int number = 0; number < std::ssize(graph.nodes); ++number) {
+        const Node& node = graph.nodes[number];
+        Group* const group = homes[number];
+        const bool runs = group && group->nodes.back() == number;
+        const bool overtakes = (runs || node.is_visible) && !unchecked.empty() &&
+                               !std::ranges::includes(graph.calls_in(group->nodes), unchecked);
+        if (!unchecked.empty() && (overtakes || node.follows_effects || node.may_throw_first))
+            early.push_back({number - 1, std::exchange(unchecked, {}), waiting});
+        if (node.may_fail) unchecked.insert(number);
+        waiting.push_back(number);
+        if (!runs) continue;
+        group->checked = std::exchange(unchecked, {});
+        std::erase_if(waiting, [&](int call) { return ends[call] <= number; });
+    }
+    return early;
+}
+
+} // namespace freshet::graph

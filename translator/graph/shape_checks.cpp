@@ -1,0 +1,75 @@
+#include "graph/shape_checks.h"
+
+namespace freshet::graph {
+namespace {
+
+using ir::Role;
+using UseKind = ShapeCheck::Use::Kind;
+
+ShapeCheck::Use use_of(const Graph& graph, const Node& node, const Operand& operand, Slots& slots) {
+    const int own = slots.of(operand.argument);
+    ShapeCheck::Use use{UseKind::input, own, graph.name(operand.stream), operand.parameter.sizes};
+    if (operand.role() == Role::accumulator) {
+        use.kind = UseKind::target;
+    } else if (operand.role() == Role::output) {
+        use.kind = UseKind::output;
+    } else if (operand.writes) {
+        const bool is_fetched =
+            node.is(ir::Collective::Kind::gather_op) && operand.argument.port == 0;
+        use.kind = is_fetched ? UseKind::fetched_into : UseKind::destination;
+        slots.require_stream(own);
+    } else {
+        use.slot = slots.shape_of(operand);
+        return use;
+    }
+    // An earlier call of the sweep may be the one that gives it a shape.
+    if (use.kind == UseKind::target && graph.shaping(operand.stream) != Shaping::fixed)
+        use.slot = slots.shape_of(operand);
+    return use;
+}
+
+} // namespace
+
+void add_shape_checks(const Graph& graph, const std::vector<int>& calls,
+                      const std::set<int>& checked, Slots& slots, Launch& launch) {
+    // Its launch checks all but the shapes of tables, and in its name.
+    const bool is_only_call = calls.size() == 1 && !launch.ports.empty();
+    bool follows_result = false;
+    for (int part = 0; part < std::ssize(calls); ++part) {
+        const Node& node = graph.nodes[calls[part]];
+        ShapeCheck check{part, none, {}, follows_result};
+        follows_result = follows_result || node.is_visible;
+        if (!checked.contains(calls[part])) continue;
+        const auto is_filtered = [&](const Operand& each) {
+            return std::ranges::count(calls, each.producer) > 0 &&
+                   graph.nodes[each.producer].is(ir::Collective::Kind::filter) &&
+                   graph.nodes[each.producer].first(Role::destination).stream == each.stream;
+        };
+        // A reduction of what a filter keeps has one result, or does not fuse.
+        if (std::ranges::any_of(node.own_operands(), is_filtered)) continue;
+        for (const Operand& each : node.own_operands()) {
+            const bool is_fetched = node.is(ir::Collective::Kind::gather_op) && each.writes;
+            const bool is_wanted = is_only_call ? each.is_doubted && !each.parameter.sizes.empty()
+                                                : each.is_doubted || is_fetched;
+            if (is_wanted) check.uses.push_back(use_of(graph, node, each, slots));
+        }
+        if (!check.uses.empty()) {
+            check.swept = node.kind == Node::Kind::reduce ? slots.shape_of(node.first(Role::input))
+                          : node.view                     ? slots.shape_of(*shape_givers(node)[0])
+                                                          : slots.shape_of(calls[part]);
+        }
+        launch.checks.push_back(std::move(check));
+    }
+}
+
+void add_table_checks(Launch& launch) {
+    ShapeCheck check{0, none, {}};
+    for (int number = 0; number < std::ssize(launch.slots); ++number) {
+        const Slot& slot = launch.slots[number];
+        if (!slot.sizes.empty())
+            check.uses.push_back({UseKind::input, number, slot.name, slot.sizes});
+    }
+    if (!check.uses.empty()) launch.checks.push_back(std::move(check));
+}
+
+} // namespace freshet::graph
