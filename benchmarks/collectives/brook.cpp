@@ -26,7 +26,7 @@ namespace {
 template <typename T>
 freshet::Stream<T> stream_of(const Words& words) {
     freshet::Stream<T> stream(words.size());
-    stream.read(words.data());
+    stream.read(static_cast<const void*>(words.data()));
     return stream;
 }
 
@@ -43,7 +43,7 @@ Trial writing(const freshet::UntypedStream& output, Work run) {
 Trial scan(const Words& values, const freshet::Shape& shape) {
     const Floats x(shape);
     const Floats sums(shape);
-    x.read(values.data());
+    x.read(static_cast<const void*>(values.data()));
     return writing(sums, [=] { brook_code::running_sums(x, sums); });
 }
 
