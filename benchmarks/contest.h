@@ -54,7 +54,7 @@ struct Row {
     std::string name;
     std::function<Contest(Size, const Devices&)> make;
     bool has_sizes = false;   ///< other than the large one
-    bool is_headline = false; ///< one of the eight that the summary covers
+    bool is_headline = false; ///< one of the eight that count in the README's figure
 };
 
 std::vector<Row> workload_rows();

@@ -1,6 +1,7 @@
-// usage: bench-fusion [DEVICE...]
+// usage: bench-fusion [DEVICE...] [-o FILE]
 // Times each program of fusion.br fused and with --no-fuse, side by side. The status is 1 if the
 // two disagree or a named device is missing, and never depends on a time.
+#include "report.h"
 #include "timing.h"
 
 #include "freshet/devices.h"
@@ -72,7 +73,7 @@ std::vector<float> values_of(const Floats& image) {
 }
 
 bool print_row(const Workload& workload, const std::string& device, const Floats& a,
-               const Floats& b, int side) {
+               const Floats& b, int side, Report& report) {
     const Floats first(side, side);
     const Floats second(side, side);
     const auto work = [&](Program* program, const Floats& result) -> Work {
@@ -92,6 +93,12 @@ bool print_row(const Workload& workload, const std::string& device, const Floats
     std::printf("%-25s %-7s %5d %3zu of %2zu %9.3f %9.3f %6.2f\n", workload.name, device.c_str(),
                 side, sweeps[0], sweeps[1], times[0], times[1], times[0] / times[1]);
     std::fflush(stdout);
+    report.outcomes.push_back(
+        {.row = workload.name,
+         .size = std::to_string(side),
+         .description = std::to_string(sweeps[0]) + " of " + std::to_string(sweeps[1]),
+         .timings = {{"Brook on " + device, "unfused", times[0], times[0] / times[1]},
+                     {"unfused", "", times[1]}}});
     // Fusion may group a sum otherwise.
     const bool agree =
         std::ranges::equal(values_of(first), values_of(second),
@@ -100,12 +107,13 @@ bool print_row(const Workload& workload, const std::string& device, const Floats
     return agree;
 }
 
-bool print_rows(const std::string& device) {
+bool print_rows(const std::string& device, Report& report) {
     bool agree = true;
     for (const int side : sides) {
         const Floats a = random_image(side, 1);
         const Floats b = random_image(side, 2);
-        for (const Workload& workload : workloads) agree &= print_row(workload, device, a, b, side);
+        for (const Workload& workload : workloads)
+            agree &= print_row(workload, device, a, b, side, report);
     }
     return agree;
 }
@@ -115,11 +123,17 @@ bool print_rows(const std::string& device) {
 
 int main(int argc, char** argv) {
     std::vector<std::string> devices(argv + 1, argv + argc);
+    std::string output;
+    if (devices.size() >= 2 && devices[devices.size() - 2] == "-o") {
+        output = devices.back();
+        devices.resize(devices.size() - 2);
+    }
     const bool by_default = devices.empty();
     if (by_default) devices = {"cpu", "opencl", "cuda"};
 
     std::printf("%-25s %-7s %5s %9s %9s %9s %6s\n", "workload", "device", "side", "sweeps",
                 "fused ms", "unfused", "ratio");
+    benchmark::Report report;
     bool succeeded = true;
     for (const std::string& device : devices) {
         try {
@@ -129,7 +143,8 @@ int main(int argc, char** argv) {
             succeeded &= by_default;
             continue;
         }
-        succeeded &= benchmark::print_rows(device);
+        succeeded &= benchmark::print_rows(device, report);
     }
+    if (!output.empty()) succeeded &= benchmark::save_json(report, output);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -35,8 +35,8 @@ std::vector<Row> all_rows() {
 
 void print_usage(std::FILE* to) {
     std::fprintf(to,
-                 "usage: bench [DEVICE...] [ROW...] [SIZE...] [--no-peers] [--rounds N] [-o STEM]\n"
-                 "-o writes STEM.json and STEM.svg. A device is cpu, opencl[:N] or cuda[:N].\n"
+                 "usage: bench [DEVICE...] [ROW...] [SIZE...] [--no-peers] [--rounds N] [-o FILE]\n"
+                 "-o saves the results as JSON. A device is cpu, opencl[:N] or cuda[:N].\n"
                  "A size is large, odd or small. The rows are:\n");
     for (const Row& row : all_rows()) std::fprintf(to, "  %s\n", row.name.c_str());
 }
@@ -71,13 +71,9 @@ public:
             std::fflush(stdout);
             hold(*row, size);
         }
-        print_summary(report_);
         for (const std::string& name : missing_)
             std::printf("%s is missing from this build.\n", name.c_str());
-        if (!request_.output.empty()) {
-            save(".json", write_json);
-            save(".svg", write_chart);
-        }
+        if (!request_.output.empty()) has_succeeded_ &= save_json(report_, request_.output);
         return has_succeeded_;
     }
 
@@ -133,13 +129,6 @@ private:
         print_outcome(report_.outcomes.emplace_back(std::move(outcome)));
     } catch (const std::exception& error) {
         fail(row.name + ": " + error.what());
-    }
-
-    void save(const char* extension, void (*write)(const Report&, std::ostream&)) {
-        const std::string path = request_.output + extension;
-        std::ofstream out(path);
-        write(report_, out);
-        out.flush() ? void(std::printf("Wrote %s\n", path.c_str())) : fail("cannot write " + path);
     }
 
     Request request_;

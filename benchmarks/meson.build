@@ -125,5 +125,8 @@ executable(
   build_by_default: false,
   override_options: benchmark_settings['override_options'],
 )
-executable('bench-fusion', 'fusion.cpp', 'timing.cpp', link_with: translations['fusion'], kwargs: benchmark_settings)
+executable('bench-fusion', 'fusion.cpp', 'report.cpp', 'timing.cpp', link_with: translations['fusion'], kwargs: benchmark_settings)
 executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], kwargs: benchmark_settings)
+
+# compare.py builds this itself. Here the linter learns how.
+static_library('applications-baseline', 'applications/baseline.cpp', kwargs: benchmark_settings)

@@ -1,7 +1,6 @@
 // What a run of the benchmark found, for people and for programs.
 #pragma once
 
-#include <ostream>
 #include <string>
 #include <vector>
 
@@ -28,10 +27,7 @@ struct Report {
 };
 
 void print_outcome(const Outcome& outcome);
-/// The geometric mean and the worst of each contender's ratios on the headline rows, by size.
-void print_summary(const Report& report);
-void write_json(const Report& report, std::ostream& out);
-/// An SVG bar chart of the headline rows at their large size.
-void write_chart(const Report& report, std::ostream& out);
+/// Writes what summarise.py reads. If it cannot, it says so and gives false.
+bool save_json(const Report& report, const std::string& path);
 
 } // namespace benchmark

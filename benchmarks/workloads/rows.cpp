@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <regex>
 
 namespace benchmark {
 namespace workloads {
@@ -16,7 +17,7 @@ constexpr const char* contracting = "hand-tuned C++, contracting";
 
 struct Entry {
     const char* name;
-    const char* unit; ///< what follows n
+    const char* description; ///< with # for the size
     Workload workload;
     std::array<int, 3> sizes;
     const char* on_gpu; ///< the baseline there
@@ -25,25 +26,27 @@ struct Entry {
 constexpr std::array<int, 3> lengths{1 << 25, 30'000'001, 50'001};
 constexpr std::array<int, 3> sides{4096, 4001, 301};
 constexpr std::array entries{
-    Entry{"chain", "floats through four maps", Workload::chain, lengths, "copy"},
-    Entry{"dot", "products summed", Workload::dot, lengths, "CUB"},
-    Entry{"matrix-vector", "squared", Workload::matrix_vector, sides, "cuBLAS"},
-    Entry{"column-sums", "squared", Workload::column_sums, sides, "cuBLAS"},
-    Entry{"blur", "squared, 3 by 3 in two kernels", Workload::blur, sides, "copy"},
-    Entry{"jacobi", "squared, with the residual", Workload::jacobi, sides, "copy"},
+    Entry{"chain", "# floats through four maps", Workload::chain, lengths, "copy"},
+    Entry{"dot", "# products summed", Workload::dot, lengths, "CUB"},
+    Entry{"matrix-vector", "a # x # matrix times a vector", Workload::matrix_vector, sides,
+          "cuBLAS"},
+    Entry{"column-sums", "the column sums of # x # floats", Workload::column_sums, sides, "cuBLAS"},
+    Entry{"blur", "a 3 x 3 blur of # x # floats, in two kernels", Workload::blur, sides, "copy"},
+    Entry{"jacobi", "a Jacobi step on # x # floats, with its residual", Workload::jacobi, sides,
+          "copy"},
     Entry{"black-scholes",
-          "options",
+          "the prices of # options",
           Workload::black_scholes,
           {1 << 22, 4'000'001, 20'001},
           "Thrust"},
     Entry{"mandelbrot",
-          "squared, up to 256 turns",
+          "# x # points, up to 256 iterations each",
           Workload::mandelbrot,
           {1024, 1001, 201},
           "Thrust"},
-    Entry{"n-body", "bodies", Workload::n_body, {8192, 8001, 501}, "Thrust"},
+    Entry{"n-body", "the forces between # bodies", Workload::n_body, {8192, 8001, 501}, "Thrust"},
     Entry{"matrix-product",
-          "squared, by a loop of gathers",
+          "# x # matrices, by a loop of gathers",
           Workload::matrix_product,
           {1024, 1001, 201},
           "cuBLAS"},
@@ -126,8 +129,9 @@ public:
     }
 
     [[nodiscard]] Contest contest() const {
-        return {std::to_string(problem_->n) + " " + entry_->unit, all_,
-                [problem = problem_](const Words& result) { return problem->fault_in(result); }};
+        return {
+            std::regex_replace(entry_->description, std::regex("#"), std::to_string(problem_->n)),
+            all_, [problem = problem_](const Words& result) { return problem->fault_in(result); }};
     }
 
 private:
