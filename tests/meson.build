@@ -23,6 +23,7 @@ endif
 
 if get_option('translator')
   subdir('cli')
+  subdir('benchmarks')
   subdir('builds')
   subdir('docs')
   subdir('errors')
