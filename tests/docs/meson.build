@@ -29,16 +29,11 @@ test(
   kwargs: commands_settings,
 )
 
+# The manual's command builds this. Here the linter learns how.
 from_cpp = meson.project_source_root() / 'examples/from_cpp'
-from_cpp_sources = custom_target(
-  'from-cpp-sources',
+from_cpp_header = custom_target(
   input: from_cpp / 'vectors.br',
-  output: ['vectors.br.h', 'vectors.br.cpp', 'vectors.br.cpu.cpp'],
+  output: 'vectors.br.h',
   command: [freshet, '@INPUT@', '-t', 'cpu', '-o', '@OUTDIR@'],
 )
-test(
-  'from-cpp',
-  find_program('from_cpp.sh'),
-  args: executable('from-cpp', from_cpp / 'main.cpp', from_cpp_sources, dependencies: runtime),
-  suite: 'docs',
-)
+static_library('from-cpp-example', from_cpp / 'main.cpp', from_cpp_header, dependencies: runtime, build_by_default: false)

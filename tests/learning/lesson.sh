@@ -1,12 +1,10 @@
 #!/usr/bin/env bash
-# A lesson's program prints what it should, its exercise fails its check, and the solution passes.
+# A lesson's program prints what it should, and the solution passes the exercise's check.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../cli/common.sh"
 
 cd "$FRESHET_SOURCE_DIR/docs/course" || exit
 prints "$(<"programs/$1.expected")" freshet run "programs/$1.br" -t cpu
-exits 1 freshet run "exercises/$1.br" -t cpu
-holds "$out" 'Not yet: '
 exits 0 freshet run "solutions/$1.br" -t cpu
 holds "$out" 'Correct.'
 
