@@ -243,8 +243,9 @@ Shape Builder::any_shape(int rank) {
         shape.extent[1] = rank == 1 ? 1 : 9000 / shape.extent[0];
         return shape;
     }
-    shape.extent[0] = dice.percent(65) ? dice.pick({1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 17, 31})
-                                       : dice.pick({63, 64, 65, 66, 96, 128, 131, 258});
+    // Most rows are long enough to fill a block of SIMD lanes.
+    shape.extent[0] = dice.percent(40) ? dice.pick({1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 17, 31})
+                                       : dice.pick({32, 33, 48, 63, 64, 65, 66, 96, 128, 131, 258});
     for (int axis = 1; axis < rank; ++axis) {
         const int extent = dice.pick({1, 2, 3, 4, 5, 6, 8, 11, 66, shape.extent[0]});
         shape.extent[axis] = shape.count() * extent <= 900 ? extent : dice.between(1, 3);

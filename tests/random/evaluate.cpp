@@ -7,6 +7,9 @@
 namespace random_programs {
 namespace {
 
+/// Shrinking may leave a loop that never ends.
+constexpr int most_turns = 300;
+
 std::int64_t on_integers(Op op, std::int64_t a, std::int64_t b) {
     switch (op) {
     case Op::add: return a + b;
@@ -17,6 +20,8 @@ std::int64_t on_integers(Op op, std::int64_t a, std::int64_t b) {
     case Op::bit_and: return a & b;
     case Op::bit_or: return a | b;
     case Op::bit_xor: return a ^ b;
+    case Op::shift_left: return a << (b & 31);
+    case Op::shift_right: return a >> (b & 31);
     default: throw std::logic_error("not an operator on integers");
     }
 }
@@ -67,7 +72,17 @@ Value& place_of(const Expression& target, Frame& frame) {
         .values[target.op == Op::variable ? 0 : index_in(grid.shape, target.operands, frame)];
 }
 
+int lane_of_part(const Expression& part, Frame& frame) {
+    const double wanted = evaluate(part.operands[1], frame)[0];
+    return static_cast<int>(std::clamp<double>(wanted, 0, packet_parts - 1));
+}
+
 void store(const Expression& target, const Value& value, Frame& frame) {
+    if (target.op == Op::part) {
+        const int lane = lane_of_part(target, frame);
+        place_of(target.operands[0], frame)[lane] = convert(value[0], target.type);
+        return;
+    }
     const bool is_part = target.op == Op::swizzle;
     Value& place = place_of(is_part ? target.operands[0] : target, frame);
     for (int lane = 0; lane < lanes_of(target.type); ++lane) {
@@ -82,7 +97,8 @@ Value call(const Expression& expression, Frame& caller) {
     Frame frame = frame_for(callee);
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         if (callee.variables[at].role == Role::gather) {
-            frame.slots[at].gather = caller.slots[arguments[at].variable].gather;
+            const Slot& given = caller.slots[arguments[at].variable];
+            frame.slots[at].gather = given.gather ? given.gather : &given.own;
         } else {
             frame.slots[at].own.values[0] = evaluate(arguments[at], caller);
         }
@@ -95,36 +111,70 @@ Value call(const Expression& expression, Frame& caller) {
     return frame.result;
 }
 
-/// False once the kernel has returned.
-bool run_steps(const std::vector<Step>& steps, Frame& frame) {
-    for (const Step& step : steps) {
-        const Expression& target = step.target;
-        switch (step.kind) {
-        case Step::Kind::nothing: break;
-        case Step::Kind::declare:
-        case Step::Kind::assign: store(target, evaluate(step.value, frame), frame); break;
-        case Step::Kind::update:
-            store(target, on_lanes(Op::add, target.type, target, step.value, frame), frame);
-            break;
-        case Step::Kind::call: evaluate(step.value, frame); break;
-        case Step::Kind::branch:
-            if (run_steps(evaluate(step.value, frame)[0] != 0 ? step.body : step.otherwise, frame))
-                break;
-            return false;
-        case Step::Kind::loop:
-            for (int turn = 0; turn < evaluate(step.value, frame)[0]; ++turn) {
-                store(target, {static_cast<double>(turn)}, frame);
-                if (!run_steps(step.body, frame)) return false;
-            }
-            break;
-        case Step::Kind::give: frame.result = evaluate(step.value, frame); return false;
-        case Step::Kind::leave: return false;
-        case Step::Kind::push:
-            frame.slots[step.value.variable].pushes.push_back(evaluate(step.value, frame));
-            break;
+void declare_array(const Step& step, Frame& frame) {
+    std::vector<Value>& values = frame.slots[step.target.variable].own.values;
+    std::ranges::fill(values, Value{});
+    const Type type = step.target.type;
+    for (std::size_t at = 0; at < step.value.operands.size(); ++at) {
+        const Value item = evaluate(step.value.operands[at], frame);
+        for (int lane = 0; lane < lanes_of(type); ++lane) {
+            values[at][lane] = convert(item[lane], lane_type(type, lane));
         }
     }
-    return true;
+}
+
+/// How a list of steps ended.
+enum class Flow : std::uint8_t { onward, break_, continue_, return_ };
+
+Flow run_steps(const std::vector<Step>& steps, Frame& frame);
+
+Flow run_loop(const Step& loop, Frame& frame) {
+    for (int turn = 0;; ++turn) {
+        require(turn < most_turns);
+        if (loop.kind == Step::Kind::loop) {
+            store(loop.target, {static_cast<double>(turn)}, frame);
+            if (turn >= evaluate(loop.value, frame)[0]) return Flow::onward;
+        } else if (loop.kind == Step::Kind::while_ || turn > 0) {
+            if (evaluate(loop.value, frame)[0] == 0) return Flow::onward;
+        }
+        const Flow flow = run_steps(loop.body, frame);
+        if (flow == Flow::break_) return Flow::onward;
+        if (flow == Flow::return_) return flow;
+    }
+}
+
+Flow run_step(const Step& step, Frame& frame) {
+    const Expression& target = step.target;
+    switch (step.kind) {
+    case Step::Kind::nothing: break;
+    case Step::Kind::declare:
+    case Step::Kind::assign: store(target, evaluate(step.value, frame), frame); break;
+    case Step::Kind::declare_array: declare_array(step, frame); break;
+    case Step::Kind::update:
+        store(target, on_lanes(step.op, target.type, target, step.value, frame), frame);
+        break;
+    case Step::Kind::call: evaluate(step.value, frame); break;
+    case Step::Kind::branch:
+        return run_steps(evaluate(step.value, frame)[0] != 0 ? step.body : step.otherwise, frame);
+    case Step::Kind::loop:
+    case Step::Kind::while_:
+    case Step::Kind::do_while: return run_loop(step, frame);
+    case Step::Kind::break_: return Flow::break_;
+    case Step::Kind::continue_: return Flow::continue_;
+    case Step::Kind::give: frame.result = evaluate(step.value, frame); return Flow::return_;
+    case Step::Kind::leave: return Flow::return_;
+    case Step::Kind::push:
+        frame.slots[step.value.variable].pushes.push_back(evaluate(step.value, frame));
+        break;
+    }
+    return Flow::onward;
+}
+
+Flow run_steps(const std::vector<Step>& steps, Frame& frame) {
+    for (const Step& step : steps) {
+        if (const Flow flow = run_step(step, frame); flow != Flow::onward) return flow;
+    }
+    return Flow::onward;
 }
 
 } // namespace
@@ -160,11 +210,16 @@ Value evaluate(const Expression& expression, Frame& frame) {
         std::ranges::transform(expression.lanes, result.begin(), [&](int at) { return whole[at]; });
         return result;
     }
+    case Op::part: return {evaluate(operands[0], frame)[lane_of_part(expression, frame)]};
+    case Op::list:
     case Op::construct:
         std::ranges::transform(operands, result.begin(),
                                [&](const Expression& part) { return evaluate(part, frame)[0]; });
         return result;
-    case Op::convert: return {convert(evaluate(operands[0], frame)[0], expression.type)};
+    case Op::convert: {
+        const bool saturates = is_integer(expression.type) && !is_integer(operands[0].type);
+        return {(saturates ? saturate : convert)(evaluate(operands[0], frame)[0], expression.type)};
+    }
     case Op::select: return evaluate(operands[evaluate(operands[0], frame)[0] != 0 ? 1 : 2], frame);
     case Op::call: return call(expression, frame);
     default: return on_lanes(expression.op, expression.type, operands[0], operands[1], frame);

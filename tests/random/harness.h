@@ -15,6 +15,15 @@ struct Cell {
     float weight;
 };
 
+struct Label {
+    uchar code;
+};
+
+struct Packet {
+    short parts[3];
+    Label label;
+};
+
 constexpr int most_values = 65536 + 64;
 
 inline int sample(int index, int lane, int range) {
@@ -23,23 +32,32 @@ inline int sample(int index, int lane, int range) {
 }
 
 inline char chars[most_values];
+inline uchar uchars[most_values];
+inline short shorts[most_values];
+inline ushort ushorts[most_values];
 inline int ints[most_values];
 inline float floats[most_values];
 inline float2 float2s[most_values];
 inline float3 float3s[most_values];
 inline float4 float4s[most_values];
 inline Cell cells[most_values];
+inline Packet packets[most_values];
 
 inline void make_samples() {
     for (int at = 0; at < most_values; ++at) {
         const auto real = [&](int lane) { return static_cast<float>(sample(at, lane, 41)); };
+        const auto part = [&](int lane) { return static_cast<short>(sample(at, lane, 65521)); };
         ints[at] = sample(at, 0, 251);
         chars[at] = static_cast<char>(ints[at]);
+        uchars[at] = static_cast<uchar>(ints[at]);
+        shorts[at] = part(0);
+        ushorts[at] = static_cast<ushort>(part(0));
         floats[at] = real(0);
         float2s[at] = float2(real(0), real(1));
         float3s[at] = float3(real(0), real(1), real(2));
         float4s[at] = float4(real(0), real(1), real(2), real(3));
         cells[at] = {chars[at], sample(at, 1, 251), sample(at, 2, 251), real(3)};
+        packets[at] = {{part(0), part(1), part(2)}, {static_cast<uchar>(sample(at, 3, 251))}};
     }
 }
 
@@ -92,6 +110,10 @@ inline void append(Cell cell) {
     append(cell.scale);
     append(cell.shift);
     append(cell.weight);
+}
+inline void append(Packet packet) {
+    for (const short part : packet.parts) append(part);
+    append(packet.label.code);
 }
 
 /// Leaves out the zeros at the end.

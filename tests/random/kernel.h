@@ -23,7 +23,9 @@ enum class Op : std::uint8_t {
     indexof,
     instance, ///< component `lanes[0]` of it
     swizzle,  ///< also a struct's field
+    part,     ///< element `operands[1]` of the array in the Packet `operands[0]`
     construct,
+    list, ///< in braces: the first lanes of a struct, or the first elements of an array
     convert,
     select,
     call,
@@ -36,6 +38,8 @@ enum class Op : std::uint8_t {
     bit_and,
     bit_or,
     bit_xor,
+    shift_left,
+    shift_right,
     less,
     min,
     max,
@@ -70,15 +74,24 @@ inline Expression lane_of(const Expression& whole, int lane) {
             .lanes = {lane}};
 }
 
+inline Expression cast(Type type, const Expression& operand) {
+    return {Op::convert, type, {operand}};
+}
+
 struct Step {
     enum class Kind : std::uint8_t {
         nothing,
         declare,
+        declare_array, ///< with the list `value`, unless that is empty
         assign,
-        update, ///< `target += value`
+        update, ///< `target op= value`
         call,
         branch,
-        loop, ///< `target` counts up to `value`
+        loop,     ///< `target` counts up to `value`
+        while_,   ///< `while (value) body`
+        do_while, ///< `do body while (value)`
+        break_,
+        continue_,
         leave,
         give, ///< `return value`
         push, ///< `push(value)`
@@ -89,7 +102,12 @@ struct Step {
     Expression value = {};
     std::vector<Step> body = {};
     std::vector<Step> otherwise = {};
+    Op op = Op::add;
 };
+
+inline bool declares(const Step& step) {
+    return step.kind == Step::Kind::declare || step.kind == Step::Kind::declare_array;
+}
 
 enum class Role : std::uint8_t { constant, input, gather, output, accumulator, pushed, local };
 

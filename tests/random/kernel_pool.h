@@ -49,6 +49,9 @@ private:
     std::map<std::pair<int, int>, Shape> windows_;
 };
 
+/// A kernel of any family but `reduce` and `combine`.
+Kernel make_kernel(Family family, const Element& first, int rank, KernelPool& pool, Dice& dice);
+
 /// An associative reduce function, which need not commute.
 Kernel make_reduction(Type type, bool may_have_parameters, const Theme& theme, Dice& dice);
 

@@ -106,8 +106,9 @@ std::string options_for(const std::string& way, Dice dice) {
 
 Theme choose_theme(Dice& dice) {
     const int rank = dice.pick({1, 2, 2});
-    const Type rare = dice.pick({Type::char_, Type::char_, Type::float3, Type::float4, Type::float4,
-                                 Type::cell, Type::cell});
+    const Type rare =
+        dice.pick({Type::char_, Type::uchar_, Type::short_, Type::ushort_, Type::float3,
+                   Type::float4, Type::float4, Type::cell, Type::cell, Type::packet});
     const Type common = dice.pick({Type::int_, Type::int_, Type::float_});
     return {{common, common, Type::int_, Type::float_, rare},
             {rank, rank, dice.pick({3 - rank, 3 - rank, 3, 3, 4})},

@@ -66,7 +66,7 @@ Place add_scatter(Builder& builder, const Place& source) {
     Place index = source;
     Place values = source;
     const int choice = dice.below(100);
-    if (choice < 30 && source.element.type != Type::cell) {
+    if (choice < 30 && !is_struct(source.element.type)) {
         const int rank = lanes_of(source.element.type);
         if (shape.rank != rank) shape = builder.any_shape(rank);
         if (choice < 22) values = builder.source({builder.usual_type, {}}, source.shape);

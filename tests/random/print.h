@@ -25,6 +25,9 @@ using Namer = std::function<std::string(int variable)>;
 
 std::string print(const Expression& expression, const Namer& name, KernelTexts& kernels);
 
+/// The name of harness.h's array of this type.
+std::string samples_of(Type type);
+
 /// `[2][3]`.
 std::string print_window(const Shape& window);
 

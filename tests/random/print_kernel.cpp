@@ -17,9 +17,17 @@ std::string print_literal(const Expression& literal) {
 std::string print_lanes(Type type, const std::vector<int>& lanes) {
     constexpr std::array fields{"tag", "scale", "shift", "weight"};
     if (type == Type::cell) return fields[lanes[0]];
+    if (type == Type::packet) {
+        return lanes[0] < packet_parts ? fmt::format("parts[{}]", lanes[0]) : "label.code";
+    }
     std::string letters;
     for (const int lane : lanes) letters += "xyzw"[lane];
     return letters;
+}
+
+std::string_view sign_of(Op op) {
+    constexpr std::array signs{"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "<"};
+    return signs[static_cast<int>(op) - static_cast<int>(Op::add)];
 }
 
 bool needs_brackets(Op op) { return op == Op::select || (op >= Op::add && op <= Op::less); }
@@ -70,6 +78,8 @@ private:
     std::string step(const Step& each, const std::string& indent) {
         using Kind = Step::Kind;
         if (each.kind == Kind::leave) return "return;";
+        if (each.kind == Kind::break_) return "break;";
+        if (each.kind == Kind::continue_) return "continue;";
         const std::string value = expression(each.value);
         if (each.kind == Kind::give) return "return " + value + ";";
         if (each.kind == Kind::call) return value + ";";
@@ -80,21 +90,28 @@ private:
             return fmt::format("if ({}) {}{}", value, body,
                                otherwise.empty() ? "" : " else {\n" + otherwise + indent + "}");
         }
+        if (each.kind == Kind::while_) return fmt::format("while ({}) {}", value, body);
+        if (each.kind == Kind::do_while) return fmt::format("do {} while ({});", body, value);
         const std::string target = expression(each.target);
+        const std::string_view type = name_of(each.target.type);
         if (each.kind == Kind::loop) {
-            return fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) {2}", target, value, body);
+            return fmt::format("for ({0} {1} = 0; {1} < {2}; ++{1}) {3}", type, target,
+                               needs_brackets(each.value.op) ? "(" + value + ")" : value, body);
         }
-        if (each.kind == Kind::declare) {
-            return fmt::format("{} {} = {};", name_of(each.target.type), target, value);
+        if (each.kind == Kind::declare) return fmt::format("{} {} = {};", type, target, value);
+        if (each.kind == Kind::declare_array) {
+            const Shape& size = kernel_->variables[each.target.variable].element.window;
+            return fmt::format("{} {}{}{};", type, target, print_window(size),
+                               each.value.operands.empty() ? "" : " = " + value);
         }
-        return fmt::format("{} {}= {};", target, each.kind == Kind::update ? "+" : "", value);
+        return fmt::format("{} {}= {};", target, each.kind == Kind::update ? sign_of(each.op) : "",
+                           value);
     }
 
     std::string steps(const std::vector<Step>& all, const std::string& indent) {
         std::string text;
         for (const Step& each : std::views::reverse(all)) {
-            const bool is_unused =
-                each.kind == Step::Kind::declare && !mentioned_.contains(each.target.variable);
+            const bool is_unused = declares(each) && !mentioned_.contains(each.target.variable);
             if (each.kind == Step::Kind::nothing || is_unused) continue;
             text.insert(0, indent + step(each, indent) + "\n");
         }
@@ -119,9 +136,7 @@ std::string print(const Expression& expression, const Namer& name, KernelTexts& 
     std::string type(name_of(expression.type));
     switch (expression.op) {
     case Op::literal: return print_literal(expression);
-    case Op::sample:
-        return fmt::format("{}s[{}]", expression.type == Type::cell ? "cell" : type,
-                           expression.number);
+    case Op::sample: return fmt::format("{}[{}]", samples_of(expression.type), expression.number);
     case Op::variable: return name(expression.variable) + (expression.uses_alias ? "_too" : "");
     case Op::increment: return name(expression.variable) + "++";
     case Op::subscript:
@@ -130,16 +145,21 @@ std::string print(const Expression& expression, const Namer& name, KernelTexts& 
     case Op::instance: return "instance()." + print_lanes(Type::float4, expression.lanes);
     case Op::swizzle:
         return parts[0] + "." + print_lanes(expression.operands[0].type, expression.lanes);
+    case Op::part: return fmt::format("{}.parts[{}]", parts[0], bare[1]);
     case Op::construct: return type + list;
+    case Op::list: return fmt::format("{{{}}}", fmt::join(bare, ", "));
     case Op::convert: return "(" + type + ")" + parts[0];
     case Op::select: return parts[0] + " ? " + parts[1] + " : " + parts[2];
     case Op::call: return kernels.name_for(*expression.callee) + list;
     case Op::min: return "min" + list;
     case Op::max: return "max" + list;
-    default:
-        const char sign = "+-*/%&|^<"[static_cast<int>(expression.op) - static_cast<int>(Op::add)];
-        return fmt::format("{} {} {}", parts[0], sign, parts[1]);
+    default: return fmt::format("{} {} {}", parts[0], sign_of(expression.op), parts[1]);
     }
+}
+
+std::string samples_of(Type type) {
+    if (is_struct(type)) return type == Type::cell ? "cells" : "packets";
+    return fmt::format("{}s", name_of(type));
 }
 
 std::string print_window(const Shape& window) {

@@ -135,8 +135,7 @@ private:
                 return fmt::format("streamRead({}, raw_samples<{}>() + {});", all, name_of(type),
                                    each.number);
             }
-            return fmt::format("streamRead({}, {}s + {});", all,
-                               type == Type::cell ? "cell" : name_of(type), each.number);
+            return fmt::format("streamRead({}, {} + {});", all, samples_of(type), each.number);
         }
         case Kind::show:
             if (stream == none) {

@@ -61,7 +61,7 @@ void shape_pushes(Launch& launch, int at, const Shape& swept) {
     require(width > 0 && width == largest_input(launch).extent[0]);
     kept.shape = {2, {width, (count + width - 1) / width, 1, 1}};
     const Type type = old.storage->element.type;
-    require(type != Type::cell || count % width == 0);
+    require(!is_struct(type) || count % width == 0);
     Value padding{};
     if (!is_integer(type)) std::fill_n(padding.begin(), lanes_of(type), INFINITY);
     kept.values.resize(kept.shape.count(), padding);

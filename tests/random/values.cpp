@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace random_programs {
 namespace {
@@ -28,23 +27,32 @@ double raw_sample(Type type, int index) {
     return std::ldexp(coarse + (is_signed ? 0 : 128), spare) + std::ldexp(fine, spare * 5 / 8);
 }
 
+/// The least and the greatest value of an integer type.
+std::pair<double, double> range_of(Type type) {
+    constexpr std::array bits{8, 8, 16, 16, 32};
+    const double count = std::ldexp(1, bits[static_cast<int>(type)]);
+    const double least = type == Type::uchar_ || type == Type::ushort_ ? 0 : -count / 2;
+    return {least, least + count - 1};
+}
+
 } // namespace
 
 std::string_view name_of(Type type) {
-    constexpr std::array names{"char",   "int",  "float", "float2", "float3",
-                               "float4", "Cell", "uchar", "short",  "ushort",
-                               "uint",   "long", "ulong", "float",  "double"};
+    constexpr std::array names{"char",   "uchar",  "short", "ushort", "int",   "float", "float2",
+                               "float3", "float4", "Cell",  "Packet", "uchar", "short", "ushort",
+                               "uint",   "long",   "ulong", "float",  "double"};
     return names[static_cast<int>(type)];
 }
 
 int lanes_of(Type type) {
-    constexpr std::array lanes{1, 1, 1, 2, 3, 4, 4};
+    constexpr std::array lanes{1, 1, 1, 1, 1, 1, 2, 3, 4, 4, 4};
     return is_raw(type) ? 1 : lanes[static_cast<int>(type)];
 }
 
 Type lane_type(Type type, int lane) {
     constexpr std::array fields{Type::char_, Type::int_, Type::int_, Type::float_};
     if (type == Type::cell) return fields[lane];
+    if (type == Type::packet) return lane < packet_parts ? Type::short_ : Type::uchar_;
     return is_integer(type) ? type : Type::float_;
 }
 
@@ -53,12 +61,22 @@ Type float_vector(int lanes) {
     return types[lanes - 1];
 }
 
+double saturate(double number, Type type) {
+    const auto [least, greatest] = range_of(type);
+    return std::clamp(std::trunc(number), least, greatest);
+}
+
 double convert(double number, Type type) {
-    using Limits = std::numeric_limits<std::int32_t>;
-    if (type == Type::int_) {
-        return std::clamp<double>(std::trunc(number), Limits::min(), Limits::max());
+    if (is_integer(type)) {
+        const auto whole = static_cast<std::int64_t>(number);
+        switch (type) {
+        case Type::char_: return static_cast<std::int8_t>(whole);
+        case Type::uchar_: return static_cast<std::uint8_t>(whole);
+        case Type::short_: return static_cast<std::int16_t>(whole);
+        case Type::ushort_: return static_cast<std::uint16_t>(whole);
+        default: return static_cast<std::int32_t>(whole);
+        }
     }
-    if (type == Type::char_) return static_cast<std::int8_t>(static_cast<std::int64_t>(number));
     // Devices may differ over NaNs and the smallest floats.
     require(number == 0 || std::isinf(number) ||
             (std::abs(number) > 1e-30 && std::abs(number) < 1e30));
@@ -69,7 +87,10 @@ Value sample(Type type, int index) {
     if (is_raw(type)) return {raw_sample(type, index)};
     Value value{};
     for (int lane = 0; lane < lanes_of(type); ++lane) {
-        value[lane] = centred_sample(index, lane, lane_type(type, lane) == Type::float_ ? 41 : 251);
+        const Type own = lane_type(type, lane);
+        const bool is_short = own == Type::short_ || own == Type::ushort_;
+        const int range = own == Type::float_ ? 41 : is_short ? 65521 : 251;
+        value[lane] = convert(centred_sample(index, lane, range), own);
     }
     return value;
 }

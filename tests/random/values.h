@@ -18,12 +18,16 @@ inline void require(bool holds) {
 
 enum class Type : std::uint8_t {
     char_,
+    uchar_,
+    short_,
+    ushort_,
     int_,
     float_,
     float2,
     float3,
     float4,
-    cell, ///< harness.h's struct
+    cell,   ///< harness.h's struct of scalars
+    packet, ///< harness.h's struct of an array and another struct
     // No kernel sees these, so they can be of any size and hold NaNs: they are keys and indices.
     raw_uchar,
     raw_short,
@@ -42,11 +46,18 @@ std::string_view name_of(Type type);
 int lanes_of(Type type);
 Type lane_type(Type type, int lane);
 Type float_vector(int lanes);
-inline bool is_integer(Type type) { return type == Type::char_ || type == Type::int_; }
+inline bool is_integer(Type type) { return type <= Type::int_; }
+inline bool is_struct(Type type) { return type == Type::cell || type == Type::packet; }
 inline bool is_raw(Type type) { return type >= Type::raw_uchar; }
 
-/// What a scalar of this type holds after it is given `number`.
+/// The length of the array in a Packet, which takes its first lanes.
+constexpr int packet_parts = 3;
+
+/// What a scalar of this type holds after it is given `number`. An integer wraps around.
 double convert(double number, Type type);
+
+/// What a float becomes when it is cast to this integer type.
+double saturate(double number, Type type);
 
 /// Element `index` of the host array that harness.h has for this type.
 Value sample(Type type, int index);

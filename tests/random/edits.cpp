@@ -1,0 +1,141 @@
+#include "edits.h"
+
+#include <cmath>
+#include <set>
+
+namespace random_programs {
+namespace {
+
+using Kind = Statement::Kind;
+
+void visit(std::vector<Statement>& block, const std::function<void(Statement&)>& action) {
+    for (Statement& each : block) {
+        action(each);
+        visit(each.body, action);
+    }
+}
+
+/// Extents that are equal, or nearly, must change together.
+Edit shorten(double least, double by) {
+    return [=](Program& program) {
+        visit(program, [&](Statement& statement) {
+            visit_extents(statement, [&](Expression& each) {
+                if (each.op == Op::literal && std::abs(each.number - least) < 4) each.number -= by;
+            });
+        });
+    };
+}
+
+/// Bypasses an operation: what read its output reads one of its inputs.
+Edit replace_stream(int id, int output, int input) {
+    return [=](Program& program) {
+        bool is_after = false;
+        visit(program, [&](Statement& each) {
+            for (Argument& argument : each.arguments) {
+                if (is_after && argument.stream == output) argument.stream = input;
+            }
+            if (each.id != id) return;
+            each = {.id = id};
+            is_after = true;
+        });
+    };
+}
+
+bool writes_anew(const Statement& call, std::size_t argument) {
+    if (call.kind != Kind::launch)
+        return argument == 0 && (call.kind == Kind::scan || call.kind == Kind::scatter);
+    const Role role = call.kernel->variables[argument].role;
+    return role == Role::output || role == Role::pushed;
+}
+
+void add_bypasses(const Program& program, const Statement& call, std::vector<Edit>& edits) {
+    const std::vector<Argument>& arguments = call.arguments;
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+        if (!writes_anew(call, at)) continue;
+        const int output = arguments[at].stream;
+        for (const Argument& other : arguments) {
+            // An earlier variable is visible wherever a later one is.
+            if (other.stream == none || other.stream >= output) continue;
+            if (program.variables[other.stream].element != program.variables[output].element)
+                continue;
+            if (program.variables[output].is_global) continue;
+            edits.push_back(replace_stream(call.id, output, other.stream));
+        }
+    }
+}
+
+/// A scan loses its first value, a scatter its operator and a sort its values.
+void drop_optional_argument(Statement& statement) {
+    if (statement.kind == Kind::scan) statement.arguments.resize(2);
+    if (statement.kind == Kind::scatter) statement.kernel = nullptr;
+    if (statement.kind == Kind::sort) statement.arguments.resize(1);
+}
+
+} // namespace
+
+void visit(Program& program, const std::function<void(Statement&)>& action) {
+    visit(program.globals, action);
+    for (Function& function : program.functions) {
+        visit(function.setup, action);
+        visit(function.body, action);
+    }
+}
+
+Edit at_statement(int id, const std::function<void(Statement&)>& change) {
+    return [=](Program& program) {
+        visit(program, [&](Statement& each) {
+            if (each.id == id) change(each);
+        });
+    };
+}
+
+std::vector<Edit> removals(Program program) {
+    std::vector<Edit> edits;
+    visit(program, [&](const Statement& each) {
+        if (each.kind == Kind::nothing || declares(each)) return;
+        edits.push_back(at_statement(each.id, [](Statement& own) { own = {.id = own.id}; }));
+        if (each.kind == Kind::loop && each.number > 1) {
+            edits.push_back(at_statement(each.id, [](Statement& own) { own.number = 1; }));
+        }
+    });
+    std::ranges::reverse(edits);
+    return edits;
+}
+
+void visit_extents(Statement& statement, const std::function<void(Expression&)>& action) {
+    std::ranges::for_each(statement.extents, action);
+    for (Argument& argument : statement.arguments) {
+        if (statement.kind == Kind::declare_scalar) action(argument.scalar);
+        for (Domain& domain : argument.domains) std::ranges::for_each(domain.high, action);
+    }
+}
+
+std::vector<Edit> simpler_arguments(Program program) {
+    std::vector<Edit> edits;
+    std::set<double> extents;
+    visit(program, [&](Statement& each) {
+        visit_extents(each, [&](const Expression& extent) {
+            if (extent.op == Op::literal && extent.number > 6) extents.insert(extent.number);
+        });
+        add_bypasses(program, each, edits);
+        edits.push_back(at_statement(each.id, drop_optional_argument));
+        edits.push_back(at_statement(each.id, [](Statement& own) {
+            own.style = Style::plain;
+            for (Argument& argument : own.arguments) argument.is_disguised = false;
+        }));
+        for (std::size_t at = 0; at < each.arguments.size(); ++at) {
+            if (each.arguments[at].domains.empty()) continue;
+            edits.push_back(at_statement(each.id, [=](Statement& own) {
+                if (at < own.arguments.size()) own.arguments[at].domains.clear();
+            }));
+        }
+    });
+    for (const double extent : extents) {
+        for (const double smaller : {4.0, std::ceil(extent / 2)}) {
+            edits.push_back(shorten(extent, extent - smaller));
+        }
+    }
+    return edits;
+}
+
+} // namespace random_programs
