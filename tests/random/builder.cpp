@@ -1,5 +1,7 @@
 #include "builder.h"
 
+#include <utility>
+
 namespace random_programs {
 namespace {
 
@@ -31,6 +33,12 @@ bool Builder::attempt(const std::function<void()>& change) {
 }
 
 void Builder::add_to(std::vector<Statement>& block, Statement statement) {
+    // Only a kernel can be given a stream whose declaration Freshet cannot see.
+    if (is_operation(statement) && statement.kind != Kind::launch) {
+        for (const Argument& each : statement.arguments) {
+            require(each.stream == none || !about(each.stream).is_opaque);
+        }
+    }
     statement.id = next_id_++;
     block.push_back(std::move(statement));
     if (&block != scope.block) return add({});
@@ -39,6 +47,7 @@ void Builder::add_to(std::vector<Statement>& block, Statement statement) {
 }
 
 void Builder::add_to_setup(Statement statement) {
+    if (declares(statement)) early.insert(statement.variable);
     add_to(program.functions[scope.function].setup, std::move(statement));
 }
 
@@ -51,7 +60,7 @@ Place Builder::declare(const Element& element, const Shape& shape, bool filled) 
     const int stream = add_variable({element, true});
     const Statement declaration{
         .kind = Kind::declare_stream, .variable = stream, .extents = spell(shape)};
-    if (filled || dice.percent(60)) {
+    if (filled || dice.percent(scope.is_in_try ? 90 : 60)) {
         add_to_setup(declaration);
     } else {
         add(declaration);
@@ -69,18 +78,66 @@ Place Builder::declare_global(const Element& element, const Shape& shape) {
         declaration.extents.push_back(literal(shape.extent[axis]));
     }
     add_to(program.globals, declaration);
+    early.insert(stream);
     add({.kind = Kind::read, .arguments = {{stream}}, .number = dice.below(64)});
     scope.streams.push_back(stream);
     return place(stream);
 }
 
 Expression Builder::declare_scalar(Type type) {
-    const int number = add_variable({.element = {type, {}}, .has_alias = dice.percent(15)});
+    const int number = add_variable({.element = {type, {}}});
     const Expression first{.op = Op::sample, .type = type, .number = 1.0 * dice.below(64)};
     add_to_setup(
         {.kind = Kind::declare_scalar, .arguments = {{.scalar = first}}, .variable = number});
     scope.scalars.push_back(number);
-    return variable(number, type);
+    if (dice.percent(25)) declare_reference(number);
+    return mention(number);
+}
+
+void Builder::declare_reference(int referent) {
+    HostVariable own{about(referent).element, about(referent).is_stream};
+    own.is_reference = true;
+    own.is_opaque = own.is_stream;
+    own.spelling =
+        own.is_stream
+            ? dice.pick({Spelling::auto_, Spelling::decltype_})
+            : static_cast<Spelling>(dice.between(0, static_cast<int>(Spelling::decltype_)));
+    const int reference = add_variable(own);
+    const Statement declaration{Kind::declare_reference, {named(referent)}, reference};
+    if (is_early(referent) && dice.percent(80)) {
+        add_to_setup(declaration);
+    } else {
+        add(declaration);
+    }
+    (own.is_stream ? scope.streams : scope.scalars).push_back(reference);
+}
+
+Scope Builder::add_block(const Statement& head, const std::function<void()>& fill) {
+    add(head);
+    Scope outer = scope;
+    scope.block = &outer.block->back().body;
+    add({});
+    fill();
+    outer.unread = scope.unread;
+    outer.latest = scope.latest;
+    outer.block->back().is_unfinished = false;
+    Scope inner = std::exchange(scope, outer);
+    add({});
+    return inner;
+}
+
+Argument Builder::named(int variable) const {
+    if (about(variable).is_stream) return {variable};
+    return {.scalar = random_programs::variable(variable, about(variable).element.type)};
+}
+
+void Builder::show(int variable) {
+    attempt([&] {
+        add({Kind::show,
+             {about(variable).is_stream ? Argument{variable}
+                                        : Argument{.scalar = mention(variable)}}});
+    });
+    scope.unread.erase(variable);
 }
 
 Place Builder::place(int stream) const {
@@ -213,13 +270,18 @@ Expression Builder::scalar_variable(Type type) {
     std::vector<int> found = scope.scalars;
     std::erase_if(found, [&](int each) { return program.variables[each].element.type != type; });
     if (found.empty() || dice.percent(15)) return declare_scalar(type);
-    return mention(dice.pick(found));
+    const bool repeats = std::ranges::count(found, scope.last_scalar) > 0 && dice.percent(50);
+    return mention(repeats ? scope.last_scalar : dice.pick(found));
 }
 
 Expression Builder::mention(int scalar) {
-    Expression named = variable(scalar, program.variables[scalar].element.type);
-    named.uses_alias = program.variables[scalar].has_alias && dice.percent(50);
-    return named;
+    std::vector<int> names = scope.scalars;
+    std::erase_if(names, [&](int each) {
+        return now_.scalars.resolve(each) != now_.scalars.resolve(scalar);
+    });
+    require(!names.empty());
+    scope.last_scalar = dice.pick(names);
+    return named(scope.last_scalar).scalar;
 }
 
 Expression Builder::constant(Type type) {

@@ -27,6 +27,11 @@ struct Scope {
     int latest = none;      ///< the stream last written
     int last_result = none; ///< the scalar last reduced into
     std::set<int> unread = {};
+    int last_scalar = none; ///< the one last named, which side effects should aim at
+    std::vector<int> objects = {};
+    int invocations = 8; ///< the percentage of constants that invoke an object
+    bool is_in_try = false;
+    bool is_in_object = false;
 };
 
 class Builder {
@@ -44,6 +49,21 @@ public:
     Place declare(const Element& element, const Shape& shape, bool filled);
     Place declare_global(const Element& element, const Shape& shape);
     Expression declare_scalar(Type type);
+    /// Another name for a scalar or a stream.
+    void declare_reference(int referent);
+    /// Adds a statement, and has `fill` add to its body. Returns what that saw at its end.
+    Scope add_block(const Statement& head, const std::function<void()>& fill);
+
+    [[nodiscard]] const HostVariable& about(int variable) const {
+        return program.variables[variable];
+    }
+    /// By this name.
+    [[nodiscard]] Argument named(int variable) const;
+    /// Whether the start of the function can see it.
+    [[nodiscard]] bool is_early(int variable) const { return early.contains(variable); }
+    [[nodiscard]] bool was_refused() const { return now_.was_refused; }
+    /// Prints it, if it can be.
+    void show(int variable);
 
     [[nodiscard]] Place place(int stream) const;
     /// With the shape that it has by now.
@@ -68,6 +88,8 @@ public:
     void note_written(const Place& target);
 
     Expression scalar_variable(Type type);
+    /// By any of its names.
+    Expression mention(int scalar);
     Expression constant(Type type);
     Shape any_shape(int rank);
 
@@ -78,10 +100,10 @@ public:
     Shape usual_shape;
     Type usual_type = Type::int_;
     std::set<int> read_only;
+    std::set<int> early;
 
 private:
     void add_to(std::vector<Statement>& block, Statement statement);
-    Expression mention(int scalar);
     Expression spell(int number, bool is_size);
     Place sometimes_a_domain(const Place& whole);
 
@@ -99,11 +121,29 @@ std::vector<Place> add_launch(Builder& builder, const KernelPtr& kernel, std::op
 Place add_view(Builder& builder, const Place& source, Statement::Kind kind,
                const Shape& extent = {});
 void add_map(Builder& builder, const Place& source);
+void add_reduction(Builder& builder, const Place& source, const Argument& target);
 void add_reductions(Builder& builder, const Place& source);
 /// A scan, a filter, a scatter or a sort, and often what reads its result.
 void add_collective(Builder& builder, const Place& source);
 /// Any of them, on any source.
 void add_operation(Builder& builder);
+
+/// A map that has a constant of this type, if the pool yields one.
+void add_map_with_constant(Builder& builder, const Place& source, Type type);
+/// Gives an int or a float a new value.
+void change_scalar(Builder& builder, const Expression& target);
+
+/// Invokes an object, which may be a new one. The type is int or float.
+Expression make_invocation(Builder& builder, Type type, bool must_throw = false);
+/// A statement that invokes an object.
+void add_invocation(Builder& builder, bool must_throw = false);
+/// A lambda with captures of its own, whose body `fill` adds.
+void add_lambda(Builder& builder, const std::function<void()>& fill);
+/// A `try` in which something throws between two calls of `fill`, and then prints of what was
+/// written.
+void add_try(Builder& builder, const std::function<void(int statements)>& fill);
+/// Something that may throw.
+void add_thrower(Builder& builder);
 
 /// One whose result is defined.
 Case make_program(KernelPool& pool, Dice& dice);

@@ -26,19 +26,31 @@ Edit shorten(double least, double by) {
     };
 }
 
-/// Bypasses an operation: what read its output reads one of its inputs.
-Edit replace_stream(int id, int output, int input) {
-    return [=](Program& program) {
-        bool is_after = false;
-        visit(program, [&](Statement& each) {
-            for (Argument& argument : each.arguments) {
-                if (is_after && argument.stream == output) argument.stream = input;
-            }
-            if (each.id != id) return;
+/// Replaces the stream in the rest of the block that holds the statement, and removes that.
+void bypass(std::vector<Statement>& block, int id, int output, int input) {
+    bool is_after = false;
+    for (Statement& each : block) {
+        if (each.id == id) {
             each = {.id = id};
             is_after = true;
-        });
-    };
+        } else if (is_after) {
+            const auto replace = [&](Statement& later) {
+                for (Argument& argument : later.arguments) {
+                    if (argument.stream == output) argument.stream = input;
+                }
+            };
+            replace(each);
+            visit(each.body, replace);
+        } else {
+            bypass(each.body, id, output, input);
+        }
+    }
+}
+
+/// Whether its name means the same throughout its scope, and any operator can take it.
+bool is_plain_stream(const Program& program, int stream) {
+    return !program.variables[stream].is_opaque &&
+           std::ranges::count(program.variables, stream, &HostVariable::hides) == 0;
 }
 
 bool writes_anew(const Statement& call, std::size_t argument) {
@@ -48,18 +60,20 @@ bool writes_anew(const Statement& call, std::size_t argument) {
     return role == Role::output || role == Role::pushed;
 }
 
+/// What read an output of the call reads one of its inputs.
 void add_bypasses(const Program& program, const Statement& call, std::vector<Edit>& edits) {
     const std::vector<Argument>& arguments = call.arguments;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         if (!writes_anew(call, at)) continue;
         const int output = arguments[at].stream;
         for (const Argument& other : arguments) {
-            // An earlier variable is visible wherever a later one is.
-            if (other.stream == none || other.stream >= output) continue;
-            if (program.variables[other.stream].element != program.variables[output].element)
-                continue;
-            if (program.variables[output].is_global) continue;
-            edits.push_back(replace_stream(call.id, output, other.stream));
+            const int input = other.stream;
+            if (input == none || input == output || !is_plain_stream(program, input)) continue;
+            if (program.variables[input].element != program.variables[output].element) continue;
+            edits.emplace_back([=, id = call.id](Program& edited) {
+                for (Function& function : edited.functions)
+                    bypass(function.body, id, output, input);
+            });
         }
     }
 }
@@ -69,6 +83,14 @@ void drop_optional_argument(Statement& statement) {
     if (statement.kind == Kind::scan) statement.arguments.resize(2);
     if (statement.kind == Kind::scatter) statement.kernel = nullptr;
     if (statement.kind == Kind::sort) statement.arguments.resize(1);
+}
+
+/// A constant loses its side effects, and a stream its domains.
+void simplify_argument(Argument& argument) {
+    argument.domains.clear();
+    if (has_effects(argument) || argument.scalar.op == Op::extent) {
+        argument.scalar = literal(1, argument.scalar.type);
+    }
 }
 
 } // namespace
@@ -124,9 +146,8 @@ std::vector<Edit> simpler_arguments(Program program) {
             for (Argument& argument : own.arguments) argument.is_disguised = false;
         }));
         for (std::size_t at = 0; at < each.arguments.size(); ++at) {
-            if (each.arguments[at].domains.empty()) continue;
             edits.push_back(at_statement(each.id, [=](Statement& own) {
-                if (at < own.arguments.size()) own.arguments[at].domains.clear();
+                if (at < own.arguments.size()) simplify_argument(own.arguments[at]);
             }));
         }
     });

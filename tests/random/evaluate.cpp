@@ -194,8 +194,10 @@ Value evaluate(const Expression& expression, Frame& frame) {
     switch (expression.op) {
     case Op::literal: return {expression.number};
     case Op::sample: return sample(expression.type, static_cast<int>(expression.number));
-    case Op::variable: return frame.slots[expression.variable].own.values[0];
-    case Op::increment: return {frame.slots[expression.variable].own.values[0][0]++};
+    case Op::variable: return frame.scalar(expression.variable);
+    case Op::increment: return {frame.scalar(expression.variable)[0]++};
+    case Op::invoke:
+    case Op::extent: return frame.host(expression);
     case Op::subscript: {
         const Slot& slot = frame.slots[expression.variable];
         const Grid& grid = slot.gather ? *slot.gather : slot.own;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 // It has padding after `tag`.
 struct Cell {
@@ -117,13 +118,14 @@ inline void append(Packet packet) {
 }
 
 /// Leaves out the zeros at the end.
-inline void print_line(const char* name) {
+inline std::string take_line() {
     while (line.size() >= 2 && line.compare(line.size() - 2, 2, " 0") == 0) {
         line.resize(line.size() - 2);
     }
-    printf("%s:%s\n", name, line.c_str());
-    line.clear();
+    return std::exchange(line, {});
 }
+
+inline void print_line(const char* name) { printf("%s:%s\n", name, take_line().c_str()); }
 
 template <typename T>
 void show(const char* name, T value) {
@@ -146,7 +148,7 @@ inline size_t landed_bytes() {
 }
 
 template <typename T>
-void show_landed(const char* name) {
+void append_landed() {
     const size_t bytes = landed_bytes();
     for (size_t at = 0; at < bytes; at += sizeof(T)) {
         T value;
@@ -154,7 +156,20 @@ void show_landed(const char* name) {
         append(value);
     }
     memset(landing, 0, bytes);
+}
+
+template <typename T>
+void show_landed(const char* name) {
+    append_landed<T>();
     print_line(name);
+}
+
+template <typename T>
+int digest_landed() {
+    append_landed<T>();
+    int digest = 0;
+    for (const char each : take_line()) digest = (digest * 31 + each) % 997;
+    return digest;
 }
 
 /// Runs the programs from the one that the command line numbers, or else from the first.

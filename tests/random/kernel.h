@@ -29,6 +29,8 @@ enum class Op : std::uint8_t {
     convert,
     select,
     call,
+    invoke, ///< the host's object `variable`, with at most one operand
+    extent, ///< of the host's stream `variable`, in dimension `number`
     // The rest have two operands.
     add,
     subtract,
@@ -53,7 +55,6 @@ struct Expression {
     double number = 0;
     std::vector<int> lanes = {};
     KernelPtr callee = nullptr;
-    bool uses_alias = false; ///< names a host variable through a C++ reference
 };
 
 inline Expression literal(double number, Type type = Type::int_) {

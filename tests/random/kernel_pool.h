@@ -15,6 +15,7 @@ struct Theme {
     std::vector<int> ranks;
     bool rounds_floats = false; ///< if so, a sum of floats would depend on its grouping
     int collectives = 0;        ///< the percentage of operations that scan, filter, scatter or sort
+    bool defines_operators = false; ///< Freshet is warier of a file that has the word `operator`
 };
 
 enum class Family : std::uint8_t {

@@ -113,7 +113,8 @@ Theme choose_theme(Dice& dice) {
     return {{common, common, Type::int_, Type::float_, rare},
             {rank, rank, dice.pick({3 - rank, 3 - rank, 3, 3, 4})},
             dice.percent(35),
-            dice.pick({5, 25, 45})};
+            dice.pick({5, 25, 45}),
+            dice.percent(70)};
 }
 
 class Campaign {

@@ -85,7 +85,13 @@ std::vector<Place> add_launch(Builder& builder, const KernelPtr& kernel, std::op
             Expression value = builder.constant(element.type);
             const bool may_count = value.op == Op::variable && value.type == Type::int_ &&
                                    count(Role::constant) + count(Role::accumulator) == 1;
-            if (may_count && builder.dice.percent(15)) value.op = Op::increment;
+            const bool may_invoke = (value.type == Type::int_ || value.type == Type::float_) &&
+                                    !builder.scope.is_in_object && !has_effects(call);
+            if (may_invoke && builder.dice.percent(builder.scope.invocations)) {
+                value = make_invocation(builder, value.type);
+            } else if (may_count && builder.dice.percent(15)) {
+                value.op = Op::increment;
+            }
             call.arguments.push_back({.scalar = value});
         } else if (parameter.role == Role::output || parameter.role == Role::pushed) {
             outputs.push_back(parameter.role == Role::output ? builder.target(element, shape, true)
@@ -118,24 +124,39 @@ void add_map(Builder& builder, const Place& source) {
     add_launch(builder, kernel, source, shape_after(builder, source.shape));
 }
 
+void add_map_with_constant(Builder& builder, const Place& source, Type type) {
+    KernelPtr kernel;
+    for (int tries = 0; tries < 6; ++tries) {
+        kernel = builder.pool.kernel(Family::map, source.element, source.shape.rank);
+        const auto suits = [&](int at) { return kernel->variables[at].element.type == type; };
+        if (std::ranges::any_of(variables_with(*kernel, Role::constant), suits)) break;
+    }
+    add_launch(builder, kernel, source, source.shape);
+}
+
+void add_reduction(Builder& builder, const Place& source, const Argument& target) {
+    const KernelPtr kernel = builder.pool.kernel(Family::reduce, source.element, 0);
+    const int accumulator = variables_with(*kernel, Role::accumulator)[0];
+    add_launch(builder, kernel, source, source.shape, {{accumulator, target}});
+    if (target.stream != none) return;
+    builder.scope.last_result = target.scalar.variable;
+    builder.scope.unread.insert(target.scalar.variable);
+}
+
 void add_reductions(Builder& builder, const Place& source) {
     Dice& dice = builder.dice;
     const bool is_full = dice.percent(source.shape.rank == 1 ? 65 : 40);
     Shape shape = reduced_shape(source.shape, dice);
     for (int siblings = dice.pick({1, 1, 1, 2, 3}); siblings > 0; --siblings) {
-        const KernelPtr kernel = builder.pool.kernel(Family::reduce, source.element, 0);
-        const int accumulator = variables_with(*kernel, Role::accumulator)[0];
         if (is_full != dice.percent(8)) {
             const Type type = source.element.type;
             const Expression result =
                 dice.percent(50) ? builder.declare_scalar(type) : builder.scalar_variable(type);
-            add_launch(builder, kernel, source, source.shape, {{accumulator, {.scalar = result}}});
-            builder.scope.last_result = result.variable;
-            builder.scope.unread.insert(result.variable);
+            add_reduction(builder, source, {.scalar = result});
             continue;
         }
         const Place target = builder.target(source.element, shape, false);
-        add_launch(builder, kernel, source, source.shape, {{accumulator, target.argument}});
+        add_reduction(builder, source, target.argument);
         builder.note_written(target);
         if (dice.percent(20)) shape = reduced_shape(source.shape, dice);
     }

@@ -1,10 +1,24 @@
 // The host code around the operations: functions, loops, handles and constants.
 #include "builder.h"
 
+#include <utility>
+
 namespace random_programs {
 namespace {
 
 using Kind = Statement::Kind;
+
+/// Adds to a depth of nesting while it lives.
+class Deeper {
+public:
+    explicit Deeper(int& depth) : depth_(&depth) { ++depth; }
+    Deeper(const Deeper&) = delete;
+    Deeper& operator=(const Deeper&) = delete;
+    ~Deeper() { --*depth_; }
+
+private:
+    int* depth_;
+};
 
 class ProgramMaker {
 public:
@@ -35,18 +49,7 @@ private:
     Scope& scope() { return builder_.scope; }
     [[nodiscard]] int width() const { return builder_.usual_shape.extent[0]; }
     [[nodiscard]] Element usual_element() const { return {builder_.usual_type, {}}; }
-    [[nodiscard]] const HostVariable& about(int number) const {
-        return builder_.program.variables[number];
-    }
-
-    void show(int number) {
-        const Argument shown =
-            about(number).is_stream
-                ? Argument{number}
-                : Argument{.scalar = variable(number, about(number).element.type)};
-        builder_.attempt([&] { builder_.add({Kind::show, {shown}}); });
-        scope().unread.erase(number);
-    }
+    [[nodiscard]] const HostVariable& about(int number) const { return builder_.about(number); }
 
     /// Most other streams stay unseen, so that they need not be stored.
     void show_results(int chance, const std::vector<int>& excepted = {}) {
@@ -54,7 +57,7 @@ private:
             for (const int each : variables) {
                 if (std::ranges::count(excepted, each) > 0) continue;
                 const int wanted = scope().unread.contains(each) ? 90 : 8;
-                if (dice_.percent(wanted * chance / 100)) show(each);
+                if (dice_.percent(wanted * chance / 100)) builder_.show(each);
             }
         }
     }
@@ -62,7 +65,8 @@ private:
     void add_statements(int count, bool operations_only = false) {
         for (int tries = count * 5; count > 0 && tries > 0; --tries) {
             const bool added = builder_.attempt([&] {
-                if (operations_only || dice_.percent(72)) return add_operation(builder_);
+                if (operations_only || dice_.percent(62)) return add_operation(builder_);
+                if (dice_.percent(45)) return add_plain_cpp();
                 add_host_statement();
             });
             if (added) --count;
@@ -71,7 +75,9 @@ private:
 
     void add_host_statement() {
         const int choice = dice_.below(100);
-        if (choice < 20) return change_constant();
+        if (choice < 20)
+            return change_scalar(builder_,
+                                 builder_.scalar_variable(dice_.pick({Type::int_, Type::float_})));
         if (choice < 36) return add_block(Kind::loop);
         if (choice < 40) return add_block(Kind::branch);
         if (choice < 52) return add_function(dice_.between(1, 3), true);
@@ -90,12 +96,42 @@ private:
         rebind(place, choice < 96 ? Kind::swap : Kind::assign);
     }
 
-    void change_constant() {
-        const Expression target = builder_.scalar_variable(dice_.pick({Type::int_, Type::float_}));
-        Expression value = builder_.constant(target.type);
-        if (target.type == Type::int_) value = binary(Op::remainder, value, literal(1000));
-        value = binary(Op::add, value, literal(dice_.between(1, 5), target.type));
-        builder_.add({Kind::assign, {{.scalar = value}}, target.variable});
+    /// C++ that Freshet does not parse, and must not move calls across.
+    void add_plain_cpp() {
+        const int choice = dice_.below(100);
+        if (choice < 8) return builder_.declare_reference(builder_.any_source().argument.stream);
+        if (choice < 20) return add_result_and_use();
+        if (choice < 55) return add_run_with_effects();
+        if (scope().is_in_try && choice < 70) return add_thrower(builder_);
+        require(depth_ < 2);
+        const Deeper deeper(depth_);
+        if (choice >= 75)
+            return add_try(builder_, [&](int count) { add_statements(count, dice_.percent(70)); });
+        const std::vector<int> outside = visible_in(scope());
+        add_lambda(builder_, [&] {
+            if (dice_.percent(60)) builder_.attempt([&] { add_result_and_use(); });
+            add_statements(dice_.between(1, 2));
+            show_results(80, outside);
+        });
+    }
+
+    /// The reduction and the map may name one variable in different ways.
+    void add_result_and_use() {
+        const Place source = builder_.any_source();
+        require(source.element.window.rank == 0);
+        add_reduction(builder_, source, {.scalar = builder_.scalar_variable(source.element.type)});
+        add_map_with_constant(builder_, source, source.element.type);
+    }
+
+    /// Maps that could fuse, with side effects in their arguments or between them.
+    void add_run_with_effects() {
+        const Type type = builder_.usual_type == Type::float_ ? Type::float_ : Type::int_;
+        const bool is_between = dice_.percent(40);
+        const int usual = std::exchange(scope().invocations, is_between ? 0 : 60);
+        add_map_with_constant(builder_, builder_.any_source(), type);
+        if (is_between) add_invocation(builder_);
+        add_map_with_constant(builder_, builder_.place(scope().latest), type);
+        scope().invocations = usual;
     }
 
     /// Extents that are spelled alike before and after this differ.
@@ -160,26 +196,21 @@ private:
             const Expression number = builder_.scalar_variable(Type::int_);
             head.arguments = {{.scalar = binary(Op::remainder, number, literal(3))}};
         }
-        builder_.add(head);
-        Scope outer = scope();
-        scope().block = &outer.block->back().body;
-        builder_.add({});
-        ++depth_;
-        // A copy, since constants may be changed and reduced into.
-        if (kind == Kind::loop) copy_counter(head.variable);
-        add_statements(dice_.between(2, 4));
-        if (kind == Kind::loop && head.style <= Style::other_keyword && dice_.percent(25)) {
-            const Expression turn = variable(head.variable, Type::int_);
-            builder_.add({Kind::leave, {{.scalar = binary(Op::subtract, turn, literal(1))}}});
-            add_statements(1);
-        }
-        if (dice_.percent(40)) builder_.attempt([&] { carry(outer); });
-        show_results(80, visible_in(outer));
-        --depth_;
-        outer.unread = scope().unread;
-        outer.latest = scope().latest;
-        scope() = outer;
-        builder_.add({});
+        const std::vector<int> outside = visible_in(scope());
+        const bool has_streams = !scope().streams.empty();
+        const Deeper deeper(depth_);
+        builder_.add_block(head, [&] {
+            // A copy, since constants may be changed and reduced into.
+            if (kind == Kind::loop) copy_counter(head.variable);
+            add_statements(dice_.between(2, 4));
+            if (kind == Kind::loop && head.style <= Style::other_keyword && dice_.percent(25)) {
+                const Expression turn = variable(head.variable, Type::int_);
+                builder_.add({Kind::leave, {{.scalar = binary(Op::subtract, turn, literal(1))}}});
+                add_statements(1);
+            }
+            if (has_streams && dice_.percent(40)) builder_.attempt([&] { carry(); });
+            show_results(80, outside);
+        });
     }
 
     void copy_counter(int counter) {
@@ -189,10 +220,10 @@ private:
     }
 
     /// Hands the last result to the next turn of a loop.
-    void carry(const Scope& outer) {
+    void carry() {
         require(scope().latest != none && std::ranges::count(scope().streams, scope().latest) > 0);
         const Place last = builder_.place(scope().latest);
-        require(!outer.streams.empty() && !builder_.read_only.contains(scope().latest));
+        require(!builder_.read_only.contains(scope().latest));
         rebind(last, Kind::swap);
     }
 
@@ -231,18 +262,29 @@ private:
         inner.latest = function.parameters[0];
         call.arguments.push_back({.scalar = builder_.constant(Type::int_)});
         inner.scalars.push_back(function.parameters.emplace_back(builder_.add_variable({})));
+        for (int count = dice_.pick({0, 0, 0, 1, 2}); count > 0; --count) {
+            call.arguments.push_back({.scalar = builder_.scalar_variable(builder_.usual_type)});
+            const int parameter = builder_.add_variable(
+                {.element = usual_element(),
+                 .is_reference = true,
+                 .spelling =
+                     dice_.pick({Spelling::ampersand, Spelling::typedef_, Spelling::using_})});
+            inner.scalars.push_back(function.parameters.emplace_back(parameter));
+            scope().unread.insert(call.arguments.back().scalar.variable);
+        }
         if (scope().size != none) {
             call.arguments.push_back({.scalar = variable(scope().size, Type::int_)});
             inner.size = function.parameters.emplace_back(builder_.add_variable({}));
         }
+        builder_.early.insert(function.parameters.begin(), function.parameters.end());
+        inner.is_in_try = scope().is_in_try;
         inner.block = &builder_.program.functions.emplace_back(function).body;
         builder_.add(call);
 
         const Scope outer = std::exchange(scope(), inner);
         builder_.add({});
-        depth_ += is_helper ? 2 : 0;
         add_statements(statements, is_helper);
-        depth_ -= is_helper ? 2 : 0;
+        if (inner.is_in_try && dice_.percent(50)) builder_.attempt([&] { add_thrower(builder_); });
         show_results(is_helper ? 30 : 100, inner.streams);
         scope() = outer;
         builder_.add({});
@@ -259,7 +301,7 @@ private:
         }
         for (const int stream : std::vector(scope().streams)) {
             if (!is_helper && (scope().unread.contains(stream) || about(stream).is_global)) {
-                show(stream);
+                builder_.show(stream);
             }
         }
     }

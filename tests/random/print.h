@@ -21,9 +21,14 @@ private:
     std::string text_;
 };
 
-using Namer = std::function<std::string(int variable)>;
+/// What an expression's text depends on.
+struct Names {
+    KernelTexts* kernels;
+    std::function<std::string(int variable)> of_variable;
+    std::function<std::string(int object, const std::string& operand)> of_invocation = {};
+};
 
-std::string print(const Expression& expression, const Namer& name, KernelTexts& kernels);
+std::string print(const Expression& expression, const Names& names);
 
 /// The name of harness.h's array of this type.
 std::string samples_of(Type type);

@@ -72,7 +72,7 @@ private:
 
     std::string expression(const Expression& each) {
         const auto mention = [&](int at) { return name(*mentioned_.insert(at).first); };
-        return print(each, mention, *kernels_);
+        return print(each, {kernels_, mention});
     }
 
     std::string step(const Step& each, const std::string& indent) {
@@ -125,11 +125,12 @@ private:
 
 } // namespace
 
-std::string print(const Expression& expression, const Namer& name, KernelTexts& kernels) {
+std::string print(const Expression& expression, const Names& names) {
+    const auto& name = names.of_variable;
     std::vector<std::string> bare;
     std::vector<std::string> parts;
     for (const Expression& operand : expression.operands) {
-        bare.push_back(print(operand, name, kernels));
+        bare.push_back(print(operand, names));
         parts.push_back(needs_brackets(operand.op) ? "(" + bare.back() + ")" : bare.back());
     }
     const std::string list = fmt::format("({})", fmt::join(bare, ", "));
@@ -137,7 +138,7 @@ std::string print(const Expression& expression, const Namer& name, KernelTexts& 
     switch (expression.op) {
     case Op::literal: return print_literal(expression);
     case Op::sample: return fmt::format("{}[{}]", samples_of(expression.type), expression.number);
-    case Op::variable: return name(expression.variable) + (expression.uses_alias ? "_too" : "");
+    case Op::variable: return name(expression.variable);
     case Op::increment: return name(expression.variable) + "++";
     case Op::subscript:
         return fmt::format("{}[{}]", name(expression.variable), fmt::join(bare, "]["));
@@ -150,7 +151,11 @@ std::string print(const Expression& expression, const Namer& name, KernelTexts& 
     case Op::list: return fmt::format("{{{}}}", fmt::join(bare, ", "));
     case Op::convert: return "(" + type + ")" + parts[0];
     case Op::select: return parts[0] + " ? " + parts[1] + " : " + parts[2];
-    case Op::call: return kernels.name_for(*expression.callee) + list;
+    case Op::call: return names.kernels->name_for(*expression.callee) + list;
+    case Op::invoke: return names.of_invocation(expression.variable, parts.empty() ? "" : parts[0]);
+    case Op::extent:
+        return fmt::format("(int)streamExtent({}, {})", name(expression.variable),
+                           expression.number);
     case Op::min: return "min" + list;
     case Op::max: return "max" + list;
     default: return fmt::format("{} {} {}", parts[0], sign_of(expression.op), parts[1]);

@@ -21,17 +21,22 @@ public:
     }
 
 private:
-    [[nodiscard]] const Element& element(int at) const { return program_->variables[at].element; }
+    [[nodiscard]] const HostVariable& about(int at) const { return program_->variables[at]; }
+    [[nodiscard]] const Element& element(int at) const { return about(at).element; }
 
     std::string name(int at) {
         mentioned_.insert(at);
-        const HostVariable& own = program_->variables[at];
+        const HostVariable& own = about(at);
+        if (own.hides != none) return name(own.hides);
         if (own.is_global) return fmt::format("g{}_{}", at, number_);
-        return fmt::format("{}{}", own.is_stream ? 's' : 'k', at);
+        return fmt::format("{}{}", own.is_stream ? 's' : own.function != none ? 'o' : 'k', at);
     }
 
     std::string expression(const Expression& each) {
-        return print(each, [&](int at) { return name(at); }, *kernels_);
+        return print(each, {kernels_, [&](int at) { return name(at); },
+                            [&](int object, const std::string& operand) {
+                                return invocation(object, operand);
+                            }});
     }
 
     template <typename Range>
@@ -55,25 +60,112 @@ private:
     }
 
     std::string declarator(int at, const Extents& extents = {}) {
+        if (about(at).is_reference) return reference_type(at) + " " + name(at);
         std::string text = fmt::format("{} {}", name_of(element(at).type), name(at));
-        if (!program_->variables[at].is_stream) return text;
+        if (!about(at).is_stream) return text;
         return text + "<" + list(std::views::reverse(extents)) + ">" +
                print_window(element(at).window);
+    }
+
+    /// Defines a name for a reference type before the function that is being printed.
+    std::string reference_type(int at) {
+        const std::string_view type = name_of(element(at).type);
+        const Spelling spelling = about(at).spelling;
+        if (spelling == Spelling::ampersand) return fmt::format("{}&", type);
+        std::string alias = fmt::format("Reference{}_{}", at, number_);
+        functions_ += spelling == Spelling::typedef_
+                          ? fmt::format("typedef {}& {};\n", type, alias)
+                          : fmt::format("using {} = {}&;\n", alias, type);
+        return alias;
+    }
+
+    std::string reference_declaration(int at, const std::string& referent) {
+        const char* form = nullptr;
+        switch (about(at).spelling) {
+        case Spelling::local_typedef: form = "typedef {0}& {1}_type; {1}_type {1} = {2};"; break;
+        case Spelling::second_declarator: form = "{0} beside_{1} = {2}, &{1} = {2};"; break;
+        case Spelling::auto_: form = "auto& {1} = {2};"; break;
+        case Spelling::decltype_: form = "decltype(({2})) {1} = {2};"; break;
+        default: return declarator(at) + " = " + referent + ";";
+        }
+        return fmt::format(fmt::runtime(form), name_of(element(at).type), name(at), referent);
+    }
+
+    std::string parameters_and_body(const Function& function, const std::string& indent,
+                                    bool has_result, std::string_view qualifier = "") {
+        const std::string inner = indent + "    ";
+        std::string body =
+            has_result ? inner + "return " + expression(function.result) + ";\n" : "";
+        body.insert(0, statements(function.body, inner));
+        body.insert(0, statements(function.setup, inner));
+        std::vector<std::string> parameters;
+        parameters.reserve(function.parameters.size());
+        for (const int each : function.parameters) parameters.push_back(declarator(each));
+        return fmt::format("({}) {}{{\n{}{}}}", fmt::join(parameters, ", "), qualifier, body,
+                           indent);
     }
 
     std::string function(int at) {
         std::string own =
             at == 0 ? fmt::format("program{}", number_) : fmt::format("part{}_{}", at, number_);
         if (!printed_.insert(at).second) return own;
-        const Function& function = program_->functions[at];
-        std::string body = statements(function.body, "    ");
-        body.insert(0, statements(function.setup, "    "));
-        std::vector<std::string> parameters;
-        parameters.reserve(function.parameters.size());
-        for (const int each : function.parameters) parameters.push_back(declarator(each));
-        functions_ +=
-            fmt::format("static void {}({}) {{\n{}}}\n\n", own, fmt::join(parameters, ", "), body);
+        const std::string rest = parameters_and_body(program_->functions[at], "", false);
+        functions_ += "static void " + own + rest + "\n\n";
         return own;
+    }
+
+    /// Those that the body, which was printed already, has named.
+    [[nodiscard]] std::vector<Capture> needed(std::vector<Capture> captures) const {
+        std::erase_if(captures,
+                      [&](const Capture& each) { return !mentioned_.contains(each.variable); });
+        return captures;
+    }
+
+    std::string capture_list(const std::vector<Capture>& captures,
+                             std::vector<std::string> parts = {}) {
+        for (const auto& [at, from] : needed(captures)) {
+            const std::string own = (about(at).is_reference ? "&" : "") + name(at);
+            const std::string source = argument(from);
+            const bool is_simple = own == source && !about(variable_in(from)).is_global;
+            parts.push_back(is_simple ? own : fmt::format("{} = {}", own, source));
+        }
+        return fmt::format("[{}]", fmt::join(parts, ", "));
+    }
+
+    std::string lambda(const Function& function) {
+        const std::string rest = parameters_and_body(function, "    ", true, "mutable ");
+        return capture_list(function.members) + rest;
+    }
+
+    std::string object_declaration(int object) {
+        const Function& function = program_->functions[about(object).function];
+        const std::string type(name_of(element(object).type));
+        if (function.form == Form::lambda)
+            return "auto " + name(object) + " = " + lambda(function) + ";";
+        if (function.form == Form::unseen_class) {
+            return fmt::format("auto {} = unseen::overloaded<{}>({});", name(object), type,
+                               lambda(function));
+        }
+        const std::string rest = parameters_and_body(function, "    ", true);
+        const std::string own = fmt::format("Object{}_{}", object, number_);
+        std::string members;
+        std::vector<std::string> values;
+        for (const auto& [at, from] : needed(function.members)) {
+            members += "    " + declarator(at) + ";\n";
+            values.push_back(argument(from));
+        }
+        const std::string_view method = function.overload.name;
+        functions_ +=
+            fmt::format("struct {} {{\n{}    {} {}{}\n}};\n\n", own, members,
+                        method.empty() ? "operator" : type, method.empty() ? type : method, rest);
+        return fmt::format("{} {}{{{}}};", own, name(object), fmt::join(values, ", "));
+    }
+
+    std::string invocation(int object, const std::string& operand) {
+        const Function& function = program_->functions[about(object).function];
+        const std::string callee =
+            function.form == Form::lambda_in_place ? lambda(function) : name(object);
+        return fmt::format(fmt::runtime(function.overload.use), callee, operand);
     }
 
     [[nodiscard]] std::string window_arguments(const Statement& view) const {
@@ -95,7 +187,7 @@ private:
 
     std::string block(const Statement& owner, const std::string& indent) {
         const std::string text = "{\n" + statements(owner.body, indent + "    ") + indent;
-        if (owner.style == Style::with_throw) return "try " + text + "throw 1; } catch (int) {}";
+        if (owner.style == Style::with_throw) return "try " + text + "throw 'x'; } catch (char) {}";
         return owner.style == Style::in_lambda ? "[&] " + text + "}();" : text + "}";
     }
 
@@ -117,17 +209,18 @@ private:
         const int stream = each.arguments.empty() ? none : each.arguments[0].stream;
         switch (each.kind) {
         case Kind::nothing: break;
+        case Kind::declare_reference: return reference_declaration(each.variable, all);
+        case Kind::declare_object: return object_declaration(each.variable);
         case Kind::declare_scalar:
-            if (!program_->variables[each.variable].has_alias) {
-                return declarator(each.variable) + " = " + all + ";";
-            }
-            return fmt::format("{0} = {1}, &{2}_too = {2};", declarator(each.variable), all,
-                               name(each.variable));
         case Kind::declare_handle: return declarator(each.variable) + " = " + all + ";";
         case Kind::declare_stream: return declarator(each.variable, each.extents) + ";";
         case Kind::declare_iterator:
             return "iter " + declarator(each.variable, each.extents) + " = iter(" + all + ");";
         case Kind::assign: return name(each.variable) + " = " + all + ";";
+        case Kind::evaluate: return all + ";";
+        case Kind::digest:
+            return fmt::format("streamWrite({}, landing); {} = digest_landed<{}>();", all,
+                               name(each.variable), name_of(element(stream).type));
         case Kind::swap: return "streamSwap(" + all + ");";
         case Kind::read: {
             const Type type = element(stream).type;
@@ -164,6 +257,12 @@ private:
             if (each.style != Style::other_keyword) return "if (" + all + ") " + body;
             return "switch (" + all + ") { case 0: break; default: " + body + " }";
         case Kind::leave: return "if (" + all + " == 0) break;";
+        case Kind::lambda: return capture_list(each.captures, {"&"}) + "() mutable " + body + "();";
+        case Kind::try_:
+            return fmt::format("try {} catch (const freshet::Error&) {{ show(\"caught\", 1); }}\n"
+                               "{}catch (int) {{ show(\"caught\", 2); }}",
+                               body, indent);
+        case Kind::throw_: return "if (" + all + ") throw 1;";
         case Kind::barrier: return "#pragma freshet barrier";
         }
         return {};
@@ -173,7 +272,8 @@ private:
         std::string text;
         for (const Statement& each : std::views::reverse(all)) {
             if (each.kind == Kind::nothing) continue;
-            if (declares(each) && !mentioned_.contains(each.variable)) continue;
+            if (declares(each) && !has_effects(each) && !mentioned_.contains(each.variable))
+                continue;
             text.insert(0, indent + statement(each, indent) + "\n");
         }
         return text;
@@ -197,7 +297,7 @@ std::string print_file(const std::vector<const Program*>& programs) {
         functions += ProgramPrinter(*program, static_cast<int>(names.size()), kernels).text();
         names.push_back(fmt::format("program{}", names.size()));
     }
-    return fmt::format("#include \"harness.h\"\n\n{}{}"
+    return fmt::format("#include \"harness.h\"\n#include <unseen.h>\n\n{}{}"
                        "int main(int count, char** words) {{\n"
                        "    return run_programs(count, words, {{{}}});\n}}\n",
                        kernels.text(), functions, fmt::join(names, ", "));

@@ -1,11 +1,12 @@
 #include "reference.h"
 
-#include "reference_streams.h"
+#include "reference_variables.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace random_programs {
 namespace {
@@ -14,13 +15,48 @@ using Kind = Statement::Kind;
 
 struct UnknownShape : std::exception {};
 
+/// An exception of the program's own. One that the program does not catch makes it undefined.
+struct Thrown : Undefined {
+    enum class Type : std::uint8_t { error, number };
+
+    explicit Thrown(Type thrown) : type(thrown) {}
+
+    Type type;
+};
+
+/// As harness.h prints them.
+std::string as_text(Type type, const std::vector<Value>& values) {
+    std::string line;
+    for (const Value& value : values) {
+        for (int lane = 0; lane < lanes_of(type); ++lane) {
+            line += fmt::format(" {:.10g}", value[lane] + 0.0);
+        }
+    }
+    while (line.ends_with(" 0")) line.resize(line.size() - 2);
+    return line;
+}
+
+int digest_of(const std::string& text) {
+    int digest = 0;
+    for (const char each : text) digest = (digest * 31 + each) % 997;
+    return digest;
+}
+
+Value extent_of(const Handle& stream, int dimension) {
+    const Shape shape = stream.shape();
+    require(shape.rank > 0);
+    refuse_unless(dimension < 4);
+    require(dimension < shape.rank);
+    return {static_cast<double>(shape.extent[shape.rank - 1 - dimension])};
+}
+
 class Interpreter {
 public:
     /// It rehearses if it watches a statement. With `known`, it computes no elements.
     Interpreter(const Program& program, std::optional<int> watched, const PushedShapes* known)
         : program_(&program), known_(known), rehearses_(watched.has_value()), computes_(!known),
-          watched_(watched.value_or(none)), streams_(program.variables.size()) {
-        scalars_.slots.resize(program.variables.size());
+          watched_(watched.value_or(none)),
+          variables_(program, [this](const Expression& each) { return on_host(each); }) {
         run(program.globals);
         run(program.functions[0]);
     }
@@ -30,60 +66,24 @@ public:
     PushedShapes pushed_shapes;
 
 private:
-    Value& scalar(int variable) { return scalars_.slots[variable].own.values[0]; }
-
-    int whole(const Expression& expression) {
-        return static_cast<int>(evaluate(expression, scalars_)[0]);
-    }
-
-    Shape shape_of(const Extents& extents) {
-        Shape shape{static_cast<int>(extents.size())};
-        for (int axis = 0; axis < shape.rank; ++axis) {
-            shape.extent[axis] = whole(extents[axis]);
-            require(shape.extent[axis] >= 0);
-        }
-        return shape;
-    }
-
-    Handle handle(const Argument& argument) {
-        Handle stream = streams_[argument.stream];
-        for (const Domain& domain : argument.domains) {
-            Shape shape = stream.shape();
-            require(shape.rank == static_cast<int>(domain.low.size()));
-            for (int axis = 0; axis < shape.rank; ++axis) {
-                const int low = whole(domain.low[axis]);
-                const int high = whole(domain.high[axis]);
-                require(0 <= low && low <= high && high <= shape.extent[axis]);
-                stream.origin[axis] += low;
-                shape.extent[axis] = high - low;
-            }
-            stream.domain = shape;
-        }
-        return stream;
-    }
-
-    /// For a handle that outlives the statement. Reshaping what it is a domain of has no meaning.
-    Handle lasting_handle(const Argument& argument) {
-        const Handle stream = handle(argument);
-        require(!stream.domain || !stream.storage->is_shapeless);
-        return stream;
-    }
+    Value value_of(const Expression& expression) { return variables_.value_of(expression); }
+    bool holds(const Statement& owner) { return value_of(owner.arguments[0].scalar)[0] != 0; }
 
     void declare_stream(const Statement& statement) {
         auto storage = std::make_shared<Storage>();
         storage->element = program_->variables[statement.variable].element;
         storage->is_shapeless = statement.extents.empty();
         storage->has_values = computes_;
-        storage->allocate(shape_of(statement.extents));
-        streams_[statement.variable] = {storage};
+        storage->allocate(variables_.shape_of(statement.extents));
+        variables_.stream(statement.variable) = {storage};
     }
 
     void declare_iterator(const Statement& statement) {
         declare_stream(statement);
-        Storage& storage = *streams_[statement.variable].storage;
+        Storage& storage = *variables_.stream(statement.variable).storage;
         const Shape shape = storage.grid.shape;
-        const Value low = evaluate(statement.arguments[0].scalar, scalars_);
-        const Value high = evaluate(statement.arguments[1].scalar, scalars_);
+        const Value low = value_of(statement.arguments[0].scalar);
+        const Value high = value_of(statement.arguments[1].scalar);
         int index = 0;
         for (Value& value : storage.grid.values) {
             const Point at = shape.point_at(index++);
@@ -96,40 +96,20 @@ private:
         }
     }
 
-    void assign(int variable, const Argument& argument) {
-        if (argument.stream == none) {
-            scalar(variable) = evaluate(argument.scalar, scalars_);
-        } else {
-            streams_[variable] = lasting_handle(argument);
-        }
+    void print(std::string_view label, const std::string& values) {
+        expectation.output += fmt::format("{}:{}\n", label, values);
     }
 
-    void print(int variable, Type type, const std::vector<Value>& values) {
-        if (rehearses_) return;
-        std::string line;
-        for (const Value& value : values) {
-            for (int lane = 0; lane < lanes_of(type); ++lane) {
-                line += fmt::format(" {:.10g}", value[lane] + 0.0);
-            }
-        }
-        while (line.ends_with(" 0")) line.resize(line.size() - 2);
-        expectation.output += fmt::format("{}:{}\n", variable, line);
-    }
-
-    void show(const Argument& shown) {
-        if (shown.stream == none) {
-            return print(shown.scalar.variable, shown.scalar.type,
-                         {evaluate(shown.scalar, scalars_)});
-        }
-        const Handle stream = handle(shown);
-        print(shown.stream, stream.storage->element.type, stream.load().values);
+    std::string text_of(const Argument& shown) {
+        if (shown.stream == none) return as_text(shown.scalar.type, {value_of(shown.scalar)});
+        const Handle stream = variables_.handle(shown);
+        const Grid grid = stream.load();
+        return computes_ ? as_text(stream.storage->element.type, grid.values) : "";
     }
 
     void show_extent(const Argument& shown, int dimension) {
-        const Shape shape = handle(shown).shape();
-        require(dimension < shape.rank);
-        print(shown.stream, Type::int_,
-              {{static_cast<double>(shape.extent[shape.rank - 1 - dimension])}});
+        const Value extent = extent_of(variables_.handle(shown), dimension);
+        print(std::to_string(shown.stream), as_text(Type::int_, {extent}));
     }
 
     static void read(const Handle& stream, int first) {
@@ -139,13 +119,13 @@ private:
     }
 
     void view(const Statement& statement) {
-        const Handle target = handle(statement.arguments[0]);
-        const Handle source = handle(statement.arguments[1]);
+        const Handle target = variables_.handle(statement.arguments[0]);
+        const Handle source = variables_.handle(statement.arguments[1]);
         const Shape window =
             (statement.kind == Kind::flatten ? source : target).storage->element.window;
         const Grid grid = source.load();
         const Shape shape =
-            shape_of_view(statement, grid.shape, window, shape_of(statement.extents));
+            shape_of_view(statement, grid.shape, window, variables_.shape_of(statement.extents));
         target.prepare_to_write(shape);
         if (computes_) target.save(values_of_view(statement, grid, window, shape));
         ++expectation.operations;
@@ -154,11 +134,11 @@ private:
     void collective(const Statement& statement) {
         std::vector<Handle> streams;
         std::optional<Value> first;
-        for (const Argument& argument : statement.arguments) {
-            if (argument.stream == none) {
-                first = evaluate(argument.scalar, scalars_);
+        for (const Given& argument : variables_.pass(statement.arguments)) {
+            if (argument.stream.storage) {
+                streams.push_back(argument.stream);
             } else {
-                streams.push_back(handle(argument));
+                first = argument.value;
             }
         }
         if (statement.kind == Kind::scan) {
@@ -194,14 +174,14 @@ private:
         const std::size_t count = statement.arguments.size();
         Launch launch{&kernel, frame_for(kernel), std::vector<Handle>(count),
                       std::vector<Grid>(count), computes_};
+        const std::vector<Given> given = variables_.pass(statement.arguments);
         for (std::size_t at = 0; at < count; ++at) {
-            const Argument& argument = statement.arguments[at];
             const KernelVariable& parameter = kernel.variables[at];
-            if (argument.stream == none) {
-                launch.frame.slots[at].own.values[0] = evaluate(argument.scalar, scalars_);
+            if (!given[at].stream.storage) {
+                launch.frame.scalar(static_cast<int>(at)) = given[at].value;
                 continue;
             }
-            launch.streams[at] = handle(argument);
+            launch.streams[at] = given[at].stream;
             if (parameter.role == Role::output || parameter.role == Role::pushed) continue;
             launch.grids[at] = launch.streams[at].load();
             if (parameter.role != Role::gather) continue;
@@ -212,22 +192,66 @@ private:
         if (accumulators.empty()) {
             run_map(launch);
             for (const int at : launch.with(Role::pushed)) {
-                receive_pushes(statement.id, streams_[statement.arguments[at].stream],
+                receive_pushes(statement.id, variables_.stream(statement.arguments[at].stream),
                                launch.grids[at]);
             }
         } else if (const auto results = run_reduction(launch); !results.empty()) {
             const Argument& target = statement.arguments[accumulators[0]];
             if (target.stream != none) launch.streams[accumulators[0]].save(results);
-            if (target.stream == none) scalar(target.scalar.variable) = results[0];
+            if (target.stream == none) variables_.scalar(target.scalar.variable) = results[0];
         }
         ++expectation.operations;
     }
 
     void call(const Function& function, const std::vector<Argument>& arguments) {
         for (std::size_t at = 0; at < arguments.size(); ++at) {
-            assign(function.parameters[at], arguments[at]);
+            variables_.bind(function.parameters[at], arguments[at]);
         }
         run(function);
+    }
+
+    void capture(const std::vector<Capture>& captures) {
+        for (const auto& [variable, from] : captures) variables_.bind(variable, from);
+    }
+
+    [[nodiscard]] const Function& function_of(int object) const {
+        return program_->functions[program_->variables[object].function];
+    }
+
+    Value on_host(const Expression& expression) {
+        if (expression.op == Op::extent) {
+            return extent_of(variables_.stream(expression.variable),
+                             static_cast<int>(expression.number));
+        }
+        const Function& function = function_of(expression.variable);
+        if (function.form == Form::lambda_in_place) capture(function.members);
+        std::vector<Argument> operands;
+        operands.reserve(expression.operands.size());
+        for (const Expression& each : expression.operands) operands.push_back({.scalar = each});
+        call(function, operands);
+        return value_of(function.result);
+    }
+
+    void throw_to_handler(Thrown::Type type) const {
+        if (!skips_throws_) throw Thrown(type);
+    }
+
+    void run_try(const Statement& statement) {
+        const bool outer = std::exchange(skips_throws_, statement.is_unfinished);
+        try {
+            run(statement.body);
+        } catch (const Thrown& thrown) {
+            print("caught", thrown.type == Thrown::Type::error ? " 1" : " 2");
+        }
+        skips_throws_ = outer;
+    }
+
+    void run_loop(const Statement& loop) {
+        for (int turn = 0; turn < loop.number && !is_leaving_; ++turn) {
+            variables_.assign(loop.variable, {.scalar = literal(turn)});
+            run(loop.body);
+        }
+        is_leaving_ = false;
     }
 
     void run(const Statement& statement) {
@@ -237,13 +261,21 @@ private:
         case Kind::barrier: return;
         case Kind::declare_stream: return declare_stream(statement);
         case Kind::declare_iterator: return declare_iterator(statement);
+        case Kind::declare_object: return capture(function_of(statement.variable).members);
         case Kind::declare_scalar:
-        case Kind::declare_handle:
-        case Kind::assign: return assign(statement.variable, arguments[0]);
+        case Kind::declare_reference:
+        case Kind::declare_handle: return variables_.bind(statement.variable, arguments[0]);
+        case Kind::assign: return variables_.assign(statement.variable, arguments[0]);
+        case Kind::evaluate: value_of(arguments[0].scalar); return;
+        case Kind::digest:
+            return variables_.assign(statement.variable,
+                                     {.scalar = literal(digest_of(text_of(arguments[0])))});
         case Kind::swap:
-            return std::swap(streams_[arguments[0].stream], streams_[arguments[1].stream]);
-        case Kind::read: return read(handle(arguments[0]), statement.number);
-        case Kind::show: return show(arguments[0]);
+            return std::swap(variables_.stream(arguments[0].stream),
+                             variables_.stream(arguments[1].stream));
+        case Kind::read: return read(variables_.handle(arguments[0]), statement.number);
+        case Kind::show:
+            return print(std::to_string(variable_in(arguments[0])), text_of(arguments[0]));
         case Kind::show_extent: return show_extent(arguments[0], statement.number);
         case Kind::launch: return launch(statement);
         case Kind::call: return call(program_->functions[statement.number], arguments);
@@ -255,29 +287,37 @@ private:
         case Kind::scan:
         case Kind::scatter:
         case Kind::sort: return collective(statement);
-        case Kind::loop:
-            for (int turn = 0; turn < statement.number && !is_leaving_; ++turn) {
-                assign(statement.variable, {.scalar = literal(turn)});
-                run(statement.body);
-            }
-            is_leaving_ = false;
-            return;
-        case Kind::leave: is_leaving_ = !rehearses_ && whole(arguments[0].scalar) == 0; return;
+        case Kind::loop: return run_loop(statement);
+        case Kind::leave: is_leaving_ = !rehearses_ && !holds(statement); return;
         case Kind::branch:
-            if (rehearses_ || whole(arguments[0].scalar) != 0) run(statement.body);
+            if (holds(statement) || rehearses_) run(statement.body);
+            return;
+        case Kind::lambda: capture(statement.captures); return run(statement.body);
+        case Kind::try_: return run_try(statement);
+        case Kind::throw_:
+            if (holds(statement)) throw_to_handler(Thrown::Type::number);
         }
+    }
+
+    /// False if it failed as it was meant to, and the throw was skipped.
+    bool succeeds(const Statement& statement) {
+        try {
+            run(statement);
+            return true;
+        } catch (const Refused&) {
+            require(statement.may_fail);
+        }
+        throw_to_handler(Thrown::Type::error);
+        return false;
     }
 
     void run(const std::vector<Statement>& statements) {
         for (const Statement& statement : statements) {
-            run(statement);
+            const bool was_refused = !succeeds(statement);
             if (is_leaving_) return;
             if (statement.id != watched_ || !snapshot.shapes.empty()) continue;
-            snapshot.scalars = scalars_;
-            for (const Handle& stream : streams_) {
-                snapshot.shapes.push_back(stream.storage ? stream.shape() : Shape());
-                snapshot.takes_any_shape.push_back(stream.storage && stream.takes_any_shape());
-            }
+            snapshot = variables_.snapshot();
+            snapshot.was_refused = was_refused;
         }
     }
 
@@ -292,9 +332,8 @@ private:
     bool computes_;
     int watched_;
     bool is_leaving_ = false;
-    // No function calls itself, so each variable needs just one place.
-    std::vector<Handle> streams_;
-    Frame scalars_;
+    bool skips_throws_ = false;
+    Variables variables_;
 };
 
 } // namespace

@@ -15,6 +15,7 @@ struct Snapshot {
     std::vector<Shape> shapes; ///< of rank 0 for all but streams that have one
     std::vector<bool> takes_any_shape;
     Frame scalars;
+    bool was_refused = false; ///< whether the last statement failed, as it was meant to
 };
 
 /// For each statement that pushes, by id, the shapes that it gave, in order.

@@ -71,7 +71,7 @@ void run_scatter(const Handle& target, const Handle& index, const Handle& source
     Grid results = target.load();
     const Grid indices = index.load();
     const Grid grid = source.load();
-    require(indices.shape.extent == grid.shape.extent);
+    refuse_unless(indices.shape.extent == grid.shape.extent);
     require(results.shape.rank == lanes_of(index.storage->element.type));
     std::optional<Operator> combine;
     if (reduction) {
@@ -101,8 +101,9 @@ void run_sort(const std::vector<Handle>& streams) {
     require(!streams[0].overlaps(streams.back()) || streams[0].origin == streams.back().origin);
     std::vector<Grid> before;
     std::ranges::transform(streams, std::back_inserter(before), &Handle::load);
+    refuse_unless(before.back().shape.extent == keys.shape.extent);
+    require(before.back().shape == keys.shape);
     for (std::size_t each = 0; each < streams.size(); ++each) {
-        require(before[each].shape == keys.shape);
         std::vector<Value> sorted(order.size());
         std::ranges::transform(order, sorted.begin(),
                                [&](int at) { return before[each].values[at]; });

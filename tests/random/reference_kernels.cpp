@@ -8,7 +8,7 @@ namespace {
 
 void require_elements(const Launch& launch) {
     for (const Role role : {Role::input, Role::gather}) {
-        for (const int at : launch.with(role)) require(launch.grids[at].shape.count() > 0);
+        for (const int at : launch.with(role)) refuse_unless(launch.grids[at].shape.count() > 0);
     }
 }
 
@@ -30,6 +30,7 @@ Shape swept_shape(const Launch& launch) {
     for (const int output : launch.with(Role::output)) {
         const Handle& stream = launch.streams[output];
         if (stream.takes_any_shape()) continue;
+        refuse_unless(stream.shape().extent == fixed.value_or(stream.shape()).extent);
         require(stream.shape() == fixed.value_or(stream.shape()));
         fixed = stream.shape();
     }
@@ -138,7 +139,8 @@ std::vector<Value> run_reduction(Launch& launch) {
     const Shape shape = launch.grids[accumulator].shape;
     Shape block;
     for (int axis = 0; axis < 4; ++axis) {
-        require(shape.extent[axis] > 0 && source.shape.extent[axis] % shape.extent[axis] == 0);
+        refuse_unless(shape.extent[axis] > 0 &&
+                      source.shape.extent[axis] % shape.extent[axis] == 0);
         block.extent[axis] = source.shape.extent[axis] / shape.extent[axis];
     }
     if (!launch.computes) return {};

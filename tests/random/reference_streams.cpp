@@ -36,7 +36,7 @@ bool Handle::overlaps(const Handle& other) const {
 
 Grid Handle::load() const {
     Grid grid{shape(), {}};
-    require(grid.shape.rank > 0);
+    refuse_unless(grid.shape.rank > 0);
     const int count = storage->has_values ? grid.shape.count() * width_of(*this) : 0;
     for (int at = 0; at < count; ++at) grid.values.push_back(value_in(*this, at));
     return grid;
@@ -44,7 +44,7 @@ Grid Handle::load() const {
 
 void Handle::prepare_to_write(const Shape& wanted) const {
     if (takes_any_shape() && shape() != wanted) storage->allocate(wanted);
-    require(shape().extent == wanted.extent);
+    refuse_unless(shape().extent == wanted.extent);
 }
 
 void Handle::save(const std::vector<Value>& values) const {

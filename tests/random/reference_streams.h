@@ -23,6 +23,7 @@ struct Handle {
     [[nodiscard]] Shape shape() const { return domain.value_or(storage->grid.shape); }
     [[nodiscard]] bool takes_any_shape() const { return storage->is_shapeless && !domain; }
     [[nodiscard]] bool overlaps(const Handle& other) const;
+    bool operator==(const Handle&) const = default;
 
     [[nodiscard]] Grid load() const;
     void prepare_to_write(const Shape& wanted) const;

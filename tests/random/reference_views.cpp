@@ -46,7 +46,7 @@ Shape shape_of_view(const Statement& view, const Shape& source, const Shape& win
                     const Shape& extent) {
     Shape result = source;
     if (view.kind == Kind::reshape) {
-        require(extent.count() == source.count());
+        refuse_unless(extent.count() == source.count());
         return extent;
     }
     if (view.kind == Kind::transpose) {

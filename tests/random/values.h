@@ -16,6 +16,13 @@ inline void require(bool holds) {
     if (!holds) throw Undefined();
 }
 
+/// Thrown where Freshet must throw freshet::Error, before it has changed anything.
+struct Refused : Undefined {};
+
+inline void refuse_unless(bool holds) {
+    if (!holds) throw Refused();
+}
+
 enum class Type : std::uint8_t {
     char_,
     uchar_,
