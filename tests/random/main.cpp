@@ -21,6 +21,7 @@ All run fused on the CPU, and batches take turns at the other translations and d
 
   --all            run every program in every way
   --only WAY:DEVICE  run them in just this way, such as split:cuda
+  --build FOLDER   test the translator and the runtime of another Meson build
   --batch N        programs in one executable
   --jobs N         batches at a time
   --no-shrink      report each failure as it is, and go on
@@ -33,6 +34,7 @@ struct Request {
     int batch = 40;
     int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
     std::string only;
+    std::string build = BUILD_FOLDER;
     bool runs_all = false;
     bool shrinks = true;
     bool prints = false;
@@ -49,6 +51,8 @@ Request parse(const std::vector<std::string>& words) {
             request.shrinks = false;
         } else if (word == "--print") {
             request.prints = true;
+        } else if (word == "--build") {
+            request.build = fs::absolute(words.at(++at));
         } else if (word == "--only") {
             request.only = words.at(++at);
         } else if (word == "--batch" || word == "--jobs") {
@@ -170,7 +174,7 @@ private:
 
         const fs::path work = folder_ / fmt::format("work-{}-{}", request_.seed, batch);
         for (const auto& [way, devices] : plan_for(request_, batch)) {
-            const Setting setting{options_for(way, for_options), devices};
+            const Setting setting{request_.build, options_for(way, for_options), devices};
             const Verdict verdict = try_cases(cases, setting, work, false);
             const std::lock_guard lock(mutex_);
             Tally& tally = tallies_[way];
@@ -188,8 +192,8 @@ private:
             for (const Failure& failure : verdict.failures) {
                 const int number = batch * request_.batch + static_cast<int>(failure.index);
                 if (has_failed_.exchange(true) && request_.shrinks) break;
-                report(cases[failure.index], number, {setting.options, {failure.device}}, failure,
-                       work);
+                report(cases[failure.index], number,
+                       {setting.build, setting.options, {failure.device}}, failure, work);
             }
             if (has_failed_ && request_.shrinks) break;
         }

@@ -9,13 +9,15 @@ build=$1 cxx=$2 file=$3
 read -ra options <<<"$4"
 devices=("${@:5}")
 here=$(cd "$(dirname "$0")" && pwd)
+# The headers must be those that the build's libraries were made from.
+sources=$(sed -n 's/.*"source": "\([^"]*\)".*/\1/p' "$build/meson-info/meson-info.json")
 folder=$(dirname "$file")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 generated=$work/$(basename "$file")
 
 wants() { [[ " ${devices[*]} " == *" $1 "* ]]; }
-compile() { "$cxx" -std=c++17 -w -pipe -I "$here" -I "$here/../../runtime/include" -c "$@"; }
+compile() { "$cxx" -std=c++17 -w -pipe -I "$here" -I "$sources/runtime/include" -c "$@"; }
 link() { "$cxx" "$work"/*.o "$1" "${libraries[@]}" "$build/runtime/libfreshet.a" -fopenmp -o "$2"; }
 
 targets=cpu libraries=()
@@ -39,7 +41,7 @@ fi
 timeout 900 "$build/translator/cli/freshet" "$file" -w -I "$here" -t "$targets" -o "$work" "${options[@]}"
 compile "$generated.cpp" -o "$work/host.o"
 if wants cuda; then
-    compile -Wno-unknown-pragmas -x c++ -I "$here/../cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
+    compile -Wno-unknown-pragmas -x c++ -I "$sources/tests/cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
 fi
 if [[ ${devices[*]} != cpu-O3 ]]; then
     compile "$generated.cpu.cpp" -o "$work/plain.obj"

@@ -109,7 +109,7 @@ Verdict try_cases(const std::vector<Case>& cases, const Setting& setting, const 
 }
 
 std::string command_for(const fs::path& file, const Setting& setting) {
-    return fmt::format("{} {} {} {} {} {}", quoted(RUN_SCRIPT), quoted(BUILD_FOLDER),
+    return fmt::format("{} {} {} {} {} {}", quoted(RUN_SCRIPT), quoted(setting.build),
                        quoted(COMPILER), quoted(file), quoted(setting.options),
                        fmt::join(setting.devices, " "));
 }

@@ -9,6 +9,7 @@ namespace random_programs {
 
 /// One translation, and where to run it.
 struct Setting {
+    std::string build;                ///< the folder that has the translator and the runtime
     std::string options;              ///< for freshet
     std::vector<std::string> devices; ///< as run.sh names them
 };
