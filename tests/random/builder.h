@@ -128,8 +128,9 @@ void add_collective(Builder& builder, const Place& source);
 /// Any of them, on any source.
 void add_operation(Builder& builder);
 
-/// A map that has a constant of this type, if the pool yields one.
-void add_map_with_constant(Builder& builder, const Place& source, Type type);
+/// A map that has a constant of this type, if the pool yields one. It may be given its value.
+void add_map_with_constant(Builder& builder, const Place& source, Type type,
+                           const std::optional<Expression>& value = {});
 /// Gives an int or a float a new value.
 void change_scalar(Builder& builder, const Expression& target);
 

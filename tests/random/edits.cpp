@@ -151,6 +151,11 @@ std::vector<Edit> simpler_arguments(Program program) {
             }));
         }
     });
+    for (std::size_t at = 0; at < program.variables.size(); ++at) {
+        if (!program.variables[at].is_reference || program.variables[at].is_stream) continue;
+        edits.emplace_back(
+            [=](Program& edited) { edited.variables[at].spelling = Spelling::ampersand; });
+    }
     for (const double extent : extents) {
         for (const double smaller : {4.0, std::ceil(extent / 2)}) {
             edits.push_back(shorten(extent, extent - smaller));

@@ -15,16 +15,20 @@ Step* inner_step(Step& outer, std::size_t at) {
     return at < outer.otherwise.size() ? &outer.otherwise[at] : nullptr;
 }
 
-/// Changes a copy of the kernel, since other calls share it.
+/// Changes the kernel for all its calls, since a second kernel would make the program longer.
 Edit at_step(int id, const Path& path, const std::function<void(Step&, Kernel&)>& change) {
-    return at_statement(id, [=](Statement& own) {
-        if (!own.kernel) return;
-        Kernel kernel = *own.kernel;
-        Step* step = &kernel.body[path[0]];
+    return [=](Program& program) {
+        KernelPtr old;
+        at_statement(id, [&](const Statement& own) { old = own.kernel; })(program);
+        if (!old) return;
+        const auto kernel = std::make_shared<Kernel>(*old);
+        Step* step = &kernel->body[path[0]];
         for (std::size_t at = 1; step && at < path.size(); ++at) step = inner_step(*step, path[at]);
-        if (step) change(*step, kernel);
-        own.kernel = std::make_shared<Kernel>(kernel);
-    });
+        if (step) change(*step, *kernel);
+        visit(program, [&](Statement& each) {
+            if (each.kernel == old) each.kernel = kernel;
+        });
+    };
 }
 
 void replace_part(Expression& whole, const Path& path, const Expression& kept) {

@@ -1,4 +1,5 @@
 #include "builder.h"
+#include "plan.h"
 #include "print.h"
 #include "trial.h"
 
@@ -15,17 +16,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* usage = R"(usage: random-programs [COUNT [SEED]] [OPTION...]
+       random-programs --quick [SEED] [OPTION...]
 
 Compares COUNT random programs with a plain reference, and shrinks the first that fails.
 All run fused on the CPU, and batches take turns at the other translations and devices.
 
-  --all            run every program in every way
-  --only WAY:DEVICE  run them in just this way, such as split:cuda
-  --build FOLDER   test the translator and the runtime of another Meson build
-  --batch N        programs in one executable
-  --jobs N         batches at a time
-  --no-shrink      report each failure as it is, and go on
-  --print          print the programs and run nothing
+  --quick            run the few batches of ./dev test, which reach every device
+  --all              run every program in every way
+  --only WAY:DEVICE  run them in just this way, such as split:cuda. It may be repeated
+  --build FOLDER     test the translator and the runtime of another Meson build
+  --batch N          programs in one executable
+  --jobs N           batches at a time
+  --no-shrink        report each failure as it is, and go on
+  --print            print the programs and run nothing
 )";
 
 struct Request {
@@ -33,9 +36,9 @@ struct Request {
     int seed = 1;
     int batch = 40;
     int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-    std::string only;
+    Ways ways;
     std::string build = BUILD_FOLDER;
-    bool runs_all = false;
+    bool is_quick = false;
     bool shrinks = true;
     bool prints = false;
 };
@@ -43,10 +46,13 @@ struct Request {
 Request parse(const std::vector<std::string>& words) {
     Request request;
     std::vector<int*> positions{&request.count, &request.seed};
+    if (std::ranges::count(words, "--quick") > 0) positions = {&request.seed};
     for (std::size_t at = 0; at < words.size(); ++at) {
         const std::string& word = words[at];
         if (word == "--all") {
-            request.runs_all = true;
+            request.ways = all_ways();
+        } else if (word == "--quick") {
+            request.is_quick = true;
         } else if (word == "--no-shrink") {
             request.shrinks = false;
         } else if (word == "--print") {
@@ -54,7 +60,11 @@ Request parse(const std::vector<std::string>& words) {
         } else if (word == "--build") {
             request.build = fs::absolute(words.at(++at));
         } else if (word == "--only") {
-            request.only = words.at(++at);
+            const std::string& way = words.at(++at);
+            const std::size_t colon = way.find(':');
+            if (!all_ways().contains(way.substr(0, colon)) || colon == std::string::npos)
+                throw std::logic_error("way");
+            request.ways[way.substr(0, colon)].push_back(way.substr(colon + 1));
         } else if (word == "--batch" || word == "--jobs") {
             (word == "--batch" ? request.batch : request.jobs) = std::stoi(words.at(++at));
         } else {
@@ -66,38 +76,13 @@ Request parse(const std::vector<std::string>& words) {
     return request;
 }
 
-/// The devices for each way of translating.
-using Plan = std::map<std::string, std::vector<std::string>>;
-
-Plan plan_for(const Request& request, int batch) {
-    const std::vector<std::string> devices{"cpu", "cpu-O3", "opencl-cpu", "opencl-gpu", "cuda"};
-    if (request.runs_all)
-        return {
-            {"fused", devices}, {"split", devices}, {"unfused", devices}, {"spread", {"cpu-mpi"}}};
-    if (const std::size_t colon = request.only.find(':'); colon != std::string::npos) {
-        return {{request.only.substr(0, colon), {request.only.substr(colon + 1)}}};
+std::vector<Batch> batches_for(const Request& request) {
+    if (!request.is_quick) return even_batches(request.count, request.batch, request.ways);
+    std::vector<Batch> batches = quick_batches();
+    for (Batch& batch : batches) {
+        if (!request.ways.empty()) batch.ways = request.ways;
     }
-    constexpr std::array<std::pair<const char*, const char*>, 15> turns{{
-        {"fused", "cuda"},
-        {"spread", "cpu-mpi"},
-        {"split", "cpu"},
-        {"fused", "opencl-gpu"},
-        {"unfused", "cpu"},
-        {"fused", "opencl-cpu"},
-        {"split", "cuda"},
-        {"fused", "cpu-O3"},
-        {"unfused", "cuda"},
-        {"split", "opencl-gpu"},
-        {"fused", "cuda"},
-        {"unfused", "opencl-cpu"},
-        {"split", "cpu"},
-        {"unfused", "opencl-gpu"},
-        {"split", "opencl-cpu"},
-    }};
-    Plan plan{{"fused", {"cpu"}}};
-    const auto [way, device] = turns[batch % turns.size()];
-    plan[way].emplace_back(device);
-    return plan;
+    return batches;
 }
 
 std::string options_for(const std::string& way, Dice dice) {
@@ -124,7 +109,8 @@ Theme choose_theme(Dice& dice) {
 class Campaign {
 public:
     explicit Campaign(const Request& request)
-        : request_(request), folder_(fs::path(BUILD_FOLDER) / "random") {}
+        : request_(request), batches_(batches_for(request)),
+          folder_(fs::path(BUILD_FOLDER) / "random") {}
 
     /// Whether all passed.
     bool run() {
@@ -149,15 +135,14 @@ private:
     };
 
     void work() {
-        for (;;) {
-            const int batch = next_batch_++;
-            const int count = std::min(request_.batch, request_.count - batch * request_.batch);
-            if (count <= 0 || (has_failed_ && request_.shrinks)) return;
-            run_batch(batch, count);
+        for (int batch = next_batch_++; batch < std::ssize(batches_); batch = next_batch_++) {
+            if (has_failed_ && request_.shrinks) return;
+            run_batch(batch);
         }
     }
 
-    void run_batch(int batch, int count) {
+    void run_batch(int batch) {
+        const auto& [first, count, ways] = batches_[batch];
         Dice dice((static_cast<std::uint64_t>(request_.seed) << 32U) + batch);
         const Dice for_options(dice.below(1U << 30U));
         KernelPool pool(choose_theme(dice), dice);
@@ -173,7 +158,7 @@ private:
         if (request_.prints) return fmt::print("{}", print_file(programs));
 
         const fs::path work = folder_ / fmt::format("work-{}-{}", request_.seed, batch);
-        for (const auto& [way, devices] : plan_for(request_, batch)) {
+        for (const auto& [way, devices] : ways) {
             const Setting setting{request_.build, options_for(way, for_options), devices};
             const Verdict verdict = try_cases(cases, setting, work, false);
             const std::lock_guard lock(mutex_);
@@ -190,7 +175,7 @@ private:
                        verdict.failures.size(), count * devices.size());
             std::fflush(stdout);
             for (const Failure& failure : verdict.failures) {
-                const int number = batch * request_.batch + static_cast<int>(failure.index);
+                const int number = first + static_cast<int>(failure.index);
                 if (has_failed_.exchange(true) && request_.shrinks) break;
                 report(cases[failure.index], number,
                        {setting.build, setting.options, {failure.device}}, failure, work);
@@ -221,6 +206,7 @@ private:
     }
 
     Request request_;
+    std::vector<Batch> batches_;
     fs::path folder_;
     std::atomic<int> next_batch_ = 0;
     std::atomic<bool> has_failed_ = false;

@@ -46,15 +46,14 @@ private:
         if (family != Family::generate) {
             add_variable(gathers ? Role::gather : Role::input, first);
             for (int count = dice.pick({0, 0, 1, 1, 1, 2}); count > 0; --count) {
-                add_variable(gathers && dice.percent(15) ? Role::gather : Role::input,
-                             like_first(75));
+                const Element element = like_first(75);
+                add_variable(gathers && dice.percent(15) ? Role::gather : Role::input, element);
             }
         }
         for (int count = dice.pick({0, 0, 1, 1, 2}); count > 0; --count) {
             add_variable(Role::constant, like_first(60));
         }
-        // For loops and subscripts that are the same for every element, but unknown when
-        // translating.
+        // It gives loops a count that all elements share, but that the translator cannot know.
         if (dice.percent(25)) add_variable(Role::constant, {});
         if (family == Family::locate) {
             if (dice.percent(50)) add_variable(Role::output, like_first(75));

@@ -220,12 +220,13 @@ void add_lambda(Builder& builder, const std::function<void()>& fill) {
     const Place source = builder.any_source();
     const int scalar = builder.scalar_variable(source.element.type).variable;
     // So that there is another name to hide.
-    if (dice.percent(60)) builder.declare_scalar(source.element.type);
+    for (int count = dice.below(3); count > 0; --count) builder.declare_scalar(source.element.type);
     lambda.captures.push_back(capture_of(builder, scalar, dice.percent(75)));
     builder.scope.unread.insert(scalar);
     if (dice.percent(40)) {
         lambda.captures.push_back(capture_of(builder, source.argument.stream, dice.percent(50)));
     }
+    builder.scope.latest = source.argument.stream;
     builder.add_block(lambda, [&] {
         Scope& scope = builder.scope;
         for (const Capture& each : lambda.captures) {

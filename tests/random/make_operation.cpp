@@ -124,14 +124,19 @@ void add_map(Builder& builder, const Place& source) {
     add_launch(builder, kernel, source, shape_after(builder, source.shape));
 }
 
-void add_map_with_constant(Builder& builder, const Place& source, Type type) {
+void add_map_with_constant(Builder& builder, const Place& source, Type type,
+                           const std::optional<Expression>& value) {
     KernelPtr kernel;
-    for (int tries = 0; tries < 6; ++tries) {
+    std::vector<int> constants;
+    for (int tries = 0; tries < 6 && constants.empty(); ++tries) {
         kernel = builder.pool.kernel(Family::map, source.element, source.shape.rank);
-        const auto suits = [&](int at) { return kernel->variables[at].element.type == type; };
-        if (std::ranges::any_of(variables_with(*kernel, Role::constant), suits)) break;
+        constants = variables_with(*kernel, Role::constant);
+        std::erase_if(constants,
+                      [&](int at) { return kernel->variables[at].element.type != type; });
     }
-    add_launch(builder, kernel, source, source.shape);
+    std::map<int, Argument> given;
+    if (value && !constants.empty()) given[constants[0]] = {.scalar = *value};
+    add_launch(builder, kernel, source, source.shape, given);
 }
 
 void add_reduction(Builder& builder, const Place& source, const Argument& target) {

@@ -99,28 +99,40 @@ private:
     /// C++ that Freshet does not parse, and must not move calls across.
     void add_plain_cpp() {
         const int choice = dice_.below(100);
-        if (choice < 8) return builder_.declare_reference(builder_.any_source().argument.stream);
-        if (choice < 20) return add_result_and_use();
+        if (choice < 6) return builder_.declare_reference(builder_.any_source().argument.stream);
+        if (choice < 25) return add_result_through_reference();
         if (choice < 55) return add_run_with_effects();
-        if (scope().is_in_try && choice < 70) return add_thrower(builder_);
+        if (scope().is_in_try && choice < 65) return add_thrower(builder_);
         require(depth_ < 2);
         const Deeper deeper(depth_);
-        if (choice >= 75)
+        if (choice >= 78)
             return add_try(builder_, [&](int count) { add_statements(count, dice_.percent(70)); });
         const std::vector<int> outside = visible_in(scope());
         add_lambda(builder_, [&] {
-            if (dice_.percent(60)) builder_.attempt([&] { add_result_and_use(); });
-            add_statements(dice_.between(1, 2));
+            const Expression captured = builder_.named(scope().last_scalar).scalar;
+            builder_.attempt([&] {
+                if (dice_.percent(75)) add_result_and_use(builder_.any_source(), captured);
+            });
+            add_statements(dice_.between(0, 2));
             show_results(80, outside);
         });
     }
 
-    /// The reduction and the map may name one variable in different ways.
-    void add_result_and_use() {
+    /// A reduction into a variable, and a map that takes the variable, often by another name.
+    void add_result_and_use(const Place& source, const Expression& result) {
+        require(source.element == Element{result.type, {}});
+        add_reduction(builder_, source, {.scalar = result});
+        Expression use = builder_.mention(result.variable);
+        if (use.variable == result.variable) use = builder_.mention(result.variable);
+        add_map_with_constant(builder_, source, result.type, use);
+    }
+
+    void add_result_through_reference() {
         const Place source = builder_.any_source();
-        require(source.element.window.rank == 0);
-        add_reduction(builder_, source, {.scalar = builder_.scalar_variable(source.element.type)});
-        add_map_with_constant(builder_, source, source.element.type);
+        const int scalar = builder_.scalar_variable(source.element.type).variable;
+        builder_.declare_reference(scalar);
+        const int target = dice_.percent(75) ? scope().scalars.back() : scalar;
+        add_result_and_use(source, builder_.named(target).scalar);
     }
 
     /// Maps that could fuse, with side effects in their arguments or between them.

@@ -15,6 +15,7 @@ random_programs = executable(
   'make_operation.cpp',
   'make_program.cpp',
   'make_reduction.cpp',
+  'plan.cpp',
   'print_kernel.cpp',
   'print_program.cpp',
   'reference.cpp',
@@ -40,5 +41,14 @@ random_programs = executable(
 if opencl.found() and mpi.found() and cuda_emulator.found()
   random_needs = [freshet, cuda_emulator_library] + runtime_libraries + mpi_libraries
   alias_target('random', random_programs, random_needs)
-  test('random', random_programs, args: ['40', '--batch', '10', '--jobs', '1'], depends: random_needs, timeout: 900)
+  test('random', random_programs, args: ['--quick', '--jobs', '1'], depends: random_needs, timeout: 900)
+  # Fifteen batches, so that each way of translating has its turn on each device.
+  test(
+    'random-many',
+    random_programs,
+    args: ['300', '2', '--batch', '20', '--jobs', '1'],
+    depends: random_needs,
+    suite: 'all',
+    timeout: 3600,
+  )
 endif

@@ -17,7 +17,7 @@ trap 'rm -rf "$work"' EXIT
 generated=$work/$(basename "$file")
 
 wants() { [[ " ${devices[*]} " == *" $1 "* ]]; }
-compile() { "$cxx" -std=c++17 -w -pipe -I "$here" -I "$sources/runtime/include" -c "$@"; }
+compile() { "$1" -std=c++17 -w -pipe -I "$here" -I "$sources/runtime/include" -c "${@:2}"; }
 link() { "$cxx" "$work"/*.o "$1" "${libraries[@]}" "$build/runtime/libfreshet.a" -fopenmp -o "$2"; }
 
 targets=cpu libraries=()
@@ -39,25 +39,32 @@ if wants cpu-mpi; then
 fi
 
 timeout 900 "$build/translator/cli/freshet" "$file" -w -I "$here" -t "$targets" -o "$work" "${options[@]}"
-compile "$generated.cpp" -o "$work/host.o"
+# Without optimisation, Clang takes half of GCC's time over kernels.
+quick_cxx=$(command -v clang++-19 || command -v clang++ || echo "$cxx")
+compile "$cxx" "$generated.cpp" -o "$work/host.o"
 if wants cuda; then
-    compile -Wno-unknown-pragmas -x c++ -I "$sources/tests/cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
+    compile "$quick_cxx" -Wno-unknown-pragmas -x c++ -I "$sources/tests/cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
 fi
 if [[ ${devices[*]} != cpu-O3 ]]; then
-    compile "$generated.cpu.cpp" -o "$work/plain.obj"
+    compile "$quick_cxx" "$generated.cpu.cpp" -o "$work/plain.obj"
     link "$work/plain.obj" "$work/plain"
 fi
 if wants cpu-O3; then
-    compile -O3 -march=native -fno-math-errno -fno-trapping-math -fopenmp "$generated.cpu.cpp" -o "$work/fast.obj"
+    compile "$cxx" -O3 -march=native -fno-math-errno -fno-trapping-math -fopenmp "$generated.cpu.cpp" -o "$work/fast.obj"
     link "$work/fast.obj" "$work/fast"
 fi
 
-export FRESHET_OPENCL_CACHE=off OMP_WAIT_POLICY=passive POCL_CACHE_DIR=$work/pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
+export FRESHET_OPENCL_CACHE=off OMP_WAIT_POLICY=passive POCL_CACHE_DIR=$work/pocl
+# Otherwise PoCL spends a third of its time on running a work-group in SIMD lanes.
+export POCL_WORK_GROUP_METHOD=loops
 for device in "${devices[@]}"; do
     program=$work/plain out=$folder/$device.out err=$folder/$device.err
     [[ $device == cpu-O3 ]] && program=$work/fast
     export FRESHET_DEVICE=${device%-*}
     [[ $device == opencl-* ]] && export FRESHET_OPENCL_SCHEDULE=${device#*-}
+    # The CPU schedule's hints about SIMD lanes mean nothing unless the optimiser runs.
+    export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
+    [[ $device == opencl-cpu ]] && unset POCL_EXTRA_BUILD_FLAGS
     launcher=()
     [[ $device == cpu-mpi ]] && launcher=(env FRESHET_MPI_SPREAD="${FRESHET_MPI_SPREAD:-8}" FRESHET_MPI_COPY=0 mpirun -n "${RANKS:-3}")
     : >"$out"
