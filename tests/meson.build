@@ -37,5 +37,6 @@ subdir('programs')
 if get_option('translator')
   script_settings = program_settings + {'env': program_settings['env'] + cli_environment}
   subdir('cluster')
+  subdir('faults')
   subdir('learning')
 endif
