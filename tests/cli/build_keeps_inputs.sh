@@ -15,8 +15,9 @@ mkdir directory
 cp -a . "$work/before"
 
 for input in a.br ./directory/../main.cpp link factor.h show.h; do
-    refuses 2 'would overwrite the input' freshet build a.br main.cpp -t cpu -o "$input"
+    refuses 2 'would overwrite' freshet build a.br main.cpp -t cpu -o "$input"
 done
-refuses 2 'names a source file' freshet build a.br -o main.cpp
+refuses 2 'would overwrite a source file' freshet build a.br -o main.cpp
+refuses 2 'names a source file' freshet build a.br -o new.cpp
 refuses 2 'not a regular file' freshet build a.br main.cpp -o directory
 diff -r . "$work/before"

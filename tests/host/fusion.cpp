@@ -93,8 +93,8 @@ TEST_CASE("declarations keep a run, and other host code ends it") {
 TEST_CASE("arguments may change variables, but not streams") {
     fuses("scale(a, x++, t); scale(t, sqrtf(x++), o);");
     fuses("f(a, t); scale(t, streamSize(t).x, o);", "never stores: t\n");
-    splits("f(a, t); scale(t, next(), o);", 2, "an argument on line 2 runs host code");
-    splits("f(a, t); scale(t, (a = u, 1), o);", 2, "an argument on line 2 runs host code");
+    splits("f(a, t); scale(t, next(), o);", 2, "an argument on line 2 may run host code");
+    splits("f(a, t); scale(t, (a = u, 1), o);", 2, "an argument on line 2 may run host code");
 }
 
 TEST_CASE("an intermediate is stored only if something may see it") {

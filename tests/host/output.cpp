@@ -97,11 +97,11 @@ TEST_CASE("macros that shaped a kernel are guarded") {
     expect(guarded("#define N 2\nconst int n = N; const float m = n;", "m"), guard);
     expect(guarded("#define N 2\nenum { n = N };", "n"), guard);
     expect(guarded("#define EXTRA", "1 EXTRA + 1"), "FRESHET_GUARD_MACRO(\"\", EXTRA);");
-    expect(guarded("", "1\n#ifndef SLOW\n+ 1\n#endif\n"), "#else\nstatic_assert(false");
-    expect(guarded("", "1\n#ifdef FAST\n+ 1\n#endif\n"), "#ifdef FAST\nstatic_assert(false");
+    expect(guarded("", "1\n#ifndef SLOW\n+ 1\n#endif\n"), "#else\n#error");
+    expect(guarded("", "1\n#ifdef FAST\n+ 1\n#endif\n"), "#ifdef FAST\n#error");
     const std::string choice = "#ifdef BIG\nconst int n = 8;\n#else\nconst int n = 2;\n#endif";
-    expect(guarded(choice, "n"), "#ifdef BIG\nstatic_assert(false");
-    expect_no(guarded(choice, "1"), "static_assert");
+    expect(guarded(choice, "n"), "#ifdef BIG\n#error");
+    expect_no(guarded(choice, "1"), "#error");
 }
 
 TEST_CASE("no guard is written that would fire falsely") {
@@ -112,7 +112,7 @@ TEST_CASE("no guard is written that would fire falsely") {
         {"#define N 2\nconst int n = N;\n#undef N", "n"},
         {"", "\n#define N 2\nN"},
     };
-    for (const auto& [before, value] : cases) expect_no(guarded(before, value), "GUARD");
+    for (const auto& [before, value] : cases) expect_no(guarded(before, value), "GUARD_MACRO");
 }
 
 TEST_CASE("file names and definitions stay text") {

@@ -14,7 +14,7 @@ std::string program(const std::string& body, const std::string& before) {
 }
 
 /// The part about run().
-std::string explained(const std::string& body, const std::string& before = "") {
+std::string said_of_run(const std::string& body, const std::string& before = "") {
     const std::string text = translated(program(body, before)).explanation;
     return text.substr(std::min(text.find("run(): "), text.size()));
 }
@@ -25,7 +25,8 @@ std::string written(const std::string& body, const std::string& before = "") {
 
 void keeps_run(const std::string& statement, bool is_kept = true, const std::string& before = "") {
     INFO(before, statement);
-    expect(explained("f(a, t); " + statement + " g(t, o);", before), "2 calls in 1 sweep", is_kept);
+    expect(said_of_run("f(a, t); " + statement + " g(t, o);", before), "2 calls in 1 sweep",
+           is_kept);
 }
 
 void ends_run(const std::string& statement, const std::string& before = "") {
@@ -34,7 +35,8 @@ void ends_run(const std::string& statement, const std::string& before = "") {
 
 TEST_CASE("work on plain variables keeps a run") {
     keeps_run("x = 3; n++; y += sqrtf(x) * std::min(n, 2); host[n] = 1; *at = (float)n;");
-    keeps_run("float4 v; v.x = 1; v = v * float4(x, y, 1, 2);");
+    keeps_run("float4 v; v.x = 1; v = float4(x, y, v.x, 2);");
+    ends_run("float4 v; v = v * v;"); // an operator of the user's
     ends_run("x = next();");
     ends_run("x = clock();");
     ends_run("unknown = 1;");
@@ -57,8 +59,8 @@ TEST_CASE("so do branches and loops of it") {
     ends_run("for (int i = next(); i < 8; i++) x = 1;");
     ends_run("for (float z : things) x = z;", "Things things;");
     ends_run("if (n) { streamRead(a, host); }");
-    expect(explained("for (;;) { f(a, t); if (n) break; g(t, o); }"), "2 calls in 2 sweeps");
-    expect(explained("f(a, t); if (n) f(a, u); g(t, o);"), "3 calls in 3 sweeps");
+    expect(said_of_run("for (;;) { f(a, t); if (n) break; g(t, o); }"), "2 calls in 2 sweeps");
+    expect(said_of_run("f(a, t); if (n) f(a, u); g(t, o);"), "3 calls in 3 sweeps");
 }
 
 TEST_CASE("so does printing plain values") {
@@ -78,7 +80,7 @@ TEST_CASE("what a statement assigns is captured where the call stood") {
 
 TEST_CASE("a reduction waits only past statements that leave its target alone") {
     const auto with = [](const std::string& statement) {
-        return explained("sum(a, x); " + statement + " sum(a, y);");
+        return said_of_run("sum(a, x); " + statement + " sum(a, y);");
     };
     expect(with("n++;"), "2 calls in 1 sweep");
     for (const char* statement :
@@ -88,14 +90,15 @@ TEST_CASE("a reduction waits only past statements that leave its target alone") 
 }
 
 TEST_CASE("shapes notice an assignment") {
-    expect(explained("float b<n>; f(a, b); n = 4; float c<n>; g(b, c);"), "b and c have one shape");
+    expect(said_of_run("float b<n>; f(a, b); n = 4; float c<n>; g(b, c);"),
+           "b and c have one shape");
 }
 
 const std::string first = "void first(float a<>, float o<>) { f(a, o); } ";
 
 void is_inlined(const std::string& before, const std::string& call, bool is_wanted = true) {
     INFO(before, call);
-    expect(explained(call + " g(t, o);", before), "takes in the calls of", is_wanted);
+    expect(said_of_run(call + " g(t, o);", before), "takes in the calls of", is_wanted);
 }
 
 void stays_call(const std::string& before, const std::string& call = "first(a, t);") {
@@ -106,7 +109,7 @@ TEST_CASE("a host function's calls join its caller's") {
     const std::string both =
         "static " + first +
         "void second(float a<>, out float o<>) { float t<8>; g(a, t); first(t, o); }";
-    const std::string text = explained("first(a, t); second(t, o);", both);
+    const std::string text = said_of_run("first(a, t); second(t, o);", both);
     expect(text, "3 calls in 1 sweep\n  takes in the calls of first() (line 3)\n");
     expect(text, "never stores: t, second_t\n");
     expect(written("first(a, t); second(t, o);", both), "[[maybe_unused]] static void first(");
@@ -116,7 +119,7 @@ TEST_CASE("a host function's calls join its caller's") {
 TEST_CASE("a call that joins nothing stays a call") {
     expect(written("first(a, o);", first), " first(a, o);");
     expect(written("first(a, u); f(t, o);", first), " first(a, u);");
-    expect(explained("f(a, t); first(u, u); g(t, o);", first), "f (line 3) + g (line 3)");
+    expect(said_of_run("f(a, t); first(u, u); g(t, o);", first), "f (line 3) + g (line 3)");
 }
 
 TEST_CASE("a function with anything more stays a call") {
@@ -181,15 +184,16 @@ TEST_CASE("nested functions cannot grow without bound") {
 
 TEST_CASE("a function may return a reduction's result") {
     const std::string total = "float total(float a<>) { float r; sum(a, r); return r; }";
-    expect(explained("f(a, t); x = total(t);", total), "2 calls in 1 sweep");
+    expect(said_of_run("f(a, t); x = total(t);", total), "2 calls in 1 sweep");
     expect(written("f(a, t); n = total(t);", total), "n = total_r;");
-    expect(explained("const float s = total(a); scale(a, s, o);", total), "keeps s on the device");
-    expect_no(explained("f(a, t); x = 1 + total(t);", total), "takes in");
+    expect(said_of_run("const float s = total(a); scale(a, s, o);", total),
+           "keeps s on the device");
+    expect_no(said_of_run("f(a, t); x = 1 + total(t);", total), "takes in");
 }
 
 void stays_on_device(const std::string& body, bool is_wanted = true) {
     INFO(body);
-    expect(explained(body), "keeps s on the device", is_wanted);
+    expect(said_of_run(body), "keeps s on the device", is_wanted);
 }
 
 TEST_CASE("a result that only kernels read stays on the device") {

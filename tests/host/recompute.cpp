@@ -100,7 +100,7 @@ TEST_CASE("#pragma freshet fuse overrides the cost model, but not what is needed
     fuses(block("slow(a, t); blur(t, o);"), "computes at each read: slow", stencils);
     fuses(block("f(a, p); g(t, o);"), "throws unless: p and o have one shape");
     expect(host_file(stencil_program(block("f(a, p); g(p, o);"))),
-           "freshet::refuse_to_unfuse(\"f + g\", site);");
+           "freshet::refuse_to_unfuse(\"f + g\", sites[0]);");
     expect(errors(stencil_program(block("f(a, p); blur(p, o);"))),
            "4:1: error: this block needs 2 sweeps: f (line 5) and blur (line 5) stay apart because "
            "blur gathers from p");

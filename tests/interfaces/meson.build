@@ -17,6 +17,15 @@ foreach name : ['brcc_flags', 'cuda', 'graphics', 'includes', 'makefiles', 'nati
   )
 endforeach
 
+test(
+  'scatter_op',
+  find_program('../faults/run.sh'),
+  args: meson.current_source_dir() / 'scatter_op.br',
+  env: cli_environment,
+  depends: freshet,
+  suite: 'interfaces',
+)
+
 # The makefiles build these too. Here the linter learns how.
 foreach name, command : {'brookgpu': [brcc, 'signals.brh', 'signals.hpp'], 'brook_plus': [brcc_plus, 'ramp.br', 'ramp.h']}
   folder = meson.project_source_root() / 'examples' / name

@@ -71,15 +71,16 @@ TEST_CASE("a constant subscript out of range may be in code that never runs") {
           "t.br:2:35: warning: 't' has no element 2, so the nearest is used");
 }
 
-TEST_CASE("a reduce function that is evidently not associative draws a warning") {
+TEST_CASE("a reduce function that is evidently not associative is refused") {
     const auto said_of = [](const std::string& body) {
         return first_line("reduce void f(float a<>, reduce float r<>) { " + body + " }");
     };
-    for (const char* body : {"r += a * a;", "r -= a;", "r = (r + a) / 2;", "r += 1;"}) {
-        CHECK_MESSAGE(has(said_of(body), "1:13: warning: 'f' is not associative"), body);
+    for (const char* body :
+         {"r -= a;", "r = (r + a) / 2;", "r = r * r + a;", "r = 2 * r + a;", "r /= a;"}) {
+        CHECK_MESSAGE(has(said_of(body), "1:13: error: 'f' is not associative"), body);
     }
     for (const char* body : {"r += a;", "r = a;", "r = r * a / (r + a);", "r = a > r ? a : r;",
-                             "r = max(r, a);", ""}) {
+                             "r = max(r, a);", "r += a * a;", "r += 1;", ""}) {
         CHECK(said_of(body) == "");
     }
 }

@@ -93,8 +93,8 @@ TEST_CASE("calls of a kernel are checked if its signature is sound") {
 
 TEST_CASE("each host statement, and each argument, may have its own error") {
     CHECK(reported(copy + "void h() { float s<4>;\nfloat t<1, 1, 1, 1, 1>;\ncopy(t, s);\n"
-                          "for (;;) streamRead(s);\ncopy(1,\n2); }") ==
-          "3 too-many-dimensions, 5 argument-count, 6 argument-kind, 7 argument-kind");
+                          "for (;;) streamRead(s);\ncopy(1,\ns); copy(s,\n2); }") ==
+          "3 too-many-dimensions, 5 argument-count, 6 argument-kind, 8 argument-kind");
 }
 
 TEST_CASE("each directive and macro call may have its own error") {

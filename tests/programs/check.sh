@@ -17,6 +17,9 @@
 # "// split: TEXT" says the same for the check split, whose limit "// limit: LIMIT" replaces.
 # "// always check: CHECK" puts a check among those that run without --all.
 # "// counts its sweeps" leaves out unfused, checked, split and mpi.
+#
+# Optimising takes five times as long as all the rest. So only fused and gpu optimise everything, as
+# a user's build does, and sample the kernels that run in SIMD lanes on its other device.
 # meson.build sets the variables in capitals.
 set -euo pipefail
 check=$1 program=$2
@@ -45,19 +48,38 @@ compile() {
     "$CXX" -std=c++17 -Wall -Wextra -Werror -I "$RUNTIME_INCLUDE" -iquote "$(dirname "$program")" "$@"
 }
 
+# Without optimisation, Clang takes a third of GCC's time over kernels.
+compile_quickly() { CXX=$(command -v clang++-19 || echo "$CXX") compile "$@"; }
+
+is_optimised=false
+optimise() {
+    is_optimised=true
+    unset POCL_EXTRA_BUILD_FLAGS
+}
+export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
+
 # Host code is the user's, and old programs do not compile without warnings.
-compile_host() { compile -Wno-error -c "$generated.cpp" -o "$work/host.o"; }
+compile_host() {
+    local headers=(-include "$HOST_HEADERS")
+    if $is_optimised; then headers=(); fi
+    compile -Wno-error "${headers[@]}" -c "$generated.cpp" -o "$work/host.o"
+}
 
 compile_cpu() {
-    compile -O3 -march=native -fno-math-errno -fno-trapping-math "$@" \
-        -c "$generated.cpu.cpp" -o "$work/cpu.o"
+    if $is_optimised; then
+        compile -O3 -march=native -fno-math-errno -fno-trapping-math -fopenmp -c "$generated.cpu.cpp" -o "$work/cpu.o"
+    else
+        compile_quickly -march=native -c "$generated.cpu.cpp" -o "$work/cpu.o"
+    fi
 }
 
 compile_emulated() {
-    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
+    local compiler=(compile_quickly)
+    if $is_optimised; then compiler=(compile -O1); fi
+    "${compiler[@]}" -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -include cuda_runtime.h -c "$generated.cu" -o "$work/cuda.o"
 }
 
-link() { "$CXX" "$work"/*.o "$@" "$RUNTIME/libfreshet.a" -fopenmp -o "$work/program"; }
+link() { "$CXX" -fuse-ld=gold "$work"/*.o "$@" "$RUNTIME/libfreshet.a" -fopenmp -o "$work/program"; }
 
 expect_output() {
     echo "running with $*"
@@ -97,7 +119,7 @@ build_for_every_device() {
     [[ ,$BACK_ENDS, == *,opencl,* && -n $EMULATOR ]] || skip "needs OpenCL and the CUDA emulator"
     translate -t opencl,cuda --opencl-schedule both "$@"
     compile_host
-    compile_cpu -fopenmp
+    compile_cpu
     compile_emulated
     link "${mpi_libraries[@]}" "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
 }
@@ -119,10 +141,11 @@ on_two_devices() {
         compile_emulated
     else
         translate -t opencl --opencl-schedule "$other"
+        [[ $other == gpu ]] || unset POCL_EXTRA_BUILD_FLAGS
         other=opencl
     fi
     compile_host
-    compile_cpu -fopenmp
+    compile_cpu
     link "$EMULATOR" "$RUNTIME/libfreshet-opencl.a" -lOpenCL -lboost_context
     expect_output FRESHET_DEVICE=cpu
     expect_output FRESHET_DEVICE="$other"
@@ -154,7 +177,7 @@ on_gpu() {
     fi
     translate -t "$targets"
     compile_host
-    compile_cpu -fopenmp
+    compile_cpu
     "$NVCC" -std=c++17 -arch=native -I "$RUNTIME_INCLUDE" -c "$generated.cu" -o "$work/cuda.o"
     link "$RUNTIME/libfreshet-cuda.a" "${libraries[@]}" -L "$CUDA_LIBDIR" -lcudart_static -ldl -lrt
     expect_output FRESHET_DEVICE=cuda
@@ -167,6 +190,7 @@ on_gpu() {
 case $check in
 fused)
     check_explanation explain
+    optimise
     on_every_device
     ;;
 sample)
@@ -186,7 +210,7 @@ split)
 portable)
     translate -t cpu
     compile_host
-    compile_cpu -DFRESHET_PORTABLE -pedantic
+    compile -DFRESHET_PORTABLE -pedantic -c "$generated.cpu.cpp" -o "$work/cpu.o"
     link
     expect_output FRESHET_DEVICE=cpu
     ;;
@@ -203,11 +227,11 @@ hip)
     [[ -n $EMULATOR ]] || skip "needs the CUDA emulator"
     command -v hipcc >/dev/null || skip "no hipcc"
     translate -t hip
-    hipcc -std=c++17 -Wall -Wextra -Werror -Wno-unused-command-line-argument --offload-arch=gfx90a \
+    hipcc -O0 -std=c++17 -Wall -Wextra -Werror -Wno-unused-command-line-argument --offload-arch=gfx90a \
         --cuda-device-only -I "$RUNTIME_INCLUDE" -S "$generated.hip" -o "$work/kernels.s"
     compile_host
-    compile -c "$generated.cpu.cpp" -o "$work/cpu.o"
-    compile -O1 -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -c "$generated.hip" -o "$work/hip.o"
+    compile_cpu
+    compile_quickly -Wno-unknown-pragmas -x c++ -I "$EMULATOR_INCLUDE" -c "$generated.hip" -o "$work/hip.o"
     link "${EMULATOR/%cuda-emulated.a/hip-emulated.a}" "$EMULATOR" -lboost_context
     expect_output FRESHET_DEVICE=hip
     ;;
@@ -216,14 +240,17 @@ oclgrind)
     command -v oclgrind >/dev/null || skip "no oclgrind"
     translate -t opencl --opencl-schedule gpu
     compile_host
-    compile -c "$generated.cpu.cpp" -o "$work/cpu.o"
+    compile_cpu
     link "$RUNTIME/libfreshet-opencl.a" -lOpenCL
     # Oclgrind cannot interpret all that its optimiser makes.
     expect_output FRESHET_DEVICE=opencl oclgrind --data-races --build-options -cl-opt-disable --log "$work/log"
     # Oclgrind's status is 0 whatever it finds.
     diff /dev/null "$work/log"
     ;;
-gpu) on_gpu ;;
+gpu)
+    optimise
+    on_gpu
+    ;;
 *)
     echo "unknown check: $check" >&2
     exit 2

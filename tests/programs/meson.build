@@ -4,6 +4,17 @@ if not has_translator and get_option('test_sources') == ''
 endif
 
 has_emulator = is_variable('cuda_emulator') and cuda_emulator.found()
+host_headers = configure_file(input: 'host_headers.h', output: 'host_headers.h', copy: true)
+precompiled = custom_target(
+  input: host_headers,
+  output: 'host_headers.h.gch',
+  depfile: 'host_headers.d',
+  command: [
+    cpp.cmd_array()[-1],
+    ['-std=c++17', '-I', meson.project_source_root() / 'runtime/include'],
+    ['-MD', '-MF', '@DEPFILE@', '-x', 'c++-header', '@INPUT@', '-o', '@OUTPUT@'],
+  ],
+)
 program_settings = {
   'env': {
     'FRESHET': has_translator ? freshet.full_path() : '',
@@ -12,13 +23,14 @@ program_settings = {
     'BACK_ENDS': ','.join(['cpu'] + (opencl.found() ? ['opencl'] : []) + (cudart.found() ? ['cuda'] : [])),
     'RUNTIME': fs.parent(runtime_core.full_path()),
     'RUNTIME_INCLUDE': meson.project_source_root() / 'runtime/include',
+    'HOST_HEADERS': meson.current_build_dir() / 'host_headers.h',
     'EMULATOR': has_emulator ? cuda_emulator_library.full_path() : '',
     'EMULATOR_INCLUDE': meson.project_source_root() / 'tests/cuda_emulator/include',
     'NVCC': nvcc.found() ? nvcc.full_path() : '',
     'MPI_LIBS': ' '.join(mpi_libs),
     'CUDA_LIBDIR': cuda_libdir,
   },
-  'depends': runtime_libraries + mpi_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
+  'depends': [precompiled] + runtime_libraries + mpi_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
   'timeout': 600,
 }
 check = find_program('check.sh')

@@ -157,8 +157,10 @@ private:
         return found->second[turn];
     }
 
-    /// Other handles keep the old stream, unless it is shapeless.
-    void receive_pushes(int id, Handle& variable, const Grid& pushed) {
+    /// Other handles keep the old stream, unless it is shapeless or this one is a parameter.
+    void receive_pushes(int id, int number, const Grid& pushed) {
+        Handle& variable = variables_.stream(number);
+        const Handle old = variable;
         std::vector<Shape>& shapes = pushed_shapes[id];
         shapes.push_back(computes_ ? pushed.shape : known_shape(id, shapes.size()));
         if (!variable.takes_any_shape()) {
@@ -167,6 +169,14 @@ private:
         }
         variable.storage->allocate(shapes.back());
         variable.save(pushed.values);
+        const auto takes_it = [&](const Function& each) {
+            return std::ranges::count(each.parameters, number) > 0;
+        };
+        if (program_->variables[number].is_reference ||
+            std::ranges::none_of(program_->functions, takes_it))
+            return;
+        require(!old.domain);
+        variables_.replace(old, variable);
     }
 
     void launch(const Statement& statement) {
@@ -192,8 +202,7 @@ private:
         if (accumulators.empty()) {
             run_map(launch);
             for (const int at : launch.with(Role::pushed)) {
-                receive_pushes(statement.id, variables_.stream(statement.arguments[at].stream),
-                               launch.grids[at]);
+                receive_pushes(statement.id, statement.arguments[at].stream, launch.grids[at]);
             }
         } else if (const auto results = run_reduction(launch); !results.empty()) {
             const Argument& target = statement.arguments[accumulators[0]];

@@ -5,6 +5,8 @@
 #include "reference.h"
 #include "reference_streams.h"
 
+#include <algorithm>
+
 namespace random_programs {
 
 /// What a call receives: a stream, or else a value.
@@ -30,6 +32,11 @@ public:
     void assign(int variable, const Argument& argument);
     /// Initialises a variable, a parameter or a capture, which may be a reference.
     void bind(int variable, const Argument& argument);
+
+    /// In every variable that holds it.
+    void replace(const Handle& old, const Handle& by) {
+        std::ranges::replace(streams_, old, Handle(by));
+    }
 
     Snapshot snapshot();
 

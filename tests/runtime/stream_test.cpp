@@ -113,21 +113,21 @@ TEST_CASE("streamSwap exchanges elements and shapes") {
     CHECK(values_of(b) == Ints{1, 2});
 }
 
-TEST_CASE("streamSize gives the whole stream's extents, x first") {
-    const float4 size = streamSize(Stream<int>(2, 3).domain(int2(0, 0), int2(1, 1)));
-    CHECK(std::vector{size.x, size.y, size.z, size.w} == std::vector<float>{3, 2, 0, 0});
+TEST_CASE("streamSize gives a domain's own extents, x first") {
+    const float4 size = streamSize(Stream<int>(2, 3).domain(int2(0, 0), int2(2, 1)));
+    CHECK(std::vector{size.x, size.y, size.z, size.w} == std::vector<float>{2, 1, 0, 0});
 }
 
 TEST_CASE("streamPrint has BrookGPU's format") {
     const Stream<float> scalars(2, 3);
     streamRead(scalars, std::vector<float>{1.5F, -1e-7F, -0.001F, -INFINITY, NAN, 100}.data());
-    CHECK(printed(scalars) == "1.50 0.00 -0.00 \ninf NaN 100.00 \n");
+    CHECK(printed(scalars) == "1.50 0.00 -0.00 \n-inf NaN 100.00 \n");
 
     const Stream<float2> vectors(2);
     streamRead(vectors, std::vector<float>{1, 2, 3, 4}.data());
     CHECK(printed(vectors) == "{1.00, 2.00}{3.00, 4.00}\n");
 
-    CHECK(printed(holding({-3, 4}).domain(0, 1)) == "-3.00 4.00 \n");
+    CHECK(printed(holding({-3, 4}).domain(0, 1)) == "-3.00 \n");
     CHECK(printed(Stream<float>(0)).empty());
 }
 

@@ -227,9 +227,10 @@ static bool atomic_replace_{0}(__global {0}* place, {0}* seen, {0} wanted) {{
 
 constexpr std::string_view cuda_replace = R"(
 // Stores `wanted` if the place still has the bits of `seen`. Otherwise `seen` gets what it has.
-template <typename T>
-__device__ bool {0}(T* place, T* seen, T wanted) {{
+template <typename T, typename Value>
+__device__ bool {0}(T* place, T* seen, Value value) {{
     using Word = {1};
+    const T wanted = value;
     const size_t at = sizeof(T) < sizeof(Word) ? (size_t)place % sizeof(Word) : 0;
     Word* word = (Word*)((char*)place - at);
     Word expected = sizeof(T) < sizeof(Word) ? *(volatile Word*)word : 0;

@@ -381,7 +381,7 @@ bool Entry::commutes() const {
 void Entry::finish(const std::string& name) {
     // A kernel may have no use for its position, or for all that is known of a row.
     if ((is_general && !launch.element.empty()) || (!is_cpu() && !launch.reductions.empty()) ||
-        !launch.epilogue.empty() || launch.collective || launch.is_guarded() ||
+        launch.has_own_combiner() || launch.collective || launch.is_guarded() ||
         (!launch.element.empty() && module[launch.element].scatters()))
         ir::remove_dead_locals(function, module);
     if (is_cpu() && launch.is_fused()) {

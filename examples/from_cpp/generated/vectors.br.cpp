@@ -6,8 +6,9 @@
 #include <freshet/brook.h>
 
 namespace vectors_br {
+inline namespace with_squared_length_br {
 
-extern const freshet::CpuEntry cpu_entries[];
+FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[];
 
 namespace {
 namespace br_kernels {
@@ -34,38 +35,43 @@ const freshet::Kernel square_sum_kernel{program, "square + sum", "square_sum_den
 } // namespace
 
 using freshet::Argument;
+using freshet::Use;
 
-void saxpy(float alpha, const freshet::Stream<float>& x, const freshet::Stream<float>& y,
-           const freshet::Stream<float>& result, const freshet::Site& site) {
+FRESHET_OWN void saxpy(float alpha, const freshet::Stream<float>& x,
+                       const freshet::Stream<float>& y, const freshet::Stream<float>& result,
+                       const freshet::Site& site) {
     freshet::launch_map(br_kernels::saxpy_kernel, site,
                         {Argument::constant(alpha), Argument::input("x", x),
                          Argument::input("y", y), Argument::output("result", result)});
 }
 
-void square(const freshet::Stream<float>& x, const freshet::Stream<float>& y,
-            const freshet::Site& site) {
+FRESHET_OWN void square(const freshet::Stream<float>& x, const freshet::Stream<float>& y,
+                        const freshet::Site& site) {
     freshet::launch_map(br_kernels::square_kernel, site,
                         {Argument::input("x", x), Argument::output("y", y)});
 }
 
-void sum(const freshet::Stream<float>& x, freshet::Target<float> total, const freshet::Site& site) {
+FRESHET_OWN void sum(const freshet::Stream<float>& x, freshet::Target<float> total,
+                     const freshet::Site& site) {
     freshet::launch_reduction(br_kernels::sum_kernel, site, x.shape(), {Argument::input("x", x)},
                               br_kernels::sum_kernel, {}, {total});
 }
 
 // square and sum, fused from squared_length().
 static void square_sum(const freshet::Stream<float>& x, const freshet::Shape& squares,
-                       freshet::Target<float> total, const freshet::Site& site) {
-    freshet::launch_reduction(br_kernels::square_sum_kernel, site, squares,
+                       freshet::Target<float> total, const freshet::Site* sites) {
+    freshet::check_call("square", sites[0], squares, {Use::input("x", x.shape())});
+    freshet::launch_reduction(br_kernels::square_sum_kernel, sites[0], squares,
                               {Argument::input("x", x)}, br_kernels::sum_kernel, {}, {total});
 }
 
+} // namespace with_squared_length_br
 } // namespace vectors_br
 
 // Where each operation stands in the Brook source. The numbers are at the end of this file.
 namespace {
 struct br_line {
-    static const freshet::Site squared_length_square_sum;
+    static const freshet::Site squared_length_square_sum[2];
 };
 } // namespace
 
@@ -79,4 +85,4 @@ float squared_length(freshet::Stream<float> x) {
     return total;
 }
 
-const freshet::Site br_line::squared_length_square_sum{"vectors.br", 10};
+const freshet::Site br_line::squared_length_square_sum[]{{"vectors.br", 10}, {"vectors.br", 11}};

@@ -17,11 +17,12 @@
 
 #include <freshet/cpu_kernel.h>
 
-#if FRESHET_INTERFACE < 1
-#error "this file needs version 1 of Freshet's runtime interface, or a later one"
+#if FRESHET_RUNTIME != 2
+#error "this file is for another version of Freshet's runtime; translate its Brook source again"
 #endif
 
 namespace vectors_br {
+inline namespace with_squared_length_br {
 namespace {
 
 using freshet::Index;
@@ -472,7 +473,7 @@ void square_sum_general(Index task, const float* x, const Layout* layouts, const
 
 } // namespace
 
-extern const freshet::CpuEntry cpu_entries[] = {
+FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[] = {
     {"saxpy_dense", freshet::cpu::run<saxpy_dense>},
     {"saxpy_general", freshet::cpu::run<saxpy_general>},
     {"square_dense", freshet::cpu::run<square_dense>},
@@ -485,4 +486,5 @@ extern const freshet::CpuEntry cpu_entries[] = {
     {nullptr, nullptr},
 };
 
+} // namespace with_squared_length_br
 } // namespace vectors_br

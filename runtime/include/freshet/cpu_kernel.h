@@ -17,7 +17,7 @@ namespace freshet::cpu {
 
 /// Gives what was there before.
 template <typename T>
-T atomic_add(T* place, T value) {
+T atomic_add(T* place, std::common_type_t<T> value) {
 #ifdef FRESHET_REGISTERS
     return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
 #else
@@ -38,7 +38,7 @@ T atomic_read(T* place) {
 
 /// Stores `wanted` if the place still has the bits of `seen`. Otherwise `seen` gets what it has.
 template <typename T>
-bool atomic_replace(T* place, T* seen, T wanted) {
+bool atomic_replace(T* place, T* seen, std::common_type_t<T> wanted) {
 #ifdef FRESHET_REGISTERS
     return __atomic_compare_exchange(place, seen, &wanted, true, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED);

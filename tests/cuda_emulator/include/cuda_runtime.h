@@ -17,7 +17,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -122,8 +121,8 @@ T unpack(const void* argument) {
 }
 
 template <typename T>
-const void* as_pointer([[maybe_unused]] const T& argument) {
-    if constexpr (std::is_pointer_v<T>) return argument;
+const void* as_pointer([[maybe_unused]] const void* argument) {
+    if constexpr (std::is_pointer_v<T>) return unpack<const void*>(argument);
     return nullptr;
 }
 
@@ -131,10 +130,9 @@ template <typename... Parameters, std::size_t... Positions>
 cudaError_t unpack_and_launch(void (*kernel)(Parameters...), dim3 grid, dim3 block,
                               [[maybe_unused]] void** arguments,
                               std::index_sequence<Positions...> /*positions*/) {
-    const std::tuple<Parameters...> values{unpack<Parameters>(arguments[Positions])...};
-    const auto closure = [&] { std::apply(kernel, values); };
+    const auto closure = [&] { kernel(unpack<Parameters>(arguments[Positions])...); };
     const auto run = [](const void* erased) { (*static_cast<decltype(&closure)>(erased))(); };
-    return launch({run, &closure}, grid, block, {as_pointer(std::get<Positions>(values))...});
+    return launch({run, &closure}, grid, block, {as_pointer<Parameters>(arguments[Positions])...});
 }
 
 } // namespace cuda_emulator

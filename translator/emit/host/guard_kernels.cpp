@@ -230,7 +230,7 @@ void refuse_other_branches(const HostCode& code, SourceEdits& source) {
         }
         if (!shapes_kernel) continue;
         const Range start{branch.range.file, branch.range.begin, branch.range.begin};
-        source.replace(start, fmt::format("\n{}\n", other_branch));
+        source.replace_directive(start, fmt::format("{}\n", other_branch));
     }
     // An #if with no #else has a second branch all the same.
     for (const auto& [tokens, has_else, endif] : conditionals.all) {

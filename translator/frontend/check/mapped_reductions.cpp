@@ -74,9 +74,9 @@ struct Update {
 /// Finds how each scalar of the result is updated.
 class Updates {
 public:
-    Updates(ir::Var result, ir::Var input)
+    Updates(ir::Var result, ir::Var input, ir::VarSet constants)
         : joiners(scalar_types(result->type).size(), Joiner::first), result_(std::move(result)),
-          input_(std::move(input)) {}
+          input_(std::move(input)), constants_(std::move(constants)) {}
 
     /// Gives whether the result is mentioned only in updates.
     bool read(const ir::Block& block, bool is_conditional) {
@@ -88,6 +88,15 @@ public:
     bool transforms = false; ///< an operand, or leaves one out
 
 private:
+    /// Whether it is made of constant parameters and literals alone.
+    [[nodiscard]] bool is_same_for_all(const Expr& root) const {
+        bool holds = true;
+        ir::for_each_expression(root, [&](const Expr& e) {
+            holds = holds && (!e->variable() || constants_.contains(e->variable()));
+        });
+        return holds;
+    }
+
     [[nodiscard]] bool mentions_result(const Expr& root) const {
         bool found = false;
         ir::for_each_expression(root,
@@ -199,12 +208,18 @@ private:
         }
         // r + y + z is r + (y + z), rounding aside.
         const auto inner = update_in(operands[side], place);
-        return inner && inner->joiner == joiner ? std::optional(Update{*joiner, nullptr})
-                                                : std::nullopt;
+        if (!inner || inner->joiner != joiner) return {};
+        // But r + x + gap is associative as it stands, and means a gap between each two.
+        const Expr& last = operands[1 - std::min<std::ptrdiff_t>(side, 1)];
+        if (name == "fma" || !inner->operand) return Update{*joiner, nullptr};
+        if (is_same_for_all(last)) return inner;
+        const bool keeps_last = is_same_for_all(inner->operand) && !e->is(Operator::subtract);
+        return Update{*joiner, keeps_last ? last : nullptr};
     }
 
     ir::Var result_;
     ir::Var input_;
+    ir::VarSet constants_;
     bool may_differ_ = false; ///< later updates may be skipped, or see a changed input
 };
 
@@ -253,8 +268,12 @@ std::size_t position_of(const ir::Function& function, ir::Role role) {
 std::optional<ReductionHalves> split_reduction(const ir::Function& reduction) {
     const std::size_t accumulator = position_of(reduction, ir::Role::accumulator);
     const std::size_t input = position_of(reduction, ir::Role::input);
+    ir::VarSet constants;
+    for (const ir::Parameter& each : reduction.parameters) {
+        if (each.role == ir::Role::constant) constants.insert(each.variable);
+    }
     Updates updates(reduction.parameters[accumulator].variable,
-                    reduction.parameters[input].variable);
+                    reduction.parameters[input].variable, std::move(constants));
     if (!updates.read(reduction.body, false) || !updates.transforms) return {};
 
     ReductionHalves halves{ir::renewed(reduction), ir::renewed(reduction), accumulator};

@@ -119,9 +119,7 @@ bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
             }
         } else if (const auto inner = routines_.calls.find(at); inner != routines_.calls.end()) {
             const Span receiver = inner->second.receiver;
-            for (const RoutineCall::Value& each : inner->second.arguments) {
-                if (classify(tokens_, each.tokens, scopes_).has_effects) return false;
-            }
+            if (inner->second.has_effects) return false;
             take_in(routine, routines_.all[inner->second.routine]);
             routine.assigns_others |=
                 !receiver.is_empty() && !is_local(routine, receiver.end - 2, tokens_);
@@ -205,7 +203,6 @@ bool Walker::bind_arguments(RoutineCall& call, std::size_t open) const {
     const std::vector<Span> parts = tokens_.split(tokens_.inside(open));
     if (parts.size() != routine.parameters.size()) return false;
     int computed = 0;
-    bool has_effects = false;
     for (std::size_t at = 0; at < parts.size(); ++at) {
         const Routine::Parameter& parameter = routine.parameters[at];
         if (parts[at].is_empty()) return false;
@@ -220,13 +217,13 @@ bool Walker::bind_arguments(RoutineCall& call, std::size_t open) const {
         }
         if (given.stream != none) return false;
         computed += given.kind == ArgumentKind::literal ? 0 : 1;
-        has_effects = has_effects || given.has_effects;
+        call.has_effects = call.has_effects || given.has_effects;
         const bool is_substituted = same(given.type, parameter.type) && !routine.assigns_others &&
                                     first.expansion < 0 && !scopes_.find(first.text)->is_volatile;
         call.arguments.push_back({is_substituted ? given.tokens : parts[at], is_substituted});
     }
     // The compiler chooses the order in which arguments are evaluated.
-    return !has_effects || computed <= 1;
+    return !call.has_effects || computed <= 1;
 }
 
 bool Walker::bind_result(RoutineCall& call, std::size_t open) const {

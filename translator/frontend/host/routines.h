@@ -50,6 +50,7 @@ struct RoutineCall {
     Span receiver = {}; ///< `x =` or `float x =`
     /// Whether x can stand for the local that is returned.
     bool receives_in_place = false;
+    bool has_effects = false; ///< in its arguments
 };
 
 struct Routines {

@@ -43,22 +43,22 @@ template <typename Raw, int Width>
 constexpr brook::StreamType field_type<Fixed<Raw, Width>> = static_cast<brook::StreamType>(
     (sizeof(Raw) == 1 ? brook::__BRTFIXED : brook::__BRTSHORTFIXED) + Width - 1);
 
-#define FRESHET_FIELD(type, name)                                                                  \
+#define FRESHET_STREAM_TYPE(type, name)                                                            \
     template <>                                                                                    \
     inline constexpr brook::StreamType field_type<type> = brook::name
 
-FRESHET_FIELD(float, __BRTFLOAT);
-FRESHET_FIELD(double, __BRTDOUBLE);
-FRESHET_FIELD(signed char, __BRTCHAR);
-FRESHET_FIELD(unsigned char, __BRTUCHAR);
-FRESHET_FIELD(short, __BRTSHORT);
-FRESHET_FIELD(unsigned short, __BRTUSHORT);
-FRESHET_FIELD(int, __BRTINT);
-FRESHET_FIELD(unsigned, __BRTUINT);
-FRESHET_FIELD(std::int64_t, __BRTLONG);
-FRESHET_FIELD(std::uint64_t, __BRTULONG);
+FRESHET_STREAM_TYPE(float, __BRTFLOAT);
+FRESHET_STREAM_TYPE(double, __BRTDOUBLE);
+FRESHET_STREAM_TYPE(signed char, __BRTCHAR);
+FRESHET_STREAM_TYPE(unsigned char, __BRTUCHAR);
+FRESHET_STREAM_TYPE(short, __BRTSHORT);
+FRESHET_STREAM_TYPE(unsigned short, __BRTUSHORT);
+FRESHET_STREAM_TYPE(int, __BRTINT);
+FRESHET_STREAM_TYPE(unsigned, __BRTUINT);
+FRESHET_STREAM_TYPE(std::int64_t, __BRTLONG);
+FRESHET_STREAM_TYPE(std::uint64_t, __BRTULONG);
 
-#undef FRESHET_FIELD
+#undef FRESHET_STREAM_TYPE
 
 /// C++ cannot list a struct's members, so one is described as floats, or as bytes, of its size.
 template <typename T>

@@ -27,7 +27,7 @@ void hipLaunchKernelGGL(void (*kernel)(Parameters...), dim3 grid, dim3 block, st
     const auto closure = [&] { kernel(values...); };
     const auto run = [](const void* erased) { (*static_cast<decltype(&closure)>(erased))(); };
     cuda_emulator::launch({run, &closure, wavefront_lanes}, grid, block,
-                          {cuda_emulator::as_pointer(values)...});
+                          {cuda_emulator::as_pointer<Parameters>(&values)...});
 }
 
 // NOLINTEND
