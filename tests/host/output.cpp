@@ -99,6 +99,8 @@ TEST_CASE("macros that shaped a kernel are guarded") {
     expect(guarded("#define EXTRA", "1 EXTRA + 1"), "FRESHET_GUARD_MACRO(\"\", EXTRA);");
     expect(guarded("", "1\n#ifndef SLOW\n+ 1\n#endif\n"), "#else\n#error");
     expect(guarded("", "1\n#ifdef FAST\n+ 1\n#endif\n"), "#ifdef FAST\n#error");
+    expect(guarded("", "1\n#ifdef FAST\n#if FAST > 1\n+ 1\n#endif\n#endif\n"),
+           "compiler\"\n#if FAST > 1");
     const std::string choice = "#ifdef BIG\nconst int n = 8;\n#else\nconst int n = 2;\n#endif";
     expect(guarded(choice, "n"), "#ifdef BIG\n#error");
     expect_no(guarded(choice, "1"), "#error");

@@ -75,8 +75,8 @@ TEST_CASE("a reduce function that is evidently not associative is refused") {
     const auto said_of = [](const std::string& body) {
         return first_line("reduce void f(float a<>, reduce float r<>) { " + body + " }");
     };
-    for (const char* body :
-         {"r -= a;", "r = (r + a) / 2;", "r = r * r + a;", "r = 2 * r + a;", "r /= a;"}) {
+    for (const char* body : {"r -= a;", "r = (r + a) / 2;", "r = r * r + a;", "r = 2 * r + a;",
+                             "r /= a;", "if (r < 100) r += a;"}) {
         CHECK_MESSAGE(has(said_of(body), "1:13: error: 'f' is not associative"), body);
     }
     for (const char* body : {"r += a;", "r = a;", "r = r * a / (r + a);", "r = a > r ? a : r;",

@@ -44,6 +44,10 @@ std::string depfile_for(const Request& request, const std::vector<Translation>& 
         includes.insert(each.files_read.begin() + 1, each.files_read.end());
     }
     refuse_to_overwrite("--depfile", request.depfile, inputs_of(request, translations));
+    for (const fs::path& output : outputs) {
+        if (fs::weakly_canonical(output) == fs::weakly_canonical(request.depfile))
+            wrong_call("--depfile '{}' names a generated file", request.depfile.string());
+    }
     if (!request.depfile_target.empty()) outputs = {request.depfile_target};
     return depfile_text(outputs, request.brook_files, {includes.begin(), includes.end()});
 }

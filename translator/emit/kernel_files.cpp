@@ -158,9 +158,10 @@ Listing cpp_file(const ir::Module& module, const Contents& contents, const Unit&
     Listing file;
     std::string& text = file.text;
     text = unit.banner("CPU kernels") + std::string(entry_points);
+    text += without_defines(unit);
     if (!unit.options->fast_math) text += exact_cpp;
-    text += fmt::format("{}\n#include <freshet/cpu_kernel.h>\n{}{}\n{}", without_defines(unit),
-                        unit.interface_check(), undefinitions(contents), unit.open_namespace());
+    text += fmt::format("\n#include <freshet/cpu_kernel.h>\n{}{}\n{}", unit.interface_check(),
+                        undefinitions(contents), unit.open_namespace());
     if (!contents.functions.empty()) {
         text += fmt::format("namespace {{\n\n{}\n", using_declarations(contents));
         file.append(print_contents(contents, module, Target::cpp));

@@ -23,21 +23,13 @@ bool are_equal(const Extent& a, const Extent& b) {
 /// Goes through the calls in order. What one call has accepted, those after it need not doubt.
 class Doubts {
 public:
-    Doubts(Graph& graph, const host::Outline& outline) : graph_(&graph), outline_(&outline) {
-        std::map<std::string, host::Span> scopes; // of the first stream with each shape
-        for (const host::Stream& stream : outline.streams) {
-            if (stream.extents.is_empty() || std::ranges::count(stream.sizes, 0) == 0) continue;
-            host::Span& scope = scopes[stream.shape_key];
-            if (!stream.shape_key.empty() && scope.holds(stream.scope.first)) continue;
-            scope = stream.scope;
-            new_shapes_.insert(stream.scope.first);
-        }
-    }
+    Doubts(Graph& graph, const host::Outline& outline) : graph_(&graph), outline_(&outline) {}
 
     void add(int number) {
         Node& node = graph_->nodes[number];
         const host::Call& call = outline_->calls[number];
         if (!node.separator.empty()) {
+            accepted_.clear();
             shaped_.clear();
             writable_.clear();
         }
@@ -48,13 +40,10 @@ public:
             node.may_throw_first = node.may_throw_first || may_throw(call, each);
         }
         node.may_fail = node.may_fail || !node.why_alone.empty() || may_break_rule(node);
-        node.follows_effects = call.follows_effects;
-        if (node.separator.empty() && number > 0) {
-            const auto next = new_shapes_.lower_bound(outline_->calls[number - 1].statement.end);
-            if (next != new_shapes_.end() && *next < call.statement.first)
-                node.may_throw_first = true;
-        }
+        node.follows_effects = call.follows_effects ||
+                               std::ranges::any_of(call.arguments, &host::Argument::has_effects);
         for (const Operand& each : node.operands) {
+            accepted_.insert(each.extent.key);
             shaped_.insert(each.stream);
             if (each.writes) writable_.insert(each.stream);
         }
@@ -63,6 +52,13 @@ public:
 private:
     [[nodiscard]] bool has_shape(int stream) const {
         return graph_->shaping(stream) == Shaping::fixed || shaped_.contains(stream);
+    }
+
+    /// A declaration takes any extents, and the first call refuses those that are negative.
+    [[nodiscard]] bool may_be_invalid(const Operand& operand) const {
+        const Stream& stream = graph_->streams[operand.stream];
+        return stream.is_named && stream.facts.shaping == Shaping::fixed &&
+               !operand.extent.count() && !accepted_.contains(operand.extent.key);
     }
 
     /// Memory that is wrapped as const is not.
@@ -74,7 +70,8 @@ private:
 
     [[nodiscard]] bool is_doubted(const Node& node, const Operand& operand) const {
         if (operand.parameter.is_pushed) return false;
-        if (operand.writes && !is_writable(operand.stream)) return true;
+        if (may_be_invalid(operand) || (operand.writes && !is_writable(operand.stream)))
+            return true;
         const Extent& extent = operand.extent;
         if (operand.role() == Role::output) {
             const auto may_differ = [&](const Operand& other) {
@@ -135,7 +132,7 @@ private:
 
     Graph* graph_;
     const host::Outline* outline_;
-    std::set<std::size_t> new_shapes_; ///< declarations whose extents may be negative
+    std::set<std::string> accepted_; ///< the keys of shapes
     std::set<int> shaped_;
     std::set<int> writable_;
 };

@@ -85,8 +85,8 @@ struct Node {
     host::Mentions assigns = {};
 
     bool may_fail = false;        ///< other than through its device
-    bool may_throw_first = false; ///< in its arguments, or in a declaration since the call before
-    bool follows_effects = false; ///< of host statements since the call before
+    bool may_throw_first = false; ///< while its arguments are evaluated
+    bool follows_effects = false; ///< of its arguments, or of statements since the call before
     bool is_visible = false;      ///< it writes what the handler of an exception could read
 
     /// It has no sweep, because its readers compute its elements as they need them.

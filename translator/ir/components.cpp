@@ -37,7 +37,8 @@ Expr take_apart(const Expr& e, int which) {
             skipped += part->type.width;
         }
     }
-    if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::negate)) {
+    if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::negate) ||
+        e->is(Operator::multiply)) {
         std::vector<Expr> operands;
         for (const Expr& operand : e->operands) {
             const bool is_shared = e->type.is_vector() && !operand->type.is_vector();

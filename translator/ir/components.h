@@ -5,7 +5,7 @@
 
 namespace freshet::ir {
 
-/// One component, as sums of scalars where it can be. Null if it is not made of such.
+/// One component, as sums and products of scalars where it can be. Null if it is not made of such.
 Expr take_apart(const Expr& e, int which);
 
 /// Components that are assigned one by one cannot follow `p.xy = p.yx`.

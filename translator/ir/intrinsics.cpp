@@ -44,7 +44,7 @@ Value clamped(const Value& x, const Value& low, const Value& high) {
     return intrinsic("min", {intrinsic("max", {x, low}), high});
 }
 
-// Unlike fmin and fmax, this form becomes SIMD instructions.
+// Unlike fmin and fmax, this form becomes SIMD instructions, and puts -0 below +0 everywhere.
 Value preferring(Writer& out, Operator better, Arguments v) {
     Value preferred = choose(binary(better, v[1], v[0]), v[1], v[0]);
     const Type& type = v[0]->type;
@@ -175,8 +175,8 @@ const std::vector<IntrinsicFacts>& table() {
         {"log10", real, {"x"}, 25, nullptr, "std::log10", "log10", "log10"},
         {"log2", real, {"x"}, 25, nullptr, "std::log2", "log2", "log2"},
         {"logb", real, {"x"}, 10, nullptr, "std::logb", "logb", "logb"},
-        {"max", numeric, {"a", "b"}, 1, define_max, "", "", "fmax"},
-        {"min", numeric, {"a", "b"}, 1, define_min, "", "", "fmin"},
+        {"max", numeric, {"a", "b"}, 1, define_max},
+        {"min", numeric, {"a", "b"}, 1, define_min},
         {"normalize", direction, {"v"}, 6, define_normalize},
         {"pow", real, {"x", "y"}, 50, nullptr, "std::pow", "pow", "pow"},
         {"radians", real, {"x"}, 1, define_radians},
@@ -286,7 +286,8 @@ const std::vector<IntrinsicFacts>& table() {
          1,
          nullptr,
          "freshet::cpu::bits_of<double>({0})",
-         "as_double({0})"},
+         "as_double({0})",
+         "__longlong_as_double({0})"},
         {"fetch_lanes",
          internal,
          {"from", "at", "bytes"},
@@ -315,7 +316,8 @@ const std::vector<IntrinsicFacts>& table() {
          1,
          nullptr,
          "freshet::cpu::bits_of<float>({0})",
-         "as_float({0})"},
+         "as_float({0})",
+         "__uint_as_float({0})"},
         {"global_thread",
          internal,
          {},

@@ -160,11 +160,15 @@ private:
             total.take_in(*part);
             total.terms =
                 multiplies ? std::max(total.terms, part->terms) : total.terms + part->terms;
-            total.changing_terms += (multiplies ? 2 : 1) * part->changing_terms;
-            total.changing_terms = std::min(total.changing_terms, most_terms);
+            total.changing_terms =
+                std::min(total.changing_terms + part->changing_terms, most_terms);
             product_bits += part->bits;
         }
-        if (multiplies) total.bits = product_bits > most_bits ? bounded_bits : product_bits;
+        if (multiplies) {
+            const bool is_bounded = product_bits > most_bits;
+            total.bits = is_bounded ? bounded_bits : product_bits;
+            if (total.changing_terms > 0) total.changing_terms = is_bounded ? 1 : 2;
+        }
         return total.terms <= most_terms && std::ssize(total.constants) <= most_terms
                    ? std::optional(total)
                    : std::nullopt;
@@ -177,7 +181,12 @@ private:
         };
         const auto before = state();
         for (const Expr& source : twin.sources) {
-            const auto sum = sum_of(source);
+            auto sum = sum_of(source);
+            if (sum && !twin.is_const && sum->changing_terms > 1) {
+                // It may multiply itself, which is safe if every such product is bounded.
+                twin.sum.bits = most_bits;
+                sum = sum_of(source);
+            }
             twin.is_whole = twin.is_whole && sum && (twin.is_const || sum->changing_terms <= 1);
             if (!twin.is_whole) break;
             twin.sum.take_in(*sum);

@@ -64,6 +64,8 @@ template <typename T, std::int64_t... Sizes>
 Row<T, (Sizes * ...)> row_of(const Block<T, Sizes...>* block);
 template <typename T, std::size_t Count>
 Row<T, Count> row_of(const T (*array)[Count]); // NOLINT(modernize-avoid-c-arrays)
+template <typename T>
+Row<T, 2> row_of(const std::pair<T, T>* pair);
 /// As std::complex is.
 template <typename T, typename Real = decltype(std::declval<const T&>().imag())>
 Row<Real, 2> row_of(const T* complex);

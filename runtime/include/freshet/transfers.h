@@ -60,6 +60,16 @@ HostMemory at(Host* start, std::size_t bytes = SIZE_MAX) {
 
 } // namespace host_memory
 
+/// An array's first element, so that what lies beyond the array counts too. Anything else as it is.
+template <typename Host>
+decltype(auto) start_of(Host&& host) {
+    if constexpr (std::is_array_v<std::remove_reference_t<Host>>) {
+        return &host[0];
+    } else {
+        return std::forward<Host>(host);
+    }
+}
+
 /// From a pointer, an array, or a container with data() and size().
 template <typename Element, bool IsWritten, typename Host>
 HostMemory memory_of(Host& host) {

@@ -2,6 +2,8 @@
 #include "emit/host/rewrites.h"
 #include "emit/text.h"
 #include "frontend/check/literals.h"
+#include "frontend/host/library_names.h"
+#include "frontend/host/plain_expressions.h"
 #include "frontend/host/tokens.h"
 
 #include "ir/fold.h"
@@ -121,11 +123,31 @@ host::Span declaration_of(const Assumption& assumed, const host::Outline& outlin
     return record ? record->second.tokens : host::Span{};
 }
 
+/// What must stand before a tag, which a function or a variable may hide.
+std::string keyword_for(const std::string& name, const HostCode& code) {
+    const std::string tag = name.substr(name.find_last_of(": ") + 1);
+    const bool may_be_hidden =
+        code.outline.function_names.contains(tag) || code.outline.variables.contains(tag) ||
+        std::ranges::count(code.outline.kernels, tag, &host::KernelText::name) > 0 ||
+        host::is_library_function(tag) || host::is_math_function(tag);
+    const std::vector<Token>& tokens = code.input.tokens;
+    for (std::size_t at = 1; may_be_hidden && at + 1 < tokens.size(); ++at) {
+        const std::string& before = tokens[at - 1].text;
+        if (tokens[at].text != tag || !host::is_among(tokens[at + 1].text, "{ :") ||
+            !host::is_among(before, "struct class enum"))
+            continue;
+        return at > 1 && tokens[at - 2].is("enum") ? "enum " : before + ' ';
+    }
+    return "";
+}
+
 /// That `name` means to the C++ compiler what it meant to the kernels.
 std::optional<std::string> meaning_guard(const Assumption& assumed, const std::string& name,
                                          const HostCode& code) {
+    if (assumed.type.is_void()) return {};
     const std::string type = host_type(assumed.type, code.unit.space + "::");
-    if (!assumed.value) return fmt::format("FRESHET_GUARD_TYPE({}, {});", name, type);
+    if (!assumed.value)
+        return fmt::format("FRESHET_GUARD_TYPE({}{}, {});", keyword_for(name, code), name, type);
     if (!ir::dimensions_of(assumed.value).empty()) return {};
     const auto whole = assumed.type.is_vector() ? std::nullopt : ir::whole_value(assumed.value);
     // A real is no constant expression to C++, and the guards of its parts must do.
@@ -181,16 +203,17 @@ class GivenValues {
 public:
     explicit GivenValues(const HostCode& code) {
         for (const Assumption& assumed : code.assumptions) {
-            const host::Span span = declaration_of(assumed, code.outline);
-            const auto is_default = [](const Token& token) {
-                return token.is("=") || token.is("{");
-            };
-            // A struct's first brace is its own.
-            const auto tokens =
-                std::span(code.input.tokens).subspan(span.first, span.end - span.first);
-            if (!assumed.value && std::ranges::count_if(tokens, is_default) < 2) continue;
-            ends_[span.first] = span.end;
-            names_[span.first].insert(assumed.key.substr(assumed.key.find_last_of(':') + 1));
+            const auto* record = assumed.value ? nullptr : code.outline.struct_named(assumed.key);
+            if (assumed.value)
+                add(declaration_of(assumed, code.outline),
+                    assumed.key.substr(assumed.key.find_last_of(':') + 1));
+            if (!record) continue;
+            for (const host::Span member : record->second.members) {
+                for (std::size_t at = member.first + 1; at < member.end; ++at) {
+                    if (host::is_among(code.input.tokens[at].text, "= {"))
+                        add(member, code.input.tokens[at - 1].text);
+                }
+            }
         }
     }
 
@@ -209,6 +232,11 @@ public:
     }
 
 private:
+    void add(host::Span declaration, const std::string& name) {
+        ends_[declaration.first] = declaration.end;
+        names_[declaration.first].insert(name);
+    }
+
     std::map<std::size_t, std::size_t> ends_;
     std::map<std::size_t, std::set<std::string>> names_;
 };
@@ -230,7 +258,7 @@ void refuse_other_branches(const HostCode& code, SourceEdits& source) {
         }
         if (!shapes_kernel) continue;
         const Range start{branch.range.file, branch.range.begin, branch.range.begin};
-        source.replace_directive(start, fmt::format("{}\n", other_branch));
+        source.insert_lines(start, fmt::format("{}\n", other_branch));
     }
     // An #if with no #else has a second branch all the same.
     for (const auto& [tokens, has_else, endif] : conditionals.all) {

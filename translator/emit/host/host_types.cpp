@@ -18,10 +18,9 @@ std::string block_of(const ir::Type& block, const std::string& element) {
 
 bool is_reserved_for_launchers(std::string_view name) {
     return is_reserved_in_cpp(name) ||
-           host::is_among(
-               name,
-               "site sites Argument Use br_kernels br_objects cpu_entries cuda_entries hip_entries "
-               "opencl_source checks cuda_kernels hip_kernels");
+           host::is_among(name, "site sites KernelStruct Argument Use br_kernels br_objects "
+                                "cpu_entries cuda_entries hip_entries "
+                                "opencl_source checks cuda_kernels hip_kernels");
 }
 
 std::string host_type(const ir::Type& type, const std::string& space) {

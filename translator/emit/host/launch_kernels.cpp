@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace freshet::emit {
 namespace {
@@ -17,8 +18,8 @@ using graph::Slot;
 class CallRewriter {
 public:
     CallRewriter(const HostCode& code, TokenEdits& edits)
-        : code_(&code), edits_(&edits), texts_(code.outline.calls.size()),
-          pushed_in_place_(code.outline.pushed_parameters) {
+        : code_(&code), edits_(&edits), words_(code.input.tokens, false),
+          texts_(code.outline.calls.size()), pushed_in_place_(code.outline.pushed_parameters) {
         for (const Token& token : code.input.tokens) {
             if (token.is_word()) variables_.take(token.text);
         }
@@ -53,6 +54,7 @@ public:
                             fmt::format("{}", fmt::join(texts_[call], "\n")));
         }
         for (const host::Transfer& transfer : outline.transfers) {
+            decay_first_row(transfer);
             const std::size_t first = transfer.statement.first;
             const std::string operation =
                 code_->input.tokens[first].text +
@@ -76,14 +78,41 @@ private:
         return "*freshet::ForCaller(" + edits_->spelling({parameter, parameter + 1}) + ")";
     }
 
+    [[nodiscard]] bool has_pushed_parameter(host::Span span) const {
+        const auto& all = code_->outline.pushed_parameters;
+        return all.lower_bound(span.first) != all.lower_bound(span.end);
+    }
+
+    std::string with_callers(host::Span span) {
+        const auto& all = code_->outline.pushed_parameters;
+        std::string text;
+        for (auto at = all.lower_bound(span.first); at != all.lower_bound(span.end); ++at) {
+            pushed_in_place_.erase(*at);
+            text += edits_->spelling({std::exchange(span.first, *at + 1), *at}) + for_caller(*at);
+        }
+        return text + edits_->spelling(span);
+    }
+
+    /// `grid[0]` and `*grid` are arrays to C++, but are written to mean where all the rows start.
+    void decay_first_row(const host::Transfer& transfer) {
+        const std::vector<Token>& tokens = code_->input.tokens;
+        const std::size_t close = transfer.statement.end - 2;
+        if (code_->unit.options->api != Api::native ||
+            !host::is_among(tokens[transfer.statement.first].text, "streamRead streamWrite"))
+            return;
+        const host::Span memory = words_.split(words_.inside(transfer.statement.first + 1)).back();
+        const bool is_first_row =
+            tokens[close - 1].is("]") && tokens[close - 2].is("0") && tokens[close - 3].is("[");
+        if (tokens[memory.first].is("&") || (!is_first_row && !tokens[memory.first].is("*")))
+            return;
+        edits_->insert_before(memory.first, "freshet::start_of(");
+        edits_->insert_before(close, ")");
+    }
+
     std::string spelling(ArgumentOf of, const Slot& slot) {
         if (const auto name = captured_.find(of); name != captured_.end()) return name->second;
         const host::Span span = argument(of).tokens;
-        if (slot.kind == Slot::Kind::pushed &&
-            code_->outline.pushed_parameters.contains(span.first)) {
-            pushed_in_place_.erase(span.first);
-            return for_caller(span.first);
-        }
+        if (has_pushed_parameter(span)) return with_callers(span);
         // A launcher takes any struct of the right layout, so it cannot tell which a list makes.
         const bool is_list = slot.kind == Slot::Kind::constant && slot.type.record &&
                              code_->input.tokens[span.first].is("{");
@@ -108,7 +137,7 @@ private:
 
     void capture(ArgumentOf of, const Slot& slot) {
         // A parameter stands for the same stream wherever it is read.
-        if (code_->outline.pushed_parameters.contains(argument(of).tokens.first)) return;
+        if (has_pushed_parameter(argument(of).tokens)) return;
         const std::string type = captured_type(of, slot);
         const std::string name = variables_.claim(slot.name, "argument");
         std::string value = spelling(of, slot);
@@ -185,7 +214,6 @@ private:
 
     /// The kernels hold a window's size, so the C++ compiler must agree on what its names mean.
     void guard_windows() {
-        const host::Tokens tokens(code_->input.tokens, false);
         for (int number = 0; number < std::ssize(texts_); ++number) {
             const host::Call& call = code_->outline.calls[number];
             if (!call.view || !call.view->makes_blocks()) continue;
@@ -196,7 +224,7 @@ private:
                 values.push_back(call.view->sizes[at] + (is_pair ? values.back() - 1 : 0));
             }
             const std::vector<host::Span> given =
-                tokens.split(tokens.inside(call.statement.first + 1));
+                words_.split(words_.inside(call.statement.first + 1));
             std::vector<std::string> tests;
             for (std::size_t at = 0; at < values.size(); ++at) {
                 const std::string text = edits_->spelling(given[given.size() - values.size() + at]);
@@ -228,6 +256,7 @@ private:
 
     const HostCode* code_;
     TokenEdits* edits_;
+    host::Tokens words_;
     std::vector<std::vector<std::string>> texts_; ///< the statements that each call becomes
     std::map<ArgumentOf, std::string> captured_;
     std::set<std::size_t> pushed_in_place_; ///< the parameters that no Call pushes to

@@ -129,9 +129,17 @@ Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Entrie
     : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
       unit_(&unit), structs_(std::move(structs)) {
     NamePool pool(is_reserved_for_launchers);
+    std::set<std::string> structs_taken;
+    for (const Launch& launch : plan.launches) {
+        for (const Slot& slot : launch.slots) {
+            if (slot.type.record)
+                pool.take(*structs_taken.insert(host_type(without_block(slot.type))).first);
+        }
+    }
     for (const Launch& launch : plan.launches) {
         launches_[launch.name] = &launch;
-        const bool is_free = !is_reserved_for_launchers(launch.name);
+        const bool is_free =
+            !is_reserved_for_launchers(launch.name) && !structs_taken.contains(launch.name);
         if (is_free) pool.take(names_[launch.name] = launch.name);
     }
     for (const Launch& launch : plan.launches) {

@@ -24,6 +24,10 @@ void SourceEdits::replace(const Range& range, std::string text) {
     edits_[range.file].push_back({range, std::move(text)});
 }
 
+void SourceEdits::insert_lines(const Range& at, const std::string& lines) {
+    edits_[at.file].push_back({at, lines + line_directive(at.start()), true});
+}
+
 void SourceEdits::replace_directive(const Range& range, std::string lines) {
     lines += line_directive({range.file, range.end});
     if (!keeps_lines_ && lines.ends_with('\n')) lines.pop_back();

@@ -22,6 +22,9 @@ public:
     /// `lines` ends with a newline.
     void replace_directive(const Range& range, std::string lines);
 
+    /// The same, before the line that starts at `at`.
+    void insert_lines(const Range& at, const std::string& lines);
+
     /// File 0, with the Brook files that it includes, and any others that were edited, in place.
     [[nodiscard]] std::string render(const std::vector<Directive>& directives);
 

@@ -51,6 +51,18 @@ bool expects_negatives(const ir::Function& reduction, const ir::Module& module) 
     return has_abs && !has_remainder;
 }
 
+/// The largest few of the numbers in its text, at which its behaviour may change.
+std::set<int> thresholds_in(const ir::Function& reduction) {
+    constexpr std::size_t most = 4;
+    std::set<int> found;
+    ir::for_each_expression(reduction.body, [&](const ir::Expr& e) {
+        const double value = e->as<ir::Literal>() && !e->type.is_vector() ? as_double(e) : 0;
+        if (value >= 4 && value <= 1e6) found.insert(static_cast<int>(value));
+        if (found.size() > most) found.erase(found.begin());
+    });
+    return found;
+}
+
 class Trial {
 public:
     Trial(const ir::Function& reduction, const ir::Module& module, int constant)
@@ -117,7 +129,11 @@ bool is_evidently_not_associative(const ir::Function& reduction, const ir::Modul
             return trial.fails_on({{1, 2, 3}, true}) && trial.fails_on({{1, 2, 3}, false}) &&
                    trial.fails_on({{0, 1}, true});
         }
+        const auto fails_below = [&](int limit) {
+            return trial.fails_on({{1, limit / 2 + 1, limit - 1}, false});
+        };
         return trial.fails_on({{1, 2, 3}, false}) ||
+               std::ranges::any_of(thresholds_in(reduction), fails_below) ||
                (expects_negatives(reduction, module) && trial.fails_on({{-3, 1, 2}, false}));
     };
     // A constant may be a factor, or a modulus.

@@ -201,7 +201,8 @@ ir::Expr Checker::intrinsic_call(const std::string& name, const Expression& text
     const bool keeps_integers = facts.kind == Family::numeric && !name.starts_with('f');
     const bool has_suffix = name != text.text;
     const bool widens_integers =
-        real_ == Scalar::f64 && !has_suffix && arguments.back()->type.is_whole() && name != "ldexp";
+        real_ == Scalar::f64 && !has_suffix && name != "ldexp" &&
+        std::ranges::any_of(arguments, [](const Expr& each) { return each->type.is_whole(); });
     ir::Type type{widens_integers ? Scalar::f64 : Scalar::f32, common_width(arguments, text.at)};
     if (keeps_integers) type.scalar = Scalar::i32;
     for (const Expr& argument : arguments)

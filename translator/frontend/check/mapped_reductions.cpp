@@ -2,6 +2,7 @@
 
 #include "frontend/check/scalars.h"
 #include "ir/build.h"
+#include "ir/components.h"
 #include "ir/fold.h"
 #include "ir/walk.h"
 
@@ -65,6 +66,22 @@ Expr joined(Joiner joiner, const Expr& a, const Expr& b) {
     return narrowed(ir::binary(op, ir::convert(a, wide), ir::convert(b, wide)));
 }
 
+/// One component of a vector, as an expression of scalars as far as it works on each alone.
+Expr part_of(const Expr& e, int which) {
+    if (!e->type.is_vector()) return e;
+    const auto* named = e->as<ir::Intrinsic>();
+    const bool is_per_component = e->as<ir::Operation>() || e->as<ir::Select>() ||
+                                  e->as<ir::Convert>() ||
+                                  (named && (named->name == "min" || named->name == "max"));
+    if (!is_per_component)
+        return e->as<ir::Construct>() ? ir::take_apart(e, which) : ir::component(e, which);
+    std::vector<Expr> parts;
+    for (const Expr& operand : e->operands) {
+        if (!parts.emplace_back(part_of(operand, which))) return nullptr;
+    }
+    return ir::make(e->form, e->type.component(), std::move(parts));
+}
+
 /// `place = op(place, operand)`. The operand is null if there are several.
 struct Update {
     Joiner joiner;
@@ -74,9 +91,23 @@ struct Update {
 /// Finds how each scalar of the result is updated.
 class Updates {
 public:
-    Updates(ir::Var result, ir::Var input, ir::VarSet constants)
+    Updates(const ir::Function& reduction, ir::Var result, ir::Var input)
         : joiners(scalar_types(result->type).size(), Joiner::first), result_(std::move(result)),
-          input_(std::move(input)), constants_(std::move(constants)) {}
+          input_(std::move(input)) {
+        ir::for_each_statement(reduction.body, [&](const ir::Statement& each) {
+            if (const auto* assign = each.as<ir::Assign>())
+                changing_.insert(ir::root_of(assign->place));
+        });
+        ir::for_each_expression(reduction.body, [&](const Expr& e) {
+            if (!e->as<ir::Call>()) return;
+            for (const Expr& argument : e->operands) changing_.insert(ir::root_of(argument));
+        });
+        for (const ir::Parameter& each : reduction.parameters) {
+            if (each.role == ir::Role::gather ||
+                (each.role == ir::Role::constant && !changing_.contains(each.variable)))
+                constants_.insert(each.variable);
+        }
+    }
 
     /// Gives whether the result is mentioned only in updates.
     bool read(const ir::Block& block, bool is_conditional) {
@@ -88,7 +119,7 @@ public:
     bool transforms = false; ///< an operand, or leaves one out
 
 private:
-    /// Whether it is made of constant parameters and literals alone.
+    /// Whether it does not depend on the element.
     [[nodiscard]] bool is_same_for_all(const Expr& root) const {
         bool holds = true;
         ir::for_each_expression(root, [&](const Expr& e) {
@@ -107,7 +138,7 @@ private:
     bool read(const ir::Statement& statement, bool is_conditional) {
         const auto* assign = statement.as<ir::Assign>();
         if (assign && ir::root_of(assign->place) == result_)
-            return note(assign->place, update_in(assign->value, assign->place), is_conditional);
+            return read_assignment(assign->place, assign->value, is_conditional);
         const auto* fork = statement.as<ir::If>();
         if (fork && mentions_result(fork->test)) {
             // if (y > r) r = y;
@@ -116,19 +147,56 @@ private:
             assign =
                 then.size() == 1 && fork->otherwise.empty() ? then[0].as<ir::Assign>() : nullptr;
             return assign && ir::root_of(assign->place) == result_ &&
-                   note(assign->place,
-                        choice_in(fork->test, assign->value, assign->place, assign->place),
-                        is_conditional);
+                   read_assignment(assign->place,
+                                   ir::select(fork->test, assign->value, assign->place),
+                                   is_conditional);
         }
         for (const Expr& each : expressions_of(statement)) {
             if (mentions_result(each)) return false;
         }
         const bool changes_input = assign && ir::root_of(assign->place) == input_;
         may_differ_ = may_differ_ || changes_input || statement.as<ir::Return>() ||
-                      statement.as<ir::Evaluate>();
+                      statement.as<ir::Evaluate>() || statement.as<ir::Break>() ||
+                      statement.as<ir::Continue>();
+        const auto* declare = statement.as<ir::Declare>();
+        if (declare && !changing_.contains(declare->variable) &&
+            std::ranges::all_of(declare->values,
+                                [&](const Expr& each) { return is_same_for_all(each); }))
+            constants_.insert(declare->variable);
         return std::ranges::all_of(blocks_of(statement), [&](const ir::Block* inner) {
             return read(*inner, is_conditional || fork || statement.as<ir::Switch>());
         });
+    }
+
+    /// Takes choices, vectors and structs apart, until each part is an update or no change.
+    bool read_assignment(const Expr& place, const Expr& value, bool is_conditional) {
+        if (!value) return false;
+        if (is_value_of(value, place)) return true;
+        if (const auto update = update_in(value, place)) return note(place, update, is_conditional);
+        const Expr e = unwidened(value, place->type);
+        const std::vector<Expr>& parts = e->operands;
+        if (e->as<ir::Select>() && !parts[0]->type.is_vector()) {
+            const Expr& test = parts[0];
+            if (!mentions_result(test))
+                return read_assignment(place, parts[1], true) &&
+                       read_assignment(place, parts[2], true);
+            // x > 0 && x < r ? x : r
+            if (!test->is(Operator::logical_and) || !is_value_of(parts[2], place)) return false;
+            const bool is_first = mentions_result(test->operands[0]);
+            return !(is_first && mentions_result(test->operands[1])) &&
+                   read_assignment(place,
+                                   ir::select(test->operands[is_first ? 0 : 1], parts[1], parts[2]),
+                                   true);
+        }
+        bool holds = place->type.is_vector() || (place->type.record && e->as<ir::Construct>());
+        for (int at = 0; holds && place->type.is_vector() && at < place->type.width; ++at)
+            holds = read_assignment(ir::component(place, at), part_of(e, at), is_conditional);
+        for (std::size_t at = 0; holds && place->type.record && at < parts.size(); ++at) {
+            const ir::Field& field = place->type.record->fields[at];
+            holds = field.dimensions.empty() &&
+                    read_assignment(ir::member(place, field.name), parts[at], is_conditional);
+        }
+        return holds;
     }
 
     bool note(const Expr& place, const std::optional<Update>& update, bool is_conditional) {
@@ -219,7 +287,8 @@ private:
 
     ir::Var result_;
     ir::Var input_;
-    ir::VarSet constants_;
+    ir::VarSet changing_;     ///< that are assigned, or passed to a kernel
+    ir::VarSet constants_;    ///< that are the same for all elements
     bool may_differ_ = false; ///< later updates may be skipped, or see a changed input
 };
 
@@ -268,12 +337,8 @@ std::size_t position_of(const ir::Function& function, ir::Role role) {
 std::optional<ReductionHalves> split_reduction(const ir::Function& reduction) {
     const std::size_t accumulator = position_of(reduction, ir::Role::accumulator);
     const std::size_t input = position_of(reduction, ir::Role::input);
-    ir::VarSet constants;
-    for (const ir::Parameter& each : reduction.parameters) {
-        if (each.role == ir::Role::constant) constants.insert(each.variable);
-    }
-    Updates updates(reduction.parameters[accumulator].variable,
-                    reduction.parameters[input].variable, std::move(constants));
+    Updates updates(reduction, reduction.parameters[accumulator].variable,
+                    reduction.parameters[input].variable);
     if (!updates.read(reduction.body, false) || !updates.transforms) return {};
 
     ReductionHalves halves{ir::renewed(reduction), ir::renewed(reduction), accumulator};

@@ -117,7 +117,11 @@ ir::Var Checker::add_pushes(const syntax::Parameter& text, const ir::Var& stream
 }
 
 void Checker::declare_pushed() {
-    for (const auto& each : pushes_) ir::Writer(*out_).declare(each.first);
+    for (const auto& each : pushes_) {
+        ir::Declare declaration{each.first};
+        give_defaults(declaration, function_.at);
+        out_->push_back({std::move(declaration)});
+    }
 }
 
 ir::Expr Checker::push(const Expression& text) {

@@ -65,10 +65,17 @@ bool Walker::may_mean_other_function(const Call& call) const {
 void Walker::note_pushed_parameters(std::size_t kernel) {
     const std::vector<Span> given = tokens_.split(tokens_.inside(kernel + 1));
     for (const std::size_t port : kernels_.at(tokens_[kernel].text).pushed) {
-        if (port >= given.size() || given[port].end != given[port].first + 1) continue;
-        const Symbol* symbol = scopes_.find(tokens_[given[port].first].text);
-        if (symbol && symbol->is_parameter && !symbol->is_reference)
-            outline_.pushed_parameters.insert(given[port].first);
+        if (port >= given.size()) continue;
+        // It may be in parentheses, or be one arm of a choice.
+        for (std::size_t at = given[port].first; at < given[port].end; ++at) {
+            const Symbol* symbol = tokens_[at].is_word() ? scopes_.find(tokens_[at].text) : nullptr;
+            const bool is_argument = at == given[port].first ||
+                                     is_among(tokens_[at - 1].text, "? :") ||
+                                     (tokens_[at - 1].is("(") && !tokens_[at - 2].is_word());
+            if (symbol && symbol->is_parameter && !symbol->is_reference && is_argument &&
+                is_among(tokens_[at + 1].text, ", ) :") && symbol->form.kind != Form::Kind::number)
+                outline_.pushed_parameters.insert(at);
+        }
     }
 }
 

@@ -169,10 +169,12 @@ std::optional<ir::Type> enumeration_type(const Tokens& tokens, std::size_t key,
     if (colon < open) return scopes.type_named(tokens.joined({colon + 1, open}));
     std::int64_t low = 0;
     std::int64_t high = 0;
+    std::int64_t value = -1;
     for (const Span& part : tokens.split(tokens.inside(open))) {
-        if (!tokens[part.first + 1].is("=")) continue;
-        const std::int64_t value =
-            wide_constant_value(tokens, {part.first + 2, part.end}, scopes).value_or(0);
+        if (part.is_empty()) continue;
+        value = tokens[part.first + 1].is("=")
+                    ? wide_constant_value(tokens, {part.first + 2, part.end}, scopes).value_or(0)
+                    : std::min(value, INT64_MAX - 1) + 1;
         low = std::min(low, value);
         high = std::max(high, value);
     }

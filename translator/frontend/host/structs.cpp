@@ -124,6 +124,15 @@ private:
             found.obstacle = "an attribute aligns or packs one of its fields";
         }
         found.members.push_back(member);
+        // In a default value, a field hides a constant of its name.
+        for (std::size_t at = member.first; at < member.end; at = tokens.after(at)) {
+            const std::string& word = tokens[at].text;
+            const bool is_field = is_among(tokens[at + 1].text, "= ; , [ {") &&
+                                  tokens[at - 1].kind != Token::Kind::punctuation;
+            if ((is_field || tokens[at - 1].is(",")) &&
+                outline_->constants.contains(found.names.key_of(word)))
+                found.names.keys[word] = owner + "::" + word;
+        }
     }
 
     /// Kernels do not know a struct's own constants and types, and must not take others for them.
