@@ -85,6 +85,13 @@ TEST_CASE("a reduce function that is evidently not associative is refused") {
     }
 }
 
+TEST_CASE("a program may keep a reduce function that is not associative, if nothing uses it") {
+    const std::string spare = "reduce void f(float a<>, reduce float r<>) { r = a + 1; } ";
+    CHECK(has(first_line(spare + "int main() {}"), "warning: 'f' is not associative"));
+    CHECK(has(first_line(spare + "int main() { float s<4>, r; f(s, r); }"),
+              "error: 'f' is not associative"));
+}
+
 TEST_CASE("nesting past the limits is refused") {
     constexpr int deep = 5000;
     for (const std::string& body :

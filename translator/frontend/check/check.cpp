@@ -254,12 +254,17 @@ void FileScope::finish_reductions() {
         const bool has_other_use = kernel.is_called_by_kernel || applied_in_order.contains(name);
         if (has_other_use && !launched.contains(name)) continue;
         if (!is_evidently_not_associative(function, module)) continue;
-        diagnostics_->error(
-            {function.at, "not-associative",
-             fmt::format(
-                 "'{}' is not associative, so its result would depend on how the device groups "
-                 "the elements; reduce with +, *, min or max, and work out the rest from that",
-                 name)});
+        const std::string message = fmt::format(
+            "'{}' is not associative, so its result would depend on how the device groups the "
+            "elements; reduce with +, *, min or max, and work out the rest from that",
+            name);
+        // Old programs keep spare operators for streamGatherOp, which nothing calls.
+        if (outline_->function_names.contains("main") && !launched.contains(name) &&
+            !outline_->kernels_mentioned.contains(name)) {
+            diagnostics_->warn(function.at, "not-associative", message);
+        } else {
+            diagnostics_->error({function.at, "not-associative", message});
+        }
     }
 }
 

@@ -272,6 +272,12 @@ private:
             if (is_logical && other->is(Operator::not_equal) &&
                 same(other, ir::truth(other->operands[0])))
                 other = other->operands[0];
+            // x * k * r is a chain too, and associative as it stands.
+            while (side == 1 && other && other->form == e->form && e->as<ir::Operation>()) {
+                const bool is_last = is_same_for_all(other->operands[1]);
+                if (!is_last && !is_same_for_all(other->operands[0])) break;
+                other = other->operands[is_last ? 0 : 1];
+            }
             return Update{*joiner, other};
         }
         // r + y + z is r + (y + z), rounding aside.
