@@ -149,6 +149,7 @@ public:
         slots.finish();
         if (launch.checks.empty() && launch.rules.empty()) return;
         std::vector<std::string> words;
+        words.reserve(wanted.checked.size());
         for (const int call : wanted.waiting) launch.parts.push_back(graph_->nodes[call].name);
         for (const int call : wanted.checked) words.push_back(graph_->nodes[call].word());
         launch.name = unused_name("check_" + name_from(words),

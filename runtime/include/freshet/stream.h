@@ -35,7 +35,7 @@ public:
     void read(const void* from, const Site& site = {}) const {
         read(HostMemory{const_cast<void*>(from)}, site);
     }
-    void read(const HostMemory& from, const Site& site) const;
+    void read(const HostMemory& host, const Site& site) const;
     /// Waits for the stream's elements and copies them to the host.
     void write(void* to, const Site& site = {}) const { write(HostMemory{to}, site); }
     void write(const HostMemory& to, const Site& site) const;

@@ -6,6 +6,8 @@
 #include "emit/text.h"
 #include "frontend/host/tokens.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace freshet::emit {

@@ -291,11 +291,12 @@ std::string Launchers::fallback(const Launch& launch) const {
             arguments += ", ";
         }
         std::vector<std::string> sites;
+        sites.reserve(step.parts.size());
         for (const int call : step.parts) sites.push_back(site_text(launch, call));
         const std::string site =
             part.takes_sites() ? fmt::format("std::array{{{}}}.data()", fmt::join(sites, ", "))
                                : sites[0];
-        calls += wrapped(1, name(step.launch) + "(" + arguments + site + ");");
+        calls += wrapped(1, fmt::format("{}({}{});", name(step.launch), arguments, site));
     }
     std::vector<std::string> list;
     for (int slot = 0; slot < std::ssize(names); ++slot) {

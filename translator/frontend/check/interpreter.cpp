@@ -157,6 +157,7 @@ private:
         const ir::IntrinsicFacts* facts = named ? ir::find_intrinsic(named->name) : nullptr;
         if (facts && facts->kind > ir::IntrinsicFacts::Kind::predicate) {
             std::vector<ir::Expr> vectors;
+            vectors.reserve(operands.size());
             for (std::size_t at = 0; at < operands.size(); ++at)
                 vectors.push_back(ir::construct(e->operands[at]->type, operands[at]));
             return defined(*facts, vectors);

@@ -281,7 +281,7 @@ private:
             return Update{*joiner, other};
         }
         // r + y + z is r + (y + z), rounding aside.
-        const auto inner = update_in(operands[side], place);
+        auto inner = update_in(operands[side], place);
         if (!inner || inner->joiner != joiner) return {};
         // But r + x + gap is associative as it stands, and means a gap between each two.
         const Expr& last = operands[1 - std::min<std::ptrdiff_t>(side, 1)];

@@ -27,7 +27,7 @@ ir::Expr Checker::update_scatter(const Expression& text, Place place) {
         not_supported(text.at, "updates of a fixed-point scatter's components by a subscript");
     const ir::Type type = ir::as_seen(place.target->type);
     if (type.record) value(text.operands[0]); // which reports it
-    const Expr target = place.write_back.empty() ? pinned(place.target) : place.target;
+    Expr target = place.write_back.empty() ? pinned(place.target) : place.target;
     Expr operand =
         text.operands.size() == 1 ? ir::number(1, ir::int_type) : value(text.operands[1]);
     if (operand->type.is_vector())

@@ -62,6 +62,7 @@ ir::Expr Checker::default_value(const ir::Type& type, Location at) {
     if (!file_->has_defaults(type)) return ir::zero(type);
     require_plain_construction(type, {Expression::Kind::list, {}, at});
     std::vector<Expr> fields;
+    fields.reserve(type.record->fields.size());
     for (int number = 0; number < std::ssize(type.record->fields); ++number)
         fields.push_back(default_field(type, number, at));
     return ir::construct(type, std::move(fields));

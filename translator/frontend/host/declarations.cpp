@@ -39,6 +39,26 @@ std::size_t Walker::kernel(std::size_t first, std::size_t name) {
     return tokens_.after(body);
 }
 
+Symbol Walker::symbol_beside_streams(const Declaration& declaration,
+                                     const Declaration::Declarator& declarator,
+                                     bool is_typedef) const {
+    const std::size_t after = declarator.name + 1;
+    const bool is_variable =
+        declarator.shape.is_empty() && declarator.is_plain && !tokens_[after].is("[");
+    Symbol symbol{is_variable ? Symbol::Kind::variable : Symbol::Kind::other};
+    if (is_variable) symbol.holds = declaration.element;
+    symbol.form = declarator.shape.is_empty() ? alias_of(tokens_, declaration.type, scopes_).form
+                                              : Form{Form::Kind::stream};
+    for (std::size_t each = declarator.first; each < declarator.name; ++each) {
+        symbol.form.depth += tokens_[each].is("*") ? 1 : 0;
+        symbol.is_reference = symbol.is_reference || tokens_[each].is("&");
+    }
+    for (std::size_t open = after; tokens_[open].is("["); open = tokens_.after(open))
+        ++symbol.form.depth;
+    if (!is_typedef) return symbol;
+    return {.kind = Symbol::Kind::type, .form = symbol.form, .is_reference = symbol.is_reference};
+}
+
 std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_parameter,
                                                    bool binds) {
     const auto lookup = [&](const std::string& words) -> std::optional<ir::Type> {
@@ -69,24 +89,7 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
         if (!binds) continue;
         is_harmless = is_harmless && !words_in_run_.contains(tokens_[declarator.name].text);
         if (declarator.shape.is_empty() || !declarator.is_plain || is_typedef) {
-            const bool is_variable =
-                declarator.shape.is_empty() && declarator.is_plain && !tokens_[rest.first].is("[");
-            Symbol symbol{is_variable ? Symbol::Kind::variable : Symbol::Kind::other};
-            if (is_variable) symbol.holds = declaration->element;
-            symbol.form = declarator.shape.is_empty()
-                              ? alias_of(tokens_, declaration->type, scopes_).form
-                              : Form{Form::Kind::stream};
-            for (std::size_t each = declarator.first; each < declarator.name; ++each) {
-                symbol.form.depth += tokens_[each].is("*") ? 1 : 0;
-                symbol.is_reference = symbol.is_reference || tokens_[each].is("&");
-            }
-            for (std::size_t open = rest.first; tokens_[open].is("["); open = tokens_.after(open))
-                ++symbol.form.depth;
-            if (is_typedef)
-                symbol = {.kind = Symbol::Kind::type,
-                          .form = symbol.form,
-                          .is_reference = symbol.is_reference};
-            declare(declarator.name, symbol);
+            declare(declarator.name, symbol_beside_streams(*declaration, declarator, is_typedef));
             ++epoch_;
             continue;
         }

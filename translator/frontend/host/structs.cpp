@@ -131,7 +131,7 @@ private:
                                   tokens[at - 1].kind != Token::Kind::punctuation;
             if ((is_field || tokens[at - 1].is(",")) &&
                 outline_->constants.contains(found.names.key_of(word)))
-                found.names.keys[word] = owner + "::" + word;
+                found.names.keys[word] = fmt::format("{}::{}", owner, word);
         }
     }
 

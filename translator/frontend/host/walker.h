@@ -90,6 +90,10 @@ private:
 
     // declarations.cpp
     std::size_t kernel(std::size_t first, std::size_t name);
+    /// For a declarator that makes no stream: a plain variable, a pointer, an array or a typedef.
+    [[nodiscard]] Symbol symbol_beside_streams(const Declaration& declaration,
+                                               const Declaration::Declarator& declarator,
+                                               bool is_typedef) const;
     std::optional<std::size_t> declare_streams(std::size_t first, bool is_parameter, bool binds);
     int add_stream(const Declaration& declaration, const Declaration::Declarator& declarator,
                    bool is_parameter);
