@@ -23,7 +23,8 @@ struct Entry {
     const char* on_gpu; ///< the baseline there
 };
 
-constexpr std::array<int, 3> lengths{1 << 25, 30'000'001, 50'001};
+// Boost.Compute shares a count out as a float, and skips elements if that rounds it down.
+constexpr std::array<int, 3> lengths{1 << 25, 30'000'003, 50'001};
 constexpr std::array<int, 3> sides{4096, 4001, 301};
 constexpr std::array entries{
     Entry{"chain", "# floats through four maps", Workload::chain, lengths, "copy"},
