@@ -51,7 +51,7 @@ std::vector<Batch> quick_batches() {
         {.count = 4, .ways = {{"fused", {"cpu", "opencl-cpu", "opencl-gpu", "cuda"}}}},
         {.count = 24, .ways = {{"fused", {"cpu"}}}},
         {.count = 4, .ways = {{"split", {"cpu"}}}},
-        {.count = 4, .ways = {{"unfused", {"cpu"}}}},
+        {.count = 4, .ways = {{"fused", {"opencl-cpu"}}, {"unfused", {"cpu"}}}},
         {.count = 4, .ways = {{"spread", {"cpu-mpi"}}}},
     };
     for (std::size_t at = 1; at < batches.size(); ++at) {

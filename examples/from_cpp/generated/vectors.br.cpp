@@ -60,7 +60,8 @@ FRESHET_OWN void sum(const freshet::Stream<float>& x, freshet::Target<float> tot
 // square and sum, fused from squared_length().
 static void square_sum(const freshet::Stream<float>& x, const freshet::Shape& squares,
                        freshet::Target<float> total, const freshet::Site* sites) {
-    freshet::check_call("square", sites[0], squares, {Use::input("x", x.shape())});
+    freshet::check_call("square", sites[0], squares,
+                        {Use::input("x", x.shape()), Use::output("squares", squares)});
     freshet::launch_reduction(br_kernels::square_sum_kernel, sites[0], squares,
                               {Argument::input("x", x)}, br_kernels::sum_kernel, {}, {total});
 }
