@@ -111,6 +111,7 @@ std::string site_definitions(const std::vector<CallSite>& sites, const Sources& 
     std::string text = sites.empty() ? "" : "\n";
     for (const CallSite& site : sites) {
         std::vector<std::string> each;
+        each.reserve(site.places.size());
         for (const Location at : site.places) each.push_back('{' + site_fields(sources, at) + '}');
         text += each.size() == 1
                     ? fmt::format("const freshet::Site br_line::{}{};\n", site.name, each[0])
