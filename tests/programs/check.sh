@@ -227,7 +227,7 @@ hip)
     [[ -n $EMULATOR ]] || skip "needs the CUDA emulator"
     command -v hipcc >/dev/null || skip "no hipcc"
     translate -t hip
-    hipcc -O0 -std=c++17 -Wall -Wextra -Werror -Wno-unused-command-line-argument --offload-arch=gfx90a \
+    hipcc -std=c++17 -Wall -Wextra -Werror -Wno-unused-command-line-argument --offload-arch=gfx90a \
         --cuda-device-only -I "$RUNTIME_INCLUDE" -S "$generated.hip" -o "$work/kernels.s"
     compile_host
     compile_cpu
