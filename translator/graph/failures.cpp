@@ -37,7 +37,8 @@ public:
             each.is_doubted = each.stream != none && is_doubted(node, each);
             node.may_fail = node.may_fail || each.is_doubted;
             node.is_visible = node.is_visible || is_visible(each, call);
-            node.may_throw_first = node.may_throw_first || may_throw(call, each);
+            each.may_throw = may_throw(call.arguments[each.argument.port]);
+            node.may_throw_first = node.may_throw_first || each.may_throw;
         }
         node.may_fail = node.may_fail || !node.why_alone.empty() || may_break_rule(node);
         node.follows_effects = call.follows_effects ||
@@ -115,19 +116,16 @@ private:
                (facts.escapes || outline_->functions[call.function].may_catch);
     }
 
-    [[nodiscard]] bool may_throw(const host::Call& call, Operand& operand) const {
-        const host::Argument& argument = call.arguments[operand.argument.port];
+    [[nodiscard]] bool may_throw(const host::Argument& argument) const {
         const auto has_rank = [&](int stream) {
             const std::vector<int>& sizes = graph_->streams[stream].facts.sizes;
             return argument.rank_measured == 1 ? has_shape(stream)
                                                : graph_->shaping(stream) == Shaping::fixed &&
                                                      std::ssize(sizes) >= argument.rank_measured;
         };
-        operand.may_throw =
-            argument.takes_domain || argument.calls_function ||
-            argument.rank_measured == INT32_MAX ||
-            (argument.rank_measured > 0 && !std::ranges::all_of(argument.measured, has_rank));
-        return operand.may_throw;
+        return argument.takes_domain || argument.calls_function ||
+               argument.rank_measured == INT32_MAX ||
+               (argument.rank_measured > 0 && !std::ranges::all_of(argument.measured, has_rank));
     }
 
     Graph* graph_;
