@@ -14,6 +14,7 @@ foreach case : cases.stdout().strip().split('\n')
     # Some faults show only once the kernels are optimised.
     is_optimised = text.contains('// always check: fused')
     test(name + '-fused', check, args: ['fused', case], suite: is_optimised ? 'faults' : 'all', kwargs: program_settings)
+    test(name + '-gpu', check, args: ['gpu', case], suite: 'gpu', kwargs: program_settings)
     if not is_optimised
       test(name + '-sample', check, args: ['sample', case], suite: 'faults', kwargs: program_settings)
     endif

@@ -18,8 +18,8 @@
 # "// always check: CHECK" puts a check among those that run without --all.
 # "// counts its sweeps" leaves out unfused, checked, split and mpi.
 #
-# Optimising takes five times as long as all the rest. So only fused and gpu optimise everything, as
-# a user's build does, and sample the kernels that run in SIMD lanes on its other device.
+# Optimising takes five times as long as all the rest. So only fused optimises everything, as a
+# user's build does. sample and gpu optimise the kernels that run in SIMD lanes or on a GPU.
 # meson.build sets the variables in capitals.
 set -euo pipefail
 check=$1 program=$2
@@ -34,6 +34,11 @@ export FRESHET_OPENCL_CACHE=${FRESHET_OPENCL_CACHE:-off}
 skip() {
     echo "skipped: $1"
     exit 77
+}
+
+fail_with() {
+    grep -m 100 '^=====' "$1"
+    exit 1
 }
 
 translate() {
@@ -181,10 +186,12 @@ on_gpu() {
     "$NVCC" -std=c++17 -arch=native -I "$RUNTIME_INCLUDE" -c "$generated.cu" -o "$work/cuda.o"
     link "$RUNTIME/libfreshet-cuda.a" "${libraries[@]}" -L "$CUDA_LIBDIR" -lcudart_static -ldl -lrt
     expect_output FRESHET_DEVICE=cuda
-    for tool in memcheck racecheck; do
-        FRESHET_DEVICE=cuda compute-sanitizer --tool "$tool" --error-exitcode 1 "$work/program"
-    done
     [[ $targets == cuda ]] || expect_output FRESHET_DEVICE=opencl
+    for tool in memcheck synccheck racecheck; do
+        echo "running under $tool"
+        FRESHET_DEVICE=cuda compute-sanitizer --tool "$tool" --error-exitcode 1 "$work/program" \
+            >"$work/log" || fail_with "$work/log"
+    done
 }
 
 case $check in
@@ -247,10 +254,7 @@ oclgrind)
     # Oclgrind's status is 0 whatever it finds.
     diff /dev/null "$work/log"
     ;;
-gpu)
-    optimise
-    on_gpu
-    ;;
+gpu) on_gpu ;;
 *)
     echo "unknown check: $check" >&2
     exit 2

@@ -23,7 +23,8 @@ All run fused on the CPU, and batches take turns at the other translations and d
 
   --quick            run the few batches of ./dev test, which reach every device
   --all              run every program in every way
-  --only WAY:DEVICE  run them in just this way, such as split:cuda. It may be repeated
+  --only WAY:DEVICE  run them in just this way, such as split:cuda. It may be repeated.
+                     The device cuda is emulated, and cuda-real is a GPU
   --build FOLDER     test the translator and the runtime of another Meson build
   --batch N          programs in one executable
   --jobs N           batches at a time

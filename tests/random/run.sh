@@ -2,8 +2,8 @@
 # usage: run.sh BUILD CXX FILE.br 'FRESHET OPTIONS' DEVICE...
 #
 # Builds a file of random programs as cheaply as it can, and runs it on each DEVICE: cpu, cpu-O3,
-# opencl-cpu, opencl-gpu, cuda, which is emulated, or cpu-mpi, on three ranks. DEVICE.out and DEVICE.err appear beside FILE.br.
-# Fails only if the build does.
+# opencl-cpu, opencl-gpu, cpu-mpi on three ranks, and either cuda, which is emulated, or cuda-real.
+# DEVICE.out and DEVICE.err appear beside FILE.br. Fails only if the build does.
 set -euo pipefail
 build=$1 cxx=$2 file=$3
 read -ra options <<<"$4"
@@ -30,6 +30,9 @@ if wants opencl-cpu || wants opencl-gpu; then
 fi
 if wants cuda; then
     targets+=,cuda libraries+=("$build/tests/cuda_emulator/libfreshet-cuda-emulated.a" -lboost_context)
+elif wants cuda-real; then
+    toolkit=$(dirname "$(realpath "$(command -v nvcc)")")/..
+    targets+=,cuda libraries+=("$build/runtime/libfreshet-cuda.a" -L "$toolkit/lib64" -lcudart_static -ldl -lrt)
 fi
 if wants cpu-mpi; then
     # shellcheck source-path=SCRIPTDIR
@@ -44,6 +47,8 @@ quick_cxx=$(command -v clang++-19 || command -v clang++ || echo "$cxx")
 compile "$cxx" "$generated.cpp" -o "$work/host.o"
 if wants cuda; then
     compile "$quick_cxx" -Wno-unknown-pragmas -x c++ -I "$sources/tests/cuda_emulator/include" -include cuda_runtime.h "$generated.cu" -o "$work/cuda.o"
+elif wants cuda-real; then
+    nvcc -std=c++17 -w -arch=native -I "$sources/runtime/include" -c "$generated.cu" -o "$work/cuda.o"
 fi
 if [[ ${devices[*]} != cpu-O3 ]]; then
     compile "$quick_cxx" "$generated.cpu.cpp" -o "$work/plain.obj"
