@@ -96,7 +96,7 @@ std::vector<CallSite> launch_through_objects(const HostCode& code, TokenEdits& t
     unit.space = space_of(code);
     const std::vector<schedule::Entries> no_entries;
     const Launchers objects(code.plan, no_entries, {}, {}, unit);
-    return launch_kernels({code.sources, code.input, code.outline, code.plan, objects, unit},
+    return launch_kernels({code.sources, code.input, code.outline, code.plan, objects, code.unit},
                           tokens);
 }
 

@@ -69,16 +69,16 @@ std::string embedded_cpu_kernels(const Modules& modules, Unit unit) {
     unit.options = &unguarded;
 
     std::string text = "\nFRESHET_BEGIN_KERNELS\n";
-    std::string restorations;
+    std::vector<std::string> hidden;
     std::istringstream lines(without_banner(text_for(Target::cpp, modules, unit)));
     for (std::string line; std::getline(lines, line);) {
         if (constexpr std::string_view undef = "#undef "; line.starts_with(undef)) {
-            text += fmt::format("#pragma push_macro(\"{}\")\n", line.substr(undef.size()));
-            restorations += fmt::format("#pragma pop_macro(\"{}\")\n", line.substr(undef.size()));
+            text += hide_macros({hidden.emplace_back(line.substr(undef.size()))});
+        } else {
+            text += line + '\n';
         }
-        text += line + '\n';
     }
-    return text + restorations + "\nFRESHET_END_KERNELS\n";
+    return text + restore_macros(hidden) + "\nFRESHET_END_KERNELS\n";
 }
 
 std::vector<NamedText> original_files(const HostCode& code, const Modules& modules) {

@@ -127,12 +127,8 @@ private:
                 ? !slot.type.record || slot.type.is_fixed()
                 : !slot.sizes.empty() ||
                       (!argument(of).is_sure_stream && code_->unit.options->api == Api::native);
-        return may_convert
-                   ? "const " +
-                         value_type(slot, host_type(slot.type, code_->unit.space.substr(
-                                                                   0, code_->unit.space.find(':')) +
-                                                                   "::"))
-                   : "const auto";
+        if (!may_convert) return "const auto";
+        return "const " + value_type(slot, host_type(slot.type, code_->unit.space + "::"));
     }
 
     void capture(ArgumentOf of, const Slot& slot) {
