@@ -14,14 +14,16 @@ std::string source_of(const Code& code) {
 
 /// Asked for a binary, a driver compiles every entry point, and a run uses few of them.
 std::string with_one_entry(const std::string& source, const std::string& name) {
-    constexpr std::string_view start = "\n__kernel void ";
+    constexpr std::string_view start = "\n__kernel ";
+    constexpr std::string_view result = "void ";
     constexpr std::string_view end = "\n}\n";
     std::string kept;
     std::size_t copied = 0;
     for (std::size_t at = source.find(start); at != std::string::npos;
          at = source.find(start, at + 1)) {
         const std::size_t stop = source.find(end, at);
-        if (source.compare(at + start.size(), name.size() + 1, name + '(') == 0) continue;
+        const std::size_t own_name = source.find(result, at) + result.size();
+        if (source.compare(own_name, name.size() + 1, name + '(') == 0) continue;
         if (stop == std::string::npos) break;
         kept.append(source, copied, at - copied);
         copied = stop + end.size() - 1;

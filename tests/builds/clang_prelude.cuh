@@ -6,6 +6,7 @@
 #define CUDA_VERSION 12000
 #define __device__ __attribute__((device))
 #define __forceinline__ inline
+#define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 

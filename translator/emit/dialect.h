@@ -19,6 +19,8 @@ struct Dialect {
     std::string_view function_among_hints; ///< in a file whose loops have hints
     std::string_view large_function;
     std::string_view entry;
+    /// A pattern, given the size of the groups. It makes the compiler ration registers to suit.
+    std::string_view entry_for_groups;
     std::string_view buffer;
     std::string_view tile;
     std::string_view shared;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace freshet::emit {
 namespace {
@@ -47,10 +48,11 @@ public:
                 (parameters.empty() ? "" : ", ") + declared(parameter.variable, *printing_);
         }
         if (parameters.empty() && printing_->dialect.target == Target::opencl) parameters = "void";
+        text += comment_lines(0, function.comment);
+        if (qualifiers.ends_with('\n')) text += std::exchange(qualifiers, {});
         const std::string head =
             fmt::format("{}{} {}({})", qualifiers, type_text(function.result, printing_->dialect),
                         printing_->names.of_function(function.name), parameters);
-        text += comment_lines(0, function.comment);
         const auto only = one_line(function.body);
         note(function.at);
         if (only && head.size() + only->size() + 5 <= line_width) {
@@ -264,6 +266,15 @@ std::string print_constants(const Contents& contents, const Printing& printing) 
     return text;
 }
 
+std::string qualifiers_of(const ir::Function& function, bool is_large, const Contents& contents,
+                          const Dialect& dialect) {
+    if (function.is_launched_in_groups)
+        return fmt::format(fmt::runtime(dialect.entry_for_groups), function.group_size);
+    if (function.kind == ir::Function::Kind::entry) return std::string(dialect.entry);
+    if (is_large) return std::string(dialect.large_function);
+    return std::string(contents.has_hints ? dialect.function_among_hints : dialect.function);
+}
+
 } // namespace
 
 Listing print_contents(const Contents& contents, const ir::Module& module, Target target) {
@@ -282,10 +293,7 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
         const bool is_large = estimates.of(function->name).size > largest_inline;
         names.enter(*function);
         Printer printer(printing);
-        printer.function(*function, function->kind == ir::Function::Kind::entry ? dialect.entry
-                                    : is_large           ? dialect.large_function
-                                    : contents.has_hints ? dialect.function_among_hints
-                                                         : dialect.function);
+        printer.function(*function, qualifiers_of(*function, is_large, contents, dialect));
         const bool is_one_line = function->kind == ir::Function::Kind::helper &&
                                  std::ranges::count(printer.text, '\n') == 1;
         if (!text.empty() && !(is_one_line && follows_one_line)) text += '\n';

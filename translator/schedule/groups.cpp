@@ -55,6 +55,7 @@ void map_in_groups(Entry& entry, bool is_cpu) {
     }
     std::ranges::move(body, std::back_inserter(entry.function.body));
     entry.function.group_size = size;
+    entry.function.is_launched_in_groups = !is_cpu;
 }
 
 } // namespace freshet::schedule
