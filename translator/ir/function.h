@@ -143,7 +143,7 @@ struct Function {
     std::string comment = {};
     Location at = {};
     std::optional<int> returned_port = {}; ///< an output that has become the result
-    int group_size = 0; ///< of the threads that share memory, if it has such groups
+    int group_size = 0;                 ///< of the threads that share memory, if it has such groups
     bool is_launched_in_groups = false; ///< an entry point whose groups have just that size
     bool is_static = false;
     bool is_external = false; ///< another file has its body

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define __global__
-#define __launch_bounds__(threads)
 #define __device__
 #define __host__
 #define __forceinline__ inline
