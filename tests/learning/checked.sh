@@ -42,3 +42,21 @@ same "$(wc -l <"$out")" 8192
 sed -i '/printf/d; s/x == 1.0f/x == 2.0f/' large.br
 prints '' freshet run large.br -t cpu
 same "$(<"$err")" ''
+
+cat >groups.br <<'END'
+Attribute[GroupSize(4)]
+kernel void shift(float a<>, out float o[]) {
+    shared float row[4];
+    row[instanceInGroup().x] = a;
+    syncGroup();
+    o[instance().x + 1] = row[0];
+}
+int main() {
+    float values[4] = {1, 2, 3, 4};
+    float a<4>, o<4>;
+    streamRead(a, values);
+    shift(a, o);
+}
+END
+exits 0 freshet run groups.br --checked -t cpu
+holds "$err" "groups.br:6: warning: shift, element 3: the index 4 into 'o' is outside 0 to 3"

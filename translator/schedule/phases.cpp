@@ -38,7 +38,8 @@ struct Exits {
 
 bool is_barrier(const Statement& statement) {
     const auto* evaluate = statement.as<ir::Evaluate>();
-    return evaluate && evaluate->call->as<ir::Intrinsic>();
+    const auto* intrinsic = evaluate ? evaluate->call->as<ir::Intrinsic>() : nullptr;
+    return intrinsic && intrinsic->name == "sync_group";
 }
 
 bool holds(const Statement& outer, const std::function<bool(const Statement&)>& is_wanted) {
