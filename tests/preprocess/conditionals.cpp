@@ -22,6 +22,25 @@ TEST_CASE("conditions") {
     }
 }
 
+TEST_CASE("conditions calculate as C does") {
+    for (const std::string condition : {
+             "1 + 2 * 3 << 1 == 14 && 8 - 4 - 2 == 2 && (1 | 6 ^ 3 & 2) == 5",
+             "-7 / 2 == -3 && -7 % 2 == -1 && -7 / 2u > 0 && -1 >= 1u && -1 <= 1",
+             "(1 ? -1 : 0u) > 0 && (0u < 1) - 2 < 0 && !0u - 2 < 0 && ~0u > 0 && ~0 < 0",
+             "-8 >> 1u == -4 && -1 >> 64 == -1 && 1 << 64 == 0 && 4 << -1 == 2",
+             "0xFFFFFFFF > -1 && 0x8000000000000000 > 0 && 1lu + 1ULL == 2",
+             "(-9223372036854775807 - 1) % -1 == 0",
+             "!(0 && 1 / 0) && (0 ? 1 % 0 : 1) && (0, 1)",
+             R"('\n' == 10 && '\101' == 65 && '\x41' == 65 && '\'' == 39 && 'ab' == 0x6162)",
+             "u'\xC3\xA9' == 0xE9 && U'\\U0001F600' == 0x1F600 && u'a' - 98 > 0",
+         }) {
+        CAPTURE(condition);
+        CHECK(decide(condition) == "yes");
+        CHECK(decide(fmt::format("!({})", condition)) == "no");
+    }
+    CHECK(decide(R"('\xFF' < 0)") == (std::is_signed_v<char> ? "yes" : "no"));
+}
+
 TEST_CASE("what only the compiler or a system header knows counts as 0") {
     for (const std::string unknown : {"M", "int", "PREREQ(4, (2))", "__has_include(<sys/types.h>)",
                                       "__has_feature(x)", "__has_cpp_attribute(gnu::hot)"}) {
@@ -62,7 +81,9 @@ TEST_CASE("mistakes in conditionals") {
     CHECK(decide("1 % 0") == "3: this condition divides by zero");
     CHECK(decide("F(1") == "3: 'F(' has no closing ')'");
     CHECK(decide("defined") == "3: 'defined' must be followed by the name of a macro");
-    for (const std::string condition : {"1 +", "(1", "1 2", "1.5", "\"s\"", "N = 4", "'", "09"}) {
+    for (const std::string condition :
+         {"1 +", "(1", "1 2", "1.5", "\"s\"", "N = 4", "'", "09", "0x", "1uu", "1lL",
+          "18446744073709551616", "'\\q'", "1 ? 2", "1, 2", "and 1"}) {
         CAPTURE(condition);
         CHECK(decide(condition) == "3: this condition is not a valid integer expression");
     }

@@ -46,6 +46,11 @@ TEST_CASE("a token that doubles in length by pasting is refused") {
     CHECK(is_too_large("#define P(x) x##x\n#define D(x) P(x)\n" + nested("D(", 60)));
 }
 
+TEST_CASE("parameters that give nothing still count toward the limit") {
+    CHECK(is_too_large("#define F(x)" + repeated(" x", 50'000) + "\n#define G" +
+                       repeated(" F()", 50'000) + "\nG"));
+}
+
 TEST_CASE("macro calls nest up to the limit") {
     CHECK(outcome("#define F(x) x\n" + nested("F(", deepest)) == "1");
     CHECK(outcome(ladder("x", deepest - 1, 1) + "M255") == "x");
@@ -61,8 +66,7 @@ TEST_CASE("a long chain of calls does not exhaust the stack") {
     const std::string macros = "#define A() B\n#define B() A\n#define E()\n#define I(x) x\n";
     CHECK(outcome(macros + "A" + repeated("()", very_many)) == "A");
     CHECK(outcome(macros + repeated("E()", very_many)).empty());
-    CHECK(outcome(macros + "I(A" + repeated("()", very_many) + ")") ==
-          "5: macro calls are nested deeper than the limit of 256");
+    CHECK(outcome(macros + "I(A" + repeated("()", very_many) + ")") == "A");
 }
 
 TEST_CASE("conditions nest up to the limit, and may be long") {

@@ -57,12 +57,19 @@ TEST_CASE("a call may start in a body and end after it") {
 TEST_CASE("a macro is not expanded inside itself") {
     CHECK(outcome("#define a b a\n#define b a\na") == "a a");
     CHECK(outcome("#define f(x) x f\nf(1)(2)") == "1 f ( 2 )");
+    CHECK(outcome("#define I(x) x\n#define a I(a b\na)") == "a b");
+    CHECK(outcome("#define f(a) a*g\n#define g(a) f(a)\nf(2)(9)") == "2 * 9 * g");
 }
 
 TEST_CASE("directives may stand between arguments") {
     const Run run("#define F(x, y) y x\nF(a,\n#if 0\nb\n#else\nc\n#endif\n)");
     CHECK(run.outcome() == "c a");
     CHECK(run.written(run.result.tokens) == "c|a");
+}
+
+TEST_CASE("a call keeps the definition that it started with") {
+    CHECK(outcome("#define F(x) [x]\n#define OPEN F(a\nOPEN\n#undef F\n#undef OPEN\nb) F(c)") ==
+          "[ a b ] F ( c )");
 }
 
 TEST_CASE("variadic macros") {
@@ -74,6 +81,13 @@ TEST_CASE("variadic macros") {
     CHECK(outcome("#define S(a, ...) #__VA_ARGS__\nS(1) S(1, b, c)") == "\"\" \"b, c\"");
 }
 
+TEST_CASE("GNU's comma looks at the argument as written, and __VA_OPT__ at its expansion") {
+    const std::string macros = "#define E\n#define L(...) [0, ## __VA_ARGS__]\n"
+                               "#define O(...) [0 __VA_OPT__(,) __VA_ARGS__]\n";
+    CHECK(outcome(macros + "L(E) O(E)") == "[ 0 , ] [ 0 ]");
+    CHECK(outcome(macros + "L(L()) O(O())") == "[ 0 , L ( ) ] [ 0 , [ 0 ] ]");
+}
+
 TEST_CASE("pasting") {
     const std::string paste = "#define P(a, b) a ## b\n";
     CHECK(outcome(paste + "P(,) P(x,) P(,y) P(1,LL) P(1.,f) P(<,<=) P(1,_km) P(Q,$) P(L,'a')") ==
@@ -82,14 +96,21 @@ TEST_CASE("pasting") {
     const Run run(paste + "P(ker, nel)");
     REQUIRE(run.outcome() == "kernel");
     CHECK(run.result.tokens[0].lexer_type == freshet_grammar::BrookLexer::KERNEL);
-    CHECK(outcome(paste + "P(/,*)").starts_with("2: '#"));
-    CHECK(outcome(paste + "P(/,/)").starts_with("2: '#"));
+    CHECK(outcome(paste + "P(->,*) P(a,+)") == "-> * a +");
+    for (const char* call : {"P(/,*)", "P(/,/)", "P(R,\"(\")"})
+        CHECK(outcome(paste + call) == "2: '##' does not give a valid token in this macro call");
 }
 
 TEST_CASE("stringizing") {
     CHECK(outcome("#define S(x) # x\n"
                   R"(S(a  +b) S() S("C:\\users?" '\n') S(1'0))") ==
           R"("a +b" "" "\"C:\\\\users?\" '\\n'" "10")");
+}
+
+TEST_CASE("an argument takes the spacing of its parameter, and an empty one leaves it behind") {
+    const std::string macros = "#define S(x) #x\n#define X(x) S(x)\n#define E\n"
+                               "#define F(a, b) (b)+ a-\n";
+    CHECK(outcome(macros + "X(F(1, 2)) X(F(,2)) X(a E+E b)") == R"~("(2)+ 1-" "(2)+ -" "a + b")~");
 }
 
 TEST_CASE("C++'s keywords and alternative tokens are plain words") {
@@ -111,7 +132,7 @@ TEST_CASE("push_macro and pop_macro") {
 
 TEST_CASE("only a few names are predefined") {
     CHECK(outcome("__FRESHET__ __cplusplus __FILE__\n__LINE__") == "1 201703L \"test.br\" 2");
-    const std::string others = "__STDC__ __DATE__ __WAVE__ __INCLUDE_LEVEL__ __has_include";
+    const std::string others = "__STDC__ __DATE__ __GNUC__ __INCLUDE_LEVEL__ __has_include";
     CHECK(outcome("#define I(x) x\nI(" + others + ")") == others);
     CHECK(outcome("#undef __cplusplus\n#define __STDC__ 2\n__STDC__ __cplusplus") ==
           "2 __cplusplus");
@@ -145,6 +166,10 @@ TEST_CASE("mistakes in calls") {
     CHECK(outcome(f + "\nG") == "4: too few arguments for macro 'my_f'");
     CHECK(outcome(f + "my_f(1,\n2, 3)") == "3: too many arguments for macro 'my_f'");
     CHECK(outcome(f + "my_f(1,\n(2)") == "3: this call of macro 'my_f' has no closing ')'");
+    CHECK(outcome(f + "#define OPEN my_f(\nmy_f(OPEN, 2) 3, 4)") ==
+          "4: a macro call inside this one has no closing ')'");
+    CHECK(outcome("#define S(x) #x\nS(\\)") ==
+          "2: '#' does not give a valid token in this macro call");
 }
 
 TEST_CASE("mistakes in definitions") {
@@ -156,7 +181,12 @@ TEST_CASE("mistakes in definitions") {
     CHECK(outcome("#define F(a, a)") == "1: macro 'F' has two parameters named 'a'");
     CHECK(outcome("#define F(a) #b") == "1: '#' must be followed by a parameter of macro 'F'");
     CHECK(outcome("#define F a ##") == "1: '##' needs a token on each side");
-    CHECK(outcome("#define F(...) __VA_OPT__").starts_with("1: __VA_OPT__ needs parentheses"));
+    for (const std::string body : {"## a", "a ## ## b", "a __VA_OPT__(## b)", "__VA_OPT__(a ##) b"})
+        CHECK(outcome("#define F(...) " + body) == "1: '##' needs a token on each side");
+    for (const std::string rest : {"", " a", "(a", "(__VA_OPT__())"}) {
+        CHECK(outcome("#define F(...) __VA_OPT__" + rest)
+                  .starts_with("1: __VA_OPT__ needs parentheses"));
+    }
 }
 
 } // namespace freshet::test

@@ -6,6 +6,7 @@ test(
     'includes.cpp',
     'limits.cpp',
     'macros.cpp',
+    'standard_examples.cpp',
     'tokens.cpp',
     dependencies: [preprocessor, parser, doctest_main],
     override_options: test_options,

@@ -5,90 +5,61 @@
 
 namespace freshet::preprocessing {
 
-void CallExpander::add(Token token) {
-    if (depth_ > 0 || (!call_.empty() && token.is("("))) {
-        add_to_call(std::move(token));
-        if (depth_ == 0) expand();
-        return;
-    }
-    interrupt();
-    const Macro* macro = token.is_word() ? macros_->find(token.text) : nullptr;
-    if (macro == nullptr) {
+void CallRecorder::add(Token token) {
+    if (!token.is("(")) interrupt();
+    if (expander_) {
+        expansion_.has_arguments = true;
+        expansion_.call.end = token.range.end;
+        is_bare_name_ = false;
+    } else if (const Macro* macro = token.is_word() ? macros_->find(token.text) : nullptr) {
+        expander_.emplace(*macros_, token.location());
+        expansion_ = {.name = token.text, .call = token.range, .first = output_->tokens.size()};
+        is_bare_name_ = macro->has_parameters;
+    } else {
         emit(std::move(token));
         return;
     }
-    call_.push_back(std::move(token));
-    if (!macro->has_parameters) expand();
+    const bool is_sound = recovering(*diagnostics_, [&] { expander_->add(std::move(token)); });
+    if (is_sound) emit_expanded();
+    if (!is_sound || !expander_->callee()) close_expansion();
 }
 
-void CallExpander::interrupt() {
-    if (depth_ > 0 || call_.empty()) return;
-    emit(std::move(call_.front()));
-    call_.clear();
+void CallRecorder::interrupt() {
+    if (!expander_ || is_inside_call()) return;
+    expander_->release_name();
+    emit_expanded();
     close_expansion();
 }
 
-void CallExpander::finish() {
-    if (depth_ > 0) {
-        fail(location_of(call_.front()), "bad-macro-call",
-             "this call of macro '{}' has no closing ')'", call_.front().text);
+void CallRecorder::finish() {
+    if (is_inside_call()) {
+        fail(expansion_.call.start(), "bad-macro-call",
+             "this call of macro '{}' has no closing ')'", expander_->callee()->name);
     }
     interrupt();
 }
 
-void CallExpander::add_to_call(Token token) {
-    if (token.is("(") && ++depth_ > limits::nesting) {
-        fail(location_of(token), "nesting-limit",
-             "parentheses are nested deeper than the limit of {}", limits::nesting);
-    }
-    if (token.is(")")) --depth_;
-    call_.push_back(std::move(token));
-}
-
-void CallExpander::expand() {
-    const Token& name = call_.front();
-    if (!expansion_) {
-        expansion_ = {.name = name.text, .call = name.range, .first = output_->tokens.size()};
-    }
-    expansion_->has_arguments = call_.size() > 1;
-    expansion_->call.end = call_.back().range.end;
-
-    Macros::Expanded result;
-    recovering(*diagnostics_, [&] { result = macros_->expand(call_, expansion_->call.start()); });
-    auto& [tokens, unfinished_call] = result;
-    if (!tokens.empty()) tokens.front().after_space = name.after_space;
-    call_.clear();
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (i < unfinished_call) {
-            emit(std::move(tokens[i]));
-        } else {
-            add_to_call(std::move(tokens[i]));
-        }
-    }
-    if (call_.empty()) close_expansion();
-}
-
-void CallExpander::emit(Token token) {
+void CallRecorder::emit(Token token) {
     if (output_->tokens.size() == limits::tokens) {
-        fail(location_of(token), "size-limit", "the program has more than the limit of {} tokens",
-             limits::tokens);
+        fail(expander_ ? expansion_.call.start() : token.location(), "size-limit",
+             "the program has more than the limit of {} tokens", limits::tokens);
     }
     output_->tokens.push_back(std::move(token));
 }
 
-Location CallExpander::location_of(const Token& token) const {
-    return expansion_ ? expansion_->call.start() : token.location();
+void CallRecorder::emit_expanded() {
+    for (Token& token : expander_->take_output()) emit(std::move(token));
 }
 
-void CallExpander::close_expansion() {
-    if (!expansion_) return;
-    expansion_->end = output_->tokens.size();
-    for (Token& token : std::span(output_->tokens).subspan(expansion_->first)) {
+void CallRecorder::close_expansion() {
+    expander_.reset();
+    if (is_bare_name_) return;
+    expansion_.end = output_->tokens.size();
+    for (Token& token : std::span(output_->tokens).subspan(expansion_.first)) {
         token.expansion = static_cast<int>(output_->expansions.size());
-        if (token.range.file < 0) token.range = expansion_->call;
+        if (token.range.file < 0) token.range = expansion_.call;
     }
-    output_->expansions.push_back(std::move(*expansion_));
-    expansion_.reset();
+    output_->expansions.push_back(std::move(expansion_));
 }
 
 } // namespace freshet::preprocessing

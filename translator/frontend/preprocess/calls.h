@@ -1,15 +1,14 @@
-// Finds the macro calls in a stream of tokens, and records what each gives.
+// Passes the text's tokens on to the output, and records what each outermost macro call gives.
 #pragma once
 
-#include "frontend/preprocess/wave.h"
+#include "frontend/preprocess/expander.h"
 
 namespace freshet::preprocessing {
 
-/// Takes one token at a time, because directives may stand between a call's arguments.
-class CallExpander {
+class CallRecorder {
 public:
     /// Fills the tokens and the expansions of `output`.
-    CallExpander(Macros& macros, Preprocessed& output, Diagnostics& diagnostics)
+    CallRecorder(MacroTable& macros, Preprocessed& output, Diagnostics& diagnostics)
         : macros_(&macros), output_(&output), diagnostics_(&diagnostics) {}
 
     void add(Token token);
@@ -18,22 +17,20 @@ public:
     /// At the end of a file. Throws InputError if a call is still open.
     void finish();
 
-    [[nodiscard]] bool is_inside_call() const { return depth_ > 0; }
+    [[nodiscard]] bool is_inside_call() const { return expander_ && expander_->is_inside_call(); }
 
 private:
-    void add_to_call(Token token);
-    void expand();
     void emit(Token token);
+    void emit_expanded();
     void close_expansion();
-    [[nodiscard]] Location location_of(const Token& token) const;
 
-    Macros* macros_;
+    MacroTable* macros_;
     Preprocessed* output_;
     Diagnostics* diagnostics_;
-    Tokens call_; ///< a macro's name, and as much of its arguments as has come
-    int depth_ = 0;
-    /// Stays open while what it gave ends in a call that the next tokens may finish.
-    std::optional<Expansion> expansion_;
+    /// Stays while what it gave ends in a call that the next tokens may finish.
+    std::optional<Expander> expander_;
+    Expansion expansion_;
+    bool is_bare_name_ = false; ///< of a macro that needs arguments
 };
 
 } // namespace freshet::preprocessing

@@ -1,135 +1,162 @@
+// Parses by precedence climbing, and calculates as it goes. An operand that `&&`, `||` or `?:`
+// passes over is calculated too, for its signedness, but it may divide by zero.
 #include "frontend/preprocess/condition.h"
 
+#include "frontend/preprocess/expander.h"
+#include "frontend/preprocess/integers.h"
 #include "support/limits.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <utility>
+#include <map>
 
 namespace freshet::preprocessing {
 namespace {
 
-using Spelling = std::pair<std::string_view, std::string_view>;
-
-constexpr std::array<Spelling, 10> meaningful_words{{
-    {"and", "&&"},
-    {"bitand", "&"},
-    {"bitor", "|"},
-    {"compl", "~"},
-    {"false", "0"},
-    {"not", "!"},
-    {"not_eq", "!="},
-    {"or", "||"},
-    {"true", "1"},
-    {"xor", "^"},
-}};
-
-/// Wave knows neither binary literals nor the prefixes u8, u and U on characters.
-std::string literal_for_wave(const Token& token) {
-    const std::string_view text = token.text;
-    if (token.kind == Token::Kind::character && !text.starts_with('\'')) {
-        return fmt::format("L{}", text.substr(text.find('\'')));
-    }
-    if (text.starts_with("0b") || text.starts_with("0B")) {
-        const char* const end = text.data() + text.size();
-        std::uint64_t value = 0;
-        const auto [suffix, error] = std::from_chars(text.data() + 2, end, value, 2);
-        if (error == std::errc()) return std::to_string(value).append(suffix, end);
-    }
-    return token.text;
-}
-
-/// The index of the parenthesis that closes the one at `open`, or else the size.
-std::size_t closing_parenthesis(const Tokens& tokens, std::size_t open) {
-    int depth = 0;
-    for (std::size_t at = open; at < tokens.size(); ++at) {
-        if (tokens[at].is("(")) ++depth;
-        if (tokens[at].is(")") && --depth == 0) return at;
-    }
-    return tokens.size();
-}
-
-struct Arithmetic {
-    std::vector<std::string> terms;
-    std::string unknown_name; ///< the first that was taken as 0
-};
-
-Arithmetic without_names(const Tokens& tokens, Location at) {
-    Arithmetic result;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-        const Token& token = tokens[i];
-        const auto* const word = std::ranges::find(meaningful_words, token.text, &Spelling::first);
-        if (!token.is_word()) {
-            result.terms.push_back(literal_for_wave(token));
-        } else if (word != meaningful_words.end()) {
-            result.terms.emplace_back(word->second);
-        } else {
-            result.terms.emplace_back("0");
-            if (result.unknown_name.empty()) result.unknown_name = token.text;
-            if (i + 1 < tokens.size() && tokens[i + 1].is("(")) {
-                i = closing_parenthesis(tokens, i + 1);
-            }
-            if (i == tokens.size())
-                fail(at, "bad-condition", "'{}(' has no closing ')'", token.text);
-        }
-    }
-    return result;
-}
-
-/// Wave's parser recurses at each parenthesis, each prefix operator and each `?`.
-void check_depth(const std::vector<std::string>& terms, Location at) {
-    struct Level {
-        int conditionals = 0;
-        int prefixes = 0;
+std::string_view operator_spelled(std::string_view text) {
+    static const std::map<std::string_view, std::string_view> alternatives{
+        {"and", "&&"}, {"bitand", "&"},  {"bitor", "|"}, {"compl", "~"},
+        {"not", "!"},  {"not_eq", "!="}, {"or", "||"},   {"xor", "^"},
     };
-    std::vector<Level> levels(1);
-    int depth = 0;
-    for (const std::string& term : terms) {
-        if (term == "(") {
-            levels.emplace_back();
-            ++depth;
-        } else if (term == "!" || term == "~" || term == "+" || term == "-") {
-            ++levels.back().prefixes;
-            ++depth;
-        } else if (term == "?") {
-            ++levels.back().conditionals;
-            ++depth;
-        } else {
-            if (term == ")" && levels.size() > 1) {
-                depth -= 1 + levels.back().conditionals + levels.back().prefixes;
-                levels.pop_back();
-            }
-            depth -= std::exchange(levels.back().prefixes, 0);
+    const auto found = alternatives.find(text);
+    return found == alternatives.end() ? text : found->second;
+}
+
+/// It is 0 for anything but a binary operator.
+int precedence_of(std::string_view operation) {
+    static const std::map<std::string_view, int> precedences{
+        {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6},
+        {"!=", 6}, {"<", 7},  {">", 7}, {"<=", 7}, {">=", 7}, {"<<", 8},
+        {">>", 8}, {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10},
+    };
+    const auto found = precedences.find(operation);
+    return found == precedences.end() ? 0 : found->second;
+}
+
+class ConditionParser {
+public:
+    ConditionParser(TokenSpan tokens, Location at, const MacroTable& macros)
+        : tokens_(tokens), at_(at), macros_(&macros) {}
+
+    bool holds(Diagnostics& diagnostics) && {
+        if (tokens_.empty()) fail(at_, "bad-condition", "expected a condition");
+        const Integer value = conditional({});
+        if (next_ < tokens_.size()) malformed();
+        if (!divides_by_zero_) return value.is_true();
+        if (unknown_name_.empty()) fail(at_, "bad-condition", "this condition divides by zero");
+        diagnostics.warn(at_, "condition-assumed-false",
+                         fmt::format("this condition is taken as false: it divides by zero "
+                                     "when '{}', which is not defined here, counts as 0",
+                                     unknown_name_));
+        return false;
+    }
+
+private:
+    struct Context {
+        int depth = 0;
+        bool is_needed = true;
+
+        [[nodiscard]] Context deeper() const { return {depth + 1, is_needed}; }
+        [[nodiscard]] Context only_if(bool holds) const { return {depth, is_needed && holds}; }
+    };
+
+    [[nodiscard]] std::string_view ahead() const {
+        return next_ < tokens_.size() ? operator_spelled(tokens_[next_].text) : "";
+    }
+
+    bool accept(std::string_view spelling) {
+        if (ahead() != spelling) return false;
+        ++next_;
+        return true;
+    }
+
+    [[noreturn]] void malformed() const {
+        fail(at_, "bad-condition", "this condition is not a valid integer expression");
+    }
+
+    /// conditional (',' conditional)* closer
+    Integer enclosed(Context context, std::string_view closer) {
+        Integer value = conditional(context);
+        while (accept(",")) value = conditional(context);
+        if (!accept(closer)) malformed();
+        return value;
+    }
+
+    /// binary ('?' enclosed ':' conditional)?
+    Integer conditional(Context context) {
+        const Integer test = binary(context, 1);
+        if (!accept("?")) return test;
+        const Integer yes = enclosed(context.deeper().only_if(test.is_true()), ":");
+        const Integer no = conditional(context.deeper().only_if(!test.is_true()));
+        return {test.is_true() ? yes.bits : no.bits, yes.is_unsigned || no.is_unsigned};
+    }
+
+    Integer binary(Context context, int least_precedence) {
+        Integer left = unary(context);
+        for (;;) {
+            const std::string_view operation = ahead();
+            const int precedence = precedence_of(operation);
+            if (precedence < least_precedence) return left;
+            ++next_;
+            const bool is_decided = operation == (left.is_true() ? "||" : "&&");
+            const Integer right = binary(context.only_if(!is_decided), precedence + 1);
+            if ((operation == "/" || operation == "%") && right.bits == 0 && context.is_needed)
+                divides_by_zero_ = true;
+            left = calculate(left, operation, right);
         }
-        if (depth > limits::nesting) {
-            fail(at, "nesting-limit", "this condition is nested deeper than the limit of {}",
+    }
+
+    Integer unary(Context context) {
+        if (context.depth > limits::nesting) {
+            fail(at_, "nesting-limit", "this condition is nested deeper than the limit of {}",
                  limits::nesting);
         }
+        if (accept("(")) return enclosed(context.deeper(), ")");
+        if (accept("+")) return unary(context.deeper());
+        if (accept("-")) return calculate({}, "-", unary(context.deeper()));
+        if (accept("~")) return calculate({UINT64_MAX}, "^", unary(context.deeper()));
+        if (accept("!")) return calculate({}, "==", unary(context.deeper()));
+        if (accept("true")) return {1};
+        if (accept("false")) return {};
+        if (accept("defined")) return Integer::from_truth(is_operand_defined());
+        if (next_ == tokens_.size() || precedence_of(ahead()) > 0) malformed();
+        const Token& token = tokens_[next_++];
+        if (token.is_word()) return unknown(token.text);
+        const std::optional<Integer> value = value_of_literal(token);
+        if (!value) malformed();
+        return *value;
     }
-}
+
+    bool is_operand_defined() {
+        const bool has_parentheses = accept("(");
+        if (next_ < tokens_.size() && tokens_[next_].is_word()) {
+            const bool is_defined = macros_->find(tokens_[next_++].text) != nullptr;
+            if (!has_parentheses || accept(")")) return is_defined;
+        }
+        fail(at_, "bad-macro-call", "'defined' must be followed by the name of a macro");
+    }
+
+    Integer unknown(std::string_view name) {
+        if (unknown_name_.empty()) unknown_name_ = name;
+        if (ahead() == "(") {
+            next_ = closing_parenthesis(tokens_, next_);
+            if (!accept(")")) fail(at_, "bad-condition", "'{}(' has no closing ')'", name);
+        }
+        return {};
+    }
+
+    TokenSpan tokens_;
+    Location at_;
+    const MacroTable* macros_;
+    std::size_t next_ = 0;
+    std::string_view unknown_name_; ///< the first that was taken as 0
+    bool divides_by_zero_ = false;
+};
 
 } // namespace
 
-bool condition_holds(TokenSpan condition, Location at, Macros& macros, Diagnostics& diagnostics) {
-    const Arithmetic arithmetic = without_names(macros.expand_condition(condition, at), at);
-    if (arithmetic.terms.empty()) fail(at, "bad-condition", "expected a condition");
-    check_depth(arithmetic.terms, at);
-
-    std::string expression;
-    for (const std::string& term : arithmetic.terms) expression.append(term).append(" ");
-    const Truth truth = evaluate(expression);
-    if (truth == Truth::malformed)
-        fail(at, "bad-condition", "this condition is not a valid integer expression");
-    if (truth == Truth::divides_by_zero) {
-        if (arithmetic.unknown_name.empty())
-            fail(at, "bad-condition", "this condition divides by zero");
-        diagnostics.warn(at, "condition-assumed-false",
-                         fmt::format("this condition is taken as false: it divides by zero "
-                                     "when '{}', which is not defined here, counts as 0",
-                                     arithmetic.unknown_name));
-    }
-    return truth == Truth::yes;
+bool condition_holds(TokenSpan condition, Location at, MacroTable& macros,
+                     Diagnostics& diagnostics) {
+    const Tokens expanded = Expander(macros, at).expand_condition(condition);
+    return ConditionParser(expanded, at, macros).holds(diagnostics);
 }
 
 } // namespace freshet::preprocessing

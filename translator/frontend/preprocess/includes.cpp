@@ -1,5 +1,6 @@
 #include "frontend/preprocess/includes.h"
 
+#include "frontend/preprocess/expander.h"
 #include "support/banner.h"
 #include "support/limits.h"
 
@@ -38,7 +39,7 @@ fs::path identity_of(const fs::path& path) {
 
 } // namespace
 
-Includes::Includes(Sources& sources, const Options& options, Macros& macros)
+Includes::Includes(Sources& sources, const Options& options, MacroTable& macros)
     : sources_(&sources), options_(&options), macros_(&macros),
       open_{identity_of(sources[0].path())} {}
 
@@ -99,7 +100,7 @@ Tokens Includes::with_found_headers(TokenSpan condition, Location at) const {
 std::optional<Includes::Header> Includes::header_of(TokenSpan operand, Location at) {
     Tokens expanded;
     if (operand.front().is_word()) {
-        expanded = macros_->expand(operand, at).tokens;
+        expanded = Expander(*macros_, at).expand_line(operand);
         if (expanded.empty() || expanded.front().is_word()) return std::nullopt;
         operand = expanded;
     }

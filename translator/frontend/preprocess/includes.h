@@ -1,14 +1,16 @@
 // Finds and loads the files that #include names.
 #pragma once
 
-#include "frontend/preprocess/wave.h"
+#include "frontend/preprocess/macro_table.h"
+
+#include <map>
 
 namespace freshet::preprocessing {
 
 class Includes {
 public:
     /// File 0 of `sources` is open to begin with.
-    Includes(Sources& sources, const Options& options, Macros& macros);
+    Includes(Sources& sources, const Options& options, MacroTable& macros);
 
     /// Adds the file that `operand` names to the sources, and gives its number, or -1 if it is left
     /// to the C++ compiler. For #include_next, files that are open are passed over.
@@ -37,7 +39,7 @@ private:
 
     Sources* sources_;
     const Options* options_;
-    Macros* macros_;
+    MacroTable* macros_;
     std::size_t bytes_read_ = 0;
     // These hold canonical paths.
     std::vector<std::filesystem::path> open_;

@@ -1,13 +1,11 @@
 #include "frontend/preprocess/macro.h"
 
-#include "support/limits.h"
-
 #include <algorithm>
+#include <map>
 
 namespace freshet::preprocessing {
 namespace {
 
-// Wave compares every word of a body with every parameter.
 constexpr std::size_t most_parameters = 1024;
 
 bool opens_parameters(TokenSpan definition) {
@@ -18,21 +16,30 @@ bool is_variadic_word(const Token& token) {
     return token.is("__VA_ARGS__") || token.is("__VA_OPT__");
 }
 
-Token respelled(Token token, std::string_view text) {
-    token.text = text;
-    return token;
+/// The lexer takes `##` for two tokens.
+Tokens with_paste_operators(TokenSpan tokens) {
+    Tokens joined;
+    for (const Token& token : tokens) {
+        if (token.is("#") && !token.after_space && !joined.empty() && joined.back().is("#")) {
+            joined.back().text = "##";
+        } else {
+            joined.push_back(token);
+        }
+    }
+    return joined;
 }
 
 class MacroParser {
 public:
-    explicit MacroParser(TokenSpan definition) : tokens_(definition) {}
+    MacroParser(TokenSpan definition, Location directive)
+        : tokens_(with_paste_operators(definition)), directive_(directive) {}
 
     Macro run() && {
         macro_.name = tokens_.front().text;
         macro_.has_parameters = opens_parameters(tokens_);
         if (macro_.has_parameters) read_parameters();
-        read_body();
-        check_operators();
+        macro_.body = parts_of(TokenSpan(tokens_).subspan(at_));
+        for (const Token& token : tokens_) macro_.text.append(token.text).append("\n");
         return std::move(macro_);
     }
 
@@ -48,10 +55,6 @@ private:
              "expected {} in the parameters of macro '{}'", what, macro_.name);
     }
 
-    [[nodiscard]] bool is_parameter(const Token& token) const {
-        return names_.contains(token.text) || (macro_.is_variadic && is_variadic_word(token));
-    }
-
     void read_parameters() {
         accept("(");
         if (accept(")")) return;
@@ -60,84 +63,87 @@ private:
         if (!accept(")")) expected(macro_.is_variadic ? "')'" : "',' or ')'");
     }
 
+    /// Reads `name`, `...` or GNU's `name...`.
     void read_parameter() {
+        const std::size_t number = macro_.parameter_count++;
+        if (at_ == tokens_.size() || !tokens_[at_].is("...")) read_parameter_name(number);
         macro_.is_variadic = accept("...");
-        if (macro_.is_variadic) return;
+        if (macro_.is_variadic) parameters_["__VA_ARGS__"] = number;
+    }
+
+    void read_parameter_name(std::size_t number) {
         if (at_ == tokens_.size() || !tokens_[at_].is_word()) expected("a name");
         const Token& name = tokens_[at_++];
-        if (!names_.insert(name.text).second) {
+        if (!parameters_.emplace(name.text, number).second) {
             fail(name.location(), "bad-macro-parameters",
                  "macro '{}' has two parameters named '{}'", macro_.name, name.text);
         }
-        if (names_.size() > most_parameters) {
+        if (number == most_parameters) {
             fail(name.location(), "macro-limit",
                  "macro '{}' has more than the limit of {} parameters", macro_.name,
                  most_parameters);
         }
-        macro_.is_variadic = accept("...");
-        if (macro_.is_variadic) {
-            rest_name_ = name.text;
-        } else {
-            macro_.parameters.push_back(name.text);
-        }
     }
 
-    void read_body() {
-        Tokens& body = macro_.body;
-        for (const Token& token : tokens_.subspan(at_)) {
-            if (token.is("#") && !token.after_space && !body.empty() && body.back().is("#")) {
-                body.back().text = "##";
-            } else if (macro_.is_variadic && (token.is("__VA_ARGS__") || token.is(rest_name_))) {
-                make_pasted_comma_optional();
-                body.push_back(respelled(token, "__VA_ARGS__"));
-            } else {
-                body.push_back(token);
+    [[nodiscard]] BodyPart::Kind kind_of_part(const Token& token) const {
+        if (macro_.is_variadic && token.is("__VA_OPT__")) return BodyPart::Kind::va_opt;
+        return parameters_.contains(token.text) ? BodyPart::Kind::parameter : BodyPart::Kind::token;
+    }
+
+    [[nodiscard]] std::vector<BodyPart> parts_of(TokenSpan rest) const {
+        std::vector<BodyPart> parts;
+        while (!rest.empty()) {
+            BodyPart part;
+            part.is_pasted = rest[0].is("##");
+            if (part.is_pasted) {
+                if (parts.empty() || rest.size() == 1 || rest[1].is("##"))
+                    fail(rest[0].location(), "bad-macro-body", "'##' needs a token on each side");
+                rest = rest.subspan(1);
             }
-        }
-    }
-
-    void make_pasted_comma_optional() {
-        Tokens& body = macro_.body;
-        if (body.size() < 2 || !body.back().is("##") || !body[body.size() - 2].is(",")) return;
-        body.resize(body.size() - 2);
-        std::ranges::move(scan("__VA_OPT__(,)"), std::back_inserter(body));
-    }
-
-    void check_operators() const {
-        const Tokens& body = macro_.body;
-        int pastes_in_a_row = 0;
-        for (std::size_t i = 0; i < body.size(); ++i) {
-            const Location at = body[i].location();
-            const bool is_last = i + 1 == body.size();
-            if (body[i].is("#") && macro_.has_parameters &&
-                (is_last || !is_parameter(body[i + 1]))) {
-                fail(at, "bad-macro-body", "'#' must be followed by a parameter of macro '{}'",
-                     macro_.name);
+            const bool after_space = rest[0].after_space && !parts.empty();
+            part.is_stringized = macro_.has_parameters && rest[0].is("#");
+            if (part.is_stringized) {
+                if (rest.size() == 1 || kind_of_part(rest[1]) == BodyPart::Kind::token) {
+                    fail(rest[0].location(), "bad-macro-body",
+                         "'#' must be followed by a parameter of macro '{}'", macro_.name);
+                }
+                rest = rest.subspan(1);
             }
-            if (!body[i].is("##")) continue;
-            if (i == 0 || is_last) fail(at, "bad-macro-body", "'##' needs a token on each side");
-            pastes_in_a_row = i >= 2 && body[i - 2].is("##") ? pastes_in_a_row + 1 : 1;
-            if (pastes_in_a_row > limits::expression_depth) {
-                fail(at, "macro-limit", "more than the limit of {} '##' in a row",
-                     limits::expression_depth);
+            part.kind = kind_of_part(rest[0]);
+            part.token = rest[0];
+            part.token.after_space = after_space;
+            rest = rest.subspan(1);
+            if (part.kind == BodyPart::Kind::parameter) {
+                part.parameter = parameters_.at(part.token.text);
+            } else if (part.kind == BodyPart::Kind::va_opt) {
+                const TokenSpan contents = va_opt_contents(rest);
+                part.contents = parts_of(contents);
+                rest = rest.subspan(contents.size() + 2);
             }
+            parts.push_back(std::move(part));
         }
+        return parts;
     }
 
-    TokenSpan tokens_;
+    [[nodiscard]] TokenSpan va_opt_contents(TokenSpan rest) const {
+        const bool is_opened = !rest.empty() && rest[0].is("(");
+        const std::size_t end = is_opened ? closing_parenthesis(rest, 0) : rest.size();
+        const auto is_va_opt = [](const Token& token) { return token.is("__VA_OPT__"); };
+        if (end == rest.size() || std::ranges::any_of(rest.first(end), is_va_opt)) {
+            fail(directive_, "bad-macro-body",
+                 "__VA_OPT__ needs parentheses after it, with no other __VA_OPT__ inside");
+        }
+        return rest.subspan(1, end - 1);
+    }
+
+    Tokens tokens_;
+    Location directive_;
     std::size_t at_ = 1;
-    std::set<std::string_view> names_;
-    std::string rest_name_;
+    std::map<std::string_view, std::size_t> parameters_;
     Macro macro_;
 };
 
 } // namespace
-
-bool Macro::is_like(const Macro& other) const {
-    return has_parameters == other.has_parameters && is_variadic == other.is_variadic &&
-           parameters == other.parameters &&
-           std::ranges::equal(body, other.body, {}, &Token::text, &Token::text);
-}
 
 Macro parse_macro(TokenSpan definition, Location directive) {
     if (definition.empty()) fail(directive, "bad-macro-name", "expected the name of a macro");
@@ -145,16 +151,16 @@ Macro parse_macro(TokenSpan definition, Location directive) {
     if (!name.is_word() || name.is("defined")) {
         fail(name.location(), "bad-macro-name", "'{}' cannot be the name of a macro", name.text);
     }
-    return MacroParser(definition).run();
+    return MacroParser(definition, directive).run();
 }
 
-std::set<std::size_t> unclosed_parentheses(TokenSpan tokens) {
-    std::vector<std::size_t> open;
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-        if (tokens[at].is("(")) open.push_back(at);
-        if (tokens[at].is(")") && !open.empty()) open.pop_back();
+std::size_t closing_parenthesis(TokenSpan tokens, std::size_t open) {
+    int depth = 0;
+    for (std::size_t at = open; at < tokens.size(); ++at) {
+        if (tokens[at].is("(")) ++depth;
+        if (tokens[at].is(")") && --depth == 0) return at;
     }
-    return {open.begin(), open.end()};
+    return tokens.size();
 }
 
 std::vector<std::string> free_words(TokenSpan definition) {

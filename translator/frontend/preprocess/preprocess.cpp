@@ -17,7 +17,6 @@ namespace {
 
 // Directives, skipped branches and macro arguments are read too, and may give no tokens.
 constexpr std::size_t most_tokens_read = 2 * limits::tokens;
-// Each of these takes up to 2 KiB in Wave.
 constexpr std::size_t most_tokens_defined = 500'000;
 
 constexpr auto predefined = std::to_array<std::string_view>({
@@ -90,8 +89,7 @@ public:
     Preprocessor(Sources& sources, const Options& options, Diagnostics& diagnostics)
         : sources_(&sources), diagnostics_(&diagnostics), macros_(sources),
           includes_(sources, options, macros_), calls_(macros_, output_, diagnostics) {
-        for (const std::string_view text : predefined)
-            macros_.define(parse_macro(scan(text), {}), {});
+        for (const std::string_view text : predefined) macros_.define(parse_macro(scan(text), {}));
         for (const std::string& option : options.defines) define_from_option(option);
     }
 
@@ -278,15 +276,12 @@ private:
         }
     }
 
-    void count_defined(std::size_t tokens, Location at) {
-        tokens_defined_ += tokens;
-        if (tokens_defined_ <= most_tokens_defined) return;
-        fail(at, "macro-limit", "the macros' definitions have more than the limit of {} tokens",
-             most_tokens_defined);
-    }
-
     void define(TokenSpan definition, Location at) {
-        count_defined(definition.size(), at);
+        tokens_defined_ += definition.size();
+        if (tokens_defined_ > most_tokens_defined) {
+            fail(at, "macro-limit", "the macros' definitions have more than the limit of {} tokens",
+                 most_tokens_defined);
+        }
         for (const Token& token : definition) refuse_lookalike(token);
         Macro macro = parse_macro(definition, at);
         const Macro* earlier = macros_.find(macro.name);
@@ -294,7 +289,7 @@ private:
             diagnostics_->warn(definition.front().location(), "macro-redefined",
                                fmt::format("macro '{}' is redefined", macro.name));
         }
-        macros_.define(std::move(macro), at);
+        macros_.define(std::move(macro));
     }
 
     void include(const DirectiveLine& line) {
@@ -315,15 +310,10 @@ private:
 
         const std::string name = words[2].text.substr(1, words[2].text.size() - 2);
         if (words[0].is("push_macro")) {
-            pushed_[name].push_back(macros_.share(name));
+            pushed_[name].push_back(macros_.find(name));
         } else if (words[0].is("pop_macro") && !pushed_[name].empty()) {
             macros_.undefine(name);
-            if (const std::shared_ptr<const Macro>& macro = pushed_[name].back()) {
-                // It is defined anew, which costs as much as reading it again.
-                for (const Token& token : macro->body) tokens_read_ += token.text.size();
-                count_defined(1 + macro->parameters.size() + macro->body.size(), line.location());
-                macros_.define(*macro, line.location());
-            }
+            if (const Macro* macro = pushed_[name].back()) macros_.restore(*macro);
             pushed_[name].pop_back();
         }
     }
@@ -331,10 +321,10 @@ private:
     Sources* sources_;
     Diagnostics* diagnostics_;
     Preprocessed output_;
-    Macros macros_;
+    MacroTable macros_;
     Includes includes_;
-    CallExpander calls_;
-    std::map<std::string, std::vector<std::shared_ptr<const Macro>>> pushed_;
+    CallRecorder calls_;
+    std::map<std::string, std::vector<const Macro*>> pushed_;
     std::set<std::string_view> lookalikes_reported_;
     std::size_t tokens_read_ = 0;
     std::size_t tokens_defined_ = 0;

@@ -1,0 +1,40 @@
+// The macros of one translation. A definition outlives its #undef, so that a call that is still
+// open, and #pragma push_macro, can simply point at it.
+#pragma once
+
+#include "frontend/preprocess/macro.h"
+
+#include <deque>
+#include <unordered_map>
+
+namespace freshet::preprocessing {
+
+/// Whether it is __FILE__ or __LINE__, which have no body and cannot be changed.
+bool is_built_in(std::string_view name);
+
+class MacroTable {
+public:
+    explicit MacroTable(Sources& sources);
+
+    /// Replaces any macro of that name. The tokens of its body lose their range and get a spelling.
+    void define(Macro macro);
+    /// `macro` came from find().
+    void restore(const Macro& macro) { by_name_[macro.name] = &macro; }
+    void undefine(std::string_view name);
+    /// Null if there is none.
+    [[nodiscard]] const Macro* find(std::string_view name) const;
+
+    /// Counts tokens that an expansion handled. Throws InputError once all together are too many.
+    void spend(std::size_t tokens, Location at);
+    [[nodiscard]] const Sources& sources() const { return *sources_; }
+
+private:
+    void add_spellings(std::vector<BodyPart>& parts, const std::string& name);
+
+    Sources* sources_;
+    std::deque<Macro> definitions_;
+    std::unordered_map<std::string_view, const Macro*> by_name_;
+    std::size_t spent_ = 0;
+};
+
+} // namespace freshet::preprocessing
