@@ -52,6 +52,11 @@ calls_between_statements() {
     echo '}'
 }
 
+inlined_calls() {
+    echo "$step void twice(float a<>, float k, float b<>) { float t<64>; step(a, k, t); step(t, k, b); }"
+    lines $(($1 / 5)) 'void run@(float a<>, float b<>) {\n  float t<64>;\n  twice(a, @.0f * 2, t);\n  twice(t, 0.5f, b);\n}'
+}
+
 many_macros() {
     lines $(($1 / 2)) '#define M@(x) ((x) * @.0f + 1.0f)'
     echo 'kernel void k(float a<>, out float b<>) { b = a;'
@@ -83,7 +88,7 @@ measure() {
 
 shapes=("${@:2}")
 ((${#shapes[@]})) || shapes=(many_kernels many_reductions long_kernel long_host_code chain_of_calls
-    calls_on_two_streams calls_between_statements many_macros many_constants many_structs)
+    calls_on_two_streams calls_between_statements inlined_calls many_macros many_constants many_structs)
 printf '%-26s %8s %8s %6s %10s %10s\n' shape lines seconds MiB 'time grew' 'MiB grew'
 for shape in "${shapes[@]}"; do
     before=''

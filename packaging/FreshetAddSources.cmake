@@ -53,7 +53,7 @@ function(freshet_add_sources target)
     add_custom_command(
       OUTPUT "${stem}.stamp"
       BYPRODUCTS ${generated}
-      COMMAND Freshet::freshet "${source}" -o "${folder}" -t "${target_list}" --line-directives
+      COMMAND Freshet::freshet "${source}" -o "${folder}" -t "${target_list}" --export --line-directives
         --depfile "${stem}.d" --depfile-target "${stem}.stamp" ${given_OPTIONS}
         "-I$<JOIN:${includes},;-I>" "$<$<BOOL:${defines}>:-D$<JOIN:${defines},;-D>>"
       COMMAND "${CMAKE_COMMAND}" -E touch "${stem}.stamp"

@@ -28,11 +28,11 @@ hip_flags = ['-D__HIP_PLATFORM_AMD__']
 hip = cpp.find_library('amdhip64', has_headers: 'hip/hip_version.h', required: get_option('hip'))
 
 runtime_sources = files(
+  'collectives/prepared_call.cpp',
   'collectives/push.cpp',
   'collectives/scan.cpp',
   'collectives/scatter.cpp',
   'collectives/sort.cpp',
-  'collectives/stages.cpp',
   'core/buffer.cpp',
   'core/c_interface.cpp',
   'core/call_checks.cpp',
@@ -55,8 +55,10 @@ runtime_sources = files(
   'core/reduction.cpp',
   'core/reshaping.cpp',
   'core/split.cpp',
+  'core/stand_ins.cpp',
   'core/storage.cpp',
   'core/stream.cpp',
+  'core/sweep.cpp',
   'core/views.cpp',
   'cpu/cpu_device.cpp',
   'cpu/relay.cpp',

@@ -18,8 +18,8 @@ endforeach
 configure_file(input: 'explain/page_text.h.in', output: 'page_text.h', configuration: page)
 
 # A library for each folder, so that only files of one folder are ever compiled together.
-translator_parts = {'pipeline': files('pipeline.cpp')}
-foreach folder : ['emit', 'explain', 'frontend', 'graph', 'ir', 'lsp', 'schedule']
+translator_parts = {'pipeline': files('pipeline.cpp', 'steps.cpp')}
+foreach folder : ['analysis', 'emit', 'explain', 'frontend', 'graph', 'ir', 'lsp', 'schedule', 'stream']
   subdir(folder)
 endforeach
 
@@ -29,7 +29,6 @@ foreach name, sources : translator_parts
     name,
     sources,
     dependencies: [preprocessor, parser, json],
-    include_directories: [runtime_include, runtime_private],
     override_options: joined + lightly_optimised,
   )
 endforeach

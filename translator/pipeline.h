@@ -22,7 +22,7 @@ struct GeneratedFile {
 };
 
 struct Tunable {
-    std::string entry; ///< its general one
+    std::string entry; ///< what the runtime's timings call it
     std::set<Knob> knobs;
 };
 

@@ -3,8 +3,6 @@
 #include <array>
 #include <cstdio>
 
-float squared_length(freshet::Stream<float> x);
-
 int main() {
     const std::array<float, 4> values{1, 2, 3, 4};
     const freshet::Stream<float> x(values.size());

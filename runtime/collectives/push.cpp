@@ -1,83 +1,39 @@
-// A kernel that pushes runs twice: to count, and to store from the sums of the counts before.
-#include "collectives/scan.h"
+// Gives a kernel's vout arguments the new streams that its pushes make.
+#include "collectives/prepared_call.h"
 #include "core/checking.h"
 #include "core/failure.h"
 #include "core/map.h"
 #include "core/storage.h"
-#include "core/task_size.h"
 
-#include <algorithm>
+#include <cstring>
 
 namespace freshet {
 namespace {
 
 using Access = Argument::Access;
 
-/// Lengths vary from call to call, and the pool reuses only buffers of the same size.
-Index rounded_for_pool(Index count) {
-    constexpr Index least_rounded = Index{1} << 16U;
-    Index step = 1;
-    while (count >= least_rounded && step * 16 <= count) step *= 2;
-    return divide_up(count, step) * step;
-}
-
 /// The new stream of a vout argument.
 class Output {
 public:
-    /// `counts` has one for each of `parts`, which push in turn.
-    Output(const Stages& stages, const Argument& argument, const Shape& swept,
-           const BufferPtr& counts, Index parts)
-        : argument_(&argument) {
-        Index total = 0;
-        if (parts > 0) {
-            offsets_ = offsets_of(stages, counts, parts);
-            count_wait();
-            total = last_of(offsets_, parts) + last_of(counts, parts);
-        }
-        lay_out(stages, swept, total);
+    /// `values` may already hold the `total` pushes.
+    Output(Device& device, const Argument& argument, const Shape& swept, Index total,
+           BufferPtr values = nullptr)
+        : argument_(&argument), shape_(pushed_shape(argument, swept, total)),
+          values_(values ? std::move(values) : pushed_buffer(device, shape_, argument.size())) {
+        const std::size_t size = argument.size();
+        std::vector<std::byte> padding(static_cast<std::size_t>(shape_.count() - total) * size);
+        for (std::size_t at = 0; at < padding.size(); at += size)
+            std::memcpy(&padding[at], argument.value(), size);
+        if (padding.empty()) return;
+        device.upload(padding.data(), values_->handle(), static_cast<std::size_t>(total) * size,
+                      padding.size());
     }
 
-    /// `room` has space for every element swept, and starts with the `total` that were kept.
-    Output(const Stages& stages, const Argument& argument, const Shape& swept, Index total,
-           const BufferPtr& room)
-        : argument_(&argument) {
-        constexpr Index most_waste = 4;
-        if (total * most_waste >= swept.count()) values_ = room;
-        lay_out(stages, swept, total);
-        if (values_ == room) return;
-        stages.device.copy({room->handle()}, {values_->handle()},
-                           static_cast<std::size_t>(total) * argument.size());
-    }
-
-    [[nodiscard]] const BufferPtr& offsets() const { return offsets_; }
     [[nodiscard]] const BufferPtr& values() const { return values_; }
     [[nodiscard]] UntypedStream in_one_row() const { return as_stream(Shape(shape_.count())); }
     void deliver() const { Reshaping::rebind(argument_->variable(), as_stream(shape_)); }
 
 private:
-    void lay_out(const Stages& stages, const Shape& swept, Index total) {
-        const Argument& argument = *argument_;
-        shape_ = pushed_shape(argument, swept, total);
-        const std::size_t size = argument.size();
-        if (!values_)
-            values_ = make_buffer(stages.device, Shape(rounded_for_pool(shape_.count())), size,
-                                  "a stream");
-        std::vector<std::byte> padding(static_cast<std::size_t>(shape_.count() - total) * size);
-        for (std::size_t at = 0; at < padding.size(); at += size)
-            std::memcpy(&padding[at], argument.value(), size);
-        if (padding.empty()) return;
-        stages.device.upload(padding.data(), values_->handle(),
-                             static_cast<std::size_t>(total) * size, padding.size());
-    }
-
-    static Index last_of(const BufferPtr& buffer, Index count) {
-        Index last = 0;
-        buffer->device().download(buffer->handle(),
-                                  static_cast<std::size_t>(count - 1) * sizeof last, sizeof last,
-                                  &last);
-        return last;
-    }
-
     [[nodiscard]] UntypedStream as_stream(const Shape& shape) const {
         UntypedStream stream(shape, argument_->size());
         stream.storage()->adopt(values_);
@@ -86,77 +42,53 @@ private:
 
     const Argument* argument_;
     Shape shape_;
-    BufferPtr offsets_;
     BufferPtr values_;
 };
 
-/// Each task stores what it has just counted. The total is known only after that.
-Output filter_in_relay(const Sweeps& sweeps, const Shape& shape) {
-    const Argument& destination = sweeps.destination(0);
-    const Index span = smallest_task(sweeps.kernel);
-    const Index parts = divide_up(sweeps.count(), span);
-    const BufferPtr counts = sweeps.scratch(parts, sizeof(Index));
-    const Index most = pushed_shape(destination, shape, sweeps.count()).count();
-    const BufferPtr room = sweeps.scratch(rounded_for_pool(most), destination.size());
-    Survey counting(sweeps, "_counts");
-    counting.add_buffer(counts);
-    counting.add_indices({sweeps.count(), span});
-    Sweep storing(sweeps);
-    storing.add_buffers(room, counts);
-    storing.add_indices({sweeps.count(), span});
-    Index total = 0;
-    const auto count_to_offset = [&, all = static_cast<Index*>(counts->handle())](Index task) {
-        total += std::exchange(all[task], total);
-    };
-    storing.launch_after(counting, count_to_offset, parts);
+Output filtered(PreparedCall& filter, const Shape& shape) {
+    const Argument& destination = filter.destination(0);
+    if (filter.is_empty()) return {current_device(), destination, shape, 0};
+    const auto sweep = filter.drive();
     count_wait();
-    return {sweeps, destination, shape, total, room};
+    Device& device = sweep->device();
+    const BufferPtr& room = sweep->delivered()[0];
+    const Index total = sweep->pushes();
+    constexpr Index most_waste = 4;
+    if (total * most_waste >= sweep->room()) return {device, destination, shape, total, room};
+    Output smaller(device, destination, shape, total);
+    if (total > 0) {
+        device.copy({room->handle()}, {smaller.values()->handle()},
+                    static_cast<std::size_t>(total) * destination.size());
+    }
+    return smaller;
 }
 
-/// For a kernel that pushes at most once for each element. A count is of a task or a tile.
+/// For a kernel that pushes at most once for each element.
 void run_filter(const Call& call) {
-    const Kernel& kernel = call.kernel;
-    const Shape& shape = call.shape;
-    // A task counts in 32 bits.
-    constexpr Index longest_task = Index{1} << 30U;
-    const Sweeps sweeps(call);
-    const Index count = sweeps.count();
-    if (sweeps.may_relay() && is_worth_threads(kernel, count)) {
-        const Output output = filter_in_relay(sweeps, shape);
-        sweeps.commit();
-        return output.deliver();
-    }
-    const Tiling& tiling = sweeps.collective.tiling;
-    const Index tasks = sweeps.device.cores() * tasks_per_core;
-    const Index span =
-        sweeps.runs_tasks ? std::min(span_for(kernel, count, tasks), longest_task) : tiling.tile();
-    const Index parts = divide_up(count, span);
-    const auto finish = [&](Pass& pass) {
-        if (sweeps.runs_tasks) return launch_tasks(pass, count, span);
-        pass.add_index(count);
-        launch_tiles(pass, parts, tiling);
-    };
-    const BufferPtr counts = sweeps.scratch(parts, sizeof(Index));
-    if (count > 0) {
-        Survey counting(sweeps, "_counts");
-        counting.add_buffer(counts);
-        finish(counting);
-    }
-    const Output output(sweeps, sweeps.destination(0), shape, counts, parts);
-    if (count > 0) {
-        Sweep storing(sweeps);
-        storing.add_buffers(output.values(), output.offsets());
-        finish(storing);
-    }
-    sweeps.commit();
+    PreparedCall filter(call);
+    const Output output = filtered(filter, call.shape);
+    filter.commit();
     output.deliver();
+}
+
+/// Replaces each count by the sum of those before it, and gives the sum of all.
+Index sum_counts(const Call& call, Storage& counts) {
+    const Index count = counts.held().count;
+    if (count == 0) return 0;
+    const Point all{count, 1, 1, 1};
+    DeviceSweep sweep(call.kernel, call.site, call.shape, {{}, all, all});
+    const Operand given{nullptr, counts.contents(sweep.device())};
+    const Operand sums = sweep.allocate(count, sizeof(Index));
+    sweep.drive(call.kernel.follow_up, {}, {given.memory, sums.memory});
+    count_wait();
+    counts.adopt(sums.memory);
+    return sweep.read(sums, count - 1) + sweep.read(given, count - 1);
 }
 
 /// For any other. Each push stores at its element's cursor, if that is in range, and advances it.
 /// So a run with no room counts. The kernel takes the cursors after its arguments.
 void run_with_cursors(const Call& call) {
     const Shape& shape = call.shape;
-    const Stages stages(call.kernel);
     std::vector<Argument> given = call.arguments;
     Reshaping reshaping;
     reshaping.prepare(given, shape);
@@ -187,10 +119,8 @@ void run_with_cursors(const Call& call) {
     }
     for (const Argument& each : given) {
         if (each.access() != Access::push) continue;
-        Storage& counts = *cursors[outputs.size()].storage();
-        outputs.emplace_back(stages, each, shape, counts.contents(stages.device),
-                             counts.held().count);
-        counts.adopt(outputs.back().offsets());
+        const Index total = sum_counts(call, *cursors[outputs.size()].storage());
+        outputs.emplace_back(current_device(), each, shape, total);
     }
     run(false);
     reshaping.commit();
@@ -199,18 +129,6 @@ void run_with_cursors(const Call& call) {
 
 } // namespace
 
-bool is_pushed_in_rows(const UntypedStream& stream, const Shape& swept) {
-    const int own_rank = stream.shape().rank();
-    return (own_rank > 0 ? own_rank : swept.rank()) > 1;
-}
-
-Shape pushed_shape(const Argument& destination, const Shape& swept, Index count) {
-    const Index width = swept.extent().x;
-    return is_pushed_in_rows(destination.stream(), swept)
-               ? Shape(divide_up(count, std::max<Index>(width, 1)), width)
-               : Shape(count);
-}
-
 void launch_push(const Kernel& kernel, const Site& site, Arguments arguments) {
     Shape shape;
     as_operation(kernel.operation, site, [&] { shape = swept_shape(arguments); });
@@ -218,8 +136,7 @@ void launch_push(const Kernel& kernel, const Site& site, Arguments arguments) {
 }
 
 void run_push(const Call& call) {
-    const bool filters = call.kernel.collective->method == Method::filter;
-    (filters ? run_filter : run_with_cursors)(call);
+    (call.kernel.follow_up.on_cpu ? run_with_cursors : run_filter)(call);
 }
 
 void launch_push(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments) {

@@ -13,7 +13,4 @@ void run_push(const Call& call);
 
 void check_gather_op(const Call& call);
 void check_sort(const Call& call);
-/// Of the stream that `count` pushes from a sweep over `swept` make.
-Shape pushed_shape(const Argument& destination, const Shape& swept, Index count);
-
 } // namespace freshet

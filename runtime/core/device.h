@@ -14,17 +14,9 @@ namespace freshet {
 struct Slot {
     [[nodiscard]] void* data() { return large.empty() ? bytes.data() : large.data(); }
 
-    alignas(16) std::array<std::byte, 32> bytes{};
+    alignas(16) std::array<std::byte, sizeof(Box)> bytes{};
     std::vector<std::byte> large; ///< in place of `bytes`, if they are too few
     std::size_t size = 0;         ///< as OpenCL counts it, which pads three components to four
-};
-
-/// Both parts are string literals.
-struct EntryName {
-    const char* stem;
-    const char* suffix = "";
-
-    [[nodiscard]] std::string text() const { return stem + std::string(suffix); }
 };
 
 /// A place in a buffer.
@@ -38,7 +30,7 @@ struct Entry {
     const CpuEntry* cpu = nullptr;
     const CudaEntry* cuda = nullptr;
     void* opencl = nullptr;
-    Index group_limit = 1; ///< a power of two: the most threads that one group may have
+    Index group_limit = 1; ///< the most threads that one group may have
 };
 
 /// The GPU schedule runs `groups` of `group_size` threads. The CPU schedule runs `groups` tasks.
@@ -47,9 +39,6 @@ struct Grid {
     Index group_size = 1;
     bool worth_threads = true;
 };
-
-/// Kernels' shared arrays are sized for this many threads.
-inline constexpr Index largest_group = 256;
 
 /// Operations take effect in the order called, from any thread. They throw Failure.
 class Device {
@@ -83,7 +72,8 @@ public:
     virtual void upload(const void* from, void* buffer, std::size_t offset, std::size_t bytes) = 0;
     virtual void download(void* buffer, std::size_t offset, std::size_t bytes, void* to) = 0;
 
-    virtual Entry find(const Code& code, const EntryName& name) = 0;
+    /// `name` is a string literal.
+    virtual Entry find(const Code& code, const char* name) = 0;
     virtual void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) = 0;
     virtual void wait() = 0;
     /// This thread's, on which the caller's next work will follow all that came before.

@@ -6,7 +6,7 @@
 
 #include <map>
 #include <mutex>
-#include <tuple>
+#include <utility>
 
 namespace freshet {
 
@@ -14,9 +14,9 @@ namespace freshet {
 class EntryCache {
 public:
     template <typename Make>
-    Entry get(const Code& code, const EntryName& name, const Make& make) {
+    Entry get(const Code& code, const char* name, const Make& make) {
         const std::lock_guard lock(mutex_);
-        const Key key(&code, name.stem, name.suffix);
+        const Key key(&code, name);
         const auto found = entries_.find(key);
         if (found != entries_.end()) return found->second;
         const Entry made = entries_.emplace(key, make()).first->second;
@@ -25,7 +25,7 @@ public:
     }
 
 private:
-    using Key = std::tuple<const Code*, const char*, const char*>;
+    using Key = std::pair<const Code*, const char*>;
 
     std::mutex mutex_;
     std::map<Key, Entry> entries_;

@@ -23,9 +23,8 @@ Exports& exports() {
 
 } // namespace
 
-Export::Export(const char* prototype, const Kernel& kernel, const Kernel* combiner,
-               const void* library) noexcept
-    : kernel(&kernel), combiner(combiner ? combiner : &kernel), library(library) {
+Export::Export(const char* prototype, const Kernel& kernel, const void* library) noexcept
+    : kernel(&kernel), library(library) {
     const std::lock_guard lock(exports().mutex);
     exports().by_prototype.emplace(prototype, this);
 }
@@ -47,8 +46,9 @@ const Export& imported(const char* prototype, const Site& site, const void* libr
         found = each->second;
     }
     if (found) return *found;
-    throw Error(
-        message("error", prototype, site, "no .br file of this program defines this kernel"));
+    throw Error(message("error", prototype, site,
+                        "no .br file of this program defines this kernel; if its file defines "
+                        "main, translate that with --export"));
 }
 
 } // namespace freshet

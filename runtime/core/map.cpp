@@ -3,10 +3,9 @@
 #include "core/call_checks.h"
 #include "core/failure.h"
 #include "core/layer.h"
-#include "core/pass.h"
 #include "core/split.h"
 #include "core/storage.h"
-#include "core/task_size.h"
+#include "core/sweep.h"
 
 #include <algorithm>
 #include <optional>
@@ -54,50 +53,6 @@ Shape reach_of(const ExecutionDomain& domain) {
     for (const auto axis : axes)
         end.*axis = domain.offset.*axis + std::max<Index>(domain.size.*axis, 0);
     return Shape::of(1, end);
-}
-
-void launch_groups(Pass& pass, Index count, Index group_size) {
-    require_whole_groups(count, group_size);
-    pass.launch({count / group_size, pass.uses_cpu_schedule() ? 1 : group_size});
-}
-
-void launch_tasks(Pass& pass, const Kernel& kernel, const Box& box, Index count, Index cores) {
-    Index span = span_for(kernel, count, cores * tasks_per_core);
-    // A kernel that uses positions may compute this many rows together.
-    constexpr Index band_rows = 4;
-    const Index band = band_rows * box.size.x;
-    if (!kernel.dense && count >= band * cores) span = divide_up(span, band) * band;
-    pass.add_indices({count, span});
-    pass.launch({divide_up(count, span), 1, count > span && is_worth_threads(kernel, count)});
-}
-
-/// Over a grid of rectangles, each of this many positions.
-void launch_grid(Pass& pass, const Point& size, Index width, Index height, Index threads) {
-    const Index columns = divide_up(size.x, width);
-    pass.add_word(columns);
-    pass.launch({columns * divide_up(size.y * size.z * size.w, height), threads});
-}
-
-void launch_rows(Pass& pass, const Kernel& kernel, const Point& size) {
-    constexpr Index warp = 32;
-    const Index group = pass.group_size(kernel);
-    const Index team = std::min({power_of_two_from(size.x), warp, group});
-    const Index down = std::min(group / team, power_of_two_from(size.y * size.z * size.w));
-    const Index across = group / down;
-    pass.add_word(across);
-    pass.add_word(down);
-    launch_grid(pass, size, across * std::max(kernel.sizes.row_items, 1), down, group);
-}
-
-bool suits_tiles(Device& device, const Kernel& kernel, const Box& box) {
-    constexpr Index most_positions = Index{1} << 30U;
-    const Sizes& sizes = kernel.sizes;
-    const Point& extent = box.extent;
-    return sizes.tile_width > 0 && box.size.x >= sizes.tile_width &&
-           box.size.y >= sizes.tile_height && extent.z * extent.w == 1 &&
-           std::max(extent.x, extent.y) < most_positions &&
-           !device.uses_cpu_schedule(code_of(kernel, device)) &&
-           Pass(device, kernel, false, "_tiles").group_limit() >= sizes.group;
 }
 
 } // namespace
@@ -170,21 +125,10 @@ void run_map(const Kernel& kernel, const Site& site, const Shape& shape,
     const SplitLaunch split(kernel, site, shape, arguments);
     const bool is_partial = count < shape.count();
     if (is_partial) keep_unvisited(arguments);
-    Device& device = current_device();
-    const Kernel& last = split.last();
-    const bool has_tiles = suits_tiles(device, last, box);
-    Pass pass(device, last, dense && !is_partial && !has_tiles, has_tiles ? "_tiles" : "");
-    pass.add_arguments(arguments);
-    pass.add_geometry(box);
-    const Sizes& sizes = last.sizes;
-    if (kernel.group_size > 0) return launch_groups(pass, count, kernel.group_size);
-    if (pass.uses_cpu_schedule()) return launch_tasks(pass, last, box, count, device.cores());
-    if (has_tiles)
-        return launch_grid(pass, box.size, sizes.tile_width, sizes.tile_height, sizes.group);
-    if (!pass.is_dense()) return launch_rows(pass, last, box.size);
-    const Index group = pass.group_size(last);
-    pass.add_index(count);
-    pass.launch({divide_up(count, group * std::max(sizes.items, 1)), group});
+    if (kernel.group_size > 0) require_whole_groups(count, kernel.group_size);
+    DeviceSweep sweep(split.last(), site, shape, box);
+    sweep.is_dense = dense && !is_partial;
+    sweep.drive(std::move(arguments));
 }
 
 void launch_map(const Kernel& kernel, const Site& site, Arguments arguments) {

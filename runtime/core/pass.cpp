@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <cstring>
 
 namespace freshet {
 namespace {
@@ -103,50 +104,33 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
     return dense;
 }
 
-const Code& code_of(const Kernel& kernel, const Device& device) {
-    const Program& program = kernel.program();
-    if (const Code* code = program.code_for(device.backend())) return *code;
-    throw Failure(program.name() + std::string(" was translated without -t ") +
-                  device.backend().name);
-}
-
-Pass::Pass(Device& device, const Kernel& kernel, bool dense, const char* suffix)
-    : Pass(device, kernel,
-           EntryName{dense && kernel.dense ? kernel.dense : kernel.general, suffix}) {
-    is_dense_ = dense && kernel.dense;
-}
-
-Pass::Pass(Device& device, const Kernel& kernel, const EntryName& name)
-    : device_(&device), kernel_(&kernel) {
-    const Code& code = code_of(kernel, device);
-    if (!name.stem) throw Failure("the streams' shapes are not those that were translated");
-    uses_cpu_schedule_ = device.uses_cpu_schedule(code);
-    entry_ = device.find(code, name);
-    if (!uses_cpu_schedule_ && kernel.sizes.local_bytes > 0) {
-        const Index room = device.group_stack_bytes() / kernel.sizes.local_bytes;
-        while (entry_.group_limit > std::max(room, Index{1})) entry_.group_limit /= 2;
-        if (kernel.group_size > room) {
-            throw Failure("this device has no room for the local arrays of a group of " +
-                          std::to_string(kernel.group_size) + " threads");
-        }
-    }
+Pass::Pass(Device& device, const Kernel& kernel, const char* name, const Entry& entry,
+           std::vector<Argument> arguments)
+    : device_(&device), kernel_(&kernel), name_(name), entry_(entry),
+      arguments_(std::move(arguments)) {
     constexpr std::size_t usual_streams = 8;
     slots_.reserve(2 * usual_streams);
     buffers_.reserve(usual_streams);
-    layouts_.reserve(usual_streams);
+    // Inputs come to the device first, so that an output can use the same memory.
+    for (const Argument& input : arguments_) {
+        if (!is_only_read(input)) continue;
+        BufferPtr contents = input.stream().storage()->contents(*device_);
+        if (contents.use_count() == 1)
+            buffers_.push_back(std::move(contents)); // a caller's, copied
+    }
 }
 
-BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& arguments) {
+BufferPtr Pass::destination(Storage& storage) {
     for (const auto& [known, buffer] : destinations_) {
         if (known == &storage) return buffer;
     }
     storage.require_writable();
     bool in_the_way = false;
     bool keeps_contents = false;
-    for (const Argument& output : arguments) {
+    for (const Argument& output : arguments_) {
         if (!output.is_written() || output.stream().storage() != &storage) continue;
         keeps_contents = keeps_contents || !replaces_everything(output);
-        for (const Argument& input : arguments) {
+        for (const Argument& input : arguments_) {
             in_the_way = in_the_way || (is_only_read(input) && clobbers(output, input));
         }
     }
@@ -160,58 +144,20 @@ BufferPtr Pass::destination(Storage& storage, const std::vector<Argument>& argum
     return buffer;
 }
 
-void Pass::add_arguments(const std::vector<Argument>& arguments) {
-    // Inputs come to the device first, so that an output can use the same memory.
-    for (const Argument& input : arguments) {
-        if (!is_only_read(input)) continue;
-        BufferPtr contents = input.stream().storage()->contents(*device_);
-        if (contents.use_count() == 1)
-            buffers_.push_back(std::move(contents)); // a caller's, copied
-    }
-    for (const Argument& argument : arguments) {
-        if (!argument.is_stream()) {
-            add_value(argument.value(), argument.size());
-            if (argument.is_triple()) slots_.back().size += argument.size() / 3;
-            continue;
-        }
+void Pass::add_argument(const Argument& argument) {
+    if (argument.is_stream()) {
         Storage& storage = *argument.stream().storage();
-        add_buffer(argument.is_written() ? destination(storage, arguments)
-                                         : storage.contents(*device_));
-        layouts_.push_back(layout_of(argument.stream()));
-        has_gathers_ = has_gathers_ || !argument.is_swept();
+        return add_buffer(argument.is_written() ? destination(storage)
+                                                : storage.contents(*device_));
     }
-}
-
-void Pass::add_stream(const BufferPtr& buffer, Index count) {
-    add_buffer(buffer);
-    layouts_.push_back({{count, 1, 1, 1}, {1, count, count, count}, 0});
-}
-
-void Pass::add_unused(const std::vector<Argument>& arguments, const BufferPtr& stand_in) {
-    for (const Argument& argument : arguments) {
-        has_gathers_ = has_gathers_ || argument.is_stream();
-        argument.is_stream() ? add_stream(stand_in, 0) : add_arguments({argument});
-    }
-}
-
-void Pass::add_geometry(const Box& box, const Box& swept) {
-    boxes_ = {box, swept};
-    if (has_gathers_ || !is_dense_) add_table(layouts_.data(), layouts_.size() * sizeof(Layout));
-    if (!is_dense_) add_table(boxes_.data(), sizeof boxes_);
+    add_value(argument.value(), argument.size());
+    if (argument.is_triple()) slots_.back().size += argument.size() / 3;
 }
 
 void Pass::add_buffer(const BufferPtr& buffer) {
     void* const handle = buffer->handle();
     add_value(static_cast<const void*>(&handle), sizeof handle);
     buffers_.push_back(buffer);
-}
-
-void Pass::add_table(const void* data, std::size_t bytes) {
-    if (device_->shares_host_memory()) {
-        add_value(static_cast<const void*>(&data), sizeof data);
-    } else {
-        add_buffer(constant_table(*device_, data, bytes));
-    }
 }
 
 void Pass::add_value(const void* value, std::size_t size) {
@@ -227,20 +173,20 @@ void Pass::add_value(const void* value, std::size_t size) {
 
 template <typename Start>
 void Pass::launch_by(const Start& start) {
-    profile::is_on() ? profile::time_launch(*device_, *kernel_, start) : start();
+    profile::is_on() ? profile::time_launch(*device_, *kernel_, name_, start) : start();
     for (const auto& [storage, buffer] : destinations_) storage->adopt(buffer);
     ++counters().launches;
 }
 
-void Pass::launch(const Grid& grid) {
+void Pass::launch(const Grid& grid, bool is_repeated) {
     const Check* checks = kernel_->program().checks();
     if (checks) add_buffer(empty_log(*device_, checks));
     launch_by([&] { device_->launch(entry_, grid, slots_); });
-    if (checks && !is_repeated_) read_log(*buffers_.back(), checks);
+    if (checks && !is_repeated) read_log(*buffers_.back(), checks);
 }
 
-void Pass::launch_after(Pass& first, const Task& link, Index tasks) {
-    launch_by([&] { run_relay(tasks, first.as_task(), link, as_task()); });
+void Pass::launch_after(Pass& first, Pass& link, Index tasks) {
+    launch_by([&] { run_relay(tasks, first.as_task(), link.as_task(), as_task()); });
 }
 
 Task Pass::as_task() {

@@ -97,7 +97,7 @@ Row& add_call(const char* operation, const Site& site, double bytes) {
     return row;
 }
 
-double add_time(Row& row, Device& device, const std::function<void()>& work) {
+double add_time(Row& row, const char* entry, Device& device, const std::function<void()>& work) {
     device.wait();
     const double start = now();
     work();
@@ -108,7 +108,7 @@ double add_time(Row& row, Device& device, const std::function<void()>& work) {
     row.seconds += seconds;
     ++row.launches;
     if (state().trace && state().report.events.size() < most_events)
-        state().report.events.push_back({&row, start, seconds, thread});
+        state().report.events.push_back({&row, entry, start, seconds, thread});
     return seconds;
 }
 
@@ -138,25 +138,31 @@ void begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
     thread_row() = &add_call(kernel.operation, site, bytes);
 }
 
-void time_launch(Device& device, const Kernel& kernel, const std::function<void()>& start) {
+void time_launch(Device& device, const Kernel& kernel, const char* entry,
+                 const std::function<void()>& start) {
     if (!thread_row()) thread_row() = &add_call(kernel.operation, {}, 0);
-    const double seconds = add_time(*thread_row(), device, start);
-    if (!kernel.general) return;
+    const double seconds = add_time(*thread_row(), entry, device, start);
+    const std::string name = kernel.name ? kernel.name : kernel.operation;
     const std::lock_guard lock(state().mutex);
-    state().report.seconds_by_entry[kernel.general + std::string(" ") + kernel.program().name()] +=
-        seconds;
+    state().report.seconds_by_kernel[name + ' ' + kernel.program().name()] += seconds;
 }
 
 void time_transfer(const char* operation, const Site& site, std::size_t bytes,
                    const std::function<void()>& transfer) {
     Row& row = add_call(operation, site, static_cast<double>(bytes));
-    add_time(row, current_device(), transfer);
+    add_time(row, nullptr, current_device(), transfer);
     const std::lock_guard lock(state().mutex);
     row.is_transfer = true;
     const bool is_write = row.operation == "streamWrite";
     if (!is_write && !state().last_write.empty())
         ++state().report.round_trips[{state().last_write, row.place}];
     state().last_write = is_write ? row.place : "";
+}
+
+void note_stand_ins(const char* operation, const Site& site) {
+    if (!is_on()) return;
+    const std::lock_guard lock(state().mutex);
+    ++state().report.stand_ins[{place_of(site), operation}];
 }
 
 void note_exchange(const char* operation, const Site& site, std::size_t bytes, double seconds) {

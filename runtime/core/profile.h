@@ -14,9 +14,13 @@ void begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
                  const std::vector<Argument>& arguments);
 
 // These wait for the device before and after.
-void time_launch(Device& device, const Kernel& kernel, const std::function<void()>& start);
+void time_launch(Device& device, const Kernel& kernel, const char* entry,
+                 const std::function<void()>& start);
 void time_transfer(const char* operation, const Site& site, std::size_t bytes,
                    const std::function<void()>& transfer);
+
+/// A call ran on copies of its streams.
+void note_stand_ins(const char* operation, const Site& site);
 
 /// What this rank sent to others during one operation, and how long it waited for them.
 void note_exchange(const char* operation, const Site& site, std::size_t bytes, double seconds);

@@ -60,6 +60,12 @@ void Report::print_table(std::FILE* to) const {
         std::fprintf(to, "%10.3f %8zu %20zu  %s (%s)\n", each.seconds * 1e3, each.calls, each.bytes,
                      key.second.c_str(), key.first.c_str());
     }
+    for (const auto& [key, times] : stand_ins) {
+        std::fprintf(to,
+                     "\n%s: %s ran on copies of its streams in %zu call%s, because Freshet saw no "
+                     "call with such shapes. Translate with --export to get code for them.\n",
+                     key.first.c_str(), key.second.c_str(), times, times == 1 ? "" : "s");
+    }
     for (const auto& [key, times] : fallbacks) {
         std::fprintf(
             to,
@@ -87,7 +93,8 @@ void Report::write_trace(const char* file_name) const {
              << (event.row->is_transfer ? "transfer" : "kernel")
              << R"(", "ph": "X", "pid": 1, "tid": )" << event.thread << R"(, "ts": )"
              << event.start * 1e6 << R"(, "dur": )" << event.seconds * 1e6 << R"(, "args": {"at": )"
-             << json_string(event.row->place) << "}}";
+             << json_string(event.row->place)
+             << (event.entry ? R"(, "entry": )" + json_string(event.entry) : "") << "}}";
     }
     file << "\n]}\n";
     close_or_warn(file, file_name);
@@ -96,7 +103,7 @@ void Report::write_trace(const char* file_name) const {
 void Report::write_timings(const char* file_name) const {
     std::ofstream file(file_name);
     file.imbue(std::locale::classic());
-    for (const auto& [entry, seconds] : seconds_by_entry)
+    for (const auto& [entry, seconds] : seconds_by_kernel)
         file << static_cast<long long>(seconds * 1e9) << ' ' << entry << '\n';
     close_or_warn(file, file_name);
 }

@@ -21,6 +21,7 @@ struct Row {
 
 struct Event {
     const Row* row;
+    const char* entry; ///< null for a transfer
     double start;
     double seconds;
     std::size_t thread;
@@ -38,17 +39,18 @@ struct Report {
     void print_table(std::FILE* to) const;
     /// In Chrome's format.
     void write_trace(const char* file_name) const;
-    /// For `freshet tune`: each kernel's nanoseconds, its general entry point and its .br file.
+    /// For `freshet tune`: each kernel's nanoseconds, its name and its .br file.
     void write_timings(const char* file_name) const;
 
     std::map<PlaceAndName, Row> rows;
     std::map<std::string, double> bandwidths; ///< in bytes a second, by kind of device
     std::map<PlaceAndName, Exchanges> exchanges;
     std::map<PlaceAndName, std::size_t> fallbacks;
+    std::map<PlaceAndName, std::size_t> stand_ins;
     /// By the places of a streamWrite and of the streamRead that came next.
     std::map<std::pair<std::string, std::string>, std::size_t> round_trips;
     std::vector<Event> events;
-    std::map<std::string, double> seconds_by_entry;
+    std::map<std::string, double> seconds_by_kernel;
 };
 
 } // namespace freshet::profile

@@ -12,7 +12,6 @@ using Finished = Box;
 
 /// A reduction whose arguments have been checked. Its steps run on this rank, and throw Failure.
 struct ReductionCall : Call {
-    const Kernel& combine;
     std::initializer_list<UntypedTarget> targets;
     Point block; ///< of the elements that one result reduces
     bool is_dense;
@@ -26,7 +25,7 @@ struct ReductionCall : Call {
     [[nodiscard]] Partials reduce(const Box& part, const Point& size,
                                   const Finished& finished) const;
     /// Reduces each `length` consecutive values.
-    [[nodiscard]] Partials join(Partials values, Index segments, Index length,
+    [[nodiscard]] Partials join(const Partials& values, Index segments, Index length,
                                 const Finished& finished) const;
     /// Does all of it, and stores the results.
     void run() const;

@@ -125,7 +125,8 @@ UntypedStream with_buffer(const UntypedStream& stream, BufferPtr buffer);
 void copy_to_host(const char* operation, const UntypedStream& stream, const HostMemory& host,
                   const Site& site);
 
-/// Copies dense host data into a stream or a view.
+/// These copy between a stream or a view and dense host data.
+void download(Device& device, const UntypedStream& stream, void* to);
 void upload(Device& device, const void* from, const UntypedStream& stream);
 
 } // namespace freshet

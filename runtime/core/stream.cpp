@@ -54,6 +54,8 @@ void require_memory(const HostMemory& host, const UntypedStream& stream) {
     if (!host.start && count > 0) throw Failure("the host pointer is null");
 }
 
+} // namespace
+
 void download(Device& device, const UntypedStream& stream, void* to) {
     const BufferPtr buffer = stream.storage()->contents(device);
     for_each_run(stream, [&](std::size_t offset, std::size_t dense_offset, std::size_t bytes) {
@@ -61,8 +63,6 @@ void download(Device& device, const UntypedStream& stream, void* to) {
                         static_cast<std::byte*>(to) + dense_offset);
     });
 }
-
-} // namespace
 
 Shape::Shape(Shapeless /*tag*/) : is_shapeless_(true) {}
 

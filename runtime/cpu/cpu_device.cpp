@@ -41,9 +41,9 @@ public:
         std::memcpy(to, static_cast<std::byte*>(buffer) + offset, bytes);
     }
 
-    Entry find(const Code& code, const EntryName& name) override {
+    Entry find(const Code& code, const char* name) override {
         return entries_.get(code, name,
-                            [&] { return Entry{find_in_table(code.cpu_entries, name.text())}; });
+                            [&] { return Entry{find_in_table(code.cpu_entries, name)}; });
     }
 
     void launch(const Entry& entry, const Grid& grid, std::vector<Slot>& slots) override {

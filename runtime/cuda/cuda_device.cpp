@@ -65,10 +65,10 @@ public:
         wait();
     }
 
-    Entry find(const Code& code, const EntryName& name) override {
+    Entry find(const Code& code, const char* name) override {
+        constexpr Index most_threads = 1024;
         return entries_.get(code, name, [&] {
-            return Entry{nullptr, find_in_table(code.cuda_entries, name.text()), nullptr,
-                         largest_group};
+            return Entry{nullptr, find_in_table(code.cuda_entries, name), nullptr, most_threads};
         });
     }
 

@@ -1,6 +1,7 @@
 // Each rank pushes into a stream of its own, and those are laid end to end in a new, even one.
 #include "collectives/run.h"
 #include "core/reshaping.h"
+#include "core/sweep.h"
 #include "mpi/operations.h"
 
 #include <numeric>

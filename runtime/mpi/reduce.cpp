@@ -12,7 +12,7 @@ void reduce_whole_bands(const ReductionCall& call, Axis axis) {
     const Division bands = Division::even(all_of(call.shape), axis, call.block.*axis);
     const Division results = Division::even(all_of(call.results()), axis);
     SharedSweep sweep(call, bands, results);
-    const ReductionCall local{sweep.call(), call.combine, call.targets, call.block, call.is_dense};
+    const ReductionCall local{sweep.call(), call.targets, call.block, call.is_dense};
     Partials partials;
     sweep.visit(false, [&](const Box& part) {
         partials = local.reduce(part, call.block, results.part(world().rank()));
@@ -28,7 +28,7 @@ public:
     Pieces(const ReductionCall& call, const Division& division)
         : division_(division), results_(all_of(call.results())), axis_(division.axis()),
           sweep_(call, division, Division::everywhere(results_)),
-          call_{sweep_.call(), call.combine, call.targets, call.block, call.is_dense},
+          call_{sweep_.call(), call.targets, call.block, call.is_dense},
           per_layer_(count_of(results_) / results_.size.*axis_) {
         for (const UntypedTarget& target : call.targets)
             layer_bytes_ += per_layer_ * static_cast<Index>(target.element_size);

@@ -1,7 +1,6 @@
 // A kernel's scout works out only its subscripts, and marks the pages that they fall in. Those are
 // fetched, and it runs again, since one subscript may come from another gather.
 #include "core/map.h"
-#include "core/part_sizes.h"
 #include "mpi/footprints.h"
 #include "mpi/sweep.h"
 
@@ -61,10 +60,11 @@ private:
     [[nodiscard]] Bytes marks_for(Storage& storage) const {
         const Index count = storage.shape().count();
         const Index page = Index{1} << shift_;
-        Bytes marks(divide_up(count, page));
+        Bytes marks(drivers::divide_up(count, page));
         for (const Stretch& each : at_hand(storage)) {
-            const Index first = divide_up(each.first, page);
-            const Index end = each.end() == count ? divide_up(count, page) : each.end() / page;
+            const Index first = drivers::divide_up(each.first, page);
+            const Index end =
+                each.end() == count ? drivers::divide_up(count, page) : each.end() / page;
             if (first < end) std::fill(marks.begin() + first, marks.begin() + end, present_mark);
         }
         return marks;

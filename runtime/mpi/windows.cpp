@@ -1,7 +1,6 @@
 #include "mpi/windows.h"
 
 #include "core/failure.h"
-#include "core/part_sizes.h"
 
 #include <sys/mman.h>
 
@@ -15,7 +14,7 @@ Stretch usual_window(const Storage& storage) {
     if (!is_spread(storage) || own.count == 0) return own;
     const Shape& shape = storage.shape();
     const Index layer = shape.count() / shape.extent().*split_axis(shape.extent());
-    const Index spare = divide_up(own.count / layer, layers_for_each_spare) * layer;
+    const Index spare = drivers::divide_up(own.count / layer, layers_for_each_spare) * layer;
     return common({own.first - spare, own.count + (2 * spare)}, {0, shape.count()});
 }
 

@@ -148,10 +148,9 @@ public:
               "clEnqueueReadBuffer");
     }
 
-    Entry find(const Code& code, const EntryName& name) override {
+    Entry find(const Code& code, const char* name) override {
         return entries_.get(code, name, [&] {
-            const std::string full_name = name.text() + (uses_cpu_schedule(code) ? "_cpu" : "");
-            cl_kernel kernel = programs_.kernel(code, full_name);
+            cl_kernel kernel = programs_.kernel(code, name);
             return Entry{nullptr, nullptr, kernel, group_limit(kernel)};
         });
     }
@@ -223,9 +222,7 @@ private:
         check(clGetKernelWorkGroupInfo(kernel, id_, CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed,
                                        &allowed, nullptr),
               "clGetKernelWorkGroupInfo");
-        Index limit = largest_group;
-        while (limit > 1 && static_cast<std::size_t>(limit) > allowed) limit /= 2;
-        return limit;
+        return static_cast<Index>(allowed);
     }
 
     cl_device_id id_;

@@ -6,10 +6,11 @@
 namespace freshet::opencl {
 namespace {
 
+/// The text is cut from a file that is C++ too, between two tests of which language reads it.
 std::string source_of(const Code& code) {
-    std::string source;
+    std::string source = "#if 0";
     for (const char* const* piece = code.opencl_source; *piece; ++piece) source += *piece;
-    return source;
+    return source + "#endif\n";
 }
 
 /// Asked for a binary, a driver compiles every entry point, and a run uses few of them.

@@ -31,7 +31,7 @@ exits 0 nvcc -std=c++17 -DFRESHET_NO_RUNTIME -ptx limit.br.cu -o nvcc.ptx
 has_entries nvcc.ptx
 
 # A multiprocessor has 65,536 registers, and a group of 1,024 threads must fit them.
-prints '' freshet "$FRESHET_SOURCE_DIR/tests/programs/language/largest_group.br" -t cuda
+prints '' freshet "$FRESHET_SOURCE_DIR/tests/programs/language/largest_group.br" -t cuda --manifest
 exits 0 nvcc -std=c++17 -DFRESHET_NO_RUNTIME -arch=sm_90 -cubin -Xptxas -v largest_group.br.cu
 registers=$(sed -n 's/.*Used \([0-9]*\) registers.*/\1/p' "$err")
 ((registers > 0 && registers <= 64)) || fail "a thread takes '$registers' registers"

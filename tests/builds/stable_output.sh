@@ -42,10 +42,11 @@ prints '' freshet a.br "${options[@]}" -o old
 sed -i 's/    b = a + 1.0f;/    float more = a + 2.0f;\n    b = more * more - a;/' a.br
 prints '' freshet a.br "${options[@]}" -o new
 differ old/a.br.cl new/a.br.cl
-# Leaves out whatever starts with a line that names it, and the table of line numbers.
+# Leaves out whatever starts with a line that names it, its drivers in the manifest, the table of
+# line numbers, and the lines that make the OpenCL a string.
 untouched() {
-    sed 's/^)cl", R"cl($//' "$1" | awk '
-        /^[^ }]/ { is_theirs = /edited/ || /^const freshet::Site br_line::/ }
+    sed -e '/^\/\/ )cl", R"cl($/d' -e '/^    "edited.*"steps"/d' -e 's/ checksum [0-9a-f]*$//' "$1" | awk '
+        /^[^ }]/ { is_theirs = /edited/ || /^constexpr freshet::Site / }
         NF && !is_theirs'
 }
 for file in old/*; do

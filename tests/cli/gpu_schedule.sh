@@ -18,9 +18,9 @@ holds chain.ptx 'ld.global.v4'
 holds chain.ptx 'st.global.v4'
 
 for kernel in blur_across_blur_down attract row_times_column; do
-    holds workloads.br.cu "${kernel}_general_tiles("
+    holds workloads.br.cu "${kernel}_tiles("
 done
 # The cache serves a few neighbours as well as a tile would.
 for kernel in blur_across blur_down relax; do
-    lacks workloads.br.cu " ${kernel}_general_tiles("
+    lacks workloads.br.cu " ${kernel}_tiles("
 done

@@ -7,12 +7,38 @@ source "$(dirname "$0")/common.sh"
 {
     library 2
     cat <<'END'
+using namespace freshet::drivers;
+using freshet::Index;
+struct SpanReader : Sweep {
+    Index span = 0;
+    void run(const char*, Index, bool, PassedList passed) override {
+        span = *(const Index*)passed.end()[-1].data();
+    }
+    freshet::Layout layout(const Operand&) override { return {}; }
+    Index capacity(const Operand&) override { return 0; }
+    Index narrow_capacity(const Operand&) override { return 0; }
+    Index group_size(const char*, Index) override { return 0; }
+    Operand allocate(Index, Index) override { return {}; }
+    Operand zeros(Index, Index) override { return {}; }
+    Operand table(PassedList) override { return {}; }
+    Operand room_for(const Operand&, Index) override { return {}; }
+    void launch(const char*, Index, Index, PassedList) override {}
+    Sweep& survey() override { return *this; }
+    bool relay_if(bool) override { return false; }
+    bool finish_if(bool) override { return false; }
+    Index read(const Operand&, Index) override { return 0; }
+    void deliver(std::initializer_list<Operand>) override {}
+    void deliver_pushes(const Operand&, Index) override {}
+};
 int main(int argc, char** argv) {
     if (argc != 2) return puts("no argument");
     show();
-    const int span = a_br::br_kernels::twice_kernel.sizes.span;
+    SpanReader reader;
+    reader.cores = reader.elements = 1;
+    Operand operands[2];
+    a_br::br_kernels::twice_kernel.drivers.on_cpu(reader, operands);
     FILE* timings = fopen(getenv("FRESHET_TIMINGS"), "w");
-    fprintf(timings, "%d twice_general a.br\n", span == atoi(argv[1]) ? 1000000 : 2000000);
+    fprintf(timings, "%d twice a.br\n", reader.span == atoi(argv[1]) ? 1000000 : 2000000);
     fclose(timings);
     _Exit(0);
 }
@@ -41,4 +67,4 @@ cmp a.br before
 program 2 >b.br
 exits 0 freshet build b.br -t cpu -o b
 prints '2 4 6 8' env FRESHET_TIMINGS=timings ./b
-same "$(cut -d ' ' -f 2- timings)" 'twice_general b.br'
+same "$(cut -d ' ' -f 2- timings)" 'twice b.br'

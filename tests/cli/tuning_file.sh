@@ -8,7 +8,8 @@ prints '' freshet a.br -t opencl,cuda -o usual
 printf '\xef\xbb\xbffreshet-tuning 1\r\n\r\n# réglé\r\na_br::twice group=64 items=8 span=256\r\n' >'my sizes'
 prints '' freshet a.br -t opencl,cuda -o tuned --tuning "$PWD/my sizes"
 same "$(<"$err")" ''
-holds tuned/a.br.cpp '{8, 8, 64, 0, 0, 256}'
+holds tuned/a.br.cpp 'group_size("twice_dense", 64)'
+holds tuned/a.br.cpp 'span = 256;'
 holds tuned/a.br.cu 'thread * 8'
 holds usual/a.br.cu 'thread * 4'
 holds tuned/a.br.cl ' --tuning my sizes'

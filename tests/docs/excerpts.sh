@@ -5,6 +5,7 @@
 #   <!-- generated NAME.br.cl -->         what examples/NAME.br translates to; or give its folder
 #   <!-- run NAME.br -->                  what that command prints, on either output
 #   <!-- explain examples/NAME.br -->     what that command prints, with any options that follow
+#   <!-- dump PASS examples/NAME.br -->   the program after that pass, for the CPU
 # A line of three dots stands for anything.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -22,6 +23,7 @@ original() {
         ;;
     run) XDG_CACHE_HOME=$work "$FRESHET" run "${@:2}" -t cpu 2>&1 || true ;;
     explain) "$FRESHET" explain "${@:2}" ;;
+    dump) "$FRESHET" "$3" -t cpu --dump-after "$2" ;;
     *) return 1 ;;
     esac
 }

@@ -46,7 +46,8 @@ TEST_CASE("with line directives, every line keeps its number") {
 
 TEST_CASE("an added line changes only itself and the table of line numbers") {
     const auto without_table = [](const std::string& text) {
-        return text.substr(0, text.find("\nconst freshet::Site br_line::"));
+        return text.substr(0, text.find("namespace br_line {")) +
+               text.substr(text.find("} // namespace br_line"));
     };
     const std::string before = host_file(sample);
     std::string after = host_file("int added;\n" + sample);

@@ -191,6 +191,18 @@ TEST_CASE("a function may return a reduction's result") {
     expect_no(said_of_run("f(a, t); x = 1 + total(t);", total), "takes in");
 }
 
+TEST_CASE("a receiver stands for the result only where no exception could show that") {
+    const std::string early = "float total(float a<>) { float r = 0; sum(a, r); return r; }";
+    const std::string last = "float total(float a<>) { float r; sum(a, r); return r; }";
+    const std::string call = "f(a, t); x = total(t);";
+    expect_no(written(call, early), "x = total_r;");
+    for (const std::string& watched :
+         {"try { " + call + " } catch (...) {}", "Guard guard(x); " + call, "at = &x; " + call}) {
+        expect(written(watched, early), "x = total_r;");
+        expect_no(written(watched, last), "x = total_r;");
+    }
+}
+
 void stays_on_device(const std::string& body, bool is_wanted = true) {
     INFO(body);
     expect(said_of_run(body), "keeps s on the device", is_wanted);

@@ -84,7 +84,7 @@ TEST_CASE("a position makes way for a local of the same name") {
 
 TEST_CASE("entry points have ASCII names") {
     CHECK(has(kernels_of("kernel void l\xC3\xA4nge(out float o<>) { o = 1; }"),
-              "void lxc3xa4nge_dense("));
+              "void lxc3xa4nge_dense_cpu("));
 }
 
 TEST_CASE("a constant at file scope may be initialised in parentheses") {

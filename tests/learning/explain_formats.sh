@@ -25,7 +25,7 @@ same "$(field '.edges | map([.from, .to, .stream])')" '[[0,1,"b"]]'
 same "$(field '.functions[0].sweeps[0] | [.calls, .never_stores, .bytes, .unfused_bytes, .intensity]')" '[[0,1],["b"],4,12,0.5]'
 same "$(field '.functions[0].sweeps[0].reduction | [.cpu, .gpu]')" '[[1048576,64,1],[1048576,256,1]]'
 same "$(field '.functions[0].refusals[0] | [.cause, .edit]')" \
-    '["the printf on line 9 waits for the result of sum","print it after the last of these calls"]'
+    '["the printf on line 9 waits for the result of sum","use that result only after the second call"]'
 
 exits 0 freshet explain a.br --format dot
 dot -Tplain "$out" >laid-out

@@ -10,13 +10,8 @@ namespace {
 #define KERNELS(...) __VA_ARGS__
 #define FUNCTION [[maybe_unused]]
 #define GLOBAL
-#define MAP(name, ...) void name(Index task, __VA_ARGS__, Index count, Index span)
-#define EACH_ELEMENT(i) for (Index i = task * span; i < (task + 1) * span && i < count; ++i)
-#define GENERAL_MAP MAP
-#define EACH_IN_BOX EACH_ELEMENT
-#define REDUCTION(name, ...)                                                                       \
-    void name(Index task, __VA_ARGS__, int* partials, Index length, Index span)
-#define EACH_PART(part) const Index part = task;
+#define KERNEL(name, ...) void name(Index task, __VA_ARGS__, Index parts)
+#define ID task
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace entry {
@@ -26,12 +21,11 @@ namespace entry {
 } // namespace
 
 const CpuEntry* cpu_entries() {
-    static constexpr std::array<CpuEntry, 6> table{{
-        {"weigh", cpu::run<entry::weigh>},
+    static constexpr std::array<CpuEntry, 5> table{{
+        {"weigh_dense", cpu::run<entry::weigh_dense>},
         {"weigh_general", cpu::run<entry::weigh_general>},
         {"add_reversed", cpu::run<entry::add_reversed>},
         {"fold", cpu::run<entry::fold>},
-        {"fold_general", cpu::run<entry::fold_general>},
         {},
     }};
     return table.data();

@@ -10,16 +10,8 @@ namespace {
 #define KERNELS(...) __VA_ARGS__
 #define FUNCTION __device__
 #define GLOBAL
-#define MAP(name, ...) __global__ void name(__VA_ARGS__, Index count)
-#define EACH_ELEMENT(i) if (const Index i = thread_number(); i < count)
-#define GENERAL_MAP(name, ...) __global__ void name(__VA_ARGS__, int across, int down, int columns)
-#define EACH_IN_BOX(i)                                                                             \
-    if (const Index i = element_in_grid(box->size, thread_number(), across, down, columns); i >= 0)
-#define REDUCTION(name, ...)                                                                       \
-    __global__ void name(__VA_ARGS__, int* partials, Index length, Index span, Index parts,        \
-                         Index team)
-#define EACH_PART(part)                                                                            \
-    if (const Index part = thread_number() / team; part < parts && threadIdx.x % team == team - 1)
+#define KERNEL(name, ...) __global__ void name(__VA_ARGS__, Index parts)
+#define ID thread_number()
 // NOLINTEND(bugprone-macro-parentheses)
 
 __device__ Index thread_number() { return (Index{blockIdx.x} * blockDim.x) + threadIdx.x; }
@@ -31,12 +23,11 @@ namespace entry {
 } // namespace
 
 const CudaEntry* cuda_entries() {
-    static constexpr std::array<CudaEntry, 6> table{{
-        {"weigh", cuda::launch<entry::weigh>},
+    static constexpr std::array<CudaEntry, 5> table{{
+        {"weigh_dense", cuda::launch<entry::weigh_dense>},
         {"weigh_general", cuda::launch<entry::weigh_general>},
         {"add_reversed", cuda::launch<entry::add_reversed>},
         {"fold", cuda::launch<entry::fold>},
-        {"fold_general", cuda::launch<entry::fold_general>},
         {},
     }};
     return table.data();

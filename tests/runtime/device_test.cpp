@@ -108,23 +108,28 @@ namespace {
 template <Schedules Available>
 const Program& naming_its_schedule() {
     static constexpr std::array<const char*, 2> source{
-        "__kernel void name(__global char* out, long count) { *out = 'g'; }"
-        "__kernel void name_cpu(__global char* out, long count, long span) { *out = 'c'; }",
+        "\n#endif\n"
+        "__kernel void name(__global char* out) { *out = 'g'; }"
+        "__kernel void name_cpu(__global char* out) { *out = 'c'; }"
+        "\n#if 0\n",
         nullptr};
     static const Program instance("test.br", {opencl_code(source.data(), Available)});
     return instance;
 }
 
 const Program& broken() {
-    static constexpr std::array<const char*, 2> source{"__kernel void name() { misspelt; }",
-                                                       nullptr};
+    static constexpr std::array<const char*, 2> source{
+        "\n#endif\n__kernel void name() { misspelt; }\n#if 0\n", nullptr};
     static const Program instance("test.br", {opencl_code(source.data(), Schedules::both)});
     return instance;
 }
 
 char schedule_of(const Program& (*code)()) {
     const Stream<char> out(1);
-    launch_map({code, "name", "name", nullptr, 1}, site, {Argument::output("out", out)});
+    const drivers::Drivers both{
+        [](drivers::Sweep& sweep, Operand* all) { sweep.run("name_cpu", 1, false, {all[0]}); },
+        [](drivers::Sweep& sweep, Operand* all) { sweep.launch("name", 1, 1, {all[0]}); }};
+    launch_map({code, "name", both}, site, {Argument::output("out", out)});
     char letter = 0;
     out.write(&letter);
     return letter;

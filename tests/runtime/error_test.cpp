@@ -8,13 +8,13 @@ std::string weigh_error(const Stream<int>& in, const Stream<int>& out,
     return error_of([&] { run_weigh(in, in, out, kernel); });
 }
 
-/// The launch must fail before it reaches the kernel, which has other parameters.
+/// The launch must fail before it reaches the entry point, which has other parameters.
 std::string error_with_outputs(const Stream<int>& in, const Stream<int>& first,
                                const Stream<int>& second) {
     return error_of([&] {
         launch_map(weigh, site,
                    {Argument::gather("in", in), Argument::output("first", first),
-                    Argument::output("second", second)});
+                    Argument::constant(0), Argument::output("second", second)});
     });
 }
 
@@ -93,7 +93,10 @@ TEST_CASE("a failed launch leaves its outputs as they were") {
 
 TEST_CASE("missing code is named") {
     const Stream<int> stream(4);
-    const std::string text = weigh_error(stream, stream, {program, "weigh", "absent", nullptr, 1});
+    constexpr drivers::Driver absent = [](drivers::Sweep& sweep, Operand* /*operands*/) {
+        sweep.group_size("absent", 1);
+    };
+    const std::string text = weigh_error(stream, stream, {program, "weigh", {absent, absent}});
     CHECK(text == Containing("test.br:12: error: weigh: the kernel file has no entry point "
                              "absent"));
 
@@ -101,11 +104,8 @@ TEST_CASE("missing code is named") {
         static const Program instance("other.br", {});
         return instance;
     };
-    CHECK(weigh_error(stream, stream, {without_code, "weigh", "weigh", nullptr, 1}) ==
+    CHECK(weigh_error(stream, stream, {without_code, "weigh", weigh.drivers}) ==
           "test.br:12: error: weigh: other.br was translated without -t " + backend_under_test());
-
-    CHECK(weigh_error(stream, Stream<int>(5), {program, "weigh", "weigh", nullptr, 1}) ==
-          "test.br:12: error: weigh: the streams' shapes are not those that were translated");
 }
 
 } // namespace freshet::test

@@ -1,5 +1,5 @@
 // The tests' kernels, in what C++, CUDA and OpenCL C have in common. Each back end's file defines
-// the words in capitals.
+// the words in capitals. Each task or thread, numbered ID, takes one of `parts`.
 
 FUNCTIONS(
     /// The position of element `i` of a row-major box of this size.
@@ -7,14 +7,6 @@ FUNCTIONS(
         Point at = {i % size.x, i / size.x % size.y, i / size.x / size.y % size.z,
                     i / size.x / size.y / size.z};
         return at;
-    }
-
-    /// The element of a thread in a grid of groups, or -1 if it lies outside a box of this size.
-    FUNCTION Index element_in_grid(Point size, Index thread, int across, int down, Index columns) {
-        Index group = thread / across / down;
-        Index x = group % columns * across + thread % across;
-        Index row = group / columns * down + thread / across % down;
-        return x < size.x && row < size.y * size.z * size.w ? row * size.x + x : -1;
     }
 
     /// Where a stream, resized to `whole`, keeps the element at a position.
@@ -44,47 +36,33 @@ FUNCTIONS(
 )
 
 KERNELS(
-    MAP(weigh, GLOBAL const int* a, GLOBAL const int* b, int3 weights, GLOBAL int* out) {
-        EACH_ELEMENT(i) out[i] = weights.x * a[i] + weights.y * b[i] + weights.z;
+    KERNEL(weigh_dense, GLOBAL const int* a, GLOBAL const int* b, int3 weights, GLOBAL int* out) {
+        if (ID < parts) out[ID] = weights.x * a[ID] + weights.y * b[ID] + weights.z;
     }
 
-    GENERAL_MAP(weigh_general, GLOBAL const int* a, GLOBAL const int* b, int3 weights,
-                GLOBAL int* out, GLOBAL const Layout* layouts, GLOBAL const Box* box) {
-        EACH_IN_BOX(i) {
-            Point at = position_in(box->size, i);
-            out[locate(layouts[2], box->extent, at)] =
-                weights.x * a[locate(layouts[0], box->extent, at)] +
-                weights.y * b[locate(layouts[1], box->extent, at)] + weights.z;
-        }
+    KERNEL(weigh_general, GLOBAL const int* a, GLOBAL const int* b, int3 weights, GLOBAL int* out,
+           GLOBAL const Layout* layouts, Box box) {
+        if (ID >= parts) return;
+        Point at = position_in(box.size, ID);
+        at.x += box.origin.x;
+        at.y += box.origin.y;
+        out[locate(layouts[2], box.extent, at)] =
+            weights.x * a[locate(layouts[0], box.extent, at)] +
+            weights.y * b[locate(layouts[1], box.extent, at)] + weights.z;
     }
 
-    MAP(add_reversed, GLOBAL const int* table, GLOBAL int* out, GLOBAL const Layout* layouts) {
-        EACH_ELEMENT(i) out[i] += table[layouts[0].offset + layouts[0].extent.x - 1 - i];
+    KERNEL(add_reversed, GLOBAL const int* table, Layout layout, GLOBAL int* out) {
+        if (ID < parts) out[ID] += table[layout.offset + layout.extent.x - 1 - ID];
     }
 
-    REDUCTION(fold, GLOBAL const int* in, GLOBAL const int* modulus, GLOBAL const Layout* layouts) {
-        EACH_PART(part) {
-            Index cuts = (length + span - 1) / span;
-            Index first = part % cuts * span;
-            int result = in[part / cuts * length + first];
-            for (Index i = first + 1; i < first + span && i < length; ++i) {
-                result = compose(result, in[part / cuts * length + i], modulus[layouts[1].offset]);
-            }
-            partials[part] = result;
-        }
-    }
-
-    REDUCTION(fold_general, GLOBAL const int* in, GLOBAL const int* modulus,
-              GLOBAL const Layout* layouts, GLOBAL const Box* box) {
-        EACH_PART(part) {
-            Index cuts = (length + span - 1) / span;
-            Index first = part % cuts * span;
-            int result = in[locate_in_block(layouts[0], *box, part / cuts, first)];
-            for (Index i = first + 1; i < first + span && i < length; ++i) {
-                result = compose(result, in[locate_in_block(layouts[0], *box, part / cuts, i)],
-                                 modulus[layouts[1].offset]);
-            }
-            partials[part] = result;
-        }
+    KERNEL(fold, GLOBAL const int* in, Layout layout, GLOBAL const int* modulus, Index modulus_at,
+           Box box, GLOBAL int* partials, Index length, Index span) {
+        if (ID >= parts) return;
+        Index cuts = (length + span - 1) / span;
+        Index first = ID % cuts * span;
+        int result = in[locate_in_block(layout, box, ID / cuts, first)];
+        for (Index i = first + 1; i < first + span && i < length; ++i)
+            result = compose(result, in[locate_in_block(layout, box, ID / cuts, i)], modulus[modulus_at]);
+        partials[ID] = result;
     }
 )

@@ -17,17 +17,12 @@ Ints progression(int length, int start, int step) {
 
 } // namespace
 
-TEST_CASE("a map visits every element once, through either entry point") {
-    constexpr Kernel dense_only{program, "weigh", "weigh", "absent", heavy};
-    constexpr Kernel general_only{program, "weigh", nullptr, "weigh_general", heavy};
-    constexpr Kernel light{program, "weigh", "weigh", nullptr, 0};
+TEST_CASE("a map visits every element once") {
     for (const int length : {1, 63, 64, 65, 256, 257, 40'001}) {
         CAPTURE(length);
-        for (const Kernel& kernel : {dense_only, general_only, light}) {
-            const Stream<int> values = counting(Shape(length));
-            run_weigh(values, values, values, kernel);
-            CHECK(values_of(values) == progression(length, 1000, 11));
-        }
+        const Stream<int> values = counting(Shape(length));
+        run_weigh(values, values, values);
+        CHECK(values_of(values) == progression(length, 1000, 11));
     }
 }
 
@@ -39,18 +34,34 @@ TEST_CASE("a map counts as one sweep and one launch, and an empty one launches n
     CHECK(statistics().launches == before.launches + 1);
 }
 
-TEST_CASE("inputs are resized to the output") {
-    const Stream<int> out(2, 3);
-    run_weigh(holding(Shape(2, 1), {1, 2}), holding({3, 4, 5}), out);
-    CHECK(values_of(out) == Ints{1013, 1014, 1015, 1023, 1024, 1025});
+// The last two are given copies.
+constexpr std::array weighers{weigh, aligned_weigh, dense_weigh};
+
+TEST_CASE("inputs are resized to the output, whatever the kernel takes") {
+    for (const Kernel& kernel : weighers) {
+        const Stream<int> out(2, 3);
+        run_weigh(holding(Shape(2, 1), {1, 2}), holding({3, 4, 5}), out, kernel);
+        CHECK(values_of(out) == Ints{1013, 1014, 1015, 1023, 1024, 1025});
+    }
 }
 
-TEST_CASE("a map reads and writes domains") {
-    const Stream<int> in = counting(Shape(3, 3)).domain(int2(1, 1), int2(3, 2));
-    soil_pool(Shape(2, 3));
-    const Stream<int> out(2, 3);
-    run_weigh(in, holding({0}), out.domain(int2(1, 1), int2(3, 2)));
-    CHECK(values_of(out) == Ints{0, 0, 0, 0, 1040, 1050});
+TEST_CASE("a map reads and writes domains, whatever the kernel takes") {
+    for (const Kernel& kernel : weighers) {
+        const Stream<int> in = counting(Shape(3, 3)).domain(int2(1, 1), int2(3, 2));
+        soil_pool(Shape(2, 3));
+        const Stream<int> out(2, 3);
+        run_weigh(in, holding({0}), out.domain(int2(1, 1), int2(3, 2)), kernel);
+        CHECK(values_of(out) == Ints{0, 0, 0, 0, 1040, 1050});
+    }
+}
+
+TEST_CASE("an execution domain leaves the other elements alone, whatever the kernel takes") {
+    for (const Kernel& kernel : weighers) {
+        const Stream<int> out = counting(Shape(2, 3));
+        const DomainScope scope({{1, 1, 0, 0}, {2, 1, 1, 1}});
+        run_weigh(out, holding({7}), out, kernel);
+        CHECK(values_of(out) == Ints{0, 1, 2, 3, 1047, 1057});
+    }
 }
 
 TEST_CASE("an updated stream starts as zeros, and a gather may be a domain") {

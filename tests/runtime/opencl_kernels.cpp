@@ -4,6 +4,7 @@ namespace freshet::test {
 namespace {
 
 constexpr const char* prelude = R"(
+#endif
 typedef long Index;
 typedef struct { Index x, y, z, w; } Point;
 typedef struct { Point extent, stride; Index offset; } Layout;
@@ -20,49 +21,17 @@ typedef struct { Point origin, size, extent; } Box;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declared, not evaluated
 #define FUNCTIONS(...) #__VA_ARGS__
-#define MAP(name, ...) __kernel void name(__VA_ARGS__, Index count)
-#define EACH_ELEMENT(i) for (Index i = ID; i < count; i = count)
-#define GENERAL_MAP(name, ...) __kernel void name(__VA_ARGS__, int across, int down, int columns)
-#define EACH_IN_BOX(i)                                                                             \
-    for (Index i = element_in_grid(box->size, ID, across, down, columns); i >= 0; i = -1)
-#define REDUCTION(name, ...)                                                                       \
-    __kernel void name(__VA_ARGS__, GLOBAL int* partials, Index length, Index span, Index parts,   \
-                       Index team)
-#define EACH_PART(part)                                                                            \
-    Index part = ID / team;                                                                        \
-    if (part < parts && get_local_id(0) % team == team - 1)
-
-constexpr const char* functions_and_gpu_schedule =
-#include "kernels.inc"
-    ;
-
-#undef FUNCTIONS
-#undef MAP
-#undef EACH_ELEMENT
-#undef GENERAL_MAP
-#undef EACH_IN_BOX
-#undef REDUCTION
-#undef EACH_PART
-
-#define FUNCTIONS(...)
-#define MAP(name, ...) __kernel void name##_cpu(__VA_ARGS__, Index count, Index span)
-#define EACH_ELEMENT(i) for (Index i = ID * span; i < (ID + 1) * span && i < count; ++i)
-#define GENERAL_MAP MAP
-#define EACH_IN_BOX EACH_ELEMENT
-#define REDUCTION(name, ...)                                                                       \
-    __kernel void name##_cpu(__VA_ARGS__, GLOBAL int* partials, Index length, Index span)
-#define EACH_PART(part) Index part = ID;
+#define KERNEL(name, ...) __kernel void name(__VA_ARGS__, Index parts)
 // NOLINTEND(bugprone-macro-parentheses)
 
-constexpr const char* cpu_schedule =
-#include "kernels.inc" // NOLINT(readability-duplicate-include): once per schedule
+constexpr const char* kernels =
+#include "kernels.inc"
     ;
 
 } // namespace
 
 const char* const* opencl_source() {
-    static constexpr std::array<const char*, 4> pieces{prelude, functions_and_gpu_schedule,
-                                                       cpu_schedule, nullptr};
+    static constexpr std::array<const char*, 4> pieces{prelude, kernels, "\n#if 0\n", nullptr};
     return pieces.data();
 }
 

@@ -50,23 +50,19 @@ Ints composed_blocks(const Stream<int>& maps, const Shape& target) {
 
 void run_fold(const Stream<int>& in, const Target<int>& target, const Kernel& kernel = fold) {
     const Stream<int> operand = holding({1, modulus}).domain(1, 2);
-    launch_reduction(kernel, site, in.shape(), {Argument::input("in", in)}, kernel,
-                     {Argument::gather("modulus", operand)}, {target});
+    launch_reduction(kernel, site, in.shape(), {Argument::input("in", in)}, {target},
+                     {Argument::gather("modulus", operand)});
 }
 
 } // namespace
 
 TEST_CASE("a reduction takes every element once and in order") {
-    constexpr Kernel light{program, "fold", "fold", nullptr, 1};
-    constexpr Kernel general_only{program, "fold", nullptr, "fold_general", heavy};
     for (const int length : {1, 2, 16, 17, 64, 65, 4096, 4097, 16'385, 70'001}) {
         CAPTURE(length);
         const Stream<int> maps = random_maps(Shape(length));
-        for (const Kernel& kernel : {fold, light, general_only}) {
-            int result = -1;
-            run_fold(maps, result, kernel);
-            CHECK(result == composed(maps));
-        }
+        int result = -1;
+        run_fold(maps, result);
+        CHECK(result == composed(maps));
     }
 }
 
@@ -85,9 +81,11 @@ TEST_CASE("each element of a target stream reduces one block") {
     for (const Shape& shape : {Shape(1), Shape(3), Shape(4, 1), Shape(2, 2), Shape(2, 1, 1),
                                Shape(2, 1, 1, 1), Shape(2, 2, 1, 1), Shape(4, 2, 2, 1),
                                Shape(4, 1, 4, 6), Shape(4, 2, 4, 3), small.shape()}) {
-        const Stream<int> target(shape);
-        run_fold(small, target);
-        CHECK(values_of(target) == composed_blocks(small, shape));
+        for (const Kernel& kernel : {fold, dense_fold}) {
+            const Stream<int> target(shape);
+            run_fold(small, target, kernel);
+            CHECK(values_of(target) == composed_blocks(small, shape));
+        }
     }
     const Stream<int> wide = random_maps(Shape(3, 10'000));
     for (const Shape& shape : {Shape(3, 1), Shape(2)}) {
@@ -133,11 +131,11 @@ TEST_CASE("a reduction says what it could not allocate") {
     const Stream<int> one(1);
     const Stream<int> target(petabyte_of_ints);
     const std::string text = error_of([&] {
-        launch_reduction(fold, site, target.shape(), {Argument::input("in", one)}, fold,
-                         {Argument::gather("modulus", one)}, {Target<int>(target)});
+        launch_reduction(fold, site, target.shape(), {Argument::input("in", one)},
+                         {Target<int>(target)}, {Argument::gather("modulus", one)});
     });
     CHECK(text == Containing("test.br:12: error: fold: cannot allocate 1125899906842624 "
-                             "bytes for partial results"));
+                             "bytes for scratch memory"));
 }
 
 } // namespace freshet::test

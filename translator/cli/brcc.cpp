@@ -66,6 +66,7 @@ public:
     Call(Api api, std::span<const std::string> words)
         : original_(api == Api::brookgpu ? &stanford : &amd), rest_(words) {
         request_.options.api = api;
+        request_.options.exports = true;
         request_.options.explanation = Explanation::none;
         request_.options.line_directives = api == Api::brook_plus;
         request_.options.opencl_schedule = OpenClSchedule::both;

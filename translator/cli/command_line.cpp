@@ -174,6 +174,9 @@ void add_options(CLI::App& app, Request& request, Arguments& arguments) {
         app.add_flag("--mpi", request.options.mpi,
                      "Spread streams over the ranks that mpirun starts");
     app.add_flag("--fast-math", request.options.fast_math, "Trade exact rounding for speed");
+    if (command == Command::translate || command == Command::explain)
+        app.add_flag("--export", request.options.exports,
+                     "Let other files call the kernels of a file that defines main");
     if (command == Command::translate) {
         app.add_flag("--line-directives", request.options.line_directives,
                      "Point compilers and debuggers at the .br file, with #line");
@@ -315,9 +318,10 @@ void take_translation_options(Request& request, const Arguments& arguments) {
     request.depfile = arguments.depfile;
     if (request.depfile.empty() && !request.depfile_target.empty())
         wrong_call("--depfile-target needs --depfile");
-    options.is_whole_program = compiles(request.command) && request.brook_files.size() == 1 &&
-                               request.host_files.empty() && !request.builds_library() &&
-                               !options.c_interface;
+    if (compiles(request.command)) {
+        options.exports = request.brook_files.size() > 1 || !request.host_files.empty() ||
+                          request.builds_library();
+    }
     options.opencl_schedule = schedule_named(arguments.schedule);
     for (const std::string& directory : arguments.include_directories) {
         options.include_directories.emplace_back(directory.empty() ? "." : directory);

@@ -19,8 +19,9 @@ struct Dialect {
     std::string_view function_among_hints; ///< in a file whose loops have hints
     std::string_view large_function;
     std::string_view entry;
-    /// A pattern, given the size of the groups. It makes the compiler ration registers to suit.
-    std::string_view entry_for_groups;
+    /// A pattern to follow that, given the size of the groups. It makes the compiler ration
+    /// registers to suit.
+    std::string_view group_size;
     std::string_view buffer;
     std::string_view tile;
     std::string_view shared;

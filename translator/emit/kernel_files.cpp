@@ -7,25 +7,13 @@
 #include "emit/text.h"
 #include "schedule/schedule.h"
 
-#include <fmt/core.h>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace freshet::emit {
 namespace {
-
-constexpr std::string_view exact_cpp = R"(
-// Floats compute exactly what is written.
-#if defined(__FAST_MATH__)
-#error "translate with --fast-math to compile with -ffast-math"
-#elif defined(__clang__)
-#pragma clang fp contract(off)
-#elif defined(__GNUC__)
-#pragma GCC optimize("fp-contract=off")
-#elif defined(_MSC_VER)
-#pragma fp_contract(off)
-#endif
-)";
 
 constexpr std::string_view exact_opencl = R"(
 // Floats compute exactly what is written.
@@ -62,56 +50,45 @@ constexpr std::string_view nvrtc_constants = R"(#ifndef INFINITY // as under NVR
 
 )";
 
-constexpr std::string_view entry_points = R"(//
-// A kernel is a function of one element, and entry points that run it: _dense over whole streams
-// of one shape, and _general over domains and resized streams, or where positions are needed.
-)";
-
-std::vector<ir::Type> records_in(const Contents& contents) {
-    std::vector<ir::Type> records;
-    for (const ir::Type& record : {ir::layout_type(), ir::box_type()}) {
-        if (contents.types.contains(name_of(record))) records.push_back(record);
-    }
-    if (!records.empty()) records.insert(records.begin(), ir::point_type());
-    return records;
-}
-
+/// Those of Freshet's own structs that the file must define.
 std::string geometry_structs(const Contents& contents, Target target) {
-    std::string text;
-    for (const ir::Type& record : records_in(contents)) {
-        std::string fields;
-        for (const ir::Field& field : record.record->fields)
-            fields += fmt::format("{} {}; ", type_text(field.type, dialect_of(target)), field.name);
-        text += fmt::format(fmt::runtime(target == Target::opencl ? "typedef struct {{ {1}}} {0};\n"
-                                                                  : "struct {} {{ {}}};\n"),
-                            name_of(record), fields);
-    }
-    if (text.empty()) return text;
-    return "\n// As in freshet/geometry.h. x is the last dimension, and its stride is 1.\n" + text;
+    std::vector<ir::Type> own = contents.geometry;
+    if (contents.library)
+        std::erase_if(own, [&](const ir::Type& each) { return contents.library->has(each); });
+    return print_geometry(own, target);
 }
 
-std::string using_declarations(const Contents& contents) {
-    std::string text = contents.functions.empty() ? "" : "using freshet::Index;\n";
-    for (const ir::Type& record : records_in(contents))
-        text += "using freshet::" + name_of(record) + ";\n";
+/// With `is_hidden`, the namespaces around the file may have names like the library's types.
+std::string using_declarations(const Contents& contents, bool is_hidden) {
+    const std::string& library = contents.library->space();
+    std::vector<std::string> names;
+    if (is_hidden) names.push_back(library + "::Index");
+    for (const ir::Type& record : contents.geometry) {
+        if (is_hidden && contents.library->has(record))
+            names.push_back(library + "::" + name_of(record));
+    }
     for (const std::string& name : contents.types) {
         const auto type = ir::type_named(name);
-        if (type && type->is_vector()) text += "using freshet::" + name + ";\n";
+        if (type && type->is_vector()) names.push_back("freshet::" + name);
     }
-    return text;
+    return "using namespace " + library + ";\n" +
+           (names.empty() ? "" : wrapped(0, fmt::format("using {};", fmt::join(names, ", "))));
 }
 
-/// Builds often pass the same -D options to every file.
-std::string undefinitions(const Contents& contents) {
+/// The macros that have become constants. Builds often pass the same -D options to every file.
+std::vector<std::string> former_macros(const Contents& contents) {
     std::set<std::string> names;
-    for (const ir::Expr& literal : contents.named_literals)
-        names.insert(literal->as<ir::Literal>()->name);
-    std::string text;
-    for (const std::string& name : names) {
-        const bool is_kept =
-            !is_reserved_at_file_scope(name) && without_reserved_prefix(name) == name;
-        if (is_kept) text += "#undef " + name + '\n';
+    for (const ir::Expr& literal : contents.named_literals) {
+        const std::string& name = literal->as<ir::Literal>()->name;
+        if (!is_reserved_at_file_scope(name) && without_reserved_prefix(name) == name)
+            names.insert(name);
     }
+    return {names.begin(), names.end()};
+}
+
+std::string undefinitions(const Contents& contents) {
+    std::string text;
+    for (const std::string& name : former_macros(contents)) text += "#undef " + name + '\n';
     return text.empty() ? text
                         : "\n// These are constants below, whatever the build defines.\n" + text;
 }
@@ -123,91 +100,144 @@ std::string without_defines(const Unit& unit) {
     return text.empty() ? text : "\n// These are meant for the Brook source.\n" + text;
 }
 
-Listing opencl_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
+/// Makes the kernels a raw string for C++, so that the host file can include them.
+void quote_for_cpp(Listing& kernels) {
+    // MSVC limits the length of a literal.
+    constexpr std::size_t usual_piece = 12000;
+    constexpr std::size_t longest_piece = 15000;
+    std::string& text = kernels.text;
+    std::string delimiter = "cl";
+    for (int number = 0; text.find(")" + delimiter + "\"") != std::string::npos; ++number)
+        delimiter = fmt::format("cl{}", number);
+    for (std::size_t at = 0; at + longest_piece < text.size();) {
+        const std::size_t gap = text.find("\n\n", at + usual_piece);
+        at = (gap < at + longest_piece ? gap : text.find('\n', at + longest_piece)) + 1;
+        kernels.insert(at, fmt::format("// ){0}\", R\"{0}(\n", delimiter));
+    }
+    kernels.insert(0, fmt::format("\n#ifdef __cplusplus // The host file includes this one as a "
+                                  "string.\nR\"{}(\n#endif\n",
+                                  delimiter));
+    text += fmt::format("\n#ifdef __cplusplus\n){}\"\n#endif\n", delimiter);
+}
+
+Listing opencl_file(const ir::Module& module, const Unit& unit) {
+    const Contents contents = contents_of(module);
     Listing file;
     std::string& text = file.text;
-    text = unit.banner("OpenCL C 1.2 kernels") + std::string(entry_points);
     if (!unit.options->fast_math) text += exact_opencl;
     if (std::ranges::any_of(contents.types,
                             [](const std::string& name) { return name.starts_with("double"); })) {
         text += "\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     }
-    text += geometry_structs(contents, Target::opencl);
-    text += primitives_for(contents, Target::opencl);
-    if (contents.functions.empty()) return file;
-    text += '\n';
-    file.append(print_contents(contents, module, Target::opencl));
+    text += geometry_structs(contents, Target::opencl) + primitives_for(contents, Target::opencl);
+    if (!contents.functions.empty()) {
+        text += '\n';
+        file.append(print_contents(contents, module, Target::opencl));
+    }
+    quote_for_cpp(file);
+    file.insert(0, unit.banner("OpenCL C 1.2 kernels"));
     return file;
 }
 
-std::string entry_table(const Contents& contents, std::string_view kind, const std::string& scope) {
-    const bool is_cpu = kind == "cpu";
+std::string entry_table(const Contents& contents, const std::string& kind) {
     std::string text =
-        fmt::format("\nFRESHET_PRIVATE extern const freshet::{}Entry {}_entries[] = {{\n",
-                    is_cpu ? "Cpu" : "Cuda", kind);
+        fmt::format("FRESHET_PRIVATE extern const freshet::{}Entry {}_entries[] = {{\n",
+                    kind == "cpu" ? "Cpu" : "Cuda", kind);
     for (const ir::Function* function : contents.functions) {
         if (function->kind != ir::Function::Kind::entry) continue;
-        text += wrapped(1, fmt::format("{{\"{0}\", freshet::{1}::{2}<{3}{0}>}},",
-                                       schedule::entry_symbol(*function), kind,
-                                       is_cpu ? "run" : "launch", scope));
+        text += fmt::format("    FRESHET_{}_ENTRY({}),\n",
+                            boost::to_upper_copy(kind, std::locale::classic()),
+                            schedule::entry_symbol(*function));
     }
-    return text + "    {nullptr, nullptr},\n};\n";
+    return text + "    {},\n};\n";
 }
 
-Listing cpp_file(const ir::Module& module, const Contents& contents, const Unit& unit) {
-    Listing file;
-    std::string& text = file.text;
-    text = unit.banner("CPU kernels") + std::string(entry_points);
-    text += without_defines(unit);
-    if (!unit.options->fast_math) text += exact_cpp;
-    text += fmt::format("\n#include <freshet/cpu_kernel.h>\n{}{}\n{}", unit.interface_check(),
-                        undefinitions(contents), unit.open_namespace());
+Listing cpu_kernels(const Contents& contents, const ir::Module& module, const Unit& unit,
+                    bool is_embedded) {
+    Listing all{'\n' + unit.open_namespace()};
     if (!contents.functions.empty()) {
-        text += fmt::format("namespace {{\n\n{}\n", using_declarations(contents));
-        file.append(print_contents(contents, module, Target::cpp));
-        text += "\n} // namespace\n";
+        all.text += fmt::format("namespace {{\n\n{}{}\n", using_declarations(contents, is_embedded),
+                                geometry_structs(contents, Target::cpp));
+        all.append(print_contents(contents, module, Target::cpp));
+        all.text += "\n} // namespace\n";
     }
-    text += entry_table(contents, "cpu", "") + '\n' + unit.close_namespace();
+    all.text += '\n' + entry_table(contents, "cpu") + '\n' + unit.close_namespace();
+    return all;
+}
+
+Listing cpp_file(const ir::Module& module, const Unit& unit) {
+    const Library library = Library::of_kernels(Target::cpp);
+    const Contents contents = contents_of(module, &library);
+    Listing file{fmt::format("{}{}\n{}#include <freshet/cpu_kernel.h>\n{}{}",
+                             unit.banner("CPU kernels"), without_defines(unit),
+                             unit.options->fast_math ? "#define FRESHET_OWN_FLOAT_RULES\n" : "",
+                             Unit::interface_check(), undefinitions(contents))};
+    file.append(cpu_kernels(contents, module, unit, false));
     return file;
 }
 
-Listing cuda_or_hip_file(const ir::Module& module, const Contents& contents, Target target,
-                         const Unit& unit) {
+/// With a manifest, the file holds all that it needs, so that it can do without the runtime.
+Listing cuda_or_hip_file(const ir::Module& module, Target target, const Unit& unit) {
     const bool is_hip = target == Target::hip;
     const std::string kind = is_hip ? "hip" : "cuda";
+    const std::optional<Library> library =
+        unit.options->manifest ? std::nullopt : std::optional(Library::of_kernels(target));
+    const Contents contents = contents_of(module, library ? &*library : nullptr);
     Listing file;
     std::string& text = file.text;
-    text = unit.banner(is_hip ? "HIP kernels" : "CUDA kernels") + std::string(entry_points);
+    text = unit.banner(is_hip ? "HIP kernels" : "CUDA kernels");
     if (is_hip) text += hip_comment;
     text += without_defines(unit);
-    if (is_hip) text += "\n#include <hip/hip_runtime.h>\n";
-    text += fmt::format(optional_runtime, kind);
+    if (library) {
+        text += fmt::format("\n#include <freshet/{}_kernel.h> // With --manifest, this file can do "
+                            "without it.\n{}",
+                            kind, Unit::interface_check());
+    } else {
+        if (is_hip) text += "\n#include <hip/hip_runtime.h>\n";
+        text += fmt::format(optional_runtime, kind);
+    }
     if (is_hip && !unit.options->fast_math) text += exact_hip;
     text += undefinitions(contents) + '\n' + unit.open_namespace();
     if (!contents.functions.empty()) {
-        text += fmt::format("namespace {}_kernels {{\n\nusing Index = long long;\n{}{}\n", kind,
-                            geometry_structs(contents, target), primitives_for(contents, target));
+        text += fmt::format(
+            "namespace {}_kernels {{\n\n{}\n{}{}\n", kind,
+            library ? "using namespace " + library->space() + ';' : "using Index = long long;",
+            geometry_structs(contents, target), library ? "" : primitives_for(contents, target));
         const Listing kernels = print_contents(contents, module, target);
-        if (!is_hip && (kernels.text.find("INFINITY") != std::string::npos ||
-                        kernels.text.find("NAN") != std::string::npos))
+        if (!is_hip && !library &&
+            (kernels.text.find("INFINITY") != std::string::npos ||
+             kernels.text.find("NAN") != std::string::npos))
             text += nvrtc_constants;
         file.append(kernels);
         text += fmt::format("\n}} // namespace {}_kernels\n", kind);
     }
-    text +=
-        fmt::format("\n#if defined(FRESHET_RUNTIME){}{}{}#endif\n\n{}",
-                    is_hip ? " && !defined(__HIP_DEVICE_COMPILE__)" : "", unit.interface_check(),
-                    entry_table(contents, kind, kind + "_kernels::"), unit.close_namespace());
+    std::vector<std::string> tests;
+    if (!library) tests.emplace_back("defined(FRESHET_RUNTIME)");
+    if (is_hip) tests.emplace_back("!defined(__HIP_DEVICE_COMPILE__)");
+    const std::string table =
+        (library ? "" : Unit::interface_check()) + entry_table(contents, kind);
+    text += tests.empty() ? '\n' + table
+                          : fmt::format("\n#if {}\n{}#endif\n", fmt::join(tests, " && "), table);
+    text += '\n' + unit.close_namespace();
     return file;
 }
 
 } // namespace
 
 Listing kernel_file(const ir::Module& module, Target target, const Unit& unit) {
-    const Contents contents = contents_of(module);
-    if (target == Target::opencl) return opencl_file(module, contents, unit);
-    return target == Target::cpp ? cpp_file(module, contents, unit)
-                                 : cuda_or_hip_file(module, contents, target, unit);
+    if (target == Target::opencl) return opencl_file(module, unit);
+    return target == Target::cpp ? cpp_file(module, unit) : cuda_or_hip_file(module, target, unit);
+}
+
+std::string embedded_cpu_kernels(const ir::Module& module, const Unit& unit,
+                                 const std::vector<std::string>& outer_names) {
+    const Library library = Library::of_kernels(Target::cpp);
+    Contents contents = contents_of(module, &library);
+    contents.outer_names = outer_names;
+    const std::vector<std::string> hidden = former_macros(contents);
+    return fmt::format("\nFRESHET_BEGIN_KERNELS\n{}{}{}\nFRESHET_END_KERNELS\n",
+                       hide_macros(hidden), cpu_kernels(contents, module, unit, true).text,
+                       restore_macros(hidden));
 }
 
 } // namespace freshet::emit

@@ -2,6 +2,7 @@
 
 #include "emit/text.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include <sstream>
@@ -11,6 +12,11 @@ namespace freshet::emit {
 void Listing::append(const Listing& more) {
     for (const Mark& each : more.marks) marks.push_back({text.size() + each.offset, each.at});
     text += more.text;
+}
+
+void Listing::insert(std::size_t offset, const std::string& lines) {
+    for (Mark& each : marks) each.offset += each.offset >= offset ? lines.size() : 0;
+    text.insert(offset, lines);
 }
 
 std::vector<Location> Listing::origins() const {
@@ -41,8 +47,9 @@ std::string Listing::with_line_directives(const Sources& sources, const std::str
             ++written;
             number = at.file < 0 ? written + 1 : sources.line_of(at);
             const std::string path = at.file < 0 ? name : sources[at.file].path().string();
-            result += fmt::format("#line {}{}\n", number,
-                                  at.file == file ? "" : ' ' + string_literal(path));
+            // A parenthesis could end the raw string that an OpenCL file is to C++.
+            const std::string quoted = boost::replace_all_copy(string_literal(path), ")", "\\051");
+            result += fmt::format("#line {}{}\n", number, at.file == file ? "" : ' ' + quoted);
             file = at.file;
         }
         result += line + '\n';

@@ -15,6 +15,7 @@ struct Listing {
 
     void mark(Location at) { marks.push_back({text.size(), at}); }
     void append(const Listing& more);
+    void insert(std::size_t offset, const std::string& lines);
 
     /// One for each line.
     [[nodiscard]] std::vector<Location> origins() const;

@@ -16,7 +16,7 @@ public:
     void add(const graph::Plan& plan, const std::vector<schedule::Entries>& entries);
     /// The module must be legalized.
     void add(const std::string& file_name, const ir::Module& module, Target target);
-    [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text(const ir::Module& drivers) const;
 
     struct Kernel {
         const graph::Launch* launch;

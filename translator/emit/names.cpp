@@ -1,6 +1,7 @@
 #include "emit/names.h"
 
 #include "emit/reserved.h"
+#include "schedule/facts.h"
 #include "schedule/schedule.h"
 #include "support/ascii.h"
 
@@ -25,12 +26,22 @@ bool is_named_literal(const ir::Expr& e) {
 
 class Collector {
 public:
-    explicit Collector(const ir::Module& module) : module_(&module) {}
+    explicit Collector(const ir::Module& module, const Library* library = nullptr)
+        : module_(&module) {
+        contents.library = library;
+    }
 
     void add(const ir::Function& function) {
         if (!seen_.insert(function.name).second) return;
         for (const ir::Parameter& parameter : function.parameters) {
             add(parameter.variable->type);
+        }
+        if (const std::string* name =
+                contents.library ? contents.library->name_of(function, *module_) : nullptr) {
+            if (function.instance && function.kind != FunctionKind::driver)
+                add((*module_)[function.instance->combiner]);
+            contents.borrowed.emplace_back(&function, *name);
+            return;
         }
         ir::for_each_statement(function.body, [&](const ir::Statement& statement) {
             const auto* declare = statement.as<ir::Declare>();
@@ -50,14 +61,28 @@ public:
         contents.functions.push_back(&function);
     }
 
+    Contents finish() {
+        for (const ir::Declare& array : module_->constants) {
+            if (arrays.contains(array.variable)) contents.arrays.push_back(&array);
+        }
+        std::ranges::stable_partition(contents.functions, [](const ir::Function* function) {
+            return function->kind == FunctionKind::helper;
+        });
+        return std::move(contents);
+    }
+
     Contents contents;
     ir::VarSet arrays;
 
 private:
     void add(const ir::Type& type) {
         if (!type.record && !plain_types_.insert({type.scalar, type.width}).second) return;
-        if (!type.record || type.record->kind == ir::Record::Kind::geometry) {
+        if (!type.record) {
             contents.types.insert(name_of(type));
+        } else if (type.record->kind == ir::Record::Kind::geometry) {
+            if (!geometry_.insert(name_of(type)).second) return;
+            for (const ir::Field& field : type.record->fields) add(field.type);
+            contents.geometry.push_back(type);
         } else if (records_.insert(type.record->name).second) {
             for (const ir::Field& field : type.record->fields) {
                 add(field.type);
@@ -68,6 +93,7 @@ private:
     }
 
     std::set<std::string> records_;
+    std::set<std::string> geometry_;
     const ir::Module* module_;
     std::unordered_set<std::string> seen_;
     std::set<std::pair<ir::Scalar, int>> plain_types_;
@@ -93,18 +119,49 @@ std::string NamePool::claim(std::string_view wish, std::string_view suffix) {
 
 void NamePool::release(const std::string& name) { taken_.erase(name); }
 
-Contents contents_of(const ir::Module& module, bool keeps_everything) {
+Contents contents_of(const ir::Module& module, const Library* library) {
+    Collector collector(module, library);
+    for (const ir::Function& function : module.functions()) {
+        if (function.kind >= FunctionKind::entry) collector.add(function);
+    }
+    return collector.finish();
+}
+
+Contents whole_contents_of(const ir::Module& module) {
+    Collector collector(module);
+    for (const ir::Function& function : module.functions()) collector.add(function);
+    return collector.finish();
+}
+
+Contents contents_of_library(const ir::Module& module) {
     Collector collector(module);
     for (const ir::Function& function : module.functions()) {
-        if (function.kind == FunctionKind::entry || keeps_everything) collector.add(function);
+        if (function.kind == FunctionKind::helper || function.instance) collector.add(function);
     }
-    for (const ir::Declare& array : module.constants) {
-        if (collector.arrays.contains(array.variable)) collector.contents.arrays.push_back(&array);
+    Contents contents = collector.finish();
+    contents.is_library = true;
+    return contents;
+}
+
+bool is_runtimes(const ir::Type& record) {
+    return record == ir::point_type() || record == ir::layout_type() || record == ir::box_type() ||
+           record == schedule::sweep_variable()->type;
+}
+
+void Names::name_borrowed(const Contents& contents, NamePool& pool) {
+    const std::set<std::string> outer(contents.outer_names.begin(), contents.outer_names.end());
+    for (const auto& [function, name] : contents.borrowed) {
+        const bool is_hidden = pool.has(name) || outer.contains(name);
+        std::string& own = functions_[function->name];
+        own = is_hidden ? contents.library->space() + "::" + name : name;
+        mentions_[function->name] = {own};
+        if (function->kind == FunctionKind::driver) for_any_entry_.insert(function->name);
+        if (!function->instance || function->kind == FunctionKind::driver) continue;
+        const std::string& combiner = functions_.at(function->instance->combiner);
+        mentions_[function->name].push_back(combiner);
+        own += '<' + combiner + '>';
     }
-    std::ranges::stable_partition(collector.contents.functions, [](const ir::Function* function) {
-        return function->kind == FunctionKind::helper;
-    });
-    return std::move(collector.contents);
+    for (const auto& each : contents.borrowed) pool.take(each.second);
 }
 
 Names::Names(const Contents& contents) {
@@ -113,23 +170,30 @@ Names::Names(const Contents& contents) {
         pool.take(*records_.insert(record_name(*type.record)).first);
     // The runtime finds entry points by name, and the user's names go before those of helpers.
     for (const ir::Function* function : contents.functions) {
-        if (function->kind == FunctionKind::entry)
-            pool.take(functions_[function->name] = schedule::entry_symbol(*function));
+        if (function->kind < FunctionKind::entry) continue;
+        pool.take(functions_[function->name] = contents.is_library
+                                                   ? function->instance.value().of
+                                                   : schedule::entry_symbol(*function));
+        if (contents.is_library) for_any_entry_.insert(function->name);
     }
     for (const ir::Function* function : contents.functions) {
-        if (function->kind == FunctionKind::kernel)
-            functions_[function->name] = pool.claim(in_ascii(ir::word_of(function->name)));
+        if (function->kind != FunctionKind::kernel) continue;
+        functions_[function->name] = contents.is_library && function->instance
+                                         ? function->instance->of
+                                         : pool.claim(in_ascii(ir::word_of(function->name)));
     }
     for (const ir::Expr& literal : contents.named_literals) {
         literals_[key_of(literal)] = pool.claim(literal->as<ir::Literal>()->name);
     }
     for (const ir::Declare* array : contents.arrays)
         arrays_[array->variable] = pool.claim(in_ascii(array->variable->name));
+    name_borrowed(contents, pool);
     for (const ir::Function* function : contents.functions) {
         if (function->kind != FunctionKind::helper) continue;
         const std::string wish = ir::word_of(function->name);
+        const bool may_overload = contents.is_library && !is_reserved_at_file_scope(wish);
         functions_[function->name] =
-            wish.starts_with("operator")
+            wish.starts_with("operator") || may_overload
                 ? wish
                 : pool.claim(wish, name_of(function->parameters[0].variable->type));
     }
@@ -141,12 +205,18 @@ const std::string& Names::of_literal(const ir::Expr& literal) const {
 
 void Names::enter(const ir::Function& function) {
     variables_ = {};
+    entered_ = function.name;
     // A local may hide only what this function does not use.
     NamePool pool([&](std::string_view name) {
         return is_reserved_in_kernels(name) || records_.contains(name);
     });
     ir::for_each_expression(function.body, [&](const ir::Expr& e) {
-        if (const auto* called = e->as<ir::Call>()) pool.take(of_function(called->function));
+        if (const auto* called = e->as<ir::Call>()) {
+            pool.take(of_function(called->function));
+            if (const auto found = mentions_.find(called->function); found != mentions_.end()) {
+                for (const std::string& name : found->second) pool.take(name);
+            }
+        }
         if (is_named_literal(e)) pool.take(of_literal(e));
         if (e->variable() && e->variable()->kind == ir::Variable::Kind::constant)
             pool.take(of(e->variable()));
@@ -173,8 +243,9 @@ void Names::enter(const ir::Function& function) {
 
 void Names::name_block(const ir::Block& block, NamePool& pool, std::vector<std::string>& claimed) {
     for (const ir::Statement& statement : block) {
-        if (const auto* declare = statement.as<ir::Declare>()) {
-            const ir::Var& variable = declare->variable;
+        const auto* declare = statement.as<ir::Declare>();
+        if (const auto* allocate = statement.as<ir::Allocate>(); declare || allocate) {
+            const ir::Var& variable = declare ? declare->variable : allocate->variable;
             claimed.push_back(variables_[variable] = pool.claim(variable->name, variable->suffix));
         }
         const std::vector<const ir::Block*> blocks = blocks_of(statement);

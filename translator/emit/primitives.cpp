@@ -170,6 +170,18 @@ __device__ void store_items(T* to, const T (&items)[N]) {
 }
 )";
 
+constexpr std::string_view cuda_shuffle = R"(
+// Takes a value of any type from the lane that is `distance` {0} its own 32.
+template <typename T>
+__device__ T shuffle_{1}(T value, int distance) {{
+    unsigned words[(sizeof value + 3) / 4] = {{}};
+    memcpy(words, &value, sizeof value);
+    for (unsigned& word : words) word = {2};
+    memcpy(&value, words, sizeof value);
+    return value;
+}}
+)";
+
 constexpr std::string_view cuda_board = R"(
 // Blocks pass values to later ones on a board that starts as zeros. Each 32 bits go in one store
 // with a flag above them, so no fence is needed.
@@ -298,22 +310,39 @@ std::string opencl_replacements(const Contents& contents) {
                : text + "\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" + wide;
 }
 
+std::string cuda_primitives(Target target,
+                            const std::function<bool(const std::string&)>& is_wanted) {
+    std::string text;
+    if (is_wanted("load_items")) text += cuda_load_items;
+    if (is_wanted("store_items")) text += cuda_store_items;
+    for (const std::string way : {"up", "down"}) {
+        if (!is_wanted("shuffle_" + way)) continue;
+        text += fmt::format(
+            cuda_shuffle, way == "up" ? "before this one, among" : "after this one, among", way,
+            target == Target::hip ? "__shfl_" + way + "(word, distance, 32)"
+                                  : "__shfl_" + way + "_sync(0xffffffff, word, distance)");
+    }
+    if (is_wanted("publish")) text += cuda_board;
+    if (is_wanted("atomic_replace"))
+        text += fmt::format(cuda_replace, "atomic_replace", "unsigned");
+    if (is_wanted("atomic_replace_long"))
+        text += fmt::format(cuda_replace, "atomic_replace_long", "unsigned long long");
+    return text;
+}
+
 } // namespace
 
+std::string all_primitives(Target target) {
+    return cuda_primitives(target, [](const std::string& /*name*/) { return true; });
+}
+
 std::string primitives_for(const Contents& contents, Target target) {
+    if (is_cuda_or_hip(target))
+        return cuda_primitives(target,
+                               [&](const std::string& name) { return calls(contents, name); });
     std::string text;
     const bool loads = calls(contents, "load_items");
     const bool stores = calls(contents, "store_items");
-    if (is_cuda_or_hip(target)) {
-        if (loads) text += cuda_load_items;
-        if (stores) text += cuda_store_items;
-        if (calls(contents, "publish")) text += cuda_board;
-        if (calls(contents, "atomic_replace"))
-            text += fmt::format(cuda_replace, "atomic_replace", "unsigned");
-        if (calls(contents, "atomic_replace_long"))
-            text += fmt::format(cuda_replace, "atomic_replace_long", "unsigned long long");
-    }
-    if (target != Target::opencl) return text;
     if (loads || stores) text += opencl_items;
     if (loads) text += opencl_load_items;
     if (stores) text += opencl_store_items;

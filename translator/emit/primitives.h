@@ -8,5 +8,7 @@ namespace freshet::emit {
 
 /// The definitions of those that the contents use.
 std::string primitives_for(const Contents& contents, Target target);
+/// For the library of CUDA or HIP.
+std::string all_primitives(Target target);
 
 } // namespace freshet::emit

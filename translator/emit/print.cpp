@@ -42,14 +42,27 @@ public:
     explicit Printer(const Printing& printing) : printing_(&printing) {}
 
     void function(const ir::Function& function, std::string_view qualifiers) {
+        is_driver_ = function.kind == ir::Function::Kind::driver;
+        const ir::VarMap<int> mentions =
+            is_driver_ ? ir::mentions_in(function.body) : ir::VarMap<int>();
         std::string parameters;
         for (const ir::Parameter& parameter : function.parameters) {
-            parameters +=
-                (parameters.empty() ? "" : ", ") + declared(parameter.variable, *printing_);
+            const ir::Var& variable = parameter.variable;
+            if (!parameters.empty()) parameters += ", ";
+            if (!is_operand(variable)) {
+                parameters += declared(variable, *printing_);
+            } else {
+                parameters += "Operand&";
+                if (mentions.contains(variable)) parameters += ' ' + printing_->names.of(variable);
+            }
         }
+        is_for_any_entry_ = printing_->names.is_for_any_entry(function.name);
+        if (is_for_any_entry_) parameters += ", const char* entry, Index bytes";
         if (parameters.empty() && printing_->dialect.target == Target::opencl) parameters = "void";
         text += comment_lines(0, function.comment);
-        if (qualifiers.ends_with('\n')) text += std::exchange(qualifiers, {});
+        const std::size_t last_line = qualifiers.rfind('\n') + 1;
+        text += qualifiers.substr(0, last_line);
+        qualifiers.remove_prefix(last_line);
         const std::string head =
             fmt::format("{}{} {}({})", qualifiers, type_text(function.result, printing_->dialect),
                         printing_->names.of_function(function.name), parameters);
@@ -67,6 +80,22 @@ public:
     }
 
 private:
+    /// A driver holds every buffer and constant through a handle of one type.
+    [[nodiscard]] bool is_operand(const ir::Var& variable) const {
+        return is_driver_ &&
+               (variable->kind == VariableKind::buffer || variable->kind == VariableKind::operand);
+    }
+
+    [[nodiscard]] std::string launch(const ir::Launch& launch) const {
+        std::string arguments;
+        for (const ir::Expr& each : launch.arguments)
+            arguments += (arguments.empty() ? "" : ", ") + of(each);
+        return fmt::format("sweep{}.{}({}, {}, {}, {{{}}})", launch.is_survey ? ".survey()" : "",
+                           launch.runs_tasks ? "run" : "launch",
+                           printing_->names.of_entry(launch.entry), of(launch.groups),
+                           of(launch.threads), arguments);
+    }
+
     void note(Location at) {
         if (at.file >= 0) mark(at);
     }
@@ -90,7 +119,17 @@ private:
 
     /// Without its semicolon. Empty if it has statements inside it, or is a label or a comment.
     [[nodiscard]] std::string simple(const Statement& statement) const {
+        if (const auto* memory = statement.as<ir::Allocate>()) {
+            return fmt::format(
+                "Operand {} = sweep.{}({}, {})", printing_->names.of(memory->variable),
+                memory->is_zeroed ? "zeros" : "allocate", of(memory->count),
+                is_for_any_entry_ ? "bytes" : std::to_string(memory->variable->type.bytes()));
+        }
+        if (const auto* started = statement.as<ir::Launch>()) return launch(*started);
         if (const auto* declare = statement.as<ir::Declare>()) {
+            if (is_operand(declare->variable))
+                return "Operand " + printing_->names.of(declare->variable) + " = " +
+                       of(declare->values[0]);
             return (declare->is_const ? "const " : "") + declared(declare->variable, *printing_) +
                    (declare->values.empty() ? "" : " = " + print_initializer(*declare, *printing_));
         }
@@ -115,12 +154,37 @@ private:
         return code;
     }
 
+    /// The scalar that a statement of Freshet's own declares without a value, or null.
+    static const ir::Variable* left_blank(const Statement& statement) {
+        const auto* declare = statement.as<ir::Declare>();
+        const bool is_blank = declare && statement.at.file < 0 && declare->values.empty() &&
+                              declare->variable->kind == VariableKind::value &&
+                              declare->variable->dimensions.empty();
+        return is_blank ? declare->variable.get() : nullptr;
+    }
+
+    /// Adds its variable to the last line, if there is room.
+    bool continues_declaration(const Statement& statement) {
+        const std::string more = ", " + printing_->names.of(statement.as<ir::Declare>()->variable);
+        if (last_line_width() + more.size() > line_width) return false;
+        text.insert(text.size() - 2, more);
+        return true;
+    }
+
+    [[nodiscard]] std::size_t last_line_width() const {
+        return text.size() - text.rfind('\n', text.size() - 2);
+    }
+
     void block(const Block& statements) {
         ++depth_;
         const auto is_blank = [](const Statement& s) {
             return s.as<ir::Comment>() && s.as<ir::Comment>()->text.empty();
         };
+        const ir::Variable* before = nullptr;
         for (const Statement& each : statements) {
+            const ir::Variable* blank = left_blank(each);
+            const ir::Variable* last = std::exchange(before, blank);
+            if (blank && last && blank->type == last->type && continues_declaration(each)) continue;
             if (!is_blank(each)) {
                 statement(each);
             } else if (!text.ends_with("{\n") && !text.ends_with("\n\n")) {
@@ -178,9 +242,8 @@ private:
 
     void comment(const ir::Comment& comment) {
         const std::string words = comment_text(comment.text);
-        const std::size_t last_line = text.size() - text.rfind('\n', text.size() - 2);
         if (!comment.ends_line || !text.ends_with(";\n") ||
-            last_line + words.size() + 2 > line_width) {
+            last_line_width() + words.size() + 2 > line_width) {
             text += comment_lines(depth_, comment.text);
             return;
         }
@@ -211,6 +274,8 @@ private:
 
     const Printing* printing_;
     int depth_ = 0;
+    bool is_driver_ = false;
+    bool is_for_any_entry_ = false;
 };
 
 /// Arithmetic can give these, though no variable has their types. CUDA 13 deprecates its own.
@@ -268,11 +333,36 @@ std::string print_constants(const Contents& contents, const Printing& printing) 
 
 std::string qualifiers_of(const ir::Function& function, bool is_large, const Contents& contents,
                           const Dialect& dialect) {
-    if (function.is_launched_in_groups)
-        return fmt::format(fmt::runtime(dialect.entry_for_groups), function.group_size);
-    if (function.kind == ir::Function::Kind::entry) return std::string(dialect.entry);
+    if (function.kind == ir::Function::Kind::driver) return "driver ";
+    if (function.kind == ir::Function::Kind::entry) {
+        // Whether it has a C name depends on whether a file that needs no runtime finds one.
+        const bool may_be_c = is_cuda_or_hip(dialect.target) && !contents.library;
+        const std::string word(may_be_c ? "FRESHET_ENTRY " : dialect.entry);
+        return function.is_launched_in_groups
+                   ? word + fmt::format(fmt::runtime(dialect.group_size), function.group_size)
+                   : word;
+    }
     if (is_large) return std::string(dialect.large_function);
     return std::string(contents.has_hints ? dialect.function_among_hints : dialect.function);
+}
+
+/// `qualifiers` gives null for a function to leave out.
+void print_functions(
+    Listing& all, const Contents& contents, const Printing& printing, Names& names,
+    const std::function<std::optional<std::string>(const ir::Function&)>& qualifiers) {
+    bool follows_one_line = false;
+    for (const ir::Function* function : contents.functions) {
+        const std::optional<std::string> before = qualifiers(*function);
+        if (!before) continue;
+        names.enter(*function);
+        Printer printer(printing);
+        printer.function(*function, *before);
+        const bool is_one_line = function->kind == ir::Function::Kind::helper &&
+                                 std::ranges::count(printer.text, '\n') == 1;
+        if (!all.text.empty() && !(is_one_line && follows_one_line)) all.text += '\n';
+        all.append(printer);
+        follows_one_line = is_one_line;
+    }
 }
 
 } // namespace
@@ -288,23 +378,58 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
     for (const ir::Type& type : contents.records) text += print_record(*type.record, dialect);
     text += print_constants(contents, printing);
     if (text.ends_with("\n\n")) text.pop_back();
-    bool follows_one_line = false;
-    for (const ir::Function* function : contents.functions) {
-        const bool is_large = estimates.of(function->name).size > largest_inline;
-        names.enter(*function);
-        Printer printer(printing);
-        printer.function(*function, qualifiers_of(*function, is_large, contents, dialect));
-        const bool is_one_line = function->kind == ir::Function::Kind::helper &&
-                                 std::ranges::count(printer.text, '\n') == 1;
-        if (!text.empty() && !(is_one_line && follows_one_line)) text += '\n';
-        all.append(printer);
-        follows_one_line = is_one_line;
-    }
+    print_functions(all, contents, printing, names, [&](const ir::Function& function) {
+        const bool is_large = estimates.of(function.name).size > largest_inline;
+        return qualifiers_of(function, is_large, contents, dialect);
+    });
     return all;
 }
 
+std::string print_geometry(const std::vector<ir::Type>& records, Target target) {
+    std::string text;
+    for (const ir::Type& record : records) {
+        std::string fields;
+        const ir::Type* last = nullptr;
+        for (const ir::Field& field : record.record->fields) {
+            fields += last && *last == field.type
+                          ? ", "
+                          : (last ? "; " : "") + type_text(field.type, dialect_of(target)) + ' ';
+            fields += field.name;
+            last = &field.type;
+        }
+        text += wrapped(
+            0, fmt::format(fmt::runtime(target == Target::opencl ? "typedef struct {{ {1}; }} {0};"
+                                                                 : "struct {} {{ {}; }};"),
+                           name_of(record), fields));
+    }
+    return text.empty() ? text : '\n' + text;
+}
+
+std::string print_library(const Contents& contents, const ir::Module& module, Target target,
+                          const std::string& qualifiers) {
+    Names names(contents);
+    Listing all;
+    print_functions(all, contents, {module, dialect_of(target), names}, names,
+                    [&](const ir::Function& function) -> std::optional<std::string> {
+                        if (function.kind == ir::Function::Kind::driver) return qualifiers;
+                        if (function.instance)
+                            return "template <auto Combine, typename T>\n" + qualifiers;
+                        if (function.kind == ir::Function::Kind::helper) return qualifiers;
+                        return {};
+                    });
+    return all.text;
+}
+
+std::string print_drivers(const Contents& contents, const ir::Module& module) {
+    Names names(contents);
+    Listing all;
+    print_functions(all, contents, {module, dialect_of(Target::cpp), names}, names,
+                    [](const ir::Function& /*function*/) { return ""; });
+    return all.text;
+}
+
 std::string to_text(const ir::Module& module) {
-    return print_contents(contents_of(module, true), module, Target::brook).text;
+    return print_contents(whole_contents_of(module), module, Target::brook).text;
 }
 
 } // namespace freshet::emit

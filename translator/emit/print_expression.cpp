@@ -5,6 +5,7 @@
 #include <fmt/args.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 
@@ -67,6 +68,19 @@ Text binary_text(Operator op, const Text& left, const Text& right) {
             own};
 }
 
+bool widens_int(const Expr& e) {
+    return e->as<ir::Convert>() && e->type == ir::index_type &&
+           e->operands[0]->type == ir::int_type;
+}
+
+/// Whether C gives it the type Index. A literal, or a choice between literals, is an int there.
+bool is_wide(const Expr& e) {
+    if (e->type != ir::index_type) return false;
+    const auto* operation = e->as<ir::Operation>();
+    if (!operation) return e->variable() || e->as<ir::Member>() || e->as<ir::Call>();
+    return !ir::is_shift(operation->op) && std::ranges::any_of(e->operands, is_wide);
+}
+
 Text call_text(const Expr& e, const Printing& printing) {
     const ir::Function& callee = printing.module[e->as<ir::Call>()->function];
     const std::string& name = printing.names.of_function(callee.name);
@@ -92,6 +106,10 @@ Text call_text(const Expr& e, const Printing& printing) {
     }
     std::string code;
     for (const Text& argument : arguments) code += (code.empty() ? "" : ", ") + argument.code;
+    if (printing.names.is_for_any_entry(callee.name)) {
+        code += fmt::format(", \"{}\", {}", callee.instance.value().combiner,
+                            callee.parameters[1].variable->type.bytes());
+    }
     return {name + "(" + code + ")"};
 }
 
@@ -118,7 +136,14 @@ struct Visitor {
     }
     Text operator()(const ir::Operation& operation) const {
         if (e->operands.size() == 1) return unary_text(facts(operation.op).symbol, operand(0));
-        return binary_text(operation.op, operand(0), operand(1));
+        // C widens an int that meets an Index.
+        const auto side = [&](std::size_t which) {
+            const Expr& own = e->operands[which];
+            const bool is_implied =
+                widens_int(own) && !ir::is_shift(operation.op) && is_wide(e->operands[1 - which]);
+            return text_of(is_implied ? own->operands[0] : own, printing);
+        };
+        return binary_text(operation.op, side(0), side(1));
     }
     Text operator()(const ir::Select& /*select*/) const {
         return {fmt::format("{} ? {} : {}", at_least(choice + 1, operand(0)),
@@ -165,6 +190,14 @@ struct Visitor {
     Text operator()(const ir::Intrinsic& intrinsic) const {
         return {intrinsic.name + "(" + list_of(e->operands, printing) + ")"};
     }
+    Text operator()(const ir::Request& request) const {
+        const std::string operands = list_of(e->operands, printing);
+        return {fmt::format(
+            fmt::runtime(request.takes_list ? "sweep.{}({}{{{}}})" : "sweep.{}({}{})"),
+            request.name,
+            request.entry.empty() ? "" : printing.names.of_entry(request.entry) + ", ", operands)};
+    }
+
     Text operator()(const ir::Native& native) const {
         fmt::dynamic_format_arg_store<fmt::format_context> operands;
         for (const Expr& each : e->operands) operands.push_back(print(each, printing));

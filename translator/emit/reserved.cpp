@@ -49,7 +49,8 @@ constexpr std::string_view device_words =
     "complex imaginary size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t queue_t ndrange_t "
     "clk_event_t reserve_id_t vec_step kernel_exec threadIdx blockIdx blockDim gridDim warpSize "
     "dim3 Index Point Layout Box barrier get_global_id get_local_id store_lanes finish_stores "
-    "load_items store_items FreshetItems "
+    "load_items store_items FreshetItems shuffle_up shuffle_down Sweep Operand ReductionCut "
+    "TeamShare MapGrid RowRun ScanThread "
     "pack_words any_lane fetch_lanes "
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "
@@ -141,17 +142,17 @@ std::string field_name(const ir::Record& record, const std::string& field) {
 
 std::string without_reserved_prefix(std::string_view name) {
     constexpr auto prefixes = std::to_array<std::string_view>(
-        {"simd_",   "_",        "M_",       "FLT_",     "DBL_",      "LDBL_",    "HALF_",
-         "FP_",     "HUGE_VAL", "CHAR_",    "SCHAR_",   "UCHAR_",    "SHRT_",    "USHRT_",
-         "INT_M",   "UINT_",    "LONG_",    "ULONG_",   "LLONG_",    "ULLONG_",  "SIZE_MAX",
-         "CL_",     "CLK_",     "cl_",      "CUDA",     "cuda",      "FRESHET_", "POCL_",
-         "EXIT_",   "image1d",  "image2d",  "image3d",  "INT8_",     "INT16_",   "INT32_",
-         "INT64_",  "MATH_ERR", "UINT8_",   "UINT16_",  "UINT32_",   "UINT64_",  "INTMAX_",
-         "INTPTR_", "UINTMAX_", "UINTPTR_", "INT_FAST", "INT_LEAST", "PTRDIFF_", "SIG_ATOMIC_",
-         "WCHAR_",  "WINT_",    "ATOMIC_",  "ADJ_",     "MOD_",      "STA_",     "CLOCK_",
-         "FD_",     "NL_",      "PTHREAD_", "RENAME_",  "SEEK_",     "XATTR_",   "CLANG_",
-         "LLVM_",   "SPIR_",    "IMG_RO_",  "IMG_RW_",  "IMG_WO_",   "CU_",      "cles_",
-         "HIP_",    "ROCM_"});
+        {"simd_",   "_",        "M_",          "FLT_",     "DBL_",      "LDBL_",    "HALF_",
+         "FP_",     "HUGE_VAL", "CHAR_",       "SCHAR_",   "UCHAR_",    "SHRT_",    "USHRT_",
+         "INT_M",   "UINT_",    "LONG_",       "ULONG_",   "LLONG_",    "ULLONG_",  "SIZE_MAX",
+         "CL_",     "CLK_",     "cl_",         "CUDA",     "cuda",      "FRESHET_", "POCL_",
+         "EXIT_",   "image1d",  "image2d",     "image3d",  "INT8_",     "INT16_",   "INT32_",
+         "INT64_",  "MATH_ERR", "UINT8_",      "UINT16_",  "UINT32_",   "UINT64_",  "INTMAX_",
+         "INTPTR_", "UINTMAX_", "UINTPTR_",    "INT_FAST", "INT_LEAST", "PTRDIFF_", "SIG_ATOMIC_",
+         "WCHAR_",  "WINT_",    "ATOMIC_",     "ADJ_",     "MOD_",      "STA_",     "CLOCK_",
+         "FD_",     "NL_",      "PTHREAD_",    "RENAME_",  "SEEK_",     "XATTR_",   "CLANG_",
+         "LLVM_",   "SPIR_",    "IMG_RO_",     "IMG_RW_",  "IMG_WO_",   "CU_",      "cles_",
+         "HIP_",    "ROCM_",    "Geometry_of_"});
     const bool is_reserved = std::ranges::any_of(
         prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
     std::string result = (is_reserved ? (name[0] == '_' ? "my" : "my_") : "") + std::string(name);

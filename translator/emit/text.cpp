@@ -1,6 +1,7 @@
 #include "emit/text.h"
 
 #include <boost/algorithm/string.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -35,6 +36,7 @@ int cost_of_break(std::string_view code, std::size_t space) {
 std::vector<Gap> find_gaps(std::string_view code) {
     std::vector<Gap> gaps;
     std::vector<Gap> open{{0, 0, std::string_view::npos}};
+    const auto is_in_template = [&] { return open.size() > 1 && code[open.back().bracket] == '<'; };
     char quote = 0;
     for (std::size_t at = 0; at < code.size(); ++at) {
         const char c = code[at];
@@ -46,7 +48,12 @@ std::vector<Gap> find_gaps(std::string_view code) {
         } else if (c == '(' || c == '[' || c == '{') {
             // A subscript reads best in one piece.
             open.push_back({at, open.back().cost + (c == '[' ? 25 : 10), at});
+        } else if (c == '<' && at > 0 && code[at - 1] != ' ' && code[at - 1] != '<') {
+            open.push_back({at, open.back().cost + 25, at}); // a template's arguments
+        } else if (c == '>' && is_in_template()) {
+            open.pop_back();
         } else if (c == ')' || c == ']' || c == '}') {
+            while (is_in_template()) open.pop_back();
             if (open.size() > 1) open.pop_back();
         } else if (c == ' ' && at > 0 && cost_of_break(code, at) >= 0) {
             gaps.push_back({at, open.back().cost + cost_of_break(code, at), open.back().bracket});
@@ -85,7 +92,8 @@ public:
     }
 
     std::string text;
-    int cost = 0; ///< of all its breaks
+    int cost = 0;       ///< of all its breaks
+    bool hangs = false; ///< every line starts after the outermost bracket, in the first column
 
 private:
     void append(std::size_t begin, std::size_t end) {
@@ -98,7 +106,7 @@ private:
         cost += gap.cost;
         const bool aligns =
             gap.bracket != std::string_view::npos && columns_[gap.bracket] < deepest_margin;
-        column_ = aligns ? columns_[gap.bracket] + 1 : indent_ + indent_width;
+        column_ = aligns ? columns_[gap.bracket] + 1 : indent_ + (hangs ? 0 : indent_width);
         text += '\n' + std::string(column_, ' ');
     }
 
@@ -115,11 +123,24 @@ Wrapper laid_out(std::size_t indent, std::size_t width, std::string_view code) {
     return wrapper;
 }
 
-} // namespace
+auto count_lines(const std::string& text) { return std::ranges::count(text, '\n'); }
 
-std::string wrapped(int depth, std::string_view code) {
-    const std::size_t indent = static_cast<std::size_t>(depth) * indent_width;
-    if (indent + code.size() <= line_width) return std::string(indent, ' ').append(code) + '\n';
+/// With a break after the bracket that opens a list, or nothing if the code is no such list.
+std::string hanging(std::size_t indent, std::string_view code) {
+    const std::vector<Gap> gaps = find_gaps(code);
+    if (gaps.empty()) return {};
+    const Gap loosest = std::ranges::min(gaps, {}, &Gap::cost);
+    const std::size_t start = loosest.bracket + 1;
+    if (start == 0 || code[loosest.at - 1] != ',' || indent + start > line_width) return {};
+    // Parameters stand apart from the body below them.
+    Wrapper list(indent + (code.ends_with('{') ? 2 : 1) * indent_width, line_width,
+                 code.substr(start));
+    list.hangs = true;
+    list.lay_out(0, code.size() - start, find_gaps(code.substr(start)));
+    return fmt::format("{:{}}{}\n{}", "", indent, code.substr(0, start), list.text);
+}
+
+std::string aligned(std::size_t indent, std::string_view code) {
     const Wrapper whole = laid_out(indent, line_width, code);
     // Starting the value on a line of its own is better than breaking deep within it.
     constexpr int cost_of_own_line = 15;
@@ -130,9 +151,19 @@ std::string wrapped(int depth, std::string_view code) {
         std::ranges::count(place, '(') == std::ranges::count(place, ')')) {
         const Wrapper value = laid_out(indent + indent_width, line_width, code.substr(equals + 3));
         if (value.cost + cost_of_own_line < whole.cost)
-            return fmt::format("{:{}}{} =\n{}\n", "", indent, place, value.text);
+            return fmt::format("{:{}}{} =\n{}", "", indent, place, value.text);
     }
-    return whole.text + '\n';
+    return whole.text;
+}
+
+} // namespace
+
+std::string wrapped(int depth, std::string_view code) {
+    const std::size_t indent = static_cast<std::size_t>(depth) * indent_width;
+    if (indent + code.size() <= line_width) return std::string(indent, ' ').append(code) + '\n';
+    const std::string usual = aligned(indent, code);
+    const std::string other = count_lines(usual) > 1 ? hanging(indent, code) : "";
+    return (!other.empty() && count_lines(other) < count_lines(usual) ? other : usual) + '\n';
 }
 
 std::string wrapped_within(std::size_t width, std::string_view code) {
@@ -140,7 +171,10 @@ std::string wrapped_within(std::size_t width, std::string_view code) {
 }
 
 std::string comment_text(std::string_view text) {
-    std::string safe(text);
+    // An OpenCL file is also a string literal, in which compilers object to bytes that are not
+    // UTF-8.
+    std::string safe =
+        boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
     std::ranges::replace_if(safe, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
     // g++ warns of the marks that turn text right to left, and they could disguise code.
     for (const std::string_view mark : {"\x80\xAA", "\x80\xAB", "\x80\xAC", "\x80\xAD", "\x80\xAE",

@@ -12,7 +12,7 @@ namespace freshet::emit {
 namespace {
 
 /// The FRESHET_RUNTIME that generated code is written for.
-constexpr int runtime_version = 2;
+constexpr int runtime_version = 3;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -58,6 +58,8 @@ std::string Unit::banner(std::string_view holds) const {
         flags += options->api == Api::brookgpu ? " --api brookgpu" : " --api brook+";
     }
     if (options->c_interface) flags += " --api c";
+    if (options->manifest) flags += " --manifest";
+    if (was_asked_to_export) flags += " --export";
     if (options->line_directives) flags += " --line-directives";
     if (!options->fuse) flags += options->checked ? " --checked" : " --no-fuse";
     if (options->mpi) flags += " --mpi";
@@ -69,10 +71,11 @@ std::string Unit::banner(std::string_view holds) const {
                        comment_text(file_name + " with " + flags), holds);
 }
 
-std::string Unit::interface_check() const {
-    return fmt::format("\n#if FRESHET_RUNTIME != {}\n#error \"this file is for another version of "
-                       "Freshet's runtime; translate its Brook source again\"\n#endif\n",
-                       runtime_version);
+std::string Unit::interface_check() {
+    return fmt::format(
+        "static_assert(FRESHET_RUNTIME == {}, \"for this runtime, translate the Brook "
+        "source again\");\n",
+        runtime_version);
 }
 
 void Unit::distinguish(const std::string& own_function, const std::vector<Token>& tokens) {

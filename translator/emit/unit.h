@@ -15,7 +15,7 @@ struct Unit {
     /// The first lines of a generated file. `holds` says what is in it.
     [[nodiscard]] std::string banner(std::string_view holds) const;
     /// Stops a build whose runtime is of another version. It follows the first of its headers.
-    [[nodiscard]] std::string interface_check() const;
+    [[nodiscard]] static std::string interface_check();
 
     /// Two files of one name may be linked together, so its symbols need more to tell them apart.
     /// That is a function which only it can define, if it has one, or else a digest of its text.
@@ -32,6 +32,7 @@ struct Unit {
     std::string space;       ///< the C++ namespace, such as blur_br
     std::string inner_space; ///< the inline namespace in that
     const Options* options;
+    bool was_asked_to_export = false; ///< and would not have done otherwise
 };
 
 /// The lines that undefine some macros, and those that bring them back.

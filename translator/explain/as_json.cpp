@@ -25,7 +25,9 @@ Json describe(const Sweep& sweep) {
             {"bytes", sweep.bytes},
             {"unfused_bytes", sweep.unfused_bytes},
             {"operations", sweep.operations},
-            {"intensity", sweep.bytes > 0 ? Json(sweep.operations / sweep.bytes) : Json()},
+            {"has_open_loop", sweep.has_open_loop},
+            {"intensity",
+             sweep.bytes > 0 ? Json(static_cast<double>(sweep.operations) / sweep.bytes) : Json()},
             {"reduction", reduction},
             {"exchanges", sweep.exchanges},
             {"all_to_all", sweep.all_to_all}};

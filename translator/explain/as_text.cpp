@@ -35,8 +35,11 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
     text += fmt::format("    moves: {} bytes an element{}\n", sweep.bytes,
                         is_fused ? fmt::format(", and {} unfused", sweep.unfused_bytes) : "");
     if (sweep.operations > 0 && sweep.bytes > 0) {
-        text += fmt::format("    computes: about {} an element, {:.2f} for each byte\n",
-                            counted(sweep.operations, "operation"), sweep.operations / sweep.bytes);
+        text +=
+            fmt::format("    computes: {} an element, {:.2f} for each byte{}\n",
+                        counted(sweep.operations, "operation"),
+                        static_cast<double>(sweep.operations) / sweep.bytes,
+                        sweep.has_open_loop ? ", if each loop of unknown length turns once" : "");
     }
     if (const auto& reduction = sweep.reduction) {
         text +=

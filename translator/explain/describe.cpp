@@ -1,9 +1,8 @@
 #include "explain/describe.h"
 
-#include "core/part_sizes.h"
 #include "explain/edits.h"
 #include "explain/exchanges.h"
-#include "schedule/sizes.h"
+#include "explain/reduction_passes.h"
 
 #include <fmt/format.h>
 
@@ -61,56 +60,37 @@ void count_bytes(Sweep& result, const graph::Sweep& sweep, const graph::Graph& g
 }
 
 /// Calls inside expressions and the like run, but are in no sweep of the plan.
-std::string other_calls_text(const host::Outline& outline, const graph::Plan& plan,
+std::string other_calls_text(const stream::Program& program, const graph::Plan& plan,
                              const Sources& sources) {
     std::string text;
     for (const graph::Launch& launch : plan.launches) {
-        const auto mention = outline.kernels_mentioned.find(launch.name);
-        if (mention == outline.kernels_mentioned.end() || !mention->second) continue;
-        if (outline.function_names.contains(launch.name)) continue;
+        const auto mention = program.mentioned_kernels.find(launch.name);
+        if (mention == program.mentioned_kernels.end() || mention->second.is_overloaded) continue;
+        const std::optional<Location>& call = mention->second.first_call;
+        if (!call) continue;
         text +=
             fmt::format("\n{} (line {}) runs alone: only a call that is a whole statement, with "
                         "no directive or lambda inside, can fuse.\n",
-                        launch.name, sources.line_of(*mention->second));
+                        launch.name, sources.line_of(*call));
     }
     return text;
 }
 
-/// As the runtime cuts a dense input whose results are not columns.
-Reduction passes_of(const graph::Sweep& sweep, const Decisions& all) {
-    constexpr Index example = Index{1} << 20U;
-    const graph::Launch& launch = all.plan.launches[sweep.launch];
-    const schedule::Entries& entries = all.entries[sweep.launch];
-    const graph::Node& node =
-        all.graph.nodes[*std::ranges::find_if(sweep.group.nodes, [&](int each) {
-            return all.graph.nodes[each].kind == graph::Node::Kind::reduce;
-        })];
-    const graph::Operand& target = node.first(ir::Role::accumulator);
-    const auto count = node.extent.count();
-    const auto results = target.stream == graph::none ? 1 : target.extent.count();
-    const bool is_known =
-        count && results && *results >= 1 && *count >= *results && *count < 0x1p62;
-    const Index segments = is_known ? static_cast<Index>(*results) : 1;
-    const Index length = is_known ? static_cast<Index>(*count) / segments : example;
-    const auto passes = [&](const std::function<Index(Index, bool)>& part_for) {
-        std::vector<std::int64_t> values{segments * length};
-        for (Index left = length; left > 1 || values.size() == 1;) {
-            left = divide_up(left, part_for(left, values.size() == 1));
-            values.push_back(segments * left);
-        }
-        return values;
-    };
-    const int most = schedule::reduction_group(launch, all.module);
-    const auto on_cpu = [&](Index left, bool is_first) {
-        return cpu_part(is_first ? TaskCost{entries.work, entries.sizes.span} : TaskCost{},
-                        segments * left);
-    };
-    const auto on_gpu = [&](Index left, bool is_first) {
-        const int tuned = entries.sizes.group;
-        return gpu_part(segments, left,
-                        team_size(left, is_first && tuned > 0 ? std::min(most, tuned) : most));
-    };
-    return {node.name, !is_known, passes(on_cpu), passes(on_gpu)};
+/// Each call counts once, as the program has it, even if its results are computed at each read.
+void count_operations(Sweep& result, const graph::Sweep& sweep, const Decisions& all) {
+    const graph::Extent& swept = all.graph.nodes[sweep.group.nodes[0]].extent;
+    double operations = 0;
+    for (const int call : result.calls) {
+        const graph::Node& node = all.graph.nodes[call];
+        if (node.view) continue;
+        const std::string& kernel = node.is_built_in() ? node.collective.value().op : node.name;
+        const auto own = all.arithmetic.find(kernel);
+        if (own == all.arithmetic.end()) continue;
+        operations += own->second.operations * node.extent.times(swept);
+        result.has_open_loop = result.has_open_loop || own->second.has_open_loop;
+    }
+    constexpr double most = 1e18;
+    result.operations = std::llround(std::min(operations, most));
 }
 
 Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
@@ -122,7 +102,7 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
             result.recomputes.push_back(number);
     }
     count_bytes(result, sweep, graph);
-    result.operations = all.entries[sweep.launch].work;
+    count_operations(result, sweep, all);
     if (!launch.reductions.empty() && !launch.is_external) result.reduction = passes_of(sweep, all);
     if (const auto sharing = all.sharings.by_launch.find(launch.name);
         sharing != all.sharings.by_launch.end())
@@ -152,65 +132,72 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     return result;
 }
 
-void add_calls(Report& report, const Decisions& all) {
-    std::map<std::string, Range> definitions;
-    for (const host::KernelText& kernel : all.outline.kernels) {
-        const Range& first = all.input.tokens[kernel.tokens.first].range;
-        const Range& last = all.input.tokens[kernel.tokens.end - 1].range;
-        if (first.file == last.file) definitions[kernel.name] = {first.file, first.begin, last.end};
-    }
+/// Gives each node's number among the report's calls. One that is left to a host call has none.
+std::vector<int> add_calls(Report& report, const Decisions& all) {
+    const std::map<std::string, Range>& definitions = all.graph.program->kernel_definitions;
+    std::vector<int> numbers;
     for (const graph::Node& node : all.graph.nodes) {
         const int number = static_cast<int>(report.calls.size());
+        numbers.push_back(node.is_left_to_call ? graph::none : number);
+        if (node.is_left_to_call) continue;
         const char* kind = node.kind == graph::Node::Kind::reduce ? "reduction" : "map";
         if (node.collective) kind = "collective";
         if (node.view) kind = "view";
-        const Location at = all.outline.calls[number].at;
-        Call call{node.name, kind, at, place_text(all.sources, at), definitions[node.name], {}, {}};
+        const Location at = node.call->at;
+        Call call{node.name, kind, at, place_text(all.sources, at), {}, {}, {}};
+        if (definitions.contains(node.name)) call.definition = definitions.at(node.name);
         for (const graph::Operand& each : node.own_operands()) {
             if (each.stream == graph::none) continue;
             const std::string& name = all.graph.text(each.stream);
             if (each.writes) call.writes.push_back(name);
             if (!each.reads || each.role() == ir::Role::accumulator) continue;
             call.reads.push_back(name);
-            if (each.producer != graph::none)
+            if (each.producer != graph::none && numbers[each.producer] != graph::none)
                 report.edges.push_back(
-                    {each.producer, number, name, each.role() == ir::Role::gather});
+                    {numbers[each.producer], number, name, each.role() == ir::Role::gather});
         }
         report.calls.push_back(std::move(call));
+    }
+    return numbers;
+}
+
+void add_notes(std::map<int, HostFunction>& functions, const graph::Graph& graph) {
+    const stream::Program& program = *graph.program;
+    for (const int number : graph.inlined) {
+        const stream::Instance& instance = program.instances[number];
+        functions[instance.function].notes.push_back(
+            fmt::format("takes in the calls of {}() (line {})",
+                        program.functions[instance.call.function].name, instance.call.line));
+    }
+    for (const stream::Variable& each : program.variables) {
+        if (each.stream != graph::none && graph.is_written_out(each.instance))
+            functions[each.function].notes.push_back(
+                fmt::format("keeps {} on the device", each.name));
     }
 }
 
 } // namespace
 
 Report describe(const Decisions& decisions) {
-    const host::Outline& outline = decisions.outline;
+    const graph::Graph& graph = decisions.graph;
     Report report;
-    add_calls(report, decisions);
-    report.notes = other_calls_text(outline, decisions.plan, decisions.sources);
+    const std::vector<int> numbers = add_calls(report, decisions);
+    report.notes = other_calls_text(*graph.program, decisions.plan, decisions.sources);
     if (decisions.plan.sweeps.empty()) return report;
 
     std::map<int, HostFunction> functions;
-    std::map<std::size_t, int> functions_of_calls;
-    for (const host::Call& call : outline.calls)
-        functions_of_calls[call.statement.first] = call.function;
-    for (const host::InlinedCall& inlined : outline.inlined) {
-        functions[functions_of_calls.lower_bound(inlined.tokens.first)->second].notes.push_back(
-            fmt::format("takes in the calls of {}() (line {})", inlined.function,
-                        decisions.sources.line_of(inlined.call.start())));
-    }
-    for (const auto& [name, local] : outline.locals) {
-        if (local.stream == host::none) continue;
-        functions[local.function].notes.push_back(
-            fmt::format("keeps {} on the device", decisions.graph.name(local.stream)));
-    }
-    for (const graph::Sweep& sweep : decisions.plan.sweeps)
-        functions[outline.calls[sweep.group.nodes[0]].function].sweeps.push_back(
+    add_notes(functions, graph);
+    for (const graph::Sweep& sweep : decisions.plan.sweeps) {
+        Sweep& made = functions[graph.nodes[sweep.group.nodes[0]].function].sweeps.emplace_back(
             describe(sweep, decisions));
-    for (const auto& [earlier, later, reason] : decisions.plan.separations)
-        functions[outline.calls[later].function].refusals.push_back(
-            {earlier, later, reason, edit_for(reason)});
+        for (int& call : made.calls) call = numbers[call];
+        for (int& call : made.recomputes) call = numbers[call];
+    }
+    for (const auto& [earlier, later, refusal] : decisions.plan.separations)
+        functions[graph.nodes[later].function].refusals.push_back(
+            {numbers[earlier], numbers[later], refusal.cause, text_of(refusal.edit)});
     for (auto& [number, function] : functions) {
-        const host::Function& own = outline.functions[number];
+        const stream::Function& own = graph.program->functions[number];
         function.name = (own.is_lambda ? "a block or lambda in " : "") + own.name + "()";
         report.functions.push_back(std::move(function));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "explain/arithmetic.h"
 #include "explain/report.h"
 #include "graph/mpi/sharing.h"
 #include "schedule/schedule.h"
@@ -8,12 +9,11 @@ namespace freshet::explain {
 
 struct Decisions {
     const Sources& sources;
-    const Preprocessed& input;
-    const host::Outline& outline;
+    const std::map<std::string, Arithmetic>& arithmetic;
     const graph::Graph& graph;
     const graph::Plan& plan;
     const std::vector<schedule::Entries>& entries;
-    const ir::Module& module;
+    ir::Module& module;
     const graph::Sharings& sharings;
 };
 

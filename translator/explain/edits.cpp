@@ -1,99 +1,42 @@
 #include "explain/edits.h"
 
-#include <array>
-#include <string_view>
-
 namespace freshet::explain {
-namespace {
 
-struct Edit {
-    std::string_view words; ///< of a cause
-    const char* text;
-};
-
-/// The first that matches applies, since a cause may end with a deeper one.
-constexpr auto edits = std::to_array<Edit>({
-    {"--no-fuse", "leave out --no-fuse and --checked"},
-    {"with --mpi", "none, while the program is built for a cluster"},
-    {"#pragma freshet barrier", "remove the barrier"},
-    {"waits for the result of", "print it after the last of these calls"},
-    {"may need the result of", "use that result only after the last of these calls"},
-    {"directive", "move the directive before the first call, or after the second"},
-    {"may throw, and",
-     "declare the streams of these calls in this function, with constant extents, or "
-     "write that result in the last call"},
-    {"may run host code", "work that argument out into a variable before the first call"},
-    {"needs the shape of",
-     "take that shape into a variable before the first call, or declare the stream with a shape"},
-    {"would add", "put #pragma freshet fuse before a block with both, though the cost model "
-                  "expects that to be slower"},
-    {"costs more to compute", "put #pragma freshet fuse before a block with both, though the cost "
-                              "model expects that to be slower"},
-    {"costs more than storing", "put #pragma freshet fuse before a block with both, though the "
-                                "cost model expects that to be slower"},
-    {"SIMD lanes",
-     "use only intrinsics that have lane versions, or insist with #pragma freshet fuse"},
-    {"no longer fit in registers", "insist with #pragma freshet fuse, though it may be slower"},
-    {"would be live at once", "insist with #pragma freshet fuse, though it may be slower"},
-    {"would sweep more than", "insist with #pragma freshet fuse, though it may be slower"},
-    {"only with calls that it is linked",
-     "insist with #pragma freshet fuse, though it may be slower"},
-    {"is stored because", "declare that stream in this function, and use it only in these calls"},
-    {"may keep old values", "assign that output on every path of its kernel"},
-    {"may not have the shape of its input", "declare both streams with the same extents"},
-    {"before it is needed", "have that call write another stream"},
-    {"calls come be", "bring the two calls closer together"},
-    {"comes between them and",
-     "move that call before the first or after the second, or give it another stream"},
-    {"the '{'", "put both calls in one block"},
-    {"the '}'", "put both calls in one block"},
-    {"the end of", "put both calls in one block"},
-    {"the host statement", "move that statement before the first call, or after the second"},
-    {"the declaration", "move that declaration before the first call"},
-    {"streamRead", "move the transfer before the first call"},
-    {"streamWrite", "move the transfer after the second call"},
-    {"comes between them",
-     "move that before the first call or after the second, and put both calls in one block"},
-    {"gathers from",
-     "if it reads only its own position, make that parameter an input stream, with <>"},
-    {"differ in shape", "give them one shape; if they must differ, so must their sweeps"},
-    {"different shapes", "give them one shape; if they must differ, so must their sweeps"},
-    {"may be one stream", "pass the stream by the same plain name in both calls"},
-    {"takes no input from the first",
-     "none is needed, since they share no data; #pragma freshet fuse joins calls of one shape"},
-    {"at another stage", "write the result into another stream"},
-    {"at different positions", "use separate streams in place of overlapping domains"},
-    {"is defined in another file", "define the kernel in this file, or in one that it includes"},
-    {"large local arrays", "keep a kernel's variables under 4 KiB"},
-    {"runs in groups", "drop the groups, if the kernel can do without shared memory"},
-    {"scatters, so",
-     "turn the scatter into a gather, or use streamScatter, which its producers can join"},
-    {"several values for an element", "push at most once for each element"},
-    {"has no input", "give it an input stream"},
-    {"into named streams", "reduce into a stream of one element, declared in this function"},
-    {"is needed by more than", "let only the reduction use what is kept"},
-    {"has rows", "declare the stream that is pushed to with one dimension"},
-    {"several results", "reduce to a single value"},
-    {"may spread", "none: every element needs the finished result"},
-    {"finished reduction", "none: every element needs the finished result"},
-    {"reduction's result is used", "put all the reductions before the calls that use their "
-                                   "results; a reduction of results needs its own sweep"},
-    {"work on its results", "put all the reductions before the calls that use their results"},
-    {"schedule of their own", "none: a sweep has one scan, filter or scatter, or else reductions"},
-    {"at other positions than", "none: its results are in place only when its sweep has ended"},
-    {"several passes", "none: a sort needs all its keys"},
-    {"local memory", "reduce smaller elements, or fewer at once"},
-    {"would have more than", "make the kernels smaller, or pass fewer arguments"},
-    {"too large", "make the kernels smaller, or pass fewer arguments"},
-});
-
-} // namespace
-
-std::string edit_for(const std::string& cause) {
-    for (const Edit& edit : edits) {
-        if (cause.find(edit.words) != std::string::npos) return edit.text;
+const char* text_of(stream::Edit edit) {
+    using enum stream::Edit;
+    switch (edit) {
+    case allow_fusion: return "leave out --no-fuse and --checked";
+    case remove_barrier: return "remove the barrier";
+    case move_directive: return "move that before the first call, or after the second";
+    case move_statement:
+        return "move that before the first call or after the second, if they do not depend on it";
+    case make_inlinable:
+        return "let that function hold only declarations and kernel calls, with no default "
+               "parameters, and pass it streams by their names";
+    case rename_variable: return "give the new variable another name";
+    case move_transfer_up: return "move the transfer before the first call";
+    case move_transfer_down: return "move the transfer after the second call";
+    case move_call_down: return "move that call after the second";
+    case bring_closer: return "bring the two calls closer together";
+    case share_block: return "put both calls in one block";
+    case hoist_argument: return "work that argument out into a variable before the first call";
+    case declare_extents: return "declare that stream with its extents";
+    case use_result_later: return "use that result only after the second call";
+    case use_one_name: return "if they are one stream, pass it by its plain name in both calls";
+    case take_as_input:
+        return "make that parameter an input, with <>, since it reads only its own position";
+    case make_private: return "if nothing else needs that stream, declare it in this function";
+    case assign_always: return "assign that output on every path of its kernel";
+    case match_input: return "declare that stream without extents, so that it takes its input's";
+    case write_elsewhere: return "have that call write another stream";
+    case push_to_one_row: return "declare the stream that is pushed to with one dimension";
+    case define_here: return "define the kernel in this file, or in one that it includes";
+    case shrink_locals: return "keep the kernel's variables under 4 KiB";
+    case insist:
+        return "put #pragma freshet fuse before a block with both, though that may be slower";
+    case nothing: break;
     }
-    return "none is known";
+    return "nothing";
 }
 
 } // namespace freshet::explain

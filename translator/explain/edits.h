@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "stream/refusal.h"
 
 namespace freshet::explain {
 
-/// What the user could change so that two calls fuse, given why they do not.
-std::string edit_for(const std::string& cause);
+/// What to tell the user to do.
+const char* text_of(stream::Edit edit);
 
 } // namespace freshet::explain

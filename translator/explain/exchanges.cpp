@@ -10,7 +10,7 @@ namespace {
 using CollectiveKind = ir::Collective::Kind;
 
 /// The one that a stream with these subscripts is split along, as far as they show.
-int outermost_axis(const graph::Footprint& footprint, const graph::Extent& extent) {
+int outermost_axis(const analysis::Access& footprint, const graph::Extent& extent) {
     int axis = 3;
     for (; axis > 0; --axis) {
         const auto& range = footprint.subscripts.at(axis);
@@ -21,7 +21,7 @@ int outermost_axis(const graph::Footprint& footprint, const graph::Extent& exten
     return axis;
 }
 
-void add_indexed(Sweep& result, const std::string& name, const graph::Footprint& footprint,
+void add_indexed(Sweep& result, const std::string& name, const analysis::Access& footprint,
                  int axis, bool scatters, bool has_scout) {
     const auto& range = footprint.subscripts.at(axis);
     if (scatters) result.exchanges.push_back("its changes to " + name + ", with their owners");

@@ -1,5 +1,6 @@
 translator_parts += {
   'explain': files(
+    'arithmetic.cpp',
     'as_dot.cpp',
     'as_html.cpp',
     'as_json.cpp',
@@ -8,6 +9,7 @@ translator_parts += {
     'edits.cpp',
     'exchanges.cpp',
     'passes.cpp',
+    'reduction_passes.cpp',
     'remarks.cpp',
     'symbols.cpp',
   ),

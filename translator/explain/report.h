@@ -51,7 +51,8 @@ struct Sweep {
     // For each element.
     double bytes = 0;
     double unfused_bytes = 0;
-    int operations = 0;
+    std::int64_t operations = 0;
+    bool has_open_loop = false; ///< which counts once among those
     std::optional<Reduction> reduction = {};
     // With --mpi.
     std::vector<std::string> exchanges = {};

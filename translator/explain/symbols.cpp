@@ -142,14 +142,17 @@ void find_symbols(std::vector<Symbol>& symbols, const host::Outline& outline,
                 if (each.stream == host::none && local == outline.locals.end()) continue;
                 const bool is_stream = !each.shape.is_empty();
                 symbols.push_back(
-                    {name.text, is_stream ? Kind::stream : Kind::variable, name.location(),
+                    {name.text,
+                     is_stream ? Kind::stream : Kind::variable,
+                     name.location(),
                      range_of(input, {each.name, (each.stream == host::none
                                                       ? local->second.scope
-                                                      : outline.streams[each.stream].scope)
+                                                      : outline.stream_scopes[each.stream].span)
                                                      .end}),
                      text_of(input, sources, declaration.type) + ' ' + name.text +
-                         text_of(input, sources, each.shape) +
-                         text_of(input, sources, each.sizes)});
+                         text_of(input, sources, each.shape) + text_of(input, sources, each.sizes),
+                     {},
+                     each.stream});
             }
         }
     }
@@ -182,8 +185,7 @@ void find_symbols(std::vector<Symbol>& symbols, const syntax::Unit& unit,
 }
 
 void describe_streams(std::vector<Symbol>& symbols, const graph::Graph& graph,
-                      const graph::Plan& plan, const host::Outline& outline,
-                      const Preprocessed& input) {
+                      const graph::Plan& plan) {
     std::map<int, std::array<std::int64_t, 4>> shapes;
     for (const graph::Node& node : graph.nodes) {
         for (const graph::Operand& each : node.own_operands()) {
@@ -193,25 +195,17 @@ void describe_streams(std::vector<Symbol>& symbols, const graph::Graph& graph,
                 shapes.try_emplace(each.stream, *sizes);
         }
     }
-    std::map<Location, std::string> descriptions;
-    for (const host::Declaration& declaration : outline.declarations) {
-        for (const auto& each : declaration.declarators) {
-            std::string& text = descriptions[input.tokens[each.name].range.start()];
-            text = "A stream";
-            if (const auto shape = shapes.find(each.stream); shape != shapes.end()) {
-                std::vector extents(shape->second.rbegin(), shape->second.rend());
-                while (extents.size() > 1 && extents[0] == 1) extents.erase(extents.begin());
-                text += fmt::format(" of shape `<{}>`", fmt::join(extents, ", "));
-            }
-            text += plan.shapes_only.contains(each.stream)
-                        ? ". It is never stored: its elements stay inside a fused kernel."
-                        : ".";
-        }
-    }
     for (Symbol& symbol : symbols) {
-        const auto found = descriptions.find({symbol.at.file, symbol.at.offset});
-        if (symbol.kind == Kind::stream && found != descriptions.end())
-            symbol.description = found->second;
+        if (symbol.kind != Kind::stream) continue;
+        std::string& text = symbol.description = "A stream";
+        if (const auto shape = shapes.find(symbol.stream); shape != shapes.end()) {
+            std::vector extents(shape->second.rbegin(), shape->second.rend());
+            while (extents.size() > 1 && extents[0] == 1) extents.erase(extents.begin());
+            text += fmt::format(" of shape `<{}>`", fmt::join(extents, ", "));
+        }
+        text += plan.shapes_only.contains(symbol.stream)
+                    ? ". It is never stored: its elements stay inside a fused kernel."
+                    : ".";
     }
 }
 

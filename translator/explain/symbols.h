@@ -16,6 +16,7 @@ struct Symbol {
     Range scope; ///< with no file if it is visible everywhere
     std::string declaration;
     std::string description = {};
+    int stream = stream::none; ///< in the stream IR
 };
 
 /// Adds those of host code.
@@ -26,7 +27,6 @@ void find_symbols(std::vector<Symbol>& symbols, const syntax::Unit& unit,
                   const Preprocessed& input);
 /// Says of streams what shapes they take, and which are never stored.
 void describe_streams(std::vector<Symbol>& symbols, const graph::Graph& graph,
-                      const graph::Plan& plan, const host::Outline& outline,
-                      const Preprocessed& input);
+                      const graph::Plan& plan);
 
 } // namespace freshet::explain

@@ -150,12 +150,12 @@ syntax::Unit parse(const Preprocessed& input, const host::Outline& outline, cons
         }
     };
     // A stream operator moves elements that no kernel may name.
-    for (const host::Call& call : outline.calls) {
-        if (!call.is_built_in()) continue;
+    stream::for_each<stream::Apply>(outline.program, [&](const stream::Apply& call) {
+        if (!call.is_built_in()) return;
         ir::Type element = call.view ? call.view->element : call.collective.value().element;
         if (element.is_block()) element = ir::Type(element.record->fields[0].type);
         if (element.record) add_struct(name_of(element));
-    }
+    });
     std::set<std::string> searched;
     while (!unsearched.empty()) {
         const auto [span, names] = unsearched.back();

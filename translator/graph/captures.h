@@ -7,6 +7,6 @@
 namespace freshet::graph {
 
 /// Fills in the plan's `captured` and `preserved`.
-void find_captures(Plan& plan, const Graph& graph, const host::Outline& outline);
+void find_captures(Plan& plan, const Graph& graph);
 
 } // namespace freshet::graph

@@ -1,7 +1,10 @@
 #include "graph/cost.h"
 
+#include "analysis/accesses.h"
 #include "ir/intrinsics.h"
 #include "ir/offsets.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -20,15 +23,17 @@ constexpr int cpu_registers = 16;
 
 constexpr double scalar_slowdown = 4;
 constexpr double cost_of_far_read = 8;
-/// An intrinsic that takes this much is a call of the C library.
-constexpr int library_work = 10;
+/// A larger kernel fuses with nothing, so where it reads does not matter.
+constexpr int largest_followed = 10000;
 /// The model is rough, and a GPU has no scalar code to lose by.
 constexpr double tolerance = 1.25;
 
 class KernelMeter {
 public:
-    KernelMeter(Costs& costs, const ir::Function& function, const ir::Module& module)
-        : costs_(&costs), walker_(function, module, true) {
+    using CostOf = std::function<const KernelCost&(const std::string& callee)>;
+
+    KernelMeter(CostOf cost_of, const ir::Function& function, const ir::Module& module)
+        : cost_of_(std::move(cost_of)), walker_(function, module, true) {
         for (int at = 0; at < std::ssize(function.parameters); ++at)
             places_[function.parameters[at].variable] = at;
         ir::Block body = function.body;
@@ -53,53 +58,42 @@ private:
         cost.size = std::min(cost.size + size, most);
     }
 
-    void add_reads(const ir::Expr& stream, KernelCost::Reads reads) {
-        const auto place = places_.find(stream->variable());
-        if (place == places_.end()) return;
-        KernelCost::Reads& total = cost.reads[place->second];
-        total = {total.times + (reads.times * walker_.repeats()), total.are_near && reads.are_near};
+    void add_reads(const ir::Expr& input, double times) {
+        const auto place = places_.find(input->variable());
+        if (place != places_.end()) cost.reads[place->second].times += times * walker_.repeats();
     }
 
     void count_call(const ir::Expr& e) {
-        const KernelCost& callee = costs_->of(e->as<ir::Call>()->function);
+        const KernelCost& callee = cost_of_(e->as<ir::Call>()->function);
         add(callee.work, callee.size + 1);
         cost.is_scalar = cost.is_scalar || callee.is_scalar;
         for (const auto& [place, reads] : callee.reads) {
             const ir::Expr& argument = e->operands[place];
-            if (!argument->type.is_block()) {
-                add_reads(argument, reads);
-                continue;
-            }
-            const auto all = ir::elements_in(argument->type.record->fields[0].dimensions);
-            add_reads(argument, {static_cast<double>(all), true});
+            add_reads(argument, argument->type.is_block()
+                                    ? static_cast<double>(ir::elements_in(
+                                          argument->type.record->fields[0].dimensions))
+                                    : reads.times);
         }
     }
 
     void count(const ir::Expr& e) {
         const int width = e->type.width;
         if (e->as<ir::Call>()) return count_call(e);
-        if (e->as<ir::Gather>()) {
-            const auto x = walker_.of(e->operands[1]);
-            const bool is_near = x && x->scale == 1;
-            const bool is_uniform = x && !x->base;
-            add(is_near || is_uniform ? width : cost_of_far_read, 8);
-            cost.is_scalar = cost.is_scalar || !(is_near || is_uniform);
-            return add_reads(e->operands[0], {1, is_near});
-        }
+        if (e->as<ir::Gather>()) return add(0, 8);
         if (e->as<ir::Subscript>() && e->operands[0]->as<ir::Member>())
-            return add_reads(e->operands[0]->operands[0], {1, true});
+            return add_reads(e->operands[0]->operands[0], 1);
         // Compilers fold offsets into addresses.
         if (e->type == ir::index_type || walker_.of(e)) return;
         if (e->as<ir::Operation>() || e->as<ir::Select>())
             add(width * (e->is(ir::Operator::divide) ? 4 : 1), width);
         if (const auto* named = e->as<ir::Intrinsic>()) {
-            const int work = ir::find_intrinsic(named->name)->work;
-            add(width * work, width);
-            cost.is_scalar = cost.is_scalar || work >= library_work;
+            const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
+            add(width * facts.work, width);
+            cost.is_scalar = cost.is_scalar || !suits_simd(facts, e->type);
         }
     }
 
-    Costs* costs_;
+    CostOf cost_of_;
     ir::OffsetWalker walker_;
     ir::VarMap<int> places_;
 };
@@ -129,10 +123,39 @@ int live_words(const Graph& graph, const std::vector<int>& nodes) {
 
 } // namespace
 
+const KernelCost& Costs::of_arithmetic(const std::string& function) {
+    if (const auto known = arithmetic_.find(function); known != arithmetic_.end())
+        return known->second;
+    KernelCost cost =
+        KernelMeter(std::bind_front(&Costs::of_arithmetic, this), (*module_)[function], *module_)
+            .cost;
+    return arithmetic_[function] = std::move(cost);
+}
+
 const KernelCost& Costs::of(const std::string& function) {
-    if (const auto known = known_.find(function); known != known_.end()) return known->second;
-    KernelCost cost = KernelMeter(*this, (*module_)[function], *module_).cost;
-    return known_[function] = std::move(cost);
+    const auto [known, is_new] = known_.try_emplace(function);
+    KernelCost& cost = known->second;
+    if (!is_new) return cost;
+    cost = of_arithmetic(function);
+    const ir::Function& kernel = (*module_)[function];
+    if (cost.size > largest_followed) {
+        for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
+            if (kernel.parameters[place].role == Role::gather)
+                cost.reads[place] = {cost.work, false, false};
+        }
+        return cost;
+    }
+    for (const auto& [place, access] :
+         find_accesses(*module_, kernel, analysis::Borders::far).by_parameter) {
+        const int width = kernel.parameters[place].variable->type.width;
+        cost.work +=
+            ((access.in_step + access.in_place) * width) + (access.otherwise * cost_of_far_read);
+        // Only a streamFlatten's stores can fuse, and compilers interleave those in lanes.
+        cost.is_scalar |= access.otherwise > 0 && kernel.parameters[place].role == Role::gather;
+        cost.reads[place] = {access.times(), access.in_place + access.otherwise == 0,
+                             access.is_at_own_position()};
+    }
+    return cost;
 }
 
 double Costs::time_of(const std::vector<int>& nodes) {
@@ -151,26 +174,30 @@ double Costs::time_of(const std::vector<int>& nodes) {
            (cost_of_byte * bytes_moved(*graph_, traffic_of(*graph_, nodes), extent));
 }
 
-std::string Costs::why_not_joined(const std::vector<int>& first, const std::vector<int>& second,
-                                  const std::vector<int>& joined) {
+Refusal Costs::why_not_joined(const std::vector<int>& first, const std::vector<int>& second,
+                              const std::vector<int>& joined) {
     if (live_words(*graph_, joined) > most_live_words)
-        return fmt::format("more than {} words would be live at once", most_live_words);
+        return {fmt::format("more than {} words would be live at once", most_live_words),
+                Edit::insist};
     if (time_of(joined) <= tolerance * (time_of(first) + time_of(second))) return {};
     const auto collective = std::ranges::find_if(
         joined, [&](int node) { return graph_->nodes[node].collective.has_value(); });
     if (collective != joined.end() && collective - joined.begin() >= std::ssize(first)) {
-        return fmt::format("{} would compute its input twice, which costs more than storing it",
-                           graph_->nodes[*collective].name);
+        return {fmt::format("{} would compute its input twice, which costs more than storing it",
+                            graph_->nodes[*collective].name),
+                Edit::insist};
     }
     const auto scalar = std::ranges::find_if(
         joined, [&](int node) { return of(graph_->nodes[node].kernel).is_scalar; });
-    if (scalar == joined.end()) return "its values would no longer fit in registers";
-    return fmt::format(
-        "{} cannot use SIMD lanes, and would slow the rest by more than fusing saves",
-        graph_->nodes[*scalar].name);
+    if (scalar == joined.end())
+        return {"its values would no longer fit in registers", Edit::insist};
+    return {
+        fmt::format("{} cannot use SIMD lanes, and would slow the rest by more than fusing saves",
+                    graph_->nodes[*scalar].name),
+        Edit::insist};
 }
 
-std::string Costs::why_too_large(const std::vector<int>& nodes) {
+Refusal Costs::why_too_large(const std::vector<int>& nodes) {
     int operations = 0;
     int reductions = 0;
     int reduced_bytes = 0;
@@ -187,12 +214,12 @@ std::string Costs::why_too_large(const std::vector<int>& nodes) {
         }
     }
     if (reduced_bytes > most_reduced_bytes && reductions > 1)
-        return "the reductions together would need too much of a GPU's local memory";
+        return {"the reductions together would need too much of a GPU's local memory"};
     if (arguments > most_arguments)
-        return fmt::format("the fused kernel would have more than {} arguments", most_arguments);
+        return {fmt::format("the fused kernel would have more than {} arguments", most_arguments)};
     if (nodes.size() <= most_kernels && operations <= most_operations) return {};
-    return fmt::format("the fused kernel would have more than {} parts or {} operations",
-                       most_kernels, most_operations);
+    return {fmt::format("the fused kernel would have more than {} parts or {} operations",
+                        most_kernels, most_operations)};
 }
 
 std::vector<const Operand*> traffic_of(const Graph& graph, const std::vector<int>& nodes,

@@ -16,6 +16,7 @@ struct KernelCost {
     struct Reads {
         double times = 0;
         bool are_near = true; ///< all follow the position along x, so neighbours read neighbours
+        bool are_own = true;  ///< all are at the position itself
     };
 
     double work = 0;                 ///< arithmetic and gathers
@@ -31,16 +32,19 @@ public:
     const KernelCost& of(const std::string& function);
 
     /// Why one sweep of `joined` would be worse than one of `first` and one of `second`.
-    std::string why_not_joined(const std::vector<int>& first, const std::vector<int>& second,
-                               const std::vector<int>& joined);
+    Refusal why_not_joined(const std::vector<int>& first, const std::vector<int>& second,
+                           const std::vector<int>& joined);
     /// Why no kernel should hold these nodes, whatever that would gain.
-    std::string why_too_large(const std::vector<int>& nodes);
+    Refusal why_too_large(const std::vector<int>& nodes);
 
 private:
+    /// But for its gathers' reads.
+    const KernelCost& of_arithmetic(const std::string& function);
     double time_of(const std::vector<int>& nodes);
 
     const Graph* graph_;
     const ir::Module* module_;
+    std::map<std::string, KernelCost> arithmetic_;
     std::map<std::string, KernelCost> known_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace freshet::graph {
 
-/// Removes the launches that the file's own host code cannot reach, to spare the compilers.
-void drop_uncalled(Plan& plan, const host::Outline& outline);
+/// Drops the launches that no file can call. Other files can call none, unless `offers_kernels`.
+void drop_uncalled(Plan& plan, bool offers_kernels);
 
 } // namespace freshet::graph

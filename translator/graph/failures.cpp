@@ -1,5 +1,7 @@
 #include "graph/failures.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -23,12 +25,11 @@ bool are_equal(const Extent& a, const Extent& b) {
 /// Goes through the calls in order. What one call has accepted, those after it need not doubt.
 class Doubts {
 public:
-    Doubts(Graph& graph, const host::Outline& outline) : graph_(&graph), outline_(&outline) {}
+    explicit Doubts(Graph& graph) : graph_(&graph) {}
 
     void add(int number) {
         Node& node = graph_->nodes[number];
-        const host::Call& call = outline_->calls[number];
-        if (!node.separator.empty()) {
+        if (node.starts_run) {
             accepted_.clear();
             shaped_.clear();
             writable_.clear();
@@ -36,13 +37,12 @@ public:
         for (Operand& each : node.operands) {
             each.is_doubted = each.stream != none && is_doubted(node, each);
             node.may_fail = node.may_fail || each.is_doubted;
-            node.is_visible = node.is_visible || is_visible(each, call);
-            each.may_throw = may_throw(call.arguments[each.argument.port]);
+            node.is_visible = node.is_visible || is_visible(each, number);
+            each.may_throw = may_throw(node.argument(each));
             node.may_throw_first = node.may_throw_first || each.may_throw;
         }
-        node.may_fail = node.may_fail || !node.why_alone.empty() || may_break_rule(node);
-        node.follows_effects = call.follows_effects ||
-                               std::ranges::any_of(call.arguments, &host::Argument::has_effects);
+        node.may_fail = node.may_fail || node.why_alone || may_break_rule(node);
+        node.follows_effects = node.follows_effects || node.has_effects();
         for (const Operand& each : node.operands) {
             accepted_.insert(each.extent.key);
             shaped_.insert(each.stream);
@@ -85,9 +85,7 @@ private:
         if (!has_shape(operand.stream)) return true;
         if (operand.role() == Role::accumulator) return !divides(extent, node.extent);
         if (const std::vector<int>& sizes = operand.parameter.sizes; !sizes.empty()) {
-            const bool is_array =
-                outline_->calls[operand.argument.call].arguments[operand.argument.port].kind ==
-                host::Argument::Kind::array;
+            const bool is_array = node.argument(operand).kind == stream::Argument::Kind::array;
             return !is_array && !are_equal(extent, declared_extent({}, sizes));
         }
         // An empty stream cannot be stretched.
@@ -109,19 +107,19 @@ private:
         });
     }
 
-    [[nodiscard]] bool is_visible(const Operand& operand, const host::Call& call) const {
+    [[nodiscard]] bool is_visible(const Operand& operand, int node) const {
         if (operand.stream == none) return operand.role() == Role::accumulator;
-        const host::Stream& facts = graph_->streams[operand.stream].facts;
+        const stream::Stream& facts = graph_->streams[operand.stream].facts;
         return operand.writes && operand.is_observed &&
-               (facts.escapes || outline_->functions[call.function].may_catch);
+               (facts.escapes || graph_->function_of(node).may_catch);
     }
 
-    [[nodiscard]] bool may_throw(const host::Argument& argument) const {
+    [[nodiscard]] bool may_throw(const stream::Argument& argument) const {
         const auto has_rank = [&](int stream) {
-            const std::vector<int>& sizes = graph_->streams[stream].facts.sizes;
+            const int rank = graph_->streams[stream].facts.shape.rank();
             return argument.rank_measured == 1 ? has_shape(stream)
                                                : graph_->shaping(stream) == Shaping::fixed &&
-                                                     std::ssize(sizes) >= argument.rank_measured;
+                                                     rank >= argument.rank_measured;
         };
         return argument.takes_domain || argument.calls_function ||
                argument.rank_measured == INT32_MAX ||
@@ -129,7 +127,6 @@ private:
     }
 
     Graph* graph_;
-    const host::Outline* outline_;
     std::set<std::string> accepted_; ///< the keys of shapes
     std::set<int> shaped_;
     std::set<int> writable_;
@@ -137,26 +134,29 @@ private:
 
 } // namespace
 
-void find_failures(Graph& graph, const host::Outline& outline) {
-    Doubts doubts(graph, outline);
+void find_failures(Graph& graph) {
+    Doubts doubts(graph);
     for (int number = 0; number < std::ssize(graph.nodes); ++number) doubts.add(number);
 }
 
-std::string why_not_deferred(const Graph& graph, const std::vector<int>& nodes) {
+Refusal why_not_deferred(const Graph& graph, const std::vector<int>& nodes) {
     const std::vector<int> calls = graph.calls_in(nodes);
     const auto first =
         std::ranges::find_if(calls, [&](int n) { return graph.nodes[n].is_visible; });
     if (first == calls.end()) return {};
-    const auto refusal = [&](const Node& failing) {
-        return fmt::format("line {} may throw, and the result of {} must be there if it does",
-                           failing.line, graph.nodes[*first].name);
+    const auto refusal = [&](const Node& failing, Edit edit = Edit::nothing) {
+        return Refusal{
+            fmt::format("line {} may throw, and the result of {} must be there if it does",
+                        failing.line, graph.nodes[*first].name),
+            edit};
     };
     const Node* unchecked = nullptr;
     const Node* unchecked_view = nullptr; // which is checked with its readers, if they run singly
     for (int number = *first + 1; number <= calls.back(); ++number) {
         const Node& node = graph.nodes[number];
         const bool is_own = std::ranges::binary_search(calls, number);
-        if (node.may_throw_first || (node.may_fail && !is_own)) return refusal(node);
+        if (node.may_throw_first) return refusal(node, Edit::hoist_argument);
+        if (node.may_fail && !is_own) return refusal(node);
         if (unchecked && (node.follows_effects || (!is_own && !node.is_recomputed)))
             return refusal(*unchecked);
         if (unchecked_view && node.is_visible && number < calls.back())
@@ -180,6 +180,7 @@ std::vector<EarlyCheck> place_checks(const Graph& graph, std::vector<Group>& gro
     std::vector<int> waiting;
     for (int number = 0; number < std::ssize(graph.nodes); ++number) {
         const Node& node = graph.nodes[number];
+        if (node.is_left_to_call) continue;
         Group* const group = homes[number];
         const bool runs = group && group->nodes.back() == number;
         const bool overtakes = (runs || node.is_visible) && !unchecked.empty() &&

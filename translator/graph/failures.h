@@ -13,10 +13,10 @@
 namespace freshet::graph {
 
 /// Finds what may throw, and whose results could be seen if something does.
-void find_failures(Graph& graph, const host::Outline& outline);
+void find_failures(Graph& graph);
 
 /// Why the results of these nodes cannot wait until the last. Empty if they can.
-std::string why_not_deferred(const Graph& graph, const std::vector<int>& nodes);
+Refusal why_not_deferred(const Graph& graph, const std::vector<int>& nodes);
 
 /// Calls that are checked ahead of their sweeps.
 struct EarlyCheck {

@@ -2,13 +2,15 @@
 // call made what it reads.
 #pragma once
 
-#include "frontend/host/outline.h"
 #include "graph/extent.h"
+#include "graph/runs.h"
+#include "ir/function.h"
 
 namespace freshet::graph {
 
-using host::none;
-using Shaping = host::Stream::Shaping;
+using stream::Edit;
+using stream::Refusal;
+using Shaping = stream::Stream::Shaping;
 
 struct ArgumentOf {
     int call = none;
@@ -19,10 +21,11 @@ struct ArgumentOf {
 
 /// A stream by name, or the value of one argument, such as a domain.
 struct Stream {
-    host::Stream facts;
+    stream::Stream facts;
     int root = none; ///< the named stream whose storage it is, if that is known
     bool is_named = false;
-    std::string text; ///< as the call spells it
+    std::string text;    ///< as the call spells it
+    int declared_at = 0; ///< as a Step's position
 };
 
 /// What a kernel needs of an iterator, to compute its elements.
@@ -64,8 +67,8 @@ struct Operand {
     [[nodiscard]] int bytes() const { return parameter.variable->type.bytes(); }
 };
 
-/// Node n is the outline's call n.
-struct Node {
+/// One Apply of the stream IR.
+struct Node : Step {
     enum class Kind : std::uint8_t { map, reduce };
 
     Kind kind = Kind::map;
@@ -75,23 +78,23 @@ struct Node {
     std::optional<ir::View> view = {};
     std::optional<ir::Collective> collective = {};
     std::vector<Operand> operands = {};
-    Extent extent = {};         ///< that it sweeps
-    std::string why_alone = {}; ///< if it can never fuse
-    std::string separator = {}; ///< why it starts a run, if it does
+    Extent extent = {};     ///< that it sweeps
+    Refusal why_alone = {}; ///< if it can never fuse
     int fused_block = none;
 
-    /// The host variables that it and the statements before it use, and the one that it assigns.
-    host::Mentions uses = {};
-    host::Mentions assigns = {};
+    /// The host variables that its arguments use, and the one that it reduces into.
+    stream::Mentions own_uses = {};
+    stream::Mentions target = {};
 
     bool may_fail = false;        ///< other than through its device
     bool may_throw_first = false; ///< while its arguments are evaluated
-    bool follows_effects = false; ///< of its arguments, or of statements since the call before
     bool is_visible = false;      ///< it writes what the handler of an exception could read
 
     /// It has no sweep, because its readers compute its elements as they need them.
     bool is_recomputed = false;
-    std::string why_not_recomputed = {};
+    /// Nor has it if it is a copy from a routine that is called after all.
+    bool is_left_to_call = false;
+    Refusal why_not_recomputed = {};
     std::vector<int> recomputes = {}; ///< the nodes that this one computes so
     /// The call's own operands, if `kernel` and `operands` have taken in such nodes or iterators.
     std::vector<Operand> declared = {};
@@ -99,6 +102,10 @@ struct Node {
     [[nodiscard]] const std::vector<Operand>& own_operands() const {
         return declared.empty() ? operands : declared;
     }
+    [[nodiscard]] const stream::Argument& argument(const Operand& operand) const {
+        return call->arguments[operand.argument.port];
+    }
+    [[nodiscard]] bool has_effects() const;
     /// It must have one.
     [[nodiscard]] const Operand& first(ir::Role role) const;
     [[nodiscard]] bool has(ir::Role role) const;
@@ -114,9 +121,22 @@ struct Node {
 };
 
 struct Graph {
-    std::vector<Stream> streams; ///< starting with the outline's, under the same numbers
-    std::vector<Node> nodes;
+    const stream::Program* program = nullptr;
+    std::vector<Stream> streams = {}; ///< starting with the program's, under the same numbers
+    std::vector<Node> nodes = {};
+    std::set<int> inlined = {};                       ///< the outermost instances that are kept
+    std::vector<const stream::Call*> host_calls = {}; ///< of routines, that stay calls
 
+    [[nodiscard]] const stream::Argument& argument(ArgumentOf of) const {
+        return nodes[of.call].call->arguments[of.port];
+    }
+    [[nodiscard]] const stream::Function& function_of(int node) const {
+        return program->functions[nodes[node].function];
+    }
+    /// Whether an instance's statements will stand in the host file. So do those of none.
+    [[nodiscard]] bool is_written_out(int instance) const {
+        return instance == none || inlined.contains(program->outermost(instance));
+    }
     [[nodiscard]] const std::string& name(int stream) const { return streams[stream].facts.name; }
     [[nodiscard]] const std::string& text(int stream) const { return streams[stream].text; }
     [[nodiscard]] Shaping shaping(int stream) const { return streams[stream].facts.shaping; }
@@ -137,9 +157,8 @@ struct Graph {
 /// index is not among them.
 std::vector<const Operand*> shape_givers(const Node& node);
 
-/// Also checks each call against its kernel, and reports those that do not match.
-Graph build_graph(const host::Outline& outline, const ir::Module& module, const Preprocessed& input,
-                  const Sources& sources, Diagnostics& diagnostics);
+/// It points into the program.
+Graph build_graph(const stream::Program& program, const ir::Module& module);
 
 std::string to_text(const Graph& graph);
 

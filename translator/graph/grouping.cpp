@@ -3,6 +3,10 @@
 #include "graph/grouping.h"
 
 #include "graph/failures.h"
+#include "graph/inlined.h"
+#include "graph/neighbours.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <ranges>
@@ -36,15 +40,15 @@ public:
                 producers_by_home[homes_[operand.producer]].insert(operand.producer);
         }
         for (const auto& [home, producers] : std::views::reverse(producers_by_home)) {
-            const std::string refusal = fuse_ ? draw_in(home, node) : "--no-fuse was given";
+            const Refusal refusal = fuse_ ? draw_in(home, node) : why_not_tried(home, node);
             for (const int producer : producers) {
-                if (!refusal.empty()) reasons_[{node, producer}] = refusal;
+                if (refusal) reasons_[{node, producer}] = refusal;
             }
         }
     }
 
     void draw_in_siblings(int node) {
-        if (!graph_->nodes[node].separator.empty()) readers_.clear();
+        if (graph_->nodes[node].starts_run) readers_.clear();
         if (!fuse_ || !has_sweep(node)) return;
         std::set<Version> streams;
         for (const Operand* each : traffic_of(*graph_, groups_[node].nodes)) {
@@ -61,28 +65,22 @@ public:
             readers.push_back(node);
         }
         for (const int home : std::views::reverse(siblings)) {
-            std::string refusal = why_not_siblings(home, node);
-            if (refusal.empty()) refusal = draw_in(home, node);
-            if (!refusal.empty()) reasons_.try_emplace({node, home}, refusal);
+            Refusal refusal = why_not_siblings(home, node);
+            if (!refusal) refusal = draw_in(home, node);
+            if (refusal) reasons_.try_emplace({node, home}, refusal);
         }
     }
 
-    Grouping finish(const host::Outline& outline) {
-        std::string separator;
-        for (int node = 0, last = none; node < std::ssize(homes_); ++node) {
-            if (!graph_->nodes[node].separator.empty()) separator = graph_->nodes[node].separator;
-            if (graph_->nodes[node].is_recomputed) continue;
-            if (last != none && outline.calls[node].function == outline.calls[last].function &&
-                homes_[node] != homes_[last] && !reasons_.contains({node, last})) {
-                reasons_[{node, last}] = separator.empty() ? why_not_linked(last, node) : separator;
-            }
-            separator.clear();
-            last = node;
-        }
+    [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+
+    Grouping finish() {
+        part_neighbours();
         Grouping grouping;
-        for (const auto& [pair, reason] : reasons_) {
-            if (homes_[pair.first] == homes_[pair.second]) continue;
-            grouping.separations.push_back({pair.second, pair.first, reason});
+        for (const auto& [pair, refusal] : reasons_) {
+            const auto [later, earlier] = pair;
+            if (homes_[later] != homes_[earlier] && !graph_->nodes[later].is_left_to_call &&
+                !graph_->nodes[earlier].is_left_to_call)
+                grouping.separations.push_back({earlier, later, refusal});
         }
         for (int node = 0; node < std::ssize(homes_); ++node) {
             if (has_sweep(node)) grouping.groups.push_back(std::move(groups_[node]));
@@ -91,8 +89,53 @@ public:
     }
 
 private:
+    void part_neighbours() {
+        const Node* start = nullptr; // of the first run since the last node
+        for (int node = 0, last = none; node < std::ssize(homes_); ++node) {
+            const Node& own = graph_->nodes[node];
+            if (own.starts_run && !start) start = &own;
+            if (own.is_recomputed || own.is_left_to_call) continue;
+            if (last != none && own.function == graph_->nodes[last].function &&
+                homes_[node] != homes_[last] && !reasons_.contains({node, last})) {
+                reasons_[{node, last}] =
+                    start   ? why_parted(*graph_, last, node, start->separator, start->transfer)
+                    : fuse_ ? why_not_linked(*graph_, last, node)
+                            : why_not_tried(last, node);
+            }
+            start = nullptr;
+            last = node;
+        }
+    }
+
+    [[nodiscard]] Refusal why_not_tried(int earlier, int later) const {
+        return why_parted(*graph_, earlier, later, {"--no-fuse was given", Edit::allow_fusion});
+    }
+
     [[nodiscard]] bool has_sweep(int node) const {
-        return !groups_[node].nodes.empty() && !graph_->nodes[node].is_recomputed;
+        const Node& own = graph_->nodes[node];
+        return !groups_[node].nodes.empty() && !own.is_recomputed && !own.is_left_to_call;
+    }
+
+    [[nodiscard]] std::vector<int> joined(int home, int node) const {
+        std::vector<int> nodes = groups_[home].nodes;
+        nodes.insert(nodes.end(), groups_[node].nodes.begin(), groups_[node].nodes.end());
+        return nodes;
+    }
+
+    /// For a refusal that only keeps planning simple.
+    [[nodiscard]] Refusal unless_insisted(std::string cause, int home, int node) const {
+        const bool would_fuse = node - home <= longest_wait &&
+                                !why_impossible(home, node, may_fuse(*graph_, joined(home, node)));
+        return {std::move(cause), would_fuse ? Edit::insist : Edit::nothing};
+    }
+
+    /// Whatever the cost model says.
+    [[nodiscard]] Refusal why_impossible(int home, int node, const Verdict& verdict) const {
+        const std::vector<int> nodes = joined(home, node);
+        Refusal refusal = verdict.refusal;
+        if (!refusal) refusal = why_not_wait(home, node);
+        if (!refusal) refusal = why_not_deferred(*graph_, nodes);
+        return refusal ? refusal : costs_->why_too_large(nodes);
     }
 
     [[nodiscard]] bool is_forced(int home, int node) const {
@@ -100,60 +143,46 @@ private:
         return block != none && block == graph_->nodes[home].fused_block;
     }
 
-    [[nodiscard]] std::string why_not_linked(int earlier, int later) const {
-        if (!fuse_) return "--no-fuse was given";
-        std::string refusal = may_fuse(*graph_, {earlier, later}).refusal;
-        if (!refusal.empty()) return refusal;
-        for (const Operand& written : graph_->nodes[earlier].operands) {
-            for (const Operand& read : graph_->nodes[later].operands) {
-                if (!written.writes || !read.reads || read.role() == Role::accumulator) continue;
-                if (!graph_->may_overlap(written.stream, read.stream)) continue;
-                return fmt::format(
-                    "{} and {} may be one stream, but only a shared name links two calls",
-                    graph_->text(written.stream), graph_->text(read.stream));
-            }
-        }
-        return "the second takes no input from the first, and shares none with it";
-    }
-
     /// A test that fails at run time costs what the groups had gained alone.
-    [[nodiscard]] std::string why_not_siblings(int home, int node) const {
-        if (groups_[home].on_results > 0) return "the first sweep ends with work on its results";
+    [[nodiscard]] Refusal why_not_siblings(int home, int node) const {
+        if (groups_[home].on_results > 0) return {"the first sweep ends with work on its results"};
         if (is_forced(home, node)) return {};
         for (const int group : {home, node}) {
             for (const int member : groups_[group].nodes) {
                 if (!graph_->nodes[member].collective) continue;
-                return fmt::format("{} shares a sweep only with calls that it is linked to",
-                                   graph_->nodes[member].name);
+                return unless_insisted(
+                    fmt::format("{} shares a sweep only with calls that it is linked to",
+                                graph_->nodes[member].name),
+                    home, node);
             }
         }
         const Extent& first = graph_->nodes[groups_[home].nodes[0]].extent;
         const Extent& second = graph_->nodes[groups_[node].nodes[0]].extent;
-        if (first.sizes && second.sizes && !first.is_same(second) && first.sizes != second.sizes)
-            return "they read one stream, but are declared with different shapes";
+        if (!first.is_same(second) &&
+            (first.differs(second) || (first.sizes && second.sizes && first.sizes != second.sizes)))
+            return {"they read one stream, but are declared with different shapes"};
         const std::size_t streams = traffic_of(*graph_, groups_[home].nodes).size() +
                                     traffic_of(*graph_, groups_[node].nodes).size();
         if (streams <= most_sibling_streams + 1) return {};
-        return fmt::format("together they would sweep more than {} streams", most_sibling_streams);
+        return unless_insisted(
+            fmt::format("together they would sweep more than {} streams", most_sibling_streams),
+            home, node);
     }
 
     /// Gives the reason if the group at `home` cannot join the one at `node`.
-    std::string draw_in(int home, int node) {
+    Refusal draw_in(int home, int node) {
         if (node - home > longest_wait)
-            return fmt::format("more than {} calls come between them", longest_wait);
-        std::vector<int> nodes = groups_[home].nodes;
-        nodes.insert(nodes.end(), groups_[node].nodes.begin(), groups_[node].nodes.end());
+            return {fmt::format("more than {} calls come between them", longest_wait),
+                    Edit::bring_closer};
+        std::vector<int> nodes = joined(home, node);
         Verdict verdict = may_fuse(*graph_, nodes);
-        std::string& refusal = verdict.refusal;
-        if (refusal.empty()) refusal = why_not_wait(home, node);
-        if (refusal.empty()) refusal = why_not_deferred(*graph_, nodes);
-        if (refusal.empty()) refusal = costs_->why_too_large(nodes);
-        if (refusal.empty() && !is_forced(home, node)) {
+        Refusal refusal = why_impossible(home, node, verdict);
+        if (!refusal && !is_forced(home, node)) {
             refusal = verdict.on_results > 0
                           ? why_not_on_results(nodes, verdict.on_results)
                           : costs_->why_not_joined(groups_[home].nodes, groups_[node].nodes, nodes);
         }
-        if (!refusal.empty()) return refusal;
+        if (refusal) return refusal;
         for (const int member : nodes) homes_[member] = node;
         groups_[home] = {};
         groups_[node] = {std::move(nodes), std::move(verdict.conditions), verdict.on_results};
@@ -161,8 +190,8 @@ private:
     }
 
     /// A map that takes other streams too is more likely spreading a result back over its input.
-    [[nodiscard]] std::string why_not_on_results(const std::vector<int>& nodes,
-                                                 std::size_t count) const {
+    [[nodiscard]] Refusal why_not_on_results(const std::vector<int>& nodes,
+                                             std::size_t count) const {
         const Node& reduction = graph_->nodes[nodes[nodes.size() - count - 1]];
         const Operand& target = reduction.first(Role::accumulator);
         for (const int number : std::span(nodes).last(count)) {
@@ -175,19 +204,25 @@ private:
             if (map.extent.is_same(target.extent) ||
                 (takes_only_results && !map.extent.is_same(reduction.extent)))
                 continue;
-            return fmt::format(
-                "{} may spread {} over a larger stream, so {} must be finished first", map.name,
-                graph_->text(target.stream), reduction.name);
+            return {
+                fmt::format("{} may spread {} over a larger stream, so {} must be finished first",
+                            map.name, graph_->text(target.stream), reduction.name)};
         }
         return {};
     }
 
-    [[nodiscard]] std::string why_not_wait(int home, int node) const {
+    [[nodiscard]] Refusal why_not_wait(int home, int node) const {
         for (int between = home + 1; between < node; ++between) {
             for (const int passed : groups_[between].nodes) {
                 for (const int moved : groups_[home].nodes) {
-                    std::string reason = why_not_after(*graph_, moved, passed);
-                    if (!reason.empty()) return reason;
+                    Refusal refusal = why_not_after(*graph_, moved, passed);
+                    if (!refusal) continue;
+                    const auto needs_it = [&](int later) {
+                        return bool(why_not_after(*graph_, passed, later));
+                    };
+                    if (std::ranges::none_of(groups_[node].nodes, needs_it))
+                        refusal.edit = Edit::move_call_down;
+                    return refusal;
                 }
             }
         }
@@ -199,17 +234,18 @@ private:
     bool fuse_;
     std::vector<Group> groups_; ///< each at its last node
     std::vector<int> homes_;
-    std::map<Version, std::vector<int>> readers_;        ///< of each stream, in this run
-    std::map<std::pair<int, int>, std::string> reasons_; ///< by later node, then earlier
+    std::map<Version, std::vector<int>> readers_;    ///< of each stream, in this run
+    std::map<std::pair<int, int>, Refusal> reasons_; ///< by later node, then earlier
 };
 
 } // namespace
 
-Grouping form_groups(const Graph& graph, const host::Outline& outline, Costs& costs, bool fuse) {
+Grouping form_groups(Graph& graph, Costs& costs, bool fuse) {
     Grouper grouper(graph, costs, fuse);
     for (int node = 0; node < std::ssize(graph.nodes); ++node) grouper.draw_in_producers(node);
     for (int node = 0; node < std::ssize(graph.nodes); ++node) grouper.draw_in_siblings(node);
-    return grouper.finish(outline);
+    leave_idle_calls(graph, grouper.groups());
+    return grouper.finish();
 }
 
 } // namespace freshet::graph

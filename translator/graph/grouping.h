@@ -16,7 +16,7 @@ struct Group {
 struct Separation {
     int earlier;
     int later;
-    std::string reason;
+    Refusal refusal;
 };
 
 struct Grouping {
@@ -25,6 +25,7 @@ struct Grouping {
     std::vector<Separation> separations;
 };
 
-Grouping form_groups(const Graph& graph, const host::Outline& outline, Costs& costs, bool fuse);
+/// Also decides which of the instances of routines are kept.
+Grouping form_groups(Graph& graph, Costs& costs, bool fuse);
 
 } // namespace freshet::graph

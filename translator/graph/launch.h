@@ -135,8 +135,10 @@ struct Launch {
     int first = none; ///< the port that an exclusive scan starts from
 
     bool is_external = false;
-    bool is_exported = false; ///< to files that have only its prototype
-    bool is_object = false;   ///< host code gives it execution domains
+    bool is_offered = false;   ///< to C++, in the generated header
+    bool is_exported = false;  ///< to files that have only its prototype
+    bool is_mentioned = false; ///< by host code, other than in a call that is a statement
+    bool is_object = false;    ///< host code gives it execution domains
 
     // Unless it is one of the user's own kernels:
     std::vector<std::string> parts = {}; ///< as the calls spell them

@@ -1,5 +1,7 @@
 #include "graph/legality.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,14 +10,11 @@ namespace {
 
 using ir::Role;
 
-/// Thrown inside this file only.
-struct Refusal {
-    std::string reason;
-};
-
+/// This file throws the Verdict that refuses.
 template <typename... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> text, Arguments&&... arguments) {
-    throw Refusal{fmt::format(text, std::forward<Arguments>(arguments)...)};
+[[noreturn]] void refuse(Edit edit, fmt::format_string<Arguments...> text,
+                         Arguments&&... arguments) {
+    throw Verdict{{fmt::format(text, std::forward<Arguments>(arguments)...), edit}};
 }
 
 /// The shapes that must all be the one that is swept.
@@ -29,7 +28,8 @@ public:
         for (const Member& other : members_) {
             if (extent.is_same(*other.extent)) return;
             if (extent.differs(*other.extent))
-                refuse("{} and {} differ in shape", name(*other.operand), name(operand));
+                refuse(Edit::nothing, "{} and {} differ in shape", name(*other.operand),
+                       name(operand));
         }
         if (!members_.empty()) {
             conditions_->push_back({Condition::Kind::same_shape, members_[0].operand, &operand,
@@ -94,14 +94,16 @@ private:
 
     void add(int number) {
         const Node& node = graph_->nodes[number];
-        if (!node.why_alone.empty()) refuse("{}", node.why_alone);
+        if (node.why_alone) throw Verdict{node.why_alone};
         if (collective_ != none && graph_->nodes[collective_].has(Role::destination))
             return add_after_destination(number);
         if (node.collective || (node.kind == Node::Kind::reduce && collective_ != none))
             take_as_only_collective(number);
-        if (is_on_results_ && node.view) refuse("{} needs a finished reduction", node.name);
+        if (is_on_results_ && node.view)
+            refuse(Edit::nothing, "{} needs a finished reduction", node.name);
         if (is_on_results_ && node.kind == Node::Kind::reduce)
-            refuse("{} on line {} comes after a reduction's result is used", node.name, node.line);
+            refuse(Edit::nothing, "{} on line {} comes after a reduction's result is used",
+                   node.name, node.line);
         for (const bool writing : {false, true}) {
             for (const Operand& access : node.operands) {
                 if (access.stream != none && access.writes == writing) add_access(number, access);
@@ -117,8 +119,8 @@ private:
     void take_as_only_collective(int number) {
         const int other = collective_ != none ? collective_ : last_reduction_;
         if (other != none) {
-            refuse("{} and {} each need a schedule of their own", graph_->nodes[other].name,
-                   graph_->nodes[number].name);
+            refuse(Edit::nothing, "{} and {} each need a schedule of their own",
+                   graph_->nodes[other].name, graph_->nodes[number].name);
         }
         collective_ = number;
     }
@@ -129,23 +131,30 @@ private:
         const Node& node = graph_->nodes[number];
         const Operand& kept = writer.first(Role::destination);
         const std::string& name = graph_->text(kept.stream);
-        if (!writer.is(ir::Collective::Kind::filter) || node.kind != Node::Kind::reduce ||
-            node.first(Role::input).producer != collective_ ||
-            node.first(Role::input).stream != kept.stream) {
-            refuse("{} stores {} at other positions than it visits, so it ends its sweep",
-                   writer.name, name);
+        const bool reduces_it = writer.is(ir::Collective::Kind::filter) &&
+                                node.kind == Node::Kind::reduce &&
+                                node.first(Role::input).stream == kept.stream;
+        if (!reduces_it || node.first(Role::input).producer != collective_) {
+            throw Verdict{
+                .refusal = {fmt::format(
+                    "{} stores {} at other positions than it visits, so it ends its sweep",
+                    writer.name, name)},
+                .needs_one_run = reduces_it};
         }
         if (kept.is_observed || kept.consumers.size() > 1)
-            refuse("{} is needed by more than {}, so it must be stored", name, node.name);
-        const std::size_t rank = graph_->streams[kept.stream].facts.sizes.size();
-        if (rank > 1) refuse("{} has rows, the last of which is padded", name);
+            refuse(Edit::nothing, "{} is needed by more than {}, so it must be stored", name,
+                   node.name);
+        const int rank = graph_->streams[kept.stream].facts.shape.rank();
+        if (rank > 1)
+            refuse(Edit::push_to_one_row, "{} has rows, the last of which is padded", name);
         if (rank == 0) {
             verdict.conditions.push_back(
                 {Condition::Kind::one_row, &kept, shape_givers(writer)[0], none, collective_});
         }
         const Operand& target = node.first(Role::accumulator);
         if (target.extent.count().value_or(1) != 1)
-            refuse("{} has several results, which need positions in {}", node.name, name);
+            refuse(Edit::nothing, "{} has several results, which need positions in {}", node.name,
+                   name);
         if (target.stream != none)
             verdict.conditions.push_back({Condition::Kind::single, &target, &target});
         for (const Operand& access : node.operands) {
@@ -157,7 +166,8 @@ private:
     void begin_results() {
         for (const Operand* target : targets_) {
             if (target->stream == none || !graph_->streams[target->stream].is_named)
-                refuse("only reductions into named streams can share a sweep with a later map");
+                refuse(Edit::nothing,
+                       "only reductions into named streams can share a sweep with a later map");
             for (const Operand* earlier : written_) keep_apart(*target, *earlier);
         }
         // An empty input would leave the targets as they were, for the map to read.
@@ -174,13 +184,16 @@ private:
         last_reduction_ = number;
         // Its result comes when the sweep is over.
         for (int later = number + 1; later <= last_; ++later) {
-            if (!node.assigns.may_meet(graph_->nodes[later].uses)) continue;
-            for (const auto& [variable, printer] : graph_->nodes[later].uses.printers) {
-                if (node.assigns.variables.contains(variable))
-                    refuse("{} waits for the result of {}", printer, node.name);
+            const Node& next = graph_->nodes[later];
+            const bool is_argument = node.target.may_meet(next.own_uses);
+            if (!is_argument && !node.target.may_meet(next.uses)) continue;
+            const Edit edit = is_argument ? Edit::nothing : Edit::use_result_later;
+            for (const auto& [variable, printer] : next.uses.printers) {
+                if (node.target.variables.contains(variable))
+                    refuse(edit, "{} waits for the result of {}", printer, node.name);
             }
-            refuse("the host code up to line {} may need the result of {}",
-                   graph_->nodes[later].line, node.name);
+            refuse(edit, "the host code up to line {} may need the result of {}", next.line,
+                   node.name);
         }
         targets_.push_back(&node.first(Role::accumulator));
         results_.add(*targets_.back());
@@ -241,11 +254,14 @@ private:
     }
 
     [[noreturn]] void refuse_gather(const Operand& access) const {
-        const std::string why =
-            access.producer == none ? "" : graph_->nodes[access.producer].why_not_recomputed;
-        refuse("{} gathers from {}, which must be finished first{}",
-               graph_->nodes[access.argument.call].name, graph_->name(access.stream),
-               why.empty() ? "" : ": " + why);
+        const Refusal why =
+            access.producer == none ? Refusal{} : graph_->nodes[access.producer].why_not_recomputed;
+        throw Verdict{
+            .refusal = {fmt::format("{} gathers from {}, which must be finished first{}",
+                                    graph_->nodes[access.argument.call].name,
+                                    graph_->name(access.stream), why ? ": " + why.cause : ""),
+                        why.edit},
+            .needs_one_run = !graph_->streams[access.stream].facts.escapes};
     }
 
     void keep_apart(const Operand& later, const Operand& earlier) {
@@ -253,13 +269,13 @@ private:
         const int b = later.stream;
         if (a == none || !graph_->may_overlap(a, b)) return;
         if (a == b) {
-            refuse("{} on line {} needs {} at another stage of the sweep",
+            refuse(Edit::nothing, "{} on line {} needs {} at another stage of the sweep",
                    graph_->nodes[later.argument.call].name, graph_->nodes[later.argument.call].line,
                    graph_->text(a));
         }
         if (graph_->have_one_root(a, b)) {
-            refuse("{} and {} may hold the same elements at different positions", graph_->text(a),
-                   graph_->text(b));
+            refuse(Edit::nothing, "{} and {} may hold the same elements at different positions",
+                   graph_->text(a), graph_->text(b));
         }
         if (!apart_.insert(std::minmax(a, b)).second) return;
         verdict.conditions.push_back({Condition::Kind::apart, &earlier, &later});
@@ -286,16 +302,16 @@ private:
 Verdict may_fuse(const Graph& graph, const std::vector<int>& nodes) {
     try {
         return Judge(graph, nodes).verdict;
-    } catch (const Refusal& refusal) {
-        return {refusal.reason};
+    } catch (const Verdict& refused) {
+        return refused;
     }
 }
 
-std::string why_not_after(const Graph& graph, int moved, int passed) {
+Refusal why_not_after(const Graph& graph, int moved, int passed) {
     const Node& between = graph.nodes[passed];
-    if (graph.nodes[moved].assigns.may_meet(between.assigns)) {
-        return fmt::format("{} on line {} comes between them and may have the same target",
-                           between.name, between.line);
+    if (graph.nodes[moved].target.may_meet(between.target)) {
+        return {fmt::format("{} on line {} comes between them and may have the same target",
+                            between.name, between.line)};
     }
     for (const Operand& own : graph.nodes[moved].operands) {
         for (const Operand& other : between.operands) {
@@ -303,38 +319,44 @@ std::string why_not_after(const Graph& graph, int moved, int passed) {
             if (between.is_recomputed && other.threats.empty()) continue;
             if (!(own.writes || other.writes) || !graph.may_overlap(own.stream, other.stream))
                 continue;
-            return fmt::format("{} on line {} comes between them and {}{} {}", between.name,
-                               between.line,
-                               graph.have_one_root(own.stream, other.stream) ? "" : "possibly ",
-                               other.writes ? "writes" : "reads", graph.text(own.stream));
+            return {fmt::format("{} on line {} comes between them and {}{} {}", between.name,
+                                between.line,
+                                graph.have_one_root(own.stream, other.stream) ? "" : "possibly ",
+                                other.writes ? "writes" : "reads", graph.text(own.stream))};
         }
     }
     return {};
 }
 
-std::string why_not_recomputable(const Graph& graph, int node) {
+Refusal why_not_recomputable(const Graph& graph, int node) {
     const Node& own = graph.nodes[node];
-    if (!own.why_alone.empty()) return own.why_alone;
-    if (own.kind == Node::Kind::reduce) return own.name + " is a reduction";
-    if (own.collective) return "each result of " + own.name + " depends on many elements";
+    if (own.why_alone) return own.why_alone;
+    if (own.kind == Node::Kind::reduce) return {own.name + " is a reduction"};
+    if (own.collective) return {"each result of " + own.name + " depends on many elements"};
     for (const Operand& output : own.operands) {
         if (!output.writes) continue;
         const std::string& name = graph.text(output.stream);
         if (output.is_observed) {
-            const std::string& why = graph.streams[output.stream].facts.why_escapes;
-            return fmt::format("{} is stored because {}", name,
-                               why.empty() ? "it may be read outside this run" : why);
+            const Stream& stream = graph.streams[output.stream];
+            const std::string& why = stream.facts.why_escapes;
+            const bool is_outside =
+                stream.is_named && stream.facts.home != stream::Stream::Home::local;
+            return {fmt::format("{} is stored because {}", name,
+                                why.empty() ? "it may be read outside this run" : why),
+                    is_outside ? Edit::make_private : Edit::nothing};
         }
-        if (output.reads) return fmt::format("{} may keep old values of {}", own.name, name);
+        if (output.reads)
+            return {fmt::format("{} may keep old values of {}", own.name, name),
+                    Edit::assign_always};
         for (const int consumer : output.consumers) {
             const Node& reader = graph.nodes[consumer];
-            if (!reader.why_alone.empty()) return reader.why_alone;
+            if (reader.why_alone) return reader.why_alone;
             const bool updates = std::ranges::any_of(reader.operands, [&](const Operand& each) {
                 return each.stream == output.stream && each.reads && each.writes;
             });
             if (updates || reader.kind == Node::Kind::reduce) {
-                return fmt::format("{} on line {} {} {}", reader.name, reader.line,
-                                   updates ? "updates" : "reduces with", name);
+                return {fmt::format("{} on line {} {} {}", reader.name, reader.line,
+                                    updates ? "updates" : "reduces with", name)};
             }
         }
     }

@@ -24,20 +24,22 @@ struct Condition {
 };
 
 struct Verdict {
-    std::string refusal = {}; ///< empty if they may
+    Refusal refusal = {};
     std::vector<Condition> conditions = {};
     /// How many of the nodes, at the end, work on the results of the reductions before them.
     std::size_t on_results = 0;
+    /// The refusal rests on a stream being stored, which it need not be if both were in one run.
+    bool needs_one_run = false;
 };
 
 /// For `nodes` carried out in this order, element by element, where the last stands.
 Verdict may_fuse(const Graph& graph, const std::vector<int>& nodes);
 
 /// Why `moved` cannot wait until after `passed`. Empty if it can.
-std::string why_not_after(const Graph& graph, int moved, int passed);
+Refusal why_not_after(const Graph& graph, int moved, int passed);
 
 /// Why the readers of a node's outputs cannot compute them for themselves. Empty if they can,
 /// given that what the node reads lasts until then.
-std::string why_not_recomputable(const Graph& graph, int node);
+Refusal why_not_recomputable(const Graph& graph, int node);
 
 } // namespace freshet::graph

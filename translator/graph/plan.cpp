@@ -25,6 +25,7 @@ Launch alone(const ir::Function& kernel) {
     }
     launch.collective = kernel.collective;
     launch.is_external = kernel.is_external;
+    launch.is_offered = !kernel.is_private && !kernel.name.starts_with('.');
     launch.is_exported = !kernel.is_external && !kernel.is_static;
     std::vector<Port> operands;
     for (const ir::Parameter& parameter : kernel.parameters) {
@@ -103,15 +104,17 @@ std::string name_from(const std::vector<std::string>& parts) {
 
 class Planner {
 public:
-    Planner(const Graph& graph, const host::Outline& outline, ir::Module& module)
-        : graph_(&graph), outline_(&outline), module_(&module) {
+    Planner(const Graph& graph, ir::Module& module) : graph_(&graph), module_(&module) {
         for (const ir::Function& kernel : module.functions()) {
             if (kernel.kind != ir::Function::Kind::kernel || !kernel.is_launchable() ||
                 kernel.name.starts_with('.'))
                 continue;
             launches_[kernel.name] = static_cast<int>(plan.launches.size());
             plan.launches.push_back(alone(kernel));
-            plan.launches.back().is_object = outline.kernels_as_objects.contains(kernel.name);
+            const auto mention = graph.program->mentioned_kernels.find(kernel.name);
+            if (mention == graph.program->mentioned_kernels.end()) continue;
+            plan.launches.back().is_mentioned = true;
+            plan.launches.back().is_object = mention->second.is_object;
         }
     }
 
@@ -152,8 +155,8 @@ public:
         words.reserve(wanted.checked.size());
         for (const int call : wanted.waiting) launch.parts.push_back(graph_->nodes[call].name);
         for (const int call : wanted.checked) words.push_back(graph_->nodes[call].word());
-        launch.name = unused_name("check_" + name_from(words),
-                                  outline_->functions[outline_->calls[wanted.after].function].name);
+        launch.name =
+            unused_name("check_" + name_from(words), graph_->function_of(wanted.after).name);
         made.arguments = std::move(slots.arguments);
         plan.checkpoints.push_back(std::move(made));
     }
@@ -162,25 +165,26 @@ public:
         std::set<int> in_memory;
         for (const Sweep& sweep : plan.sweeps) {
             for (std::size_t slot = 0; slot < sweep.arguments.size(); ++slot) {
-                const auto [call, port] = sweep.arguments[slot];
-                const int stream = outline_->calls[call].arguments[port].stream;
+                const int stream = graph_->argument(sweep.arguments[slot]).stream;
                 const bool is_shape = plan.launches[sweep.launch].slots[slot].is_unstored();
                 (is_shape ? plan.shapes_only : in_memory).insert(stream);
             }
         }
         for (const Checkpoint& each : plan.checkpoints) {
             for (std::size_t slot = 0; slot < each.arguments.size(); ++slot) {
-                const auto [call, port] = each.arguments[slot];
                 if (each.launch.slots[slot].is_passed && !each.launch.slots[slot].is_unstored())
-                    in_memory.insert(outline_->calls[call].arguments[port].stream);
+                    in_memory.insert(graph_->argument(each.arguments[slot]).stream);
             }
+        }
+        for (const stream::Call* call : graph_->host_calls) {
+            for (const auto& each : call->arguments) in_memory.insert(each.argument.stream);
         }
         for (const auto& threats : plan.preserved)
             in_memory.insert(threats.second.begin(), threats.second.end());
         std::erase_if(plan.shapes_only, [&](int number) {
-            const host::Stream& stream = outline_->streams[number];
+            const stream::Stream& stream = graph_->program->streams[number];
             return in_memory.contains(number) || stream.escapes || stream.is_filled_by_host ||
-                   stream.is_measured || !stream.other_reads.empty();
+                   stream.is_measured || stream.is_read_by_host;
         });
     }
 
@@ -225,8 +229,7 @@ private:
         std::vector<std::string> words;
         for (const int call : graph_->calls_in(group.nodes))
             words.push_back(graph_->nodes[call].word());
-        const std::string& host =
-            outline_->functions[outline_->calls[group.nodes[0]].function].name;
+        const std::string& host = graph_->function_of(group.nodes[0]).name;
         launch.name = unused_name(name_from(words), host);
         const std::span earlier = std::span(launch.parts).first(launch.parts.size() - 1);
         launch.comment = earlier.empty()
@@ -255,7 +258,6 @@ private:
     }
 
     const Graph* graph_;
-    const host::Outline* outline_;
     ir::Module* module_;
     std::map<std::string, int> launches_; ///< by kernel name or by structure
     std::set<std::string> names_;
@@ -264,17 +266,17 @@ private:
 
 } // namespace
 
-Plan make_plan(Graph& graph, const host::Outline& outline, ir::Module& module, bool fuse) {
+Plan make_plan(Graph& graph, ir::Module& module, bool fuse) {
     Costs costs(graph, module);
-    if (fuse) choose_recomputed(graph, outline, module, costs);
+    if (fuse) choose_recomputed(graph, module, costs);
     roll_in(graph, module);
-    Grouping grouping = form_groups(graph, outline, costs, fuse);
-    Planner planner(graph, outline, module);
+    Grouping grouping = form_groups(graph, costs, fuse);
+    Planner planner(graph, module);
     const std::vector<EarlyCheck> early = place_checks(graph, grouping.groups);
     for (const Group& group : grouping.groups)
         planner.plan.sweeps.push_back(planner.sweep_for(group));
     for (const EarlyCheck& check : early) planner.add_early_check(check);
-    find_captures(planner.plan, graph, outline);
+    find_captures(planner.plan, graph);
     planner.find_shapes_only();
     ir::drop_destinations(module);
     planner.plan.separations = std::move(grouping.separations);

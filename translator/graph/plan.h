@@ -35,6 +35,8 @@ struct Plan {
 };
 
 /// Rolls recomputed nodes into the graph, and adds the fused kernels' functions to the module.
-Plan make_plan(Graph& graph, const host::Outline& outline, ir::Module& module, bool fuse);
+Plan make_plan(Graph& graph, ir::Module& module, bool fuse);
+
+std::string to_text(const Plan& plan, const Graph& graph);
 
 } // namespace freshet::graph

@@ -3,6 +3,8 @@
 
 #include "graph/legality.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -26,9 +28,10 @@ struct Demand {
     double times = 0;  ///< for each element
     double copies = 0; ///< of its code
     bool is_near = true;
-    bool is_elsewhere = false; ///< not all at the position that one sweep visits
-    bool is_forced = true;     ///< by #pragma freshet fuse
-    int last_reader = none;    ///< that has a sweep
+    bool is_elsewhere = false;  ///< not all at the position that one sweep visits
+    bool could_be_input = true; ///< all at that position after all, though some by a gather
+    bool is_forced = true;      ///< by #pragma freshet fuse
+    int last_reader = none;     ///< that has a sweep
     std::size_t depth = 0;
 };
 
@@ -45,23 +48,19 @@ void spread(Node& flatten, ir::Module& module) {
 }
 
 /// Those that keep the values that they were declared with.
-void count_iterators(Graph& graph, const host::Outline& outline) {
+void count_iterators(Graph& graph) {
     std::set<int> iterators;
-    for (const host::Declaration& declaration : outline.declarations) {
-        for (const auto& each : declaration.declarators) {
-            if (!each.bounds.is_empty() && each.stream != none && declaration.element &&
-                !outline.streams[each.stream].escapes)
-                iterators.insert(each.stream);
-        }
+    for (int number = 0; number < std::ssize(graph.program->streams); ++number) {
+        const stream::Stream& facts = graph.program->streams[number];
+        if (facts.is_iterator && !facts.escapes) iterators.insert(number);
     }
-    for (const host::Transfer& transfer : outline.transfers) iterators.erase(transfer.stream);
     for (const Node& node : graph.nodes) {
         for (const Operand& each : node.operands) {
             if (each.writes) iterators.erase(graph.streams[each.stream].root);
         }
     }
     for (Node& node : graph.nodes) {
-        if (node.kind != Node::Kind::map || !node.why_alone.empty()) continue;
+        if (node.kind != Node::Kind::map || node.why_alone) continue;
         for (Operand& each : node.operands)
             each.is_counted = each.reads && iterators.contains(each.stream);
     }
@@ -69,23 +68,26 @@ void count_iterators(Graph& graph, const host::Outline& outline) {
 
 class Chooser {
 public:
-    Chooser(Graph& graph, const host::Outline& outline, Costs& costs)
-        : graph_(&graph), outline_(&outline), costs_(&costs), demands_(graph.nodes.size()),
+    Chooser(Graph& graph, Costs& costs)
+        : graph_(&graph), costs_(&costs), demands_(graph.nodes.size()),
           is_wanted_(graph.nodes.size()) {}
 
     void decide(int number) {
         Node& node = graph_->nodes[number];
         const Demand demand = demand_for(number, {});
         if (demand.last_reader == none || !(node.view || demand.is_elsewhere)) return;
-        std::string& why = node.why_not_recomputed;
+        Refusal& why = node.why_not_recomputed;
         why = why_not_recomputable(*graph_, number);
-        if (why.empty() && is_copied_.contains(number))
-            why = "a later call may overwrite it while a view of it is still needed";
-        if (why.empty()) why = why_too_large(number, demand);
-        if (why.empty() && !node.view && !demand.is_forced && !is_wanted_[number])
+        if (!why && is_copied_.contains(number))
+            why = {"a later call may overwrite it while a view of it is still needed"};
+        if (!why) why = why_too_large(number, demand);
+        if (!why && !node.view && !demand.is_forced && !is_wanted_[number])
             why = why_too_costly(number, demand);
-        if (why.empty()) why = protect_operands(number, demand.last_reader);
-        node.is_recomputed = why.empty();
+        if (!why) why = protect_operands(number, demand.last_reader);
+        if (why && demand.could_be_input && !node.why_alone && !node.collective &&
+            node.kind == Node::Kind::map)
+            why.edit = Edit::take_as_input;
+        node.is_recomputed = !why;
         if (!node.is_recomputed) return;
         demands_[number] = demand;
         for (const int root : roots_of(number)) taken_in_[root] += node.operands.size() - 1;
@@ -116,7 +118,7 @@ private:
         for (const int consumer : consumers_of(number)) {
             const Node& reader = graph_->nodes[consumer];
             const bool has_sweep = !reader.is_recomputed && !assumed.contains(consumer);
-            Demand outer{1, 1, true, false, true, consumer};
+            Demand outer{.times = 1, .copies = 1, .last_reader = consumer};
             if (!has_sweep)
                 outer = reader.is_recomputed ? demands_[consumer] : assumed.at(consumer);
             if (has_sweep && reader.view && reader.view->makes_blocks())
@@ -128,6 +130,8 @@ private:
                 demand.copies += outer.copies * std::min(reads.times, 32.0);
                 // Views read each element a known number of times, however far away.
                 demand.is_near = demand.is_near && outer.is_near && (reads.are_near || reader.view);
+                demand.could_be_input = demand.could_be_input && has_sweep && !reader.view &&
+                                        reads.are_own && operand.extent.is_same(reader.extent);
                 demand.is_elsewhere = demand.is_elsewhere || !has_sweep ||
                                       operand.role() == Role::gather ||
                                       reader.extent.differs(operand.extent);
@@ -158,16 +162,17 @@ private:
         return roots;
     }
 
-    std::string why_too_large(int number, const Demand& demand) {
+    Refusal why_too_large(int number, const Demand& demand) {
         const Node& node = graph_->nodes[number];
         if (demand.last_reader - number > longest_wait)
-            return fmt::format("more than {} calls come before its last reader", longest_wait);
+            return {fmt::format("more than {} calls come before its last reader", longest_wait),
+                    Edit::bring_closer};
         const bool has_room = std::ranges::all_of(roots_of(number), [&](int root) {
             return taken_in_[root] + node.operands.size() <= most_arguments;
         });
         const double size = demand.copies * (node.view ? 1 : costs_->of(node.kernel).size);
         if (has_room && demand.depth <= most_parts && size <= most_recomputed_operations) return {};
-        return "the kernel that computed it again would be too large";
+        return {"the kernel that computed it again would be too large"};
     }
 
     /// The work of one element, with its loads.
@@ -183,7 +188,7 @@ private:
     }
 
     /// The maps that would have fused into a node go with it, or nothing would be saved.
-    std::string why_too_costly(int number, const Demand& demand) {
+    Refusal why_too_costly(int number, const Demand& demand) {
         std::map<int, Demand> unit{{number, demand}};
         double extra = 0;
         double work = 0;
@@ -213,26 +218,30 @@ private:
         }
         const std::string& name = graph_->text(graph_->nodes[number].first(Role::output).stream);
         if (!demand.is_near && (work > most_work_for_far_reads || streams_read.size() > 1))
-            return fmt::format("{} is read anywhere, and costs more to compute than to load", name);
+            return {
+                fmt::format("{} is read anywhere, and costs more to compute than to load", name),
+                Edit::insist};
         // Its divisions would keep the loads from overlapping.
         if (!demand.is_near && may_resize)
-            return fmt::format("{} is read anywhere, and may not have the shape of its input",
-                               name);
+            return {
+                fmt::format("{} is read anywhere, and may not have the shape of its input", name),
+                Edit::match_input};
         // Far reads run one at a time, and may be many more than the elements.
         if (!demand.is_near) extra = std::max(extra, (work - 1) * demand.times);
         const bool is_large =
             graph_->nodes[number].extent.count().value_or(0) * saved >= cache_bytes;
         if (extra > (is_large ? cost_of_byte : cost_of_cached_byte) * saved) {
-            return fmt::format("computing {} at each read would add {:.0f} operations an element "
-                               "to save {:.0f} bytes",
-                               name, extra, std::max(saved, 0.0));
+            return {fmt::format("computing {} at each read would add {:.0f} operations an element "
+                                "to save {:.0f} bytes",
+                                name, extra, std::max(saved, 0.0)),
+                    Edit::insist};
         }
         for (const auto& member : unit) is_wanted_[member.first] = true;
         return {};
     }
 
     [[nodiscard]] bool joins(int producer, const std::map<int, Demand>& unit) const {
-        return unit.size() < most_parts && why_not_recomputable(*graph_, producer).empty() &&
+        return unit.size() < most_parts && !why_not_recomputable(*graph_, producer) &&
                std::ranges::all_of(
                    consumers_of(producer),
                    [&](int consumer) {
@@ -241,7 +250,7 @@ private:
     }
 
     /// What a node reads must last until its last reader, if need be as a copy.
-    std::string protect_operands(int number, int last_reader) {
+    Refusal protect_operands(int number, int last_reader) {
         std::map<Operand*, std::set<int>> threats;
         Node& node = graph_->nodes[number];
         for (int between = number + 1; between < last_reader; ++between) {
@@ -251,8 +260,9 @@ private:
                 for (Operand& read : node.operands) {
                     if (!read.reads || !graph_->may_overlap(read.stream, written.stream)) continue;
                     if (!can_guard(node, read, written)) {
-                        return fmt::format("{} on line {} may write {} before it is needed",
-                                           other.name, other.line, graph_->text(read.stream));
+                        return {fmt::format("{} on line {} may write {} before it is needed",
+                                            other.name, other.line, graph_->text(read.stream)),
+                                Edit::write_elsewhere};
                     }
                     threats[&read].insert(graph_->streams[written.stream].root);
                 }
@@ -273,16 +283,13 @@ private:
     [[nodiscard]] bool can_guard(const Node& node, const Operand& read,
                                  const Operand& written) const {
         const int root = graph_->streams[written.stream].root;
-        const bool is_in_scope =
-            root != none && graph_->streams[root].facts.scope.holds(
-                                outline_->calls[read.argument.call].statement.first);
+        const bool is_in_scope = root != none && graph_->streams[root].declared_at < node.position;
         return is_in_scope && read.parameter.sizes.empty() &&
                graph_->streams[read.stream].root != none &&
                (node.view || !graph_->have_one_root(read.stream, written.stream));
     }
 
     Graph* graph_;
-    const host::Outline* outline_;
     Costs* costs_;
     std::vector<Demand> demands_;
     std::vector<bool> is_wanted_;
@@ -293,10 +300,9 @@ private:
 
 } // namespace
 
-void choose_recomputed(Graph& graph, const host::Outline& outline, ir::Module& module,
-                       Costs& costs) {
-    count_iterators(graph, outline);
-    Chooser chooser(graph, outline, costs);
+void choose_recomputed(Graph& graph, ir::Module& module, Costs& costs) {
+    count_iterators(graph);
+    Chooser chooser(graph, costs);
     for (int number = static_cast<int>(graph.nodes.size()) - 1; number >= 0; --number) {
         chooser.decide(number);
         Node& node = graph.nodes[number];

@@ -8,7 +8,6 @@ namespace freshet::graph {
 
 /// Sets each node's `is_recomputed` or `why_not_recomputed`, and its operands' `threats` and
 /// `is_counted`. A streamFlatten that is stored becomes a sweep over its blocks.
-void choose_recomputed(Graph& graph, const host::Outline& outline, ir::Module& module,
-                       Costs& costs);
+void choose_recomputed(Graph& graph, ir::Module& module, Costs& costs);
 
 } // namespace freshet::graph

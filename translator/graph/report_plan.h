@@ -2,11 +2,11 @@
 #pragma once
 
 #include "graph/plan.h"
+#include "support/diagnostics.h"
 
 namespace freshet::graph {
 
 /// Warns of views that are stored, and refuses a `#pragma freshet fuse` block of several sweeps.
-void report_plan(const Plan& plan, const Graph& graph, const host::Outline& outline,
-                 Diagnostics& diagnostics);
+void report_plan(const Plan& plan, const Graph& graph, Diagnostics& diagnostics);
 
 } // namespace freshet::graph

@@ -5,6 +5,8 @@
 #include "ir/indexing.h"
 #include "ir/walk.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -152,7 +154,7 @@ private:
     }
 
     Expr iterator_element(Frame& frame, const Operand& read, const Expr& at) const {
-        const int rank = static_cast<int>(graph_->streams[read.stream].facts.sizes.size());
+        const int rank = graph_->streams[read.stream].facts.shape.rank();
         frame.trace += fmt::format(" iterator {}", rank);
         const Expr extent = part_of_iterator(frame, read, IteratorPart::extent);
         const Expr low = part_of_iterator(frame, read, IteratorPart::low);

@@ -26,6 +26,18 @@ Block written_by(const Writer::Body& body) {
     return block;
 }
 
+Var parameter_for(const std::string& wish, const Expr& argument) {
+    using Kind = Variable::Kind;
+    if (wish.starts_with('&')) return variable(wish.substr(1), argument->type, Kind::reference);
+    const Var given = argument->variable();
+    const bool is_shared_array = given && given->kind == Kind::shared && !given->dimensions.empty();
+    if (is_shared_array || (given && given->kind == Kind::buffer))
+        return buffer(wish, given->type, given->is_read_only, given->is_tile || is_shared_array);
+    if (given && given->dimensions.size() == 1)
+        return array(wish, given->type, given->dimensions[0], Kind::reference);
+    return variable(wish, argument->type);
+}
+
 } // namespace
 
 Var variable(std::string name, Type type, Variable::Kind kind) {
@@ -193,6 +205,11 @@ Value choose(const Value& test, const Value& if_true, const Value& if_false) {
     return select(test, convert(if_true, scalar), convert(if_false, scalar));
 }
 
+Value maximum(const Value& left, const Value& right) {
+    const Scalar scalar = common_scalar(left->type.scalar, right->type.scalar);
+    return intrinsic("max", {convert(left, scalar), convert(right, scalar)});
+}
+
 Value minimum(const Value& left, const Value& right) {
     const Scalar scalar = common_scalar(left->type.scalar, right->type.scalar);
     return intrinsic("min", {convert(left, scalar), convert(right, scalar)});
@@ -277,13 +294,7 @@ Expr call_helper(Module& module, const std::string& name,
     helper.comment = std::move(comment);
     std::vector<Value> parameters;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-        std::string_view wish = parameter_names.at(at);
-        auto kind = Variable::Kind::value;
-        if (wish.starts_with('&')) {
-            wish.remove_prefix(1);
-            kind = Variable::Kind::reference;
-        }
-        helper.parameters.push_back({variable(std::string(wish), arguments[at]->type, kind)});
+        helper.parameters.push_back({parameter_for(parameter_names.at(at), arguments[at])});
         parameters.emplace_back(helper.parameters.back().variable);
     }
     Writer writer(helper.body);

@@ -66,6 +66,7 @@ private:
 Value arithmetic(Operator op, const Value& left, const Value& right);
 Value choose(const Value& test, const Value& if_true, const Value& if_false);
 Value minimum(const Value& left, const Value& right);
+Value maximum(const Value& left, const Value& right);
 
 inline Value operator+(const Value& a, const Value& b) { return arithmetic(Operator::add, a, b); }
 inline Value operator-(const Value& a, const Value& b) {
@@ -128,7 +129,7 @@ using ElementWork =
 void for_each_element(Writer& out, const Expr& whole, const ElementWork& work);
 
 /// Calls a helper, adding it to the module first if it is new. A parameter whose name starts with &
-/// is a reference.
+/// is a reference, and so is one whose argument is a buffer or an array.
 Expr call_helper(Module& module, const std::string& name,
                  const std::vector<std::string>& parameter_names, std::vector<Expr> arguments,
                  const std::function<void(Writer&, const std::vector<Value>&)>& body,

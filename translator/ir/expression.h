@@ -17,6 +17,7 @@ struct Variable {
         buffer,    ///< a pointer to device memory
         shared,    ///< common to a group of GPU threads
         constant,  ///< an array at file scope
+        operand,   ///< a constant argument that a driver only passes on
     };
 
     std::string name; ///< a wish, until names are assigned
@@ -167,12 +168,22 @@ struct Native {
     bool operator==(const Native&) const = default;
 };
 
+/// What a driver asks of the runtime: a function of the Sweep in freshet/driver.h. It may have
+/// effects, so no pass cleans a driver.
+struct Request {
+    std::string name;
+    std::string entry = {};  ///< the entry point that it is about, if any
+    bool takes_list = false; ///< of any number of operands
+    bool operator==(const Request&) const = default;
+};
+
 struct Expression;
 using Expr = std::shared_ptr<const Expression>;
 
 struct Expression {
-    using Form = std::variant<Literal, Use, Operation, Select, Convert, Construct, List, Swizzle,
-                              Member, Subscript, Gather, Indexing, Call, Intrinsic, Native>;
+    using Form =
+        std::variant<Literal, Use, Operation, Select, Convert, Construct, List, Swizzle, Member,
+                     Subscript, Gather, Indexing, Call, Intrinsic, Native, Request>;
     Form form;
     Type type;
     std::vector<Expr> operands;

@@ -77,9 +77,26 @@ struct Comment {
     bool ends_line = false; ///< stands after the previous statement
 };
 
+/// Only in a driver. It declares a buffer of `count` elements.
+struct Allocate {
+    Var variable;
+    Expr count;
+    bool is_zeroed = false;
+};
+
+/// Only in a driver.
+struct Launch {
+    std::string entry; ///< as its file names it
+    Expr groups;       ///< or tasks
+    Expr threads;      ///< in a group. For tasks, whether they are worth more than one thread
+    std::vector<Expr> arguments;
+    bool runs_tasks = false;
+    bool is_survey = false; ///< it only reads the call's streams
+};
+
 struct Statement {
     std::variant<Declare, Assign, Evaluate, If, Loop, Switch, Case, Break, Continue, Return, Scope,
-                 Comment>
+                 Comment, Allocate, Launch>
         form;
     Location at = {}; ///< if it is the user's
 
@@ -103,6 +120,7 @@ enum class Role : std::uint8_t {
     accumulator,
     position, ///< the Point that indexof gives
     layout,   ///< of a gather
+    task,     ///< the number of a CPU's task, which the device supplies
 };
 
 /// The port of a position that is the one being visited.
@@ -133,7 +151,13 @@ struct Parameter {
 };
 
 struct Function {
-    enum class Kind : std::uint8_t { kernel, helper, entry };
+    enum class Kind : std::uint8_t { kernel, helper, entry, driver };
+
+    /// A function of the library, written out for one reduce function.
+    struct Instance {
+        std::string of;
+        std::string combiner; ///< for a driver, the entry point that runs it
+    };
 
     std::string name; ///< unique. One that Freshet made starts with a full stop
     Kind kind = Kind::kernel;
@@ -145,13 +169,16 @@ struct Function {
     std::optional<int> returned_port = {}; ///< an output that has become the result
     int group_size = 0;                 ///< of the threads that share memory, if it has such groups
     bool is_launched_in_groups = false; ///< an entry point whose groups have just that size
-    bool is_static = false;
-    bool is_external = false; ///< another file has its body
+    bool is_static = false;             ///< no other Brook file can call it
+    bool is_private = false;            ///< nor can C++
+    bool is_external = false;           ///< another file has its body
     std::optional<Collective> collective = {};
     /// A reduce function that transforms its operands is launched as these two.
     std::string operand_function = {};
     std::string combiner = {};
     std::string launch = {}; ///< that an entry point belongs to, unless several share it
+    std::optional<Instance> instance = {};
+    bool only_counts = false; ///< lanes, threads and places, so its integers never overflow
 
     [[nodiscard]] bool is_reduction() const;
     [[nodiscard]] bool scatters() const;

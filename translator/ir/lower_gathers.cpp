@@ -35,17 +35,6 @@ Expr clamped_offset(Module& module, const Expr& layout, const std::vector<Expr>&
                        });
 }
 
-Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices) {
-    if (indices.size() == 1) return Value(layout).field("offset") + indices[0];
-    std::vector<Expr> arguments{layout};
-    for (const Expr& index : std::span(indices).subspan(1))
-        arguments.push_back(as_index(module, index));
-    const Value row = call_helper(
-        module, fmt::format("row_{}d", indices.size()), {"layout", "y", "z", "w"}, arguments,
-        [](Writer& out, Parameters p) { out.give(row_offset(p[0], std::span(p).subspan(1))); });
-    return row + indices[0];
-}
-
 /// -1 if it is out of range, or not a number.
 Expr checked_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices) {
     std::vector<Expr> arguments{layout};
@@ -159,6 +148,17 @@ Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>&
                            }
                            out.give(offset(module, p[0], parts));
                        });
+}
+
+Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices) {
+    if (indices.size() == 1) return Value(layout).field("offset") + indices[0];
+    std::vector<Expr> arguments{layout};
+    for (const Expr& index : std::span(indices).subspan(1))
+        arguments.push_back(as_index(module, index));
+    const Value row = call_helper(
+        module, fmt::format("row_{}d", indices.size()), {"layout", "y", "z", "w"}, arguments,
+        [](Writer& out, Parameters p) { out.give(row_offset(p[0], std::span(p).subspan(1))); });
+    return row + indices[0];
 }
 
 bool is_clamped(const Expr& offset) {

@@ -32,12 +32,19 @@ void lower_gathers(Module& module);
 Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
                     bool is_checked);
 
+/// The same, where x needs no clamp.
+Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices);
 /// Whether such an offset lies within its stream wherever it is worked out.
 bool is_clamped(const Expr& offset);
 
 /// Makes an ordinary loop of each simd loop whose turns may share a local array.
 void withdraw_unproved_lanes(Module& module);
 
+/// Takes from each kernel the Points and Layouts that it has no use for, and from its calls.
+void remove_unused_geometry(Module& module);
+
+/// Throws std::logic_error if a launch's arguments do not fit its entry point.
+void validate_launches(const Module& drivers, const Module& kernels);
 /// Throws std::logic_error, naming `pass`, if the module is ill-formed.
 void validate(const Module& module, std::string_view pass);
 void validate(const Function& function, const Module& module, std::string_view pass);

@@ -28,6 +28,10 @@ private:
         throw std::logic_error(fmt::format("after {}, in {}: {}", pass_, function_->name, fault));
     }
 
+    void require_driver() const {
+        require(function_->kind == Function::Kind::driver, "only a driver can use the runtime");
+    }
+
     void declare(const Var& variable) {
         require(visible_.insert(variable).second, "a variable is declared twice");
         declared_.push_back(variable);
@@ -63,6 +67,8 @@ private:
             require(operands[0]->type.width == e->type.width, "a conversion changes the width");
         } else if (e->as<Call>()) {
             check_call(e);
+        } else if (e->as<Request>()) {
+            require_driver();
         } else if (const auto* named = e->as<Intrinsic>()) {
             const IntrinsicFacts* facts = find_intrinsic(named->name);
             const bool takes_any = named->name == "report";
@@ -84,6 +90,11 @@ private:
                 require(value->type == declaration->variable->type, "a mistyped initial value");
             }
             declare(declaration->variable);
+        } else if (const auto* allocate = statement.as<Allocate>()) {
+            require_driver();
+            declare(allocate->variable);
+        } else if (statement.as<Launch>()) {
+            require_driver();
         } else if (const auto* assign = statement.as<Assign>()) {
             require(assign->place->type == assign->value->type, "a mistyped assignment");
         } else if (const auto* exit = statement.as<Return>()) {
@@ -111,7 +122,31 @@ private:
     std::vector<Var> declared_;
 };
 
+bool fits(const Expr& argument, const Parameter& parameter) {
+    const Var given = argument->variable();
+    const bool is_buffer = given ? given->kind == Variable::Kind::buffer
+                                 : argument->as<Request>() && argument->as<Request>()->takes_list;
+    return name_of(argument->type) == name_of(parameter.variable->type) &&
+           is_buffer == (parameter.variable->kind == Variable::Kind::buffer);
+}
+
 } // namespace
+
+void validate_launches(const Module& drivers, const Module& kernels) {
+    for (const Function& driver : drivers.functions()) {
+        for_each_statement(driver.body, [&](const Statement& statement) {
+            const auto* launch = statement.as<Launch>();
+            // It may be for another kind of device.
+            const Function* entry = launch ? kernels.find("." + launch->entry) : nullptr;
+            if (!entry) return;
+            std::span parameters(entry->parameters);
+            if (parameters[0].role == Role::task) parameters = parameters.subspan(1);
+            if (std::ranges::equal(launch->arguments, parameters, fits)) return;
+            throw std::logic_error(fmt::format("in {}: the arguments do not match those of {}",
+                                               driver.name, launch->entry));
+        });
+    }
+}
 
 void validate(const Module& module, std::string_view pass) {
     for (const Function& function : module.functions()) validate(function, module, pass);

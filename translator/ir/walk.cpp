@@ -28,6 +28,12 @@ void for_each_root(AnyStatement& statement, const Visit& visit) {
     if (auto* choice = statement.template as<Switch>()) visit_any(choice->value);
     if (auto* label = statement.template as<Case>()) visit_any(label->value);
     if (auto* exit = statement.template as<Return>()) visit_any(exit->value);
+    if (auto* allocate = statement.template as<Allocate>()) visit_any(allocate->count);
+    if (auto* launch = statement.template as<Launch>()) {
+        visit_any(launch->groups);
+        visit_any(launch->threads);
+        for (auto& argument : launch->arguments) visit_any(argument);
+    }
 }
 
 template <typename Pointer, typename AnyStatement>

@@ -16,20 +16,18 @@ void widen(Reach& reach, const Reach& more) {
 
 /// What the walks of a kernel, and of all that it calls, gather.
 struct Findings {
-    const Module* module;
-    Module* copies = nullptr; ///< where they go, unless the walk only looks
-    std::set<int> tiled = {};
-    std::map<int, Window> windows = {};
-    std::set<int> irregular = {};
+    Module* module;
+    std::set<int> tiled;
+    bool is_irregular = false;
     Windowed needs = {};
 };
 
 /// Rewrites one function, for one call of it.
 class Visit {
 public:
-    Visit(Findings& findings, const std::string& name, double repeats)
+    Visit(Findings& findings, const std::string& name)
         : findings_(&findings), copy_(renewed((*findings.module)[name])),
-          walker_(copy_, *findings.module, false), repeats_(repeats) {
+          walker_(copy_, *findings.module, false) {
         walker_.follow_y();
     }
 
@@ -51,11 +49,10 @@ private:
             return e->as<Call>() ? call(e) : e;
         });
         mark_tiles();
-        if (!findings_->copies || changes_.find_first_not_of('-') == std::string::npos)
-            return copy_.name;
+        if (changes_.find_first_not_of('-') == std::string::npos) return copy_.name;
         copy_.name = "." + word_of(copy_.name) + "_in_tile " + copy_.name + ' ' + changes_;
         copy_.comment = "The same, where all that it reads lies in a tile.";
-        if (!findings_->copies->find(copy_.name)) findings_->copies->add(copy_);
+        if (!findings_->module->find(copy_.name)) findings_->module->add(copy_);
         return copy_.name;
     }
 
@@ -129,18 +126,11 @@ private:
 
     Expr gather(const Expr& e) {
         const auto port = port_of(e->operands[0]);
-        if (!port) return e;
+        if (!port || !findings_->tiled.contains(*port)) return e;
         const Expr at = point_read(e);
         const auto reaches = at ? reaches_of(at) : std::nullopt;
-        if (!reaches) {
-            findings_->irregular.insert(*port);
-            return e;
-        }
-        Window& window = findings_->windows.try_emplace(*port, Window{*reaches}).first->second;
-        if (window.reach[0].axis != (*reaches)[0].axis) findings_->irregular.insert(*port);
-        for (const int axis : {0, 1}) widen(window.reach.at(axis), reaches->at(axis));
-        window.reads += repeats_ * walker_.repeats();
-        if (!findings_->tiled.contains(*port)) return e;
+        findings_->is_irregular = findings_->is_irregular || !reaches;
+        if (!reaches) return e;
         require_inside(*port, *reaches);
         return element_at(e->operands[0], at);
     }
@@ -164,7 +154,7 @@ private:
 
     Expr call(const Expr& e) {
         const std::string& name = e->as<Call>()->function;
-        Visit callee(*findings_, name, repeats_ * walker_.repeats());
+        Visit callee(*findings_, name);
         for (std::size_t at = 0; at < e->operands.size(); ++at) {
             const Var& parameter = callee.copy_.parameters[at].variable;
             if (const auto port = port_of(e->operands[at])) callee.ports_[parameter] = *port;
@@ -179,24 +169,17 @@ private:
     Findings* findings_;
     Function copy_;
     OffsetWalker walker_;
-    double repeats_;
     VarMap<int> ports_;
     std::string changes_;
 };
 
 } // namespace
 
-std::map<int, Window> windows_of(const Module& module, const std::string& kernel) {
-    Findings findings{&module};
-    Visit(findings, kernel, 1).as_kernel();
-    for (const int port : findings.irregular) findings.windows.erase(port);
-    return findings.windows;
-}
-
-Windowed read_from_tiles(Module& module, const std::string& kernel, const std::set<int>& gathers) {
-    Findings findings{&module, &module, gathers};
-    findings.needs.function = Visit(findings, kernel, 1).as_kernel();
-    return findings.needs;
+std::optional<Windowed> read_from_tiles(Module& module, const std::string& kernel,
+                                        const std::set<int>& gathers) {
+    Findings findings{&module, gathers};
+    findings.needs.function = Visit(findings, kernel).as_kernel();
+    return findings.is_irregular ? std::nullopt : std::optional(findings.needs);
 }
 
 } // namespace freshet::ir

@@ -1,5 +1,5 @@
-// Finds the rectangle of a gather that a tile of positions reads, so that a GPU's group can first
-// bring it into shared memory.
+// Rewrites a kernel to read from tiles: the rectangles of its gathers that a GPU's group has
+// brought into shared memory.
 #pragma once
 
 #include "ir/function.h"
@@ -25,9 +25,6 @@ struct Window {
     [[nodiscard]] bool is_transposed() const { return reach[0].axis == 1; }
 };
 
-/// By port, for the gathers that are read in no other way. Positions must be below 2^30.
-std::map<int, Window> windows_of(const Module& module, const std::string& kernel);
-
 /// A copy of a kernel that reads some windows from tiles, with no clamps. Streams are named by the
 /// port of their gather, or of the constant that is their extent.
 struct Windowed {
@@ -39,7 +36,9 @@ struct Windowed {
     std::set<std::pair<int, int>> alike = {};
 };
 
-/// Adds the copy to the module.
-Windowed read_from_tiles(Module& module, const std::string& kernel, const std::set<int>& gathers);
+/// Adds the copy to the module. Nothing, if one of the gathers is read other than in a window.
+/// Positions must be below 2^30.
+std::optional<Windowed> read_from_tiles(Module& module, const std::string& kernel,
+                                        const std::set<int>& gathers);
 
 } // namespace freshet::ir

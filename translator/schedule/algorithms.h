@@ -1,64 +1,80 @@
-// Each adds its own parameters to an entry point, and writes its body.
+// The schedules. Each writes the body of a launch's driver, and with it the entry points that the
+// driver launches. Each has a file of its own.
 #pragma once
 
-#include "schedule/entry.h"
+#include "schedule/driver.h"
 
 namespace freshet::schedule {
 
-void map_on_cpu(Entry& entry);
-void map_on_gpu(Entry& entry);
-void map_in_tiles(Entry& entry);
+void map_on_cpu(Driver& driver);
+void map_on_gpu(Driver& driver);
+/// Only if the launch has tiles.
+Variant map_in_tiles(Driver& driver);
+void map_in_groups(Driver& driver);
+
+void reduce_on_cpu(Driver& driver);
+void reduce_on_gpu(Driver& driver);
+/// For results that each reduce a part of one column.
+Variant reduce_columns(Driver& driver);
+
+void scan_on_cpu(Driver& driver);
+void scan_on_gpu(Driver& driver);
+void filter(Driver& driver);
+void scatter_on_cpu(Driver& driver);
+void scatter_on_gpu(Driver& driver);
+void gather_op_on_cpu(Driver& driver);
+void gather_op_on_gpu(Driver& driver);
+void sort(Driver& driver);
+
+// What one schedule borrows from another.
+
 /// Adds the parameter `elements`, and gives this thread's, if it has one.
 Value element_of_thread(Entry& entry);
-void map_in_groups(Entry& entry, bool is_cpu);
-void reduce_on_cpu(Entry& entry);
+
+/// The entry point of a CPU's reduction.
+void reduce_part(Entry& entry);
 /// What one task of that reduces.
 struct ReducedPart {
     Values partials;
     Value task;
-    Value parts;
+    Value cuts;
     Value segment;
     Value begin;
     Value end;
 };
 /// Finishes the task early if it is of whole rows that gain from being taken together.
 void reduce_rows_together(Entry& entry, const ReducedPart& part);
-void reduce_on_gpu(Entry& entry);
-/// For wide blocks. No part holds elements of two rows.
-void reduce_rows_on_gpu(Entry& entry);
-/// For results that each reduce a part of one column.
-void reduce_columns(Entry& entry);
+// The entry points that reduce partial results.
+void join_partials_on_cpu(Entry& entry);
+void join_partials_on_gpu(Entry& entry);
 
-/// Joins the total of each part of a row, which reduce_on_cpu gives, with those before it.
-void carry_totals(Entry& entry, const ir::Collective& scan);
-/// Needs those.
-void scan_on_cpu(Entry& entry);
-/// What a GPU's scan does in one entry point.
-enum class ScanStage : std::uint8_t { totals, after_totals, single_pass };
-void scan_on_gpu(Entry& entry, ScanStage stage);
-/// An exclusive sum of one buffer of Indexes into another.
-void offsets_on_cpu(Entry& entry);
-void offsets_on_gpu(Entry& entry, ScanStage stage, const Tiling& tiling);
+/// Launches what joins each of `count` totals with those before it, in rows of `parts`. It is the
+/// second launch of a relay, if the driver `relays`.
+void carry_totals(Driver& driver, ir::Writer& out, const std::string& name, const std::string& op,
+                  const Value& totals, const Value& count, const Value& parts, const Value& relays);
+/// A reduce function that adds Indexes.
+std::string sum_of_counts(ir::Module& kernels);
+/// Gives each of `count` offsets the sum of the counts before it.
+void scan_offsets(Driver& driver, ir::Writer& out, const Value& counts, const Value& offsets,
+                  const Value& count);
+/// The shared driver that does that.
+std::string offsets_driver(Machine machine);
+void add_offsets_driver(Driver& driver);
+void offsets_on_cpu(Driver& driver, const Value& counts, const Value& offsets, const Value& count);
+void offsets_on_gpu(Driver& driver, const Value& counts, const Value& offsets, const Value& count);
 
-void count_kept(Entry& entry);
-void store_kept(Entry& entry);
+/// Sorts the keys, and any values after them, by the lowest `digits` bytes of each key. Each of the
+/// columns may be left as another buffer.
+void radix_sort(Driver& driver, ir::Writer& out, const Values& columns, const Value& count,
+                const Value& digits);
 
-void scatter_into_tables(Entry& entry);
-void scatter_into_ranges(Entry& entry);
-void merge_tables(Entry& entry, const ir::Collective& scatter);
-void gather_op_on_cpu(Entry& entry);
-
-void scatter_by_atomics(Entry& entry);
-void claim_bins(Entry& entry);
-void store_claimed(Entry& entry);
-/// A bin, with a scatter's value or a gather's ordinal.
-void write_pairs(Entry& entry);
-void fold_pairs(Entry& entry, const ir::Collective& scatter);
-void serve_pairs(Entry& entry, const ir::Collective& gather_op);
-
-/// One pass of a radix sort. `value` may be void.
-void count_digits(Entry& entry, const ir::Type& key, const Tiling& tiling);
-void place_by_digits(Entry& entry, const ir::Type& key, const ir::Type& value,
-                     const Tiling& tiling);
+// These name the functions that each has in the library.
+void list_map_on_gpu(Library& library);
+void list_map_grid(ir::Module& drivers);
+void list_reduce_on_cpu(Library& library);
+void list_reduce_on_gpu(Library& library);
+void list_column_cuts(ir::Module& drivers);
+void list_joins(ir::Module& drivers);
+void list_sort(Library& library);
 
 } // namespace freshet::schedule

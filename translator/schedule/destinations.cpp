@@ -2,18 +2,15 @@
 
 #include "ir/passes.h"
 
+#include <algorithm>
+
 namespace freshet::schedule {
 
-Value add_destination(Entry& entry, int which) {
-    std::vector<const graph::Slot*> slots;
-    for (const graph::Port& port : entry.launch.ports) {
-        if (port.role == ir::Role::destination) slots.push_back(&entry.launch.slots[port.slot]);
-    }
-    return entry.add_buffer(slots.at(which)->name, slots.at(which)->type, false);
-}
-
-Value add_layout(Entry& entry, const std::string& of) {
-    return entry.add_parameter(ir::variable(of + "_layout", ir::layout_type()));
+int destination_of(const graph::Launch& launch, int which) {
+    const auto found = std::ranges::find_if(launch.ports, [&](const graph::Port& port) {
+        return port.role == ir::Role::destination && which-- == 0;
+    });
+    return static_cast<int>(found - launch.ports.begin());
 }
 
 Value bin_of(const Entry& entry, const Value& layout, const Value& index) {
@@ -22,14 +19,7 @@ Value bin_of(const Entry& entry, const Value& layout, const Value& index) {
 }
 
 Value nth_offset(ir::Module& module, const Value& layout, const Value& i) {
-    const auto body = [&](ir::Writer& out, const Values& p) {
-        const Value extent = out.let("extent", p[0].field("extent"));
-        const Value is_contiguous = both(equal(p[0].field("stride").axis(1), extent.axis(0)),
-                                         equal(extent.axis(2) * extent.axis(3), 1));
-        out.when(is_contiguous, [&](ir::Writer& then) { then.give(p[0].field("offset") + p[1]); });
-        out.give(ir::offset_in(module, p[0], position(module, p[1], extent)));
-    };
-    return call_helper(module, "nth_offset", {"layout", "i"}, {layout, i}, body);
+    return ir::offset_in(module, layout, ir::position(i, layout.field("extent")));
 }
 
 } // namespace freshet::schedule

@@ -5,9 +5,8 @@
 
 namespace freshet::schedule {
 
-/// Adds a parameter for one of the launch's destinations.
-Value add_destination(Entry& entry, int which);
-Value add_layout(Entry& entry, const std::string& of);
+/// The port of one of the launch's destinations.
+int destination_of(const graph::Launch& launch, int which = 0);
 
 /// -1 if a scatter's index is out of range. That of streamGatherOp is clamped.
 Value bin_of(const Entry& entry, const Value& layout, const Value& index);

@@ -3,7 +3,7 @@
 #include "ir/clean/hoist_uniforms.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
-#include "schedule/operators.h"
+#include "schedule/facts.h"
 
 #include <algorithm>
 
@@ -47,30 +47,29 @@ Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& ent
     : module(module), launch(launch), entries(entries), machine(machine),
       is_general(form == Form::general), function{"", ir::Function::Kind::entry}, stores_(stores),
       layouts_(launch.ports.size()) {
-    if (machine == Machine::cpu_threads) add_index("task");
+    if (facts_of(machine).calls_tasks)
+        function.parameters.push_back({ir::variable("task", ir::index_type), Role::task});
     for (std::size_t at = 0; form == Form::combiner && at < launch.reductions.size(); ++at) {
-        earlier_partials_.push_back(add_parameter(
-            ir::buffer(name_for(at, "values"), module[launch.reductions[at].kernel].result, true)));
+        const ir::Type& type = module[launch.reductions[at].kernel].result;
+        // A CPU's task joins them where they lie.
+        earlier_partials_.push_back(
+            add_parameter(ir::buffer(name_for(at, "values"), type, !is_cpu()), "values"));
     }
-    for (const Port& port : launch.ports) {
-        const graph::Slot& slot = launch.slots[port.slot];
-        // OpenCL kernels cannot take a bool.
-        ir::Type type = slot.type == ir::bool_type ? ir::Type{ir::Scalar::u8} : slot.type;
-        if (port.is_extent) type = ir::point_type();
-        const std::string& name = port.name.empty() ? slot.name : port.name;
-        variables_.push_back(
-            port.role == Role::constant
-                ? ir::variable(name, type)
-                : ir::buffer(name, type, port.role != Role::output && port.role != Role::scatter));
+    for (int at = 0; at < std::ssize(launch.ports); ++at) {
+        const Port& port = launch.ports[at];
+        variables_.push_back(variable_for(launch, port));
         if (!takes(port)) continue;
-        add_parameter(variables_.back());
-        function.parameters.back().port = static_cast<int>(variables_.size()) - 1;
+        add_stream(at);
+        if (is_stream(port) &&
+            (port.is_indexed() || port.on_results || (is_general && !is_aligned(at))))
+            add_layout(at);
     }
-    if (!launch.epilogue.empty())
+    if (!launch.epilogue.empty()) {
         results_extent_ =
             add_parameter(module.is_for_mpi ? ir::variable("finished", ir::box_type())
                                             : ir::variable("results_extent", ir::point_type()));
-    add_geometry();
+    }
+    if (is_general) box_ = add_parameter(ir::variable("box", ir::box_type()));
 }
 
 bool Entry::takes(const Port& port) const {
@@ -80,31 +79,39 @@ bool Entry::takes(const Port& port) const {
     return port.has_argument() && (earlier_partials_.empty() || port.is_in_every_pass());
 }
 
-void Entry::add_geometry() {
-    const auto needs_layout = [&](const Port& port) {
-        return takes(port) && is_stream(port) &&
-               (is_general || port.is_indexed() || port.on_results);
-    };
-    if (!is_general && std::ranges::none_of(launch.ports, needs_layout)) return;
-    const Value layouts = add_parameter(ir::buffer("layouts", ir::layout_type(), true));
-    auto streams = static_cast<int>(earlier_partials_.size());
-    for (std::size_t at = 0; at < launch.ports.size(); ++at) {
-        const Port& port = launch.ports[at];
-        if (!takes(port) || !is_stream(port)) continue;
-        const Value layout = layouts[streams++];
-        if (needs_layout(port))
-            layouts_[at] =
-                port.on_results ? layout : out.let(variables_[at]->name + "_layout", layout);
-    }
-    if (!is_general) return;
-    const Value boxes = add_parameter(ir::buffer("boxes", ir::box_type(), true));
-    box_ = out.let("box", boxes[0]);
-    swept_ = boxes[1];
+bool Entry::is_aligned(int port) const {
+    const Port& own = launch.ports[port];
+    return entries.takes != Takes::anything && is_stream(own) && !own.is_indexed() &&
+           !own.on_results;
 }
 
-Value Entry::add_parameter(const ir::Var& variable) {
-    function.parameters.push_back({variable});
+bool Entry::may_resize(int port) const {
+    // A lone reduction's input is what it sweeps.
+    return launch.ports[port].role == Role::input && !is_aligned(port) && !launch.element.empty();
+}
+
+bool Entry::expects(const Value& test) const { return may_hold(entries.forecast, test, module); }
+
+void Entry::take(Need need) {
+    function.parameters.push_back(
+        {need.variable, need.is_layout ? Role::layout : Role::constant, need.port});
+    needs_.push_back(std::move(need));
+}
+
+Value Entry::add_parameter(const ir::Var& variable, const std::string& key) {
+    take({.variable = variable, .key = key.empty() ? variable->name : key});
     return variable;
+}
+
+Value Entry::add_stream(int port) {
+    take({variables_[port], port});
+    return variables_[port];
+}
+
+Value Entry::add_layout(int port) {
+    const ir::Var layout = ir::variable(variables_[port]->name + "_layout", ir::layout_type());
+    take({layout, port, true});
+    return layouts_[port] = ir::use(layout);
 }
 
 Value Entry::add_index(std::string name) {
@@ -124,7 +131,8 @@ Values Entry::add_partials() {
     Values buffers;
     for (const auto& reduction : launch.reductions) {
         buffers.push_back(add_parameter(ir::buffer(name_for(buffers.size(), "partials"),
-                                                   module[reduction.kernel].result, false)));
+                                                   module[reduction.kernel].result, false),
+                                        "partials"));
     }
     return buffers;
 }
@@ -141,12 +149,22 @@ Values Entry::declare(ir::Writer& writer, const std::string& name, int length,
     return all;
 }
 
+Values Entry::declare_results(ir::Writer& writer, const std::string& name,
+                              const std::optional<Values>& first) const {
+    if (!first) return declare(writer, name);
+    Values all;
+    for (const Value& each : *first)
+        all.push_back(writer.declare(name_for(all.size(), name), each));
+    return all;
+}
+
 Value Entry::task() {
-    if (machine == Machine::cpu_threads) return function.parameters[0].variable;
+    if (facts_of(machine).calls_tasks) return function.parameters[0].variable;
     return out.let("task", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
 }
 
 Value Entry::extent(int port) const {
+    if (is_aligned(port)) return extent();
     return launch.ports[port].is_extent ? stream(port) : layout(port).field("extent");
 }
 
@@ -166,7 +184,7 @@ std::vector<int> Entry::positions() const {
     for (const std::string& name : {launch.element, stores_ ? launch.consumer : ""}) {
         if (name.empty()) continue;
         for (const ir::Parameter& each : module[name].parameters) {
-            if (each.role == Role::position && each.port >= 0 &&
+            if (each.role == Role::position && each.port >= 0 && !is_aligned(each.port) &&
                 std::ranges::count(ports, each.port) == 0)
                 ports.push_back(each.port);
         }
@@ -191,6 +209,13 @@ Entry::Place Entry::place_at(ir::Writer& writer, const Value& position, const Va
     const Value at = writer.let("at", position);
     std::map<int, Value> offsets;
     for (const int port : swept_ports(on_results)) {
+        if (is_aligned(port)) {
+            offsets.emplace(port,
+                            offsets.empty()
+                                ? writer.let("offset", lowered(module, ir::ordinal(at, extent)))
+                                : offsets.begin()->second);
+            continue;
+        }
         offsets.emplace(port, writer.let(variables_[port]->name + "_offset",
                                          offset_of(module, layouts_[port], at, extent)));
     }
@@ -212,7 +237,7 @@ ir::Expr Entry::argument(const ir::Parameter& parameter, const Place& place) con
     if (ir::Expr own = place.argument ? place.argument(parameter) : nullptr) return own;
     if (parameter.role == Role::input) return load(port, place);
     if (parameter.role != Role::position) return fixed_argument(parameter, port);
-    if (port == ir::visited) return place.at;
+    if (port == ir::visited || is_aligned(port)) return place.at;
     if (place.position) return place.position(port);
     return lowered(module, ir::resized(place.at, extent(port), place.extent));
 }
@@ -378,12 +403,40 @@ bool Entry::commutes() const {
         launch.reductions, [&](const auto& each) { return is_commutative(module[each.kernel]); });
 }
 
-void Entry::finish(const std::string& name) {
-    // A kernel may have no use for its position, or for all that is known of a row.
-    if ((is_general && !launch.element.empty()) || (!is_cpu() && !launch.reductions.empty()) ||
-        launch.has_own_combiner() || launch.collective || launch.is_guarded() ||
-        (!launch.element.empty() && module[launch.element].scatters()))
-        ir::remove_dead_locals(function, module);
+void Entry::pack_geometry(const std::string& symbol) {
+    const auto is_geometry = [&](const ir::Parameter& each) {
+        const ir::Variable& variable = *each.variable;
+        return variable.type.record && variable.kind == ir::Variable::Kind::value &&
+               (each.role == Role::layout || each.port == graph::none);
+    };
+    auto need = needs_.begin();
+    for (const ir::Parameter& each : function.parameters) {
+        if (each.role != Role::task) need++->is_packed = is_geometry(each);
+    }
+    if (std::erase_if(function.parameters, is_geometry) == 0) return;
+    const ir::Var table = ir::buffer("geometry", packed_geometry(symbol, needs_), true);
+    function.parameters.push_back({table});
+    ir::Block start;
+    for (const Need& each : needs_) {
+        if (!each.is_packed) continue;
+        const std::string& field = table->type.record->fields[start.size()].name;
+        start.push_back({ir::Declare{each.variable, {Value(table)[0].field(field)}, true}});
+    }
+    function.body.insert(function.body.begin(), start.begin(), start.end());
+}
+
+std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument_bytes) {
+    // A vector may be padded, and aligned to its size, and a checked build adds its log.
+    constexpr int pointer_bytes = 8;
+    std::int64_t bytes = pointer_bytes;
+    for (const Need& each : needs_) {
+        const ir::Type& type = each.variable->type;
+        const bool is_buffer = each.variable->kind == ir::Variable::Kind::buffer;
+        const int padded = ((type.is_vector() ? 3 : 1) * type.bytes()) + pointer_bytes - 1;
+        bytes += is_buffer ? pointer_bytes : padded - (padded % pointer_bytes);
+    }
+    if (argument_bytes > 0 && bytes > argument_bytes) pack_geometry(symbol);
+    ir::remove_dead_locals(function, module);
     if (is_cpu() && launch.is_fused()) {
         for (const std::string& each :
              {launch.element, entries.interior ? entries.interior->function : "",
@@ -391,13 +444,29 @@ void Entry::finish(const std::string& name) {
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }
-    function.name = function_name(name, machine);
+    function.name = "." + symbol;
     function.launch = launch.name;
-    module.add(std::move(function));
+    return std::move(needs_);
 }
 
-std::string function_name(const std::string& entry, Machine machine) {
-    return "." + entry + (machine == Machine::cpu_work_items ? "_cpu" : "");
+ir::Var variable_for(const graph::Launch& launch, const Port& port) {
+    const graph::Slot& slot = launch.slots[port.slot];
+    // OpenCL kernels cannot take a bool.
+    ir::Type type = slot.type == ir::bool_type ? ir::Type{ir::Scalar::u8} : slot.type;
+    if (port.is_extent) type = ir::point_type();
+    const std::string& name = port.name.empty() ? slot.name : port.name;
+    if (port.role == Role::constant) return ir::variable(name, type);
+    return ir::buffer(name, type, port.role == Role::input || port.role == Role::gather);
+}
+
+ir::Type packed_geometry(const std::string& symbol, const std::vector<Need>& needs) {
+    ir::Record record{"Geometry_of_" + symbol, {}};
+    for (const Need& each : needs) {
+        if (each.is_packed)
+            record.fields.push_back(
+                {"part_" + std::to_string(record.fields.size()), each.variable->type});
+    }
+    return ir::record_type(std::move(record));
 }
 
 Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "schedule/geometry.h"
-#include "schedule/schedule.h"
+#include "schedule/library.h"
 
 namespace freshet::schedule {
-
-/// One for each of a launch's reductions.
-using Values = std::vector<Value>;
 
 class Entry {
 public:
@@ -15,6 +12,7 @@ public:
         dense,
         general,
         combiner, ///< reduces partial results
+        scratch,  ///< works on its driver's memory alone, and so belongs to no launch
     };
 
     /// One element of every stream.
@@ -39,10 +37,15 @@ public:
     /// One that does not store takes no output but those whose old values it reads.
     Entry(ir::Module& module, const graph::Launch& launch, const Entries& entries, Machine machine,
           Form form, bool stores = true);
-    /// Adds it to the module.
-    void finish(const std::string& name);
+    /// Names it, and gives what each of its parameters needs. If they would take more than
+    /// `argument_bytes`, it finds their geometry in memory.
+    std::vector<Need> finish(const std::string& symbol, std::int64_t argument_bytes);
 
-    Value add_parameter(const ir::Var& variable);
+    /// Its driver gives it by its name, or by `key` if there is one.
+    Value add_parameter(const ir::Var& variable, const std::string& key = {});
+    /// These two are for a port that the entry does not take unasked.
+    Value add_stream(int port);
+    Value add_layout(int port);
     Value add_index(std::string name);
     Value add_buffer(std::string name, const ir::Type& type, bool is_read_only);
     /// A buffer for each reduction's partial results.
@@ -73,6 +76,9 @@ public:
     /// Declares a variable, or an array if there is a length, for each reduction.
     Values declare(ir::Writer& writer, const std::string& name, int length = 0,
                    ir::Variable::Kind kind = ir::Variable::Kind::value) const;
+    /// The same for variables, which start as `first` if there are such.
+    Values declare_results(ir::Writer& writer, const std::string& name,
+                           const std::optional<Values>& first) const;
     /// Stores one part's results, or hands them to the epilogue if `is_whole`: the only part.
     void deliver(ir::Writer& writer, const Values& results, const Values& partials,
                  const Value& part, const Value& is_whole) const;
@@ -82,14 +88,20 @@ public:
     /// Of a stream, or the value of a constant that is one.
     [[nodiscard]] Value extent(int port) const;
     [[nodiscard]] Value box() const { return box_; }
-    /// Under MPI, the Box of all that a reduction sweeps on this rank.
-    [[nodiscard]] Value swept() const { return swept_; }
+    /// Whether the stream at a port is swept, and is known to be whole and of the sweep's shape.
+    [[nodiscard]] bool is_aligned(int port) const;
+    /// Whether it is an input that may have another shape than the sweep.
+    [[nodiscard]] bool may_resize(int port) const;
+    /// Whether the test on the sweep's facts holds for some of the calls that are expected.
+    [[nodiscard]] bool expects(const Value& test) const;
     [[nodiscard]] Value extent() const { return box().field("extent"); }
     /// The ports that are read or written at the position visited.
     [[nodiscard]] std::vector<int> swept_ports(bool on_results = false) const;
     /// Those whose own positions the kernel asks for.
     [[nodiscard]] std::vector<int> positions() const;
     [[nodiscard]] bool is_combiner() const { return !earlier_partials_.empty(); }
+    /// The buffers that a later pass of a reduction joins.
+    [[nodiscard]] const Values& earlier_partials() const { return earlier_partials_; }
     [[nodiscard]] bool is_cpu() const { return runs_tasks(machine); }
 
     ir::Module& module;
@@ -101,7 +113,8 @@ public:
     ir::Writer out{function.body};
 
 private:
-    void add_geometry();
+    void take(Need need);
+    void pack_geometry(const std::string& symbol);
     [[nodiscard]] bool takes(const graph::Port& port) const;
     [[nodiscard]] std::string name_for(std::size_t reduction, const std::string& name) const;
     [[nodiscard]] ir::Expr fixed_argument(const ir::Parameter& parameter, int port) const;
@@ -124,7 +137,7 @@ private:
     std::vector<ir::Var> variables_;
     std::vector<ir::Expr> layouts_;
     ir::Expr box_;
-    ir::Expr swept_;
+    std::vector<Need> needs_;
     Values earlier_partials_; ///< in a combiner
     ir::Expr results_extent_; ///< or under MPI, the Box of those that it finishes
 };
@@ -137,7 +150,9 @@ Values combined(const Entry& entry, const Values& earlier, const Values& later);
 Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,
                  const Values& earlier, Values later);
 
-/// What the module calls an entry point.
-std::string function_name(const std::string& entry, Machine machine);
+/// An entry point's parameter for a port.
+ir::Var variable_for(const graph::Launch& launch, const graph::Port& port);
+/// The struct that holds those of an entry point's needs that are packed.
+ir::Type packed_geometry(const std::string& symbol, const std::vector<Need>& needs);
 
 } // namespace freshet::schedule

@@ -37,9 +37,12 @@ Value pack(Writer& out, const Value& values, const Value& keeps, const Value& fi
     return packed;
 }
 
-void store_on_cpu(Entry& entry, const Value& kept, const Value& offsets) {
+/// Each count has been joined with those before it.
+void store_on_cpu(Entry& entry, const Value& kept) {
+    const Value counts = entry.add_buffer("counts", ir::index_type, true);
     const Task task(entry);
-    const Value next = entry.out.declare("next", offsets[task.number]);
+    const Value next =
+        entry.out.declare("next", choose(greater(task.number, 0), counts[task.number - 1], 0));
     const int size = tile_length(kept->type.bytes());
     each_tile(entry.out, task.range, size,
               [&](Writer& out, const Range& range, const Value& filled) {
@@ -62,9 +65,9 @@ void store_on_cpu(Entry& entry, const Value& kept, const Value& offsets) {
 /// A group's tile.
 struct Part {
     explicit Part(Entry& entry)
-        : tiling(entry.entries.stages.tiling), elements(entry.add_index("elements")),
+        : tiling(entry.entries.tiling), elements(entry.add_index("elements")),
           self(local_thread(entry.out)), number(group_number(entry.out, "part")),
-          threads(entry, ir::int_type, tiling.group, self) {}
+          threads(GroupScan::of(entry.out, entry.machine, ir::int_type, tiling.group)) {}
 
     void if_inside(Writer& out, const Value& at, const CountedWork& work) const {
         const Value i = out.let("i", number * tiling.tile() + at);
@@ -88,12 +91,13 @@ void count_on_gpu(Entry& entry, const Value& counts) {
                         entry.hand_over(then, entry.place_of(then, i)).at(Handed::kept));
         });
     });
-    part.threads.run(out, count, [](const Value& a, const Value& b) { return a + b; });
+    const Value before = out.let("before", part.threads.sum_before(entry.module, count));
     out.when(equal(part.self, part.tiling.group - 1),
-             [&](Writer& then) { then.assign(counts[part.number], count); });
+             [&](Writer& then) { then.assign(counts[part.number], before + count); });
 }
 
-void store_on_gpu(Entry& entry, const Value& kept, const Value& offsets) {
+void store_on_gpu(Entry& entry, const Value& kept) {
+    const Value offsets = entry.add_buffer("offsets", ir::index_type, true);
     Writer& out = entry.out;
     const Part part(entry);
     const int items = part.tiling.items;
@@ -117,7 +121,7 @@ void store_on_gpu(Entry& entry, const Value& kept, const Value& offsets) {
     out.count("item", 0, items, Kind::test_first, [&](Writer& body, const Value& item) {
         body.update(count, Operator::add, ranks[own + item]);
     });
-    const Value rank = out.declare("rank", part.threads.sum_before(out, count));
+    const Value rank = out.declare("rank", part.threads.sum_before(entry.module, count));
     out.count("item", 0, items, Kind::test_first, [&](Writer& body, const Value& item) {
         body.update(rank, Operator::add, ranks[own + item]);
         body.update(ranks[own + item], Operator::multiply, rank);
@@ -131,17 +135,74 @@ void store_on_gpu(Entry& entry, const Value& kept, const Value& offsets) {
     });
 }
 
-} // namespace
-
 void count_kept(Entry& entry) {
     const Value counts = entry.add_buffer("counts", ir::index_type, false);
     entry.is_cpu() ? count_on_cpu(entry, counts) : count_on_gpu(entry, counts);
 }
 
 void store_kept(Entry& entry) {
-    const Value kept = add_destination(entry, 0);
-    const Value offsets = entry.add_buffer("offsets", ir::index_type, true);
-    entry.is_cpu() ? store_on_cpu(entry, kept, offsets) : store_on_gpu(entry, kept, offsets);
+    const Value kept = entry.add_parameter(
+        variable_for(entry.launch, entry.launch.ports[destination_of(entry.launch)]), "room");
+    entry.is_cpu() ? store_on_cpu(entry, kept) : store_on_gpu(entry, kept);
 }
+
+Value room_for(Driver& driver, const Value& count) {
+    const Value stream = driver.operand(destination_of(driver.subject));
+    return hold(driver.out, "room", request("room_for", stream->type, {stream, count}));
+}
+
+Value read_number(const Value& numbers, const Value& at) {
+    return request("read", ir::index_type, {numbers, at});
+}
+
+void visit_parts(Driver& driver, const Algorithm& algorithm, bool counts, const Value& parts,
+                 const Value& threads, const Given& given) {
+    driver.in_each_form(
+        driver.out, counts ? "_counts" : "_kept", {"", algorithm, {}, counts},
+        [&](Writer& out, const Stage& stage) { driver.launch(out, stage, parts, threads, given); });
+}
+
+/// In a relay each task stores what it has just counted, so there must be room for everything.
+void filter_on_cpu(Driver& driver) {
+    // A task counts in 32 bits.
+    constexpr int longest_task = 1 << 30;
+    Writer& out = driver.out;
+    const Entries& entries = driver.entries;
+    const Value count = fact("elements");
+    const Value relays =
+        out.let("relays", request("relay_if", ir::bool_type, {is_worth_threads(entries, count)}));
+    const Value shared = span_for(driver.module, entries, count, fact("cores") * tasks_per_core);
+    const Value span = out.let(
+        "span", choose(relays, index(smallest_task(entries)), minimum(shared, longest_task)));
+    const Value parts = out.let("parts", driver.divide_up(count, span));
+    const Value counts = allocate(out, "counts", ir::index_type, parts);
+    const Value room = room_for(driver, count);
+    const Given given{{"counts", counts}, {"span", span}, {"room", room}};
+    visit_parts(driver, count_kept, true, parts, flag(true), given);
+    carry_totals(driver, out, "carry_counts", sum_of_counts(driver.scheduling.kernels), counts,
+                 parts, parts, relays);
+    visit_parts(driver, store_kept, false, parts, flag(true), given);
+    out.evaluate(request("deliver_pushes", {}, {room, read_number(counts, parts - 1)}));
+}
+
+void filter_on_gpu(Driver& driver) {
+    Writer& out = driver.out;
+    const Tiling& tiling = driver.entries.tiling;
+    const Value parts = out.let("parts", driver.divide_up(fact("elements"), tiling.tile()));
+    const Value counts = allocate(out, "counts", ir::index_type, parts);
+    const Value offsets = allocate(out, "offsets", ir::index_type, parts);
+    visit_parts(driver, count_kept, true, parts, index(tiling.group), {{"counts", counts}});
+    scan_offsets(driver, out, counts, offsets, parts);
+    const Value total =
+        out.let("total", read_number(offsets, parts - 1) + read_number(counts, parts - 1));
+    const Value room = room_for(driver, total);
+    visit_parts(driver, store_kept, false, parts, index(tiling.group),
+                {{"room", room}, {"offsets", offsets}});
+    out.evaluate(request("deliver_pushes", {}, {room, total}));
+}
+
+} // namespace
+
+void filter(Driver& driver) { driver.is_cpu() ? filter_on_cpu(driver) : filter_on_gpu(driver); }
 
 } // namespace freshet::schedule

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/geometry.h"
+#include "schedule/library.h"
 
 namespace freshet::schedule {
 
@@ -17,6 +18,10 @@ Value position_in_block(ir::Module& module, const Value& segment, const Value& i
 
 /// The offset in a stream's buffer of the start of the row that `at` reads or writes.
 Value row_start(ir::Module& module, const Value& layout, const Value& at, const Value& swept);
+/// The same in a whole stream of this extent.
+Value row_offset(ir::Module& module, const Value& at, const Value& extent);
 Value offset_of(ir::Module& module, const Value& layout, const Value& at, const Value& swept);
+
+void list_geometry(Library& library);
 
 } // namespace freshet::schedule

@@ -36,9 +36,8 @@ ir::Block thread_body(const Entry& entry, const Value& i, const Value& member) {
     return std::move(thread.body);
 }
 
-} // namespace
-
-void map_in_groups(Entry& entry, bool is_cpu) {
+void run_groups(Entry& entry) {
+    const bool is_cpu = entry.is_cpu();
     const int size = entry.module[entry.launch.element].group_size;
     ir::Block body;
     if (is_cpu) {
@@ -56,6 +55,14 @@ void map_in_groups(Entry& entry, bool is_cpu) {
     std::ranges::move(body, std::back_inserter(entry.function.body));
     entry.function.group_size = size;
     entry.function.is_launched_in_groups = !is_cpu;
+}
+
+} // namespace
+
+void map_in_groups(Driver& driver) {
+    const Value size = index(driver.entries.group_size);
+    driver.launch(driver.out, {driver.entries.name + "_groups", run_groups, Entry::Form::general},
+                  fact("elements") / size, driver.is_cpu() ? flag(true) : size);
 }
 
 } // namespace freshet::schedule

@@ -28,7 +28,7 @@ public:
     explicit TiledMap(Entry& entry)
         : entry_(&entry), sizes_(entry.entries.sizes), tiles_(&entry.entries.tiles.value()) {
         Writer& out = entry.out;
-        const GroupPlace group(entry);
+        const GroupPlace group(out, entry.add_index("columns"));
         self_ = local_thread(out);
         const Value origin = entry.box().field("origin");
         const Value size = entry.box().field("size");
@@ -193,6 +193,24 @@ private:
 
 } // namespace
 
-void map_in_tiles(Entry& entry) { TiledMap(entry).run(); }
+Variant map_in_tiles(Driver& driver) {
+    // Windows find their places in 32 bits.
+    constexpr int most_positions = 1 << 30;
+    const Sizes& sizes = driver.entries.sizes;
+    const Stage stage{driver.entries.name + "_tiles", [](Entry& entry) { TiledMap(entry).run(); },
+                      Entry::Form::general};
+    const Value size = fact("box").field("size");
+    const Value extent = fact("box").field("extent");
+    const Value fits = both(
+        both(at_least(size.axis(0), sizes.tile_width), at_least(size.axis(1), sizes.tile_height)),
+        both(equal(extent.axis(2) * extent.axis(3), 1),
+             less(maximum(extent.axis(0), extent.axis(1)), most_positions)));
+    const auto launch = [=, &driver](Writer& out) {
+        const Value columns = out.let("columns", driver.divide_up(size.axis(0), sizes.tile_width));
+        driver.launch(out, stage, columns * driver.divide_up(size.axis(1), sizes.tile_height),
+                      index(sizes.group), {{"columns", columns}});
+    };
+    return {fits, launch, [=, &driver] { return equal(driver.group_size(stage), sizes.group); }};
+}
 
 } // namespace freshet::schedule

@@ -16,7 +16,7 @@ using Interior = decltype(RowWork::interior);
 
 // Two of the widest registers hide latency. More would wait longer for their slowest lane.
 constexpr ir::LaneBlock one_row{32};
-// Sixteen of them hold a matrix product's sums. The runtime's tasks take such rows together.
+// Sixteen of them hold a matrix product's sums.
 constexpr ir::LaneBlock band{64, 4};
 constexpr int highest_band = 64;
 
@@ -91,20 +91,25 @@ void stream(const Entry& entry, const Streaming& streaming, Writer& out, const P
     out.add({ir::Loop{{}, less(x, end), {}, std::move(body)}});
 }
 
-} // namespace
+bool may_have_bands(const Entries& entries, const ir::Module& module) {
+    // A stencil's rows all have ends, which a band has no room for.
+    const auto& interior = entries.interior;
+    const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
+                              return each.low != 0 || each.high != 0;
+                          });
+    const Value size = fact("box").field("size");
+    const int lanes = entries.lanes > 0 ? entries.lanes : band.lanes;
+    return entries.needs_positions && entries.knobs.contains(Knob::lanes) && !has_ends &&
+           may_hold(entries.forecast, at_least(size.axis(0), lanes), module);
+}
 
-void map_on_cpu(Entry& entry) {
+void map_range(Entry& entry) {
     const Task task(entry);
     const auto tuned = [&](ir::LaneBlock block) {
         if (entry.entries.lanes > 0) block.lanes = entry.entries.lanes;
         return block;
     };
-    // A stencil's rows all have ends, which a band has no room for.
-    const auto& interior = entry.entries.interior;
-    const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
-                              return each.low != 0 || each.high != 0;
-                          });
-    if (const auto rows = entry.entries.dense.empty() && !has_ends
+    if (const auto rows = may_have_bands(entry.entries, entry.module)
                               ? Lockstep::of(entry, tuned(band))
                               : std::nullopt)
         return in_bands(entry, task.range, *rows);
@@ -125,6 +130,27 @@ void map_on_cpu(Entry& entry) {
           [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
               entry.compute(body, place);
           });
+}
+
+} // namespace
+
+void map_on_cpu(Driver& driver) {
+    const Value count = fact("elements");
+    const Value wanted =
+        span_for(driver.module, driver.entries, count, fact("cores") * tasks_per_core);
+    const bool has_bands = may_have_bands(driver.entries, driver.module);
+    const Value span =
+        has_bands ? driver.out.declare("span", wanted) : driver.out.let("span", wanted);
+    if (has_bands) {
+        const Value whole = driver.out.let("band", band.rows * fact("box").field("size").axis(0));
+        driver.out.when(at_least(count, whole * fact("cores")), [&](Writer& then) {
+            then.assign(span, driver.divide_up(span, whole) * whole);
+        });
+    }
+    driver.in_each_form(driver.out, "", {"", map_range}, [&](Writer& out, const Stage& stage) {
+        driver.launch(out, stage, driver.divide_up(count, span),
+                      is_worth_threads(driver.entries, count), {{"span", span}});
+    });
 }
 
 } // namespace freshet::schedule

@@ -2,6 +2,7 @@
 // their rows at a time.
 #include "schedule/algorithms.h"
 #include "schedule/operators.h"
+#include "schedule/reduction.h"
 #include "schedule/rows.h"
 #include "schedule/threads.h"
 
@@ -14,17 +15,18 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
-// The runtime's launches agree with this.
 constexpr int strip_bytes = 16384;
 // A result is loaded and stored once for this many.
 constexpr int rows_per_sweep = 8;
 constexpr int most_work_together = 16;
+constexpr int highest_part = 256;
+constexpr int narrowest_strip = 8;
+constexpr int plenty_of_cpu_tasks = 16;
 
 struct Cut {
     explicit Cut(Entry& entry)
-        : partials(entry.add_partials()), length(entry.add_index("length")),
-          span(entry.add_index("span")), parts(entry.out.let("parts", (length + span - 1) / span)) {
-    }
+        : partials(entry.add_partials()), whole(add_cut(entry)), length(whole.field("length")),
+          span(whole.field("span")), parts(whole.field("cuts")) {}
 
     void deliver(const Entry& entry, Writer& out, const Values& results, const Value& segment,
                  const Value& part) const {
@@ -33,6 +35,7 @@ struct Cut {
     }
 
     Values partials;
+    Value whole;
     Value length;
     Value span;
     Value parts;
@@ -47,11 +50,15 @@ bool is_plain_sum(const Entry& entry) {
            });
 }
 
-void on_cpu(Entry& entry, const Cut& cut) {
+int strip_of(const graph::Launch& launch, const ir::Module& module) {
     int bytes = 0;
-    for (const auto& each : entry.launch.reductions)
-        bytes += entry.module[each.kernel].result.bytes();
-    const int strip = std::max(strip_bytes / bytes, 1);
+    for (const auto& each : launch.reductions) bytes += module[each.kernel].result.bytes();
+    return std::max(strip_bytes / bytes, 1);
+}
+
+void columns_on_cpu(Entry& entry) {
+    const Cut cut(entry);
+    const int strip = strip_of(entry.launch, entry.module);
     Writer& out = entry.out;
     const Value task = entry.task();
     const Value width = out.let("width", entry.extent().axis(0));
@@ -114,10 +121,14 @@ void on_cpu(Entry& entry, const Cut& cut) {
     });
 }
 
-void on_gpu(Entry& entry, const Cut& cut) {
+void columns_on_gpu(Entry& entry) {
+    const Cut cut(entry);
     Writer& out = entry.out;
-    const Value segments = entry.add_index("segments");
-    const Value thread = element_of_thread(entry);
+    const Value segments = cut.whole.field("results");
+    const Value thread =
+        out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+    out.when(at_least(thread, cut.whole.field("parts")),
+             [](Writer& then) { then.add({ir::Return{}}); });
     const Value segment = out.let("segment", thread % segments);
     const Value part = out.let("part", thread / segments);
     // Parts that interleave read whole cache lines together, however narrow the rows.
@@ -137,11 +148,93 @@ void on_gpu(Entry& entry, const Cut& cut) {
     cut.deliver(entry, out, results, segment, part);
 }
 
+Value with_groups(const Value& cut, const Value& group, const Value& groups) {
+    Values fields;
+    for (const ir::Field& field : cut_type().record->fields) {
+        fields.push_back(field.name == "group"    ? group
+                         : field.name == "groups" ? groups
+                                                  : cut.field(field.name));
+    }
+    return made_of(cut_type(), fields);
+}
+
+Value cut_strips(ir::Module& module, const Value& strip, const Value& least) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value strips = out.let("strips", p[0] / p[2] * divide_up(module, p[2], p[3]));
+        const Value rows = out.let("rows", maximum(divide_up(module, p[4], minimum(p[2], p[3])),
+                                                   p[1] * strips / plenty_of_cpu_tasks));
+        const Value span =
+            minimum(divide_up(module, rows, rows_per_sweep) * rows_per_sweep, highest_part);
+        const Value cut = out.let("cut", cut_into(module, p[0], p[1], span));
+        out.give(with_groups(cut, 1, strips * cut.field("cuts")));
+    };
+    return call_library(
+        module, "cut_strips", {"results", "length", "width", "strip", "least"},
+        {fact("results"), fact("length"), fact("box").field("extent").axis(0), strip, least}, body,
+        "A task takes some rows of a strip of columns.");
+}
+
+Value cut_columns(ir::Module& module, const Value& group) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value span = minimum(
+            maximum(p[0] * p[1] / plenty_of_gpu_threads, elements_per_gpu_thread), highest_part);
+        const Value cut = out.let("cut", cut_into(module, p[0], p[1], span));
+        out.give(with_groups(cut, p[2], divide_up(module, cut.field("parts"), p[2])));
+    };
+    return call_library(module, "cut_columns", {"results", "length", "group"},
+                        {fact("results"), fact("length"), group}, body,
+                        "A thread takes some rows of one column.");
+}
+
+Value are_columns(ir::Module& module, int narrowest) {
+    const auto body = [](Writer& out, const Values& p) {
+        const Value block = out.let("block", p[0].field("size"));
+        out.give(both(both(equal(block.axis(0), 1), greater(block.axis(1), 1)),
+                      both(equal(block.axis(2) * block.axis(3), 1),
+                           at_least(p[0].field("extent").axis(0), p[1]))));
+    };
+    return call_library(module, "are_columns", {"blocks", "narrowest"},
+                        {fact("box"), index(narrowest)}, body,
+                        "Whether each block is a part of a column, with enough others beside it.");
+}
+
+/// A GPU's thread steps evenly down each stream. Null if it always can.
+ir::Expr have_even_rows(const Driver& driver) {
+    const graph::Launch& launch = driver.subject;
+    if (driver.is_cpu() || driver.entries.takes != Takes::anything || launch.element.empty())
+        return nullptr;
+    ir::Expr all;
+    for (int at = 0; at < std::ssize(launch.ports); ++at) {
+        const graph::Port& port = launch.ports[at];
+        if (port.role != ir::Role::input || !port.has_argument() || port.on_results) continue;
+        const Value height = driver.layout(at).field("extent").axis(1);
+        const Value is_even =
+            either(equal(height, fact("box").field("extent").axis(1)), equal(height, 1));
+        all = all ? both(all, is_even) : is_even;
+    }
+    return all;
+}
+
 } // namespace
 
-void reduce_columns(Entry& entry) {
-    const Cut cut(entry);
-    entry.is_cpu() ? on_cpu(entry, cut) : on_gpu(entry, cut);
+Variant reduce_columns(Driver& driver) {
+    const auto launch = [&driver](Writer& out) {
+        const Stage stage{driver.entries.name + "_columns",
+                          driver.is_cpu() ? columns_on_cpu : columns_on_gpu, Entry::Form::general};
+        const int strip = strip_of(driver.subject, driver.scheduling.kernels);
+        reduce_by(driver, out, stage,
+                  driver.is_cpu() ? cut_strips(driver.module, index(strip),
+                                               index(smallest_task(driver.entries)))
+                                  : cut_columns(driver.module, driver.group_size(stage)));
+    };
+    return {are_columns(driver.module, driver.is_cpu() ? narrowest_strip : 2), launch,
+            [&driver] { return have_even_rows(driver); }};
+}
+
+void list_column_cuts(ir::Module& drivers) {
+    are_columns(drivers, 1);
+    cut_strips(drivers, Library::any(), Library::any());
+    cut_columns(drivers, Library::any());
 }
 
 } // namespace freshet::schedule

@@ -1,6 +1,7 @@
 // A task reduces one part of one result's elements, in SIMD lanes and then pairwise.
 #include "schedule/algorithms.h"
 #include "schedule/lanes.h"
+#include "schedule/reduction.h"
 #include "schedule/streaming.h"
 
 namespace freshet::schedule {
@@ -15,14 +16,102 @@ constexpr int lanes = 64;
 // A power of four, since each round of the ordered tree halves it twice.
 constexpr int tile_size = 256;
 
-/// How whole blocks of lanes are computed and stored. At most one of the two is there.
+void halve(Writer& out, int from, const std::function<void(Writer&, const Value&)>& round) {
+    ir::Block start;
+    const Value width = Writer(start).declare("width", from);
+    ir::Block steps;
+    Writer(steps).update(width, Operator::divide, 4);
+    ir::Block body;
+    Writer inner(body);
+    round(inner, width);
+    out.add({ir::Loop{std::move(start), greater(width, 0), std::move(steps), std::move(body),
+                      Kind::unrolled}});
+}
+
+/// Leaves the result in the first lane.
+void join_lanes(Writer& out, const Values& sums, const Join& join) {
+    halve(out, lanes / 4, [&](Writer& round, const Value& width) {
+        round.count("lane", 0, width, Kind::simd, [&](Writer& body, const Value& lane) {
+            const auto halves = [&](const char* name, const Value& at) {
+                Values joined = join(subscripts(sums, at), subscripts(sums, at + 2 * width));
+                for (Value& each : joined) each = body.let(name, each);
+                return joined;
+            };
+            const Values even = halves("even", lane);
+            const Values odd = halves("odd", lane + width);
+            assign_each(body, subscripts(sums, lane), join(even, odd));
+        });
+    });
+}
+
+/// The same for a tile, by joining neighbours again and again.
+void join_neighbours(Writer& out, const Values& tile, const Join& join) {
+    Values pairs;
+    for (const Value& each : tile)
+        pairs.push_back(out.declare(ir::array("pairs", each->type, tile_size / 2)));
+    const auto pair_up = [&](Writer& round, const Values& to, const Values& from,
+                             const Value& count) {
+        round.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
+            assign_each(body, subscripts(to, lane),
+                        join(subscripts(from, 2 * lane), subscripts(from, 2 * lane + 1)));
+        });
+    };
+    halve(out, tile_size / 2, [&](Writer& round, const Value& width) {
+        pair_up(round, pairs, tile, width);
+        pair_up(round, tile, pairs, width / 2);
+    });
+}
+
+/// One of those two.
+struct Tree {
+    const char* name;
+    void (*write)(Writer&, const Values&, const Join&);
+    const char* comment;
+
+    Value call(ir::Module& module, const std::string& op, const Value& array) const {
+        const auto body = [&](Writer& out, const Values& p) {
+            write(out, p, join_of(module, op));
+            out.give(p[0][0]);
+        };
+        return call_generic(module, name, op, {"values"}, {array}, body, comment);
+    }
+
+    Values of(const Entry& entry, Writer& out, const Values& arrays) const {
+        if (!has_plain_combiners(entry)) {
+            write(out, arrays, join_of(entry));
+            return subscripts(arrays, 0);
+        }
+        Values results;
+        for (const auto& each : entry.launch.reductions)
+            results.push_back(call(entry.module, each.kernel, arrays[results.size()]));
+        return results;
+    }
+};
+
+constexpr Tree lanes_tree{"join_lanes", join_lanes, "Joins values that commute."};
+constexpr Tree ordered_tree{"join_in_order", join_neighbours,
+                            "Joining neighbours, again and again, keeps the operands in order."};
+
+/// Which loops an entry point needs for the runs of elements that it is expected to meet.
 struct Blocks {
-    Blocks(Entry& entry, const Value& length) {
-        if (!entry.commutes() || entry.is_combiner() || entry.launch.collective) return;
+    /// `width` is that of a run, unless a part or a border cuts it short.
+    Blocks(Entry& entry, const Value& length, Value width) : width(std::move(width)) {
+        const Value expected =
+            entry.is_general ? fact("box").field("size").axis(0) : fact("length");
+        // A scan reduces only the parts of long rows.
+        const bool is_scan = entry.launch.collective.has_value();
+        may_be_long =
+            is_scan || entry.expects(at_least(expected, entry.commutes() ? lanes : tile_size));
+        may_be_short = !is_scan && entry.expects(less(expected, lanes));
+        if (!entry.commutes() || entry.launch.collective || !may_be_long) return;
         lockstep = Lockstep::of(entry, {lanes});
         if (!lockstep && !streaming.emplace(entry, length).is_possible()) streaming.reset();
     }
 
+    Value width;
+    bool may_be_long;
+    bool may_be_short;
+    // At most one of these two is there.
     std::optional<Lockstep> lockstep;
     std::optional<Streaming> streaming;
 };
@@ -35,24 +124,36 @@ public:
 
     /// Reduces the elements from i, which it advances, up to the end. There is at least one.
     Values reduce(Writer& out, const std::string& name) {
-        const Values results = entry_->declare(out, name);
+        const auto identities = blocks_->lockstep ? std::nullopt : identities_of(*entry_);
+        if (identities && blocks_->may_be_long && !blocks_->may_be_short)
+            return named(out, name, in_lanes(out, identities));
+
+        const Values results = entry_->declare_results(out, name, identities);
         const auto in_turn = [&](Writer& writer) {
-            assign_each(writer, results, entry_->compute(writer, places_(i_)));
-            writer.update(i_, Operator::add, 1);
-            if (!entry_->commutes()) in_tiles(writer, results);
+            if (!identities) {
+                assign_each(writer, results, entry_->compute(writer, places_(i_)));
+                writer.update(i_, Operator::add, 1);
+            }
+            if (!entry_->commutes() && blocks_->may_be_long) in_tiles(writer, results);
             writer.loop({}, less(i_, end_), i_, Operator::add, 1,
                         [&](Writer& body) { add(body, results, places_(i_)); });
         };
-        if (entry_->commutes()) {
-            out.when(
-                at_most(i_ + lanes, end_), [&](Writer& then) { in_lanes(then, results); }, in_turn);
-        } else {
+        if (!entry_->commutes() || !blocks_->may_be_long) {
             in_turn(out);
+            return results;
         }
+        out.when(
+            identities ? at_least(blocks_->width, lanes) : at_most(i_ + lanes, end_),
+            [&](Writer& then) { assign_each(then, results, in_lanes(then, identities)); }, in_turn);
         return results;
     }
 
 private:
+    static Values named(Writer& out, const std::string& name, Values values) {
+        for (Value& each : values) each = out.let(name, each);
+        return values;
+    }
+
     void add(Writer& out, const Values& accumulators, const Entry::Place& place,
              const Entry::Diversions& diversions = {}) const {
         assign_each(out, accumulators,
@@ -107,71 +208,37 @@ private:
         });
     }
 
-    static void halve(Writer& out, int from, int divisor,
-                      const std::function<void(Writer&, const Value&)>& round) {
-        ir::Block start;
-        const Value width = Writer(start).declare("width", from);
-        ir::Block steps;
-        Writer(steps).update(width, Operator::divide, divisor);
-        ir::Block body;
-        Writer inner(body);
-        round(inner, width);
-        out.add({ir::Loop{std::move(start), greater(width, 0), std::move(steps), std::move(body),
-                          Kind::unrolled}});
-    }
-
-    void in_lanes(Writer& out, const Values& results) const {
+    /// Without identities, there must be an element for each lane.
+    Values in_lanes(Writer& out, const std::optional<Values>& identities) const {
         out.comment("The operands commute, so each lane takes every 64th element.");
         const Values sums = entry_->declare(out, "lanes", lanes);
-        load(out, sums, lanes);
-        out.update(i_, Operator::add, lanes);
+        if (identities) {
+            out.count("lane", 0, lanes, Kind::test_first, [&](Writer& body, const Value& lane) {
+                assign_each(body, subscripts(sums, lane), *identities);
+            });
+        } else {
+            load(out, sums, lanes);
+            out.update(i_, Operator::add, lanes);
+        }
         add_blocks(out, sums);
         const auto add_rest = [&](Writer& writer) {
             const Places places =
                 blocks_->lockstep ? block_at(writer, writer.let("start", end_ - lanes)) : places_;
-            add_next(writer, sums, places, writer.let("rest", end_ - i_));
+            add_next(writer, sums, places, end_ - i_);
         };
         blocks_->lockstep ? out.when(less(i_, end_), add_rest) : add_rest(out);
         if (entry_->is_general) out.assign(i_, end_);
-        halve(out, lanes / 4, 4, [&](Writer& round, const Value& width) {
-            round.count("lane", 0, width, Kind::simd, [&](Writer& body, const Value& lane) {
-                const auto halves = [&](const Value& at) {
-                    return combined(*entry_, subscripts(sums, at),
-                                    subscripts(sums, at + 2 * width));
-                };
-                const auto named = [&](const char* name, Values values) {
-                    for (Value& each : values) each = body.let(name, each);
-                    return values;
-                };
-                const Values even = named("even", halves(lane));
-                const Values odd = named("odd", halves(lane + width));
-                assign_each(body, subscripts(sums, lane), combined(*entry_, even, odd));
-            });
-        });
-        assign_each(out, results, subscripts(sums, 0));
+        return lanes_tree.of(*entry_, out, sums);
     }
 
     void in_tiles(Writer& out, const Values& results) const {
-        out.comment("Joining neighbours, again and again, keeps the operands in order.");
-        out.loop(
-            {}, at_most(i_ + tile_size, end_), i_, Operator::add, tile_size, [&](Writer& block) {
-                const Values tile = entry_->declare(block, "tile", tile_size);
-                const Values pairs = entry_->declare(block, "pairs", tile_size / 2);
-                load(block, tile, tile_size);
-                const auto join = [&](Writer& round, const Values& to, const Values& from,
-                                      const Value& count) {
-                    round.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
-                        assign_each(body, subscripts(to, lane),
-                                    combined(*entry_, subscripts(from, 2 * lane),
-                                             subscripts(from, 2 * lane + 1)));
-                    });
-                };
-                halve(block, tile_size / 2, 4, [&](Writer& round, const Value& width) {
-                    join(round, pairs, tile, width);
-                    join(round, tile, pairs, width / 2);
-                });
-                assign_each(block, results, combined(*entry_, results, subscripts(tile, 0)));
-            });
+        const auto each_tile = [&](Writer& block) {
+            const Values tile = entry_->declare(block, "tile", tile_size);
+            load(block, tile, tile_size);
+            const Values joined = named(block, "of_tile", ordered_tree.of(*entry_, block, tile));
+            assign_each(block, results, combined(*entry_, results, joined));
+        };
+        out.loop({}, at_most(i_ + tile_size, end_), i_, Operator::add, tile_size, each_tile);
     }
 
     const Entry* entry_;
@@ -183,12 +250,8 @@ private:
 
 Values reduce_rows(Entry& entry, const Blocks& blocks, const Value& segment, const Value& begin,
                    const Value& end) {
-    const Values results = entry.declare(entry.out, "result");
-    const Value is_first = entry.out.declare("is_first", ir::number(1, ir::bool_type));
-    const auto add = [&](Writer& writer, const Values& piece) {
-        assign_each(writer, results, continued(entry, writer, is_first, results, piece));
-        writer.assign(is_first, ir::zero(ir::bool_type));
-    };
+    const Accumulator total(entry, entry.out);
+    const auto add = std::bind_front(&Accumulator::add, total);
     ir::Block start;
     const Value i = Writer(start).declare("i", begin);
     ir::Block body;
@@ -206,33 +269,114 @@ Values reduce_rows(Entry& entry, const Blocks& blocks, const Value& segment, con
     walk_row(entry, out, first, stop, {interior, element});
     out.update(i, Operator::add, stop - first.axis(0));
     entry.out.add({ir::Loop{std::move(start), less(i, end), {}, std::move(body)}});
-    return results;
+    return total.results();
+}
+
+/// Of a task's part, among all the elements of a dense sweep.
+Value part_begin(ir::Module& module, const Value& task, const Value& cut) {
+    const auto body = [](Writer& out, const Values& p) {
+        const Value cuts = p[1].field("cuts");
+        out.give(p[0] / cuts * p[1].field("length") + p[0] % cuts * p[1].field("span"));
+    };
+    return call_library(module, "part_begin", {"task", "cut"}, {task, cut}, body);
+}
+
+Value part_end(ir::Module& module, const Value& task, const Value& cut) {
+    const auto body = [&](Writer& out, const Values& p) {
+        out.give(minimum(part_begin(module, p[0], p[1]) + p[1].field("span"),
+                         (p[0] / p[1].field("cuts") + 1) * p[1].field("length")));
+    };
+    return call_library(module, "part_end", {"task", "cut"}, {task, cut}, body);
+}
+
+Values join_in_place(ir::Module& module, Writer& out, const Values& values, const Value& task,
+                     const Value& cut, const Join& join) {
+    const Value begin = out.let("begin", part_begin(module, task, cut));
+    const Value end = out.let("end", part_end(module, task, cut));
+    ir::Block from_one;
+    const Value gap = Writer(from_one).declare("gap", index(1));
+    out.loop(std::move(from_one), less(begin + gap, end), gap, Operator::multiply, 2,
+             [&](Writer& level) {
+                 ir::Block from_begin;
+                 const Value i = Writer(from_begin).declare("i", begin);
+                 level.loop(std::move(from_begin), less(i + gap, end), i, Operator::add, 2 * gap,
+                            [&](Writer& body) {
+                                const Values own = subscripts(values, i);
+                                assign_each(body, own, join(own, subscripts(values, i + gap)));
+                            });
+             });
+    return subscripts(values, begin);
+}
+
+Value join_part(ir::Module& module, const std::string& op, const Value& values, const Value& task,
+                const Value& cut) {
+    const auto body = [&](Writer& out, const Values& p) {
+        out.give(join_in_place(module, out, {p[0]}, p[1], p[2], join_of(module, op))[0]);
+    };
+    return call_generic(module, "join_part", op, {"values", "task", "cut"}, {values, task, cut},
+                        body, "Joins a task's partial results pairwise, where they lie.");
 }
 
 } // namespace
 
-void reduce_on_cpu(Entry& entry) {
+void reduce_part(Entry& entry) {
     Writer& out = entry.out;
     const Values partials = entry.add_partials();
-    const Value length = entry.add_index("length");
-    const Value span = entry.add_index("span");
+    const Value cut = add_cut(entry);
+    const Value cuts = cut.field("cuts");
+    const Value length = cut.field("length");
     const Value task = entry.task();
-    const Value parts = out.let("parts", (length + span - 1) / span);
-    const Value segment = out.let("segment", task / parts);
-    const Value begin = out.let("begin", task % parts * span);
-    const Blocks blocks(entry, length);
+    const Blocks blocks(entry, length,
+                        entry.is_general ? entry.box().field("size").axis(0) : length);
     Values results;
     if (entry.is_general) {
-        const Value end = out.let("end", minimum(begin + span, length));
-        reduce_rows_together(entry, {partials, task, parts, segment, begin, end});
+        const Value segment = out.let("segment", task / cuts);
+        const Value begin = out.let("begin", task % cuts * cut.field("span"));
+        const Value end = out.let("end", minimum(begin + cut.field("span"), length));
+        reduce_rows_together(entry, {partials, task, cuts, segment, begin, end});
         results = reduce_rows(entry, blocks, segment, begin, end);
     } else {
-        const Value end = out.let("end", segment * length + minimum(begin + span, length));
-        const Value i = out.declare("i", segment * length + begin);
+        const Value i = out.declare("i", part_begin(entry.module, task, cut));
+        const Value end = out.let("end", part_end(entry.module, task, cut));
         results = RangeReducer(entry, blocks, Entry::dense, i, end).reduce(out, "result");
     }
     if (blocks.streaming) blocks.streaming->finish();
-    entry.deliver(out, results, partials, task, equal(parts, 1));
+    entry.deliver(out, results, partials, task, equal(cuts, 1));
+}
+
+void join_partials_on_cpu(Entry& entry) {
+    Writer& out = entry.out;
+    const Values partials = entry.add_partials();
+    const Value cut = add_cut(entry);
+    const Value task = entry.task();
+    const Values& values = entry.earlier_partials();
+    Values results;
+    if (has_plain_combiners(entry)) {
+        for (const auto& each : entry.launch.reductions) {
+            const Value joined =
+                join_part(entry.module, each.kernel, values[results.size()], task, cut);
+            results.push_back(entry.launch.epilogue.empty() ? joined : out.let("result", joined));
+        }
+    } else {
+        results = join_in_place(entry.module, out, values, task, cut, join_of(entry));
+    }
+    entry.deliver(out, results, partials, task, equal(cut.field("cuts"), 1));
+}
+
+void reduce_on_cpu(Driver& driver) {
+    const auto launch = [&](Writer& out, const Stage& stage) {
+        reduce_by(driver, out, stage, cut_for_cpu(driver.module, driver.entries, fact("length")));
+    };
+    std::vector<Variant> variants = driver.forms("", {"", reduce_part}, launch);
+    variants.insert(variants.end() - 1, reduce_columns(driver));
+    driver.choose(driver.out, variants);
+}
+
+void list_reduce_on_cpu(Library& library) {
+    join_part(library.module, library.op, ir::buffer("any", library.element, false), Library::any(),
+              Library::any(cut_type()));
+    lanes_tree.call(library.module, library.op, ir::array("any", library.element, lanes));
+    ordered_tree.call(library.module, library.op, ir::array("any", library.element, tile_size));
 }
 
 } // namespace freshet::schedule

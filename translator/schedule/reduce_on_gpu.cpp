@@ -2,6 +2,7 @@
 // team then joins neighbours in a tree. Small teams share a work-group.
 #include "schedule/algorithms.h"
 #include "schedule/items.h"
+#include "schedule/reduction.h"
 #include "schedule/sizes.h"
 #include "schedule/threads.h"
 
@@ -11,113 +12,145 @@ namespace {
 using ir::Operator;
 using ir::Writer;
 
-// The runtime gives each thread a multiple of this.
+// Each thread of a cut has a multiple of this.
 constexpr int batch = 4;
+static_assert(elements_per_gpu_thread % batch == 0);
+// Below this, finding a row costs more than it saves.
+constexpr int narrowest_row = 64;
+
+/// A team's part starts at `begin` of its segment, which is `first` of a dense sweep. It has
+/// `count` elements, and a whole part has `each` for every member.
+const ir::Type& share_type() {
+    static const ir::Type type = struct_of("TeamShare", {"part", "segment", "begin", "first"},
+                                           {"count", "each", "team", "member"});
+    return type;
+}
+
+Value share_of(ir::Module& module, const Value& cut, bool cuts_at_rows) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value team = p[0].field("team");
+        const Value span = p[0].field("span");
+        const Value width = p[0].field("width");
+        const Value thread =
+            out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+        const Value part = out.let("part", thread / team);
+        const Value segment = out.let("segment", part / p[0].field("cuts"));
+        const Value within = part % p[0].field("cuts");
+        Value left = within * span;
+        Value begin = left;
+        if (cuts_at_rows) {
+            const Value in_row = out.let("in_row", (width + span - 1) / span);
+            left = out.let("left", part % in_row * span);
+            begin = out.let("begin", within / in_row * width + left);
+        } else {
+            left = begin = out.let("begin", begin);
+        }
+        const Value count = out.let(
+            "count", choose(less(part, p[0].field("parts")), minimum(span, width - left), 0));
+        out.give(made_of(share_type(),
+                         {part, segment, begin, segment * p[0].field("length") + begin, count,
+                          Value(narrowed(span)) / narrowed(team), team, thread % team}));
+    };
+    return call_library(module, cuts_at_rows ? "share_of_row" : "share_of_team", {"cut"}, {cut},
+                        body, "The part that this thread's team reduces. It may be empty.");
+}
 
 struct Team {
     Value size;
     Value member;
-    Value active;   ///< how many members hold a value
+    Value active;   ///< the members below this hold a value
     Values results; ///< this member's
+    Values shared;  ///< a value for each warp of the group, or else for each thread
+    Join join;
+
+    [[nodiscard]] Value has_neighbour(const Value& gap) const {
+        return both(equal(arithmetic(Operator::bit_and, member, 2 * gap - 1), 0),
+                    less(member + gap, active));
+    }
+
+    void add(Writer& out, const Values& later) const {
+        assign_each(out, results, join(results, later));
+    }
+
+    void join_in_local_memory(Writer& out) const {
+        const Value self = local_thread(out);
+        assign_each(out, subscripts(shared, self), results);
+        each_level(out, size, [&](Writer& level, const Value& gap) {
+            barrier(level);
+            level.when(has_neighbour(gap), [&](Writer& then) {
+                add(then, subscripts(shared, self + gap));
+                assign_each(then, subscripts(shared, self), results);
+            });
+        });
+    }
+
+    void join_by_shuffles(Writer& out) const {
+        each_level(out, minimum(size, warp), [&](Writer& level, const Value& gap) {
+            Values next;
+            for (const Value& result : results)
+                next.push_back(level.let("next", shuffled("shuffle_down", result, gap)));
+            level.when(has_neighbour(gap), [&](Writer& then) { add(then, next); });
+        });
+        out.when(greater(size, warp), [&](Writer& wide) {
+            const Value self = local_thread(wide);
+            wide.when(equal(self % warp, 0), [&](Writer& then) {
+                assign_each(then, subscripts(shared, self / warp), results);
+            });
+            barrier(wide);
+            wide.when(equal(member, 0), [&](Writer& leader) {
+                stride(leader, "other", warp, minimum(active, size), warp,
+                       [&](Writer& body, const Value& other) {
+                           add(body, subscripts(shared, (self + other) / warp));
+                       });
+            });
+        });
+    }
+
+    void write(Writer& out, bool by_warps) const {
+        by_warps ? join_by_shuffles(out) : join_in_local_memory(out);
+    }
 };
 
-int group_limit(const Entry& entry) { return reduction_group(entry.launch, entry.module); }
-
-Value has_neighbour(const Team& team, const Value& gap) {
-    return both(equal(arithmetic(Operator::bit_and, team.member, 2 * gap - 1), 0),
-                less(team.member + gap, team.active));
+Value join_team(ir::Module& module, const std::string& op, bool by_warps, const Values& arguments) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Team team{p[2].field("team"), p[2].field("member"), p[3], {p[0]}, {p[1]},
+                        join_of(module, op)};
+        team.write(out, by_warps);
+        out.give(p[0]);
+    };
+    return call_generic(module, by_warps ? "join_warps" : "join_team", op,
+                        {"result", "scratch", "share", "active"}, arguments, body,
+                        "Joins the results of a team's active members, in order, at its first.");
 }
-
-void join_in_local_memory(Entry& entry, const Team& team) {
-    Writer& out = entry.out;
-    const Values tree = entry.declare(out, "tree", group_limit(entry), ir::Variable::Kind::shared);
-    const Value self = local_thread(out);
-    assign_each(out, subscripts(tree, self), team.results);
-    each_level(out, team.size, [&](Writer& level, const Value& gap) {
-        barrier(level);
-        level.when(has_neighbour(team, gap), [&](Writer& then) {
-            assign_each(then, team.results,
-                        combined(entry, team.results, subscripts(tree, self + gap)));
-            assign_each(then, subscripts(tree, self), team.results);
-        });
-    });
-}
-
-void join_by_shuffles(Entry& entry, const Team& team) {
-    Writer& out = entry.out;
-    each_level(out, minimum(team.size, warp), [&](Writer& level, const Value& gap) {
-        Values next;
-        for (const Value& result : team.results)
-            next.push_back(level.let("next", shuffled("shuffle_down", result, gap)));
-        level.when(has_neighbour(team, gap), [&](Writer& then) {
-            assign_each(then, team.results, combined(entry, team.results, next));
-        });
-    });
-    out.when(greater(team.size, warp), [&](Writer& wide) {
-        const Values warps =
-            entry.declare(wide, "warps", group_limit(entry) / warp, ir::Variable::Kind::shared);
-        const Value self = local_thread(wide);
-        wide.when(equal(self % warp, 0), [&](Writer& then) {
-            assign_each(then, subscripts(warps, self / warp), team.results);
-        });
-        barrier(wide);
-        wide.when(equal(team.member, 0), [&](Writer& leader) {
-            ir::Block start;
-            const Value other = Writer(start).declare("other", warp);
-            leader.loop(std::move(start), less(other, team.active), other, Operator::add, warp,
-                        [&](Writer& body) {
-                            assign_each(body, team.results,
-                                        combined(entry, team.results,
-                                                 subscripts(warps, (self + other) / warp)));
-                        });
-        });
-    });
-}
-
-/// The elements of one part, as its team shares them out.
-struct Share {
-    Value segment;
-    Value begin; ///< within the segment
-    Value count;
-    Value each; ///< of a whole part, for each member
-};
 
 /// What the elements of one member are numbered from, up to, and in steps of.
 struct Steps {
-    Steps(const Entry& entry, Writer& out, const Team& team, const Share& share, const Value& base)
-        : first(base + (entry.commutes() ? team.member : team.member * share.each)),
-          end(out.let("end", base + (entry.commutes()
-                                         ? share.count
-                                         : minimum((team.member + 1) * share.each, share.count)))),
-          step(entry.commutes() ? team.size : 1) {}
+    Steps(const Entry& entry, Writer& out, const Value& share, const Value& base)
+        : first(base + (entry.commutes() ? share.field("member")
+                                         : share.field("member") * share.field("each"))),
+          end(entry.commutes()
+                  ? base + share.field("count")
+                  : out.let("end", base + minimum((share.field("member") + 1) * share.field("each"),
+                                                  share.field("count")))),
+          step(entry.commutes() ? share.field("team") : 1) {}
 
     Value first;
     Value end;
     Value step;
 };
 
-/// Joins an element to the results, unless it is the first.
-ItemWork adding(const Entry& entry, const Team& team, const Value& is_first) {
-    return [&entry, &team, is_first](Writer& out, const Entry::Place& place,
-                                     const Entry::Diversions& diversions) {
-        assign_each(
-            out, team.results,
-            continued(entry, out, is_first, team.results, entry.compute(out, place, diversions)));
-        out.assign(is_first, ir::zero(ir::bool_type));
-    };
-}
-
-void reduce_dense(const Entry& entry, Writer& out, const Team& team, const Share& share,
-                  const Value& length, const ItemWork& add) {
+void reduce_dense(const Entry& entry, Writer& out, const Value& share, const ItemWork& add) {
     const bool strides = entry.commutes();
-    const Value base = out.let("base", share.segment * length + share.begin);
-    const Steps steps(entry, out, team, share, base);
+    const Value base = share.field("first");
+    const Value count = share.field("count");
+    const Steps steps(entry, out, share, base);
     const auto in_packs = [&](Writer& writer, int items) {
         const bool is_single = items == 1;
-        stride(writer, "i", strides && !is_single ? base + team.member * items : steps.first,
+        stride(writer, "i",
+               strides && !is_single ? base + share.field("member") * items : steps.first,
                steps.end,
                is_single ? steps.step
-               : strides ? team.size * items
+               : strides ? steps.step * items
                          : items,
                [&](Writer& body, const Value& i) { in_pack(entry, body, i, items, add); });
     };
@@ -125,82 +158,114 @@ void reduce_dense(const Entry& entry, Writer& out, const Team& team, const Share
     const int items =
         std::min(items_in_pack(entry.module[entry.launch.reductions[0].kernel].result), batch);
     if (items == 1 || entry.is_combiner()) return in_packs(out, 1);
-    const Value is_even = both(equal(base % items, 0), equal(share.count % items, 0));
+    const Value is_even = both(equal(base % items, 0), equal(count % items, 0));
     out.when(
-        strides ? both(is_even, at_least(share.count, team.size * items)) : is_even,
+        strides ? both(is_even, at_least(count, steps.step * items)) : is_even,
         [&](Writer& then) { in_packs(then, items); },
         [&](Writer& otherwise) { in_packs(otherwise, 1); });
 }
 
-void reduce_general(const Entry& entry, Writer& out, const Team& team, const Share& share,
-                    const ItemWork& add) {
-    const Steps steps(entry, out, team, share, share.begin);
+void reduce_general(const Entry& entry, Writer& out, const Value& share, const ItemWork& add) {
+    const Steps steps(entry, out, share, share.field("begin"));
     stride(out, "i", steps.first, steps.end, steps.step, [&](Writer& body, const Value& i) {
-        add(body,
-            entry.general(body, position_in_block(entry.module, share.segment, i, entry.box())),
-            {});
+        const Value at = position_in_block(entry.module, share.field("segment"), i, entry.box());
+        add(body, entry.general(body, at), {});
     });
 }
 
-void reduce_row(const Entry& entry, Writer& out, const Team& team, const Share& share,
-                const ItemWork& add) {
-    const Value start =
-        out.let("start", position_in_block(entry.module, share.segment, share.begin, entry.box()));
-    const Steps steps(entry, out, team, share, start.axis(0));
+void reduce_row(const Entry& entry, Writer& out, const Value& share, const ItemWork& add) {
+    const Value start = out.let("start", position_in_block(entry.module, share.field("segment"),
+                                                           share.field("begin"), entry.box()));
+    const Steps steps(entry, out, share, start.axis(0));
     const Value first = out.let("first", with_x(entry.module, start, steps.first));
-    along_row(entry, out, {first, steps.end, steps.step, entry.entries.sizes.row_items}, add);
+    const Value end = entry.commutes() ? out.let("end", steps.end) : steps.end;
+    along_row(entry, out, {first, end, steps.step, entry.entries.sizes.row_items}, add);
 }
 
 void reduce_parts(Entry& entry, bool cuts_at_rows) {
     Writer& out = entry.out;
     const Values partials = entry.add_partials();
-    const Value length = entry.add_index("length");
-    const Value span = entry.add_index("span");
-    const Value parts = entry.add_index("parts");
-    const Value size = entry.add_index("team");
-
-    const Value thread =
-        out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
-    const Value part = out.let("part", thread / size);
-    const Value member = out.let("member", narrowed(thread % size));
-    const Value width = cuts_at_rows ? out.let("width", entry.box().field("size").axis(0)) : length;
-    const Value cuts =
-        out.let(cuts_at_rows ? "cuts" : "parts_per_segment", (width + span - 1) / span);
-    const Value per_segment =
-        cuts_at_rows ? out.let("parts_per_segment", length / width * cuts) : cuts;
-    const Value segment = out.let("segment", part / per_segment);
-    const Value left = out.let(cuts_at_rows ? "left" : "begin", part % cuts * span);
-    const Value begin =
-        cuts_at_rows ? out.let("begin", part % per_segment / cuts * width + left) : left;
-    const Value count =
-        out.let("in_part", narrowed(choose(less(part, parts), minimum(span, width - left), 0)));
-    const Share share{segment, begin, count, out.let("each", narrowed(span) / narrowed(size))};
-    out.blank_line();
-    out.comment(entry.commutes()
-                    ? "The operator commutes, so neighbouring threads read neighbouring elements."
-                    : "Each thread takes consecutive elements, which keeps the operands in order.");
+    const Value cut = add_cut(entry);
+    const Value share = out.let("share", share_of(entry.module, cut, cuts_at_rows));
+    const Value member = share.field("member");
+    const Value count = share.field("count");
     const Value active =
-        out.let("active", entry.commutes() ? minimum(count, narrowed(size))
-                                           : (count + share.each - 1) / share.each);
-    const Values results = entry.declare(out, "result");
-    const Team team{size, member, active, results};
-    out.when(less(member, active), [&](Writer& busy) {
-        const ItemWork add =
-            adding(entry, team, busy.declare("is_first", ir::number(1, ir::bool_type)));
-        if (!entry.is_general) return reduce_dense(entry, busy, team, share, length, add);
-        (cuts_at_rows ? reduce_row : reduce_general)(entry, busy, team, share, add);
-    });
-    out.blank_line();
-    const bool has_whole_warps = has_shuffles(entry.machine) && group_limit(entry) >= warp;
-    has_whole_warps ? join_by_shuffles(entry, team) : join_in_local_memory(entry, team);
+        entry.commutes()
+            ? count
+            : out.let("active", (count + share.field("each") - 1) / share.field("each"));
+    if (!entry.is_combiner()) {
+        out.comment(
+            entry.commutes()
+                ? "The operator commutes, so neighbouring threads read neighbouring elements."
+                : "Each thread takes consecutive elements, which keeps the operands in order.");
+    }
+    const Accumulator total(entry, out);
+    const ItemWork add = [&](Writer& to, const Entry::Place& place,
+                             const Entry::Diversions& diversions) {
+        total.add(to, entry.compute(to, place, diversions));
+    };
+    if (cuts_at_rows) {
+        // Finding a row may read from it, and an idle thread's may not exist.
+        out.when(less(member, active), [&](Writer& busy) { reduce_row(entry, busy, share, add); });
+    } else {
+        (entry.is_general ? reduce_general : reduce_dense)(entry, out, share, add);
+    }
+
+    const int group = reduction_group(entry.launch, entry.module);
+    const bool by_warps = uses_warps(entry.machine, group);
+    const Values& results = total.results();
+    const Values shared =
+        entry.declare(out, "scratch", by_warps ? group / warp : group, ir::Variable::Kind::shared);
+    if (has_plain_combiners(entry)) {
+        for (std::size_t at = 0; at < results.size(); ++at) {
+            out.assign(results[at], join_team(entry.module, entry.launch.reductions[at].kernel,
+                                              by_warps, {results[at], shared[at], share, active}));
+        }
+    } else {
+        Team{share.field("team"), member, active, results, shared, join_of(entry)}.write(out,
+                                                                                         by_warps);
+    }
     out.when(both(equal(member, 0), greater(active, 0)), [&](Writer& then) {
-        entry.deliver(then, results, partials, part, equal(per_segment, 1));
+        entry.deliver(then, results, partials, share.field("part"), equal(cut.field("cuts"), 1));
     });
 }
 
 } // namespace
 
-void reduce_on_gpu(Entry& entry) { reduce_parts(entry, false); }
-void reduce_rows_on_gpu(Entry& entry) { reduce_parts(entry, true); }
+void join_partials_on_gpu(Entry& entry) { reduce_parts(entry, false); }
+
+void reduce_on_gpu(Driver& driver) {
+    const Entries& entries = driver.entries;
+    const int most = reduction_group(driver.subject, driver.scheduling.kernels);
+    const int wanted = entries.sizes.group > 0 ? std::min(entries.sizes.group, most) : most;
+    const auto launch = [&](Writer& out, const Stage& stage, const Value& width) {
+        reduce_by(
+            driver, out, stage,
+            cut_for_gpu(driver.module, fact("length"), width, driver.group_size(stage, wanted)));
+    };
+    std::vector<Variant> variants =
+        driver.forms("", {"", [](Entry& entry) { reduce_parts(entry, false); }},
+                     [&](Writer& out, const Stage& stage) { launch(out, stage, fact("length")); });
+    if (entries.takes != Takes::dense) {
+        const Value width = fact("box").field("size").axis(0);
+        const Stage rows{entries.name + "_rows", [](Entry& entry) { reduce_parts(entry, true); },
+                         Entry::Form::general};
+        variants.insert(variants.end() - 1,
+                        {reduce_columns(driver),
+                         {at_least(width, narrowest_row),
+                          [=, &launch](Writer& out) { launch(out, rows, width); },
+                          {},
+                          true}});
+    }
+    driver.choose(driver.out, variants);
+}
+
+void list_reduce_on_gpu(Library& library) {
+    for (const bool cuts_at_rows : {false, true})
+        share_of(library.module, Library::any(cut_type()), cuts_at_rows);
+    join_team(library.module, library.op, true,
+              {Library::any(library.element), Library::shared(library.element),
+               Library::any(share_type()), Library::any(ir::int_type)});
+}
 
 } // namespace freshet::schedule

@@ -26,24 +26,33 @@ bool is_worth_it(const Entry& entry) {
            std::ranges::all_of(ports, is_input) && (ports.size() > 1 || entry.entries.interior);
 }
 
+Value are_whole_rows(const Value& box) {
+    const Value size = box.field("size");
+    return both(equal(size.axis(0), box.field("extent").axis(0)),
+                equal(size.axis(1) * size.axis(2) * size.axis(3), 1));
+}
+
 } // namespace
 
 void reduce_rows_together(Entry& entry, const ReducedPart& part) {
-    if (!is_worth_it(entry)) return;
+    const Value extent = fact("box").field("extent");
+    if (!is_worth_it(entry) || !entry.expects(both(are_whole_rows(fact("box")),
+                                                   both(at_least(extent.axis(0), lanes_per_row),
+                                                        at_least(extent.axis(1), rows_together)))))
+        return;
     Writer& out = entry.out;
-    const Value size = entry.box().field("size");
     const Value top =
         out.let("top", position_in_block(entry.module, part.segment, part.begin, entry.box()));
     const Value end = part.end;
     const Value y = top.axis(1);
-    Value fits = both(both(equal(size.axis(0), entry.extent().axis(0)),
-                           equal(size.axis(1) * size.axis(2) * size.axis(3), 1)),
+    Value fits = both(are_whole_rows(entry.box()),
                       both(at_most(part.begin + lanes_per_row, end),
                            at_most(y - y % rows_together + rows_together, entry.extent().axis(1))));
     if (entry.module.is_for_mpi) {
-        const Value row = y - y % rows_together - entry.swept().field("origin").axis(1);
+        const Value swept = entry.add_parameter(ir::variable("swept", ir::box_type()));
+        const Value row = y - y % rows_together - swept.field("origin").axis(1);
         fits = both(fits, both(at_least(row, 0),
-                               at_most(row + rows_together, entry.swept().field("size").axis(1))));
+                               at_most(row + rows_together, swept.field("size").axis(1))));
     }
     if (const ir::Expr is_inside = is_all_inside(entry, top, end, Widths::full))
         fits = both(fits, is_inside);
@@ -69,8 +78,8 @@ void reduce_rows_together(Entry& entry, const ReducedPart& part) {
                   [&](Writer& block) { take(block, lanes_per_row, false); });
         take(then, then.let("rest", end - x), false);
         then.count("down", 0, rows_together, Kind::test_first, [&](Writer& row, const Value& down) {
-            const Values results = entry.declare(row, "result");
-            assign_each(row, results, subscripts(sums, down * lanes_per_row));
+            const Values results =
+                entry.declare_results(row, "result", subscripts(sums, down * lanes_per_row));
             row.count("lane", 1, lanes_per_row, Kind::test_first,
                       [&](Writer& body, const Value& lane) {
                           assign_each(body, results,
@@ -78,7 +87,7 @@ void reduce_rows_together(Entry& entry, const ReducedPart& part) {
                                                subscripts(sums, down * lanes_per_row + lane)));
                       });
             entry.deliver(row, results, part.partials,
-                          row.let("slot", part.task + down * part.parts), equal(part.parts, 1));
+                          row.let("slot", part.task + down * part.cuts), equal(part.cuts, 1));
         });
         then.add({ir::Return{}});
     });

@@ -1,5 +1,7 @@
 #include "schedule/rows.h"
 
+#include "schedule/cuts.h"
+
 #include <algorithm>
 
 namespace freshet::schedule {
@@ -26,7 +28,7 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
 /// The inputs that lanes can read even if they are one element wide, as a mean of each row is.
 std::vector<int> possible_columns(const Entry& entry, Widths widths) {
     std::vector<int> inputs = entry.swept_ports();
-    std::erase_if(inputs, [&](int port) { return entry.launch.ports[port].role != Role::input; });
+    std::erase_if(inputs, [&](int port) { return !entry.may_resize(port); });
     // Compilers are very slow over a loop with a hundred such choices.
     constexpr std::size_t most_inputs = 16;
     if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full) return {};
@@ -42,12 +44,11 @@ std::vector<int> possible_columns(const Entry& entry, Widths widths) {
 
 /// Null if nothing could be resized.
 ir::Expr has_one_width(const Entry& entry, Widths widths) {
-    if (entry.launch.element.empty()) return nullptr; // a lone reduction's input is what it sweeps
     ir::Expr all;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
     const std::vector<int> columns = possible_columns(entry, widths);
     for (const int port : entry.swept_ports()) {
-        if (entry.launch.ports[port].role != Role::input) continue;
+        if (!entry.may_resize(port)) continue;
         const Value is_as_wide = equal(width_of(entry, port), entry.extent().axis(0));
         require(std::ranges::count(columns, port) > 0
                     ? either(is_as_wide, equal(width_of(entry, port), 1))
@@ -63,8 +64,6 @@ ir::Expr has_one_width(const Entry& entry, Widths widths) {
         require(lines_up(entry.module, entry.extent(own), entry.extent(swept)));
     return all;
 }
-
-Value index(std::int64_t value) { return ir::number(value, ir::index_type); }
 
 Value first_inside(const ir::Interior& interior, const Value& x) {
     std::int64_t first = 0;
@@ -105,7 +104,8 @@ Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths 
     const auto find_row = [&](Writer& writer, const Value& at, const ir::Expr& down) {
         const auto keep = [&](std::map<int, Value>& all, int port, const char* suffix,
                               const Value& value) {
-            const std::string name = entry.stream(port)->variable()->name + suffix;
+            const std::string name =
+                entry.is_aligned(port) ? "row" : entry.stream(port)->variable()->name + suffix;
             if (!down) return all.emplace(port, writer.let(name, value)).first->second;
             const Value slot = all.emplace(port, out.declare(ir::array(name, value->type, count)))
                                    .first->second[down];
@@ -114,6 +114,12 @@ Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths 
         };
         const std::vector<int> columns = possible_columns(entry, widths);
         for (const int port : entry.swept_ports()) {
+            if (entry.is_aligned(port)) {
+                if (starts_.empty())
+                    keep(starts_, port, "", row_offset(entry.module, at, entry.extent()));
+                starts_.emplace(port, starts_.begin()->second);
+                continue;
+            }
             const Value start =
                 keep(starts_, port, "_row",
                      row_start(entry.module, entry.layout(port), at, entry.extent()));
@@ -147,8 +153,7 @@ Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) 
         return down ? all.at(port)[down] : all.at(port);
     };
     const auto offset = [=, this](int port) {
-        if (is_interior || entry_->launch.ports[port].role != Role::input)
-            return own(starts_, port) + x;
+        if (is_interior || !entry_->may_resize(port)) return own(starts_, port) + x;
         return own(starts_, port) + resized_coordinate(entry_->module, x, width_of(*entry_, port),
                                                        entry_->extent().axis(0));
     };
@@ -193,7 +198,8 @@ InnerPart::InnerPart(const Entry& entry, Writer& out, const Value& first, const 
     is_everything = !widths && !interior;
     if (is_everything) return;
     if (interior) {
-        begin = out.let("inner_begin", first_inside(*interior, first.axis(0)));
+        const Value inside = first_inside(*interior, first.axis(0));
+        if (!same(inside, first.axis(0))) begin = out.let("inner_begin", inside);
         end = end_of_inside(entry, *interior, stop);
     }
     end = out.let("inner_end", widths ? choose(widths, end, index(0)) : end);
@@ -206,10 +212,9 @@ Value InnerPart::holds(const Value& x, const Value& last) const {
 Column::Column(const Entry& entry, Writer& out, const Value& top)
     : entry_(&entry), top_(entry.general(out, top)) {
     for (const int port : entry.swept_ports()) {
-        const Value stride = entry.layout(port).field("stride").axis(1);
-        const bool may_repeat =
-            entry.launch.ports[port].role == Role::input && !entry.launch.element.empty();
-        steps_.emplace(port, may_repeat
+        const Value stride = entry.is_aligned(port) ? entry.extent().axis(0)
+                                                    : entry.layout(port).field("stride").axis(1);
+        steps_.emplace(port, entry.may_resize(port)
                                  ? out.let(entry.stream(port)->variable()->name + "_step",
                                            choose(equal(entry.extent(port).axis(1), 1), 0, stride))
                                  : stride);
@@ -217,16 +222,14 @@ Column::Column(const Entry& entry, Writer& out, const Value& top)
 }
 
 ir::Expr Column::is_even(const Entry& entry) {
-    if (entry.launch.element.empty()) return nullptr;
     ir::Expr all;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
     const auto has_height = [&](int port, const Value& height) {
         return equal(entry.extent(port).axis(1), height);
     };
-    const auto is_input = [&](int port) { return entry.launch.ports[port].role == Role::input; };
     const std::vector<int> positions = entry.positions();
     for (const int port : entry.swept_ports()) {
-        if (is_input(port) && std::ranges::count(positions, port) == 0)
+        if (entry.may_resize(port) && std::ranges::count(positions, port) == 0)
             require(either(has_height(port, entry.extent().axis(1)), has_height(port, 1)));
     }
     for (const int port : positions) require(has_height(port, entry.extent().axis(1)));
@@ -263,6 +266,13 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
             otherwise.update(x, Operator::add, 1);
         });
     out.add({ir::Loop{std::move(start), less(x, stop), {}, std::move(body)}});
+}
+
+void list_rows(Library& library) {
+    const Value at = Library::any(ir::point_type());
+    lines_up(library.module, at, at);
+    with_x(library.module, at, Library::any());
+    below(library.module, at, Library::any());
 }
 
 } // namespace freshet::schedule

@@ -83,4 +83,6 @@ private:
 Value below(ir::Module& module, const Value& at, const Value& rows);
 Value with_x(ir::Module& module, const Value& at, const Value& x);
 
+void list_rows(Library& library);
+
 } // namespace freshet::schedule

@@ -14,6 +14,8 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
+// This many keep any CPU busy without being cut.
+constexpr int plenty_of_rows = 64;
 constexpr int block = 16;
 /// A block of anything larger would not stay in registers.
 constexpr int most_bytes_in_blocks = 32;
@@ -185,30 +187,87 @@ private:
 
 } // namespace
 
-void scan_on_cpu(Entry& entry) { CpuScan(entry).run(); }
-
-void carry_totals(Entry& entry, const ir::Collective& scan) {
-    const Value totals = entry.add_buffer("totals", scan.element, false);
-    const Value parts = entry.add_index("parts");
-    const Task task(entry);
-    const Combine combine = combiner(entry.module, scan.op);
-    entry.out.count("i", task.range.begin, task.range.end, Kind::test_first,
-                    [&](Writer& body, const Value& i) {
-                        body.when(greater(i % parts, 0), [&](Writer& then) {
-                            then.assign(totals[i], combine(totals[i - 1], totals[i]));
-                        });
-                    });
+void scan_on_cpu(Driver& driver) {
+    const graph::Launch& launch = driver.subject;
+    const ir::Collective& scan = launch.collective.value();
+    const Value length = fact("length");
+    const Value least = index(smallest_task(driver.entries));
+    const auto prefixes = [&](Writer& out, const Value& tasks, const Value& totals,
+                              const Value& span) {
+        driver.in_each_form(out, "_prefixes", {"", [](Entry& entry) { CpuScan(entry).run(); }},
+                            [&](Writer& to, const Stage& stage) {
+                                driver.launch(to, stage, tasks, flag(true),
+                                              {{"totals", totals}, {"span", span}});
+                            });
+    };
+    const auto in_parts = [&](Writer& out) {
+        graph::Launch reduced = launch;
+        reduced.reductions = {{scan.op, launch.port_of(ir::Handed::value), 0}};
+        const Value cut = out.let("cut", cut_into(driver.module, fact("results"), length, least));
+        const Value tasks = cut.field("parts");
+        const Value totals = allocate(out, "totals", scan.element, tasks);
+        const Value box = fact("box");
+        const Value rows = ir::construct(ir::box_type(), {box.field("origin"), point([&](int axis) {
+                                                              return axis == 0 ? length : Value(1);
+                                                          }),
+                                                          box.field("extent")});
+        const Value relays = out.let("relays", request("relay_if", ir::bool_type, {flag(true)}));
+        driver.in_each_form(out, "_totals", {"", reduce_part, {}, true, &reduced},
+                            [&](Writer& to, const Stage& stage) {
+                                driver.launch(to, stage, tasks, flag(true),
+                                              {{"partials", totals}, {"cut", cut}, {"box", rows}});
+                            });
+        carry_totals(driver, out, driver.entries.name + "_carries", scan.op, totals, tasks,
+                     cut.field("cuts"), relays);
+        prefixes(out, tasks, totals, least);
+    };
+    const auto in_whole_rows = [&](Writer& out) {
+        const Value span = out.let("span", driver.divide_up(least, length) * length);
+        prefixes(out, driver.divide_up(fact("elements"), span),
+                 allocate(out, "no_totals", scan.element, index(1)), span);
+    };
+    const Value width = fact("box").field("extent").axis(0);
+    driver.choose(
+        driver.out,
+        {{both(less(fact("elements"), plenty_of_rows * width), greater(width, least)), in_parts},
+         {nullptr, in_whole_rows}});
 }
 
-void offsets_on_cpu(Entry& entry) {
-    const Value counts = entry.add_buffer("counts", ir::index_type, true);
-    const Value offsets = entry.add_buffer("offsets", ir::index_type, false);
-    const Value elements = entry.add_index("elements");
-    const Value total = entry.out.declare("total", ir::zero(ir::index_type));
-    entry.out.count("i", 0, elements, Kind::test_first, [&](Writer& body, const Value& i) {
-        body.assign(offsets[i], total);
-        body.update(total, Operator::add, counts[i]);
-    });
+void carry_totals(Driver& driver, Writer& out, const std::string& name, const std::string& op,
+                  const Value& totals, const Value& count, const Value& parts,
+                  const Value& relays) {
+    const auto carry = [&](Entry& entry) {
+        const Value own = entry.add_buffer("totals", totals->type, false);
+        const Value row = entry.add_index("parts");
+        const Task task(entry);
+        const Combine combine = combiner(entry.module, op);
+        entry.out.count("i", task.range.begin, task.range.end, Kind::test_first,
+                        [&](Writer& body, const Value& i) {
+                            body.when(greater(i % row, 0), [&](Writer& then) {
+                                then.assign(own[i], combine(own[i - 1], own[i]));
+                            });
+                        });
+    };
+    driver.launch(out, {name, carry}, choose(relays, count, 1), flag(false),
+                  {{"totals", totals},
+                   {"parts", parts},
+                   {"elements", count},
+                   {"span", choose(relays, 1, count)}});
+}
+
+void offsets_on_cpu(Driver& driver, const Value& counts, const Value& offsets, const Value& count) {
+    const auto sum = [](Entry& entry) {
+        const Value from = entry.add_buffer("counts", ir::index_type, true);
+        const Value to = entry.add_buffer("offsets", ir::index_type, false);
+        const Value elements = entry.add_index("elements");
+        const Value total = entry.out.declare("total", index(0));
+        entry.out.count("i", 0, elements, Kind::test_first, [&](Writer& body, const Value& i) {
+            body.assign(to[i], total);
+            body.update(total, Operator::add, from[i]);
+        });
+    };
+    driver.launch(driver.out, {"scan_offsets", sum}, index(1), flag(false),
+                  {{"counts", counts}, {"offsets", offsets}, {"elements", count}});
 }
 
 } // namespace freshet::schedule

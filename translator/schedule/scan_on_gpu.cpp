@@ -2,36 +2,59 @@
 // The total of a range stands for just those elements that are in the row of its last. Positions
 // alone tell whether two totals are to be joined, so no flags travel with them.
 #include "schedule/algorithms.h"
-#include "schedule/threads.h"
+#include "schedule/sizes.h"
+#include "schedule/tile_scan.h"
 
 namespace freshet::schedule {
 namespace {
 
-using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
+
+// Each part joins the totals of all those before it.
+constexpr int most_parts = 1024;
+
+enum class ScanStage : std::uint8_t { totals, prefixes, single_pass };
 
 struct ScanWork {
     ir::Type type;
     Tiling tiling;
-    Combine combine;
+    std::string op;
     ir::Expr first; ///< null if it is inclusive
     std::function<Value(Writer&, const Value& i)> operand;
     std::function<void(Writer&, const Value& i, const Value& scanned)> consume;
-    bool first_is_identity = false;
 };
 
 class GpuScan {
 public:
     GpuScan(Entry& entry, const ScanWork& work, ScanStage stage)
-        : entry_(&entry), work_(&work), size_(work.tiling.tile()), items_(work.tiling.items),
+        : entry_(&entry), work_(&work), stage_(stage), size_(work.tiling.tile()),
           scratch_(stage == ScanStage::single_pass
                        ? entry.add_buffer("board", {ir::Scalar::u64}, false)
                        : entry.add_buffer("totals", work.type, stage != ScanStage::totals)),
           elements_(entry.add_index("elements")), length_(entry.add_index("length")),
-          self_(local_thread(entry.out)), own_(entry.out.let("own", self_ * items_)),
-          tile_(shared_array(entry.out, "tile", work.type, size_)),
-          threads_(entry, work.type, work.tiling.group, self_) {}
+          self_(local_thread(entry.out)),
+          scan_{&entry.module, work.op, shared_array(entry.out, "tile", work.type, size_),
+                GroupScan::of(entry.out, entry.machine, work.type, work.tiling.group)} {}
+
+    void write() const {
+        if (stage_ == ScanStage::totals) return write_totals();
+        Writer& out = entry_->out;
+        const Value results = scan_.threads.by_warps ? shared_array(out, "of_threads", work_->type,
+                                                                    work_->tiling.group)
+                                                     : scan_.threads.shared;
+        const Value carry = shared_array(out, "carry", work_->type, 1);
+        stage_ == ScanStage::prefixes ? write_prefixes(results, carry)
+                                      : write_single_pass(results, carry);
+    }
+
+private:
+    struct Folded {
+        Value start;
+        Value filled;
+        Value thread;
+        Value through; ///< the total from the start of the tile
+    };
 
     /// Of a part, which is a whole number of tiles.
     void write_totals() const {
@@ -39,24 +62,21 @@ public:
         const Value span = entry_->add_index("span");
         const Value part = group_number(out, "part");
         const Value end = out.let("end", (part + 1) * span);
-        const Value begin = out.let(
-            "begin", ir::intrinsic("max", {end - span, row_start(end - 1) / size_ * size_}));
+        const Value begin =
+            out.let("begin", maximum(end - span, row_start(end - 1) / size_ * size_));
         const Value total = out.declare("total", ir::zero(work_->type));
         stride(out, "start", begin, end, size_, [&](Writer& body, const Value& start) {
             const Folded folded = fold(body, start);
-            body.assign(total, joined_if(both(greater(start, begin), spans_tile(folded)), total,
-                                         folded.through));
+            body.assign(total,
+                        scan_.joined_if(both(greater(start, begin), spans_tile(folded.thread)),
+                                        total, folded.through));
         });
         out.when(is_last(), [&](Writer& then) { then.assign(scratch_[part], total); });
     }
 
-    void write_after_totals() const {
+    void write_prefixes(const Value& results, const Value& carry) const {
         Writer& out = entry_->out;
         const Value span = entry_->add_index("span");
-        const Value carry = shared_array(out, "carry", work_->type, 1)[0];
-        const Value results = threads_.uses_warps() ? shared_array(out, "of_threads", work_->type,
-                                                                   work_->tiling.group)
-                                                    : threads_.results();
         const Value part = group_number(out, "part");
         const Value begin = out.let("begin", part * span);
         const Value oldest = out.let("oldest", row_start(begin) / span);
@@ -64,63 +84,34 @@ public:
             const Value total = then.declare("total", scratch_[oldest]);
             then.count("earlier", oldest + 1, part, Kind::test_first,
                        [&](Writer& body, const Value& earlier) {
-                           body.assign(total, work_->combine(total, scratch_[earlier]));
+                           body.assign(total, scan_.combine(total, scratch_[earlier]));
                        });
-            then.assign(carry, total);
+            then.assign(carry[0], total);
         });
         const Value end = out.let("end", minimum(begin + span, elements_));
         stride(out, "start", begin, end, size_, [&](Writer& body, const Value& start) {
             const Folded folded = fold(body, start);
-            if (threads_.uses_warps()) body.assign(results[self_], folded.through);
+            if (scan_.threads.by_warps) body.assign(results[self_], folded.through);
             store(body, folded, results, carry);
             body.when(is_last(), [&](Writer& then) {
-                then.assign(carry, joined_if(spans_tile(folded), carry, folded.through));
+                then.assign(carry[0],
+                            scan_.joined_if(spans_tile(folded.thread), carry[0], folded.through));
             });
         });
     }
 
-    void write_single_pass() const {
+    void write_single_pass(const Value& results, const Value& carry) const {
         Writer& out = entry_->out;
-        const Value results = shared_array(out, "of_threads", work_->type, work_->tiling.group);
-        const Value carry = shared_array(out, "carry", work_->type, 1)[0];
-        const Value ticket = shared_array(out, "ticket", ir::index_type, 1)[0];
-        out.comment(
-            "Tiles go to blocks in the order that those start, so none waits for a later one.");
-        out.when(equal(self_, 0), [&](Writer& then) {
-            const ir::Type& word = scratch_->type;
-            then.assign(ticket, ir::make(ir::Intrinsic{"atomic_add"}, word,
-                                         {scratch_[0], ir::number(1, word)}));
-        });
-        barrier(out);
+        const Value ticket = out.let("ticket", take_ticket(entry_->module, scratch_));
         const Folded folded = fold(out, out.let("start", ticket * size_));
         out.assign(results[self_], folded.through);
-        out.when(at_least(self_, work_->tiling.group - warp),
-                 [&](Writer& then) { look_back(then, folded, ticket, carry); });
+        out.evaluate(scan_.look_back(scratch_, carry, folded.through, folded.thread,
+                                     {ticket, row_start(folded.start) / size_, elements_ / size_}));
         store(out, folded, results, carry);
     }
 
-private:
-    /// A tile, and what this thread knows of its own items there.
-    struct Folded {
-        Value start;
-        Value filled;
-        Value owned;
-        Value column;    ///< of the first, but no more than a tile
-        Value first_row; ///< the item that starts one, if any does
-        Value reach;     ///< the column of the last
-        Value through;   ///< the total from the start of the tile
-    };
-
     [[nodiscard]] Value row_start(const Value& i) const { return i / length_ * length_; }
     [[nodiscard]] Value is_last() const { return equal(self_, work_->tiling.group - 1); }
-    /// For the last thread: whether the whole tile continues a row.
-    [[nodiscard]] Value spans_tile(const Folded& folded) const {
-        return at_least(folded.reach, size_);
-    }
-    [[nodiscard]] Value joined_if(const Value& test, const Value& earlier,
-                                  const Value& later) const {
-        return ir::select(test, work_->combine(earlier, later), later);
-    }
 
     void each_element(Writer& out, const Value& filled, const CountedWork& work) const {
         each_stripe(out, work_->tiling, self_, [&](Writer& body, const Value& at, const Value&) {
@@ -128,164 +119,130 @@ private:
         });
     }
 
-    void each_item(Writer& out, const Value& owned, const Value& next_row,
-                   const std::function<void(Writer&, const Value&, const Value&)>& work) const {
-        out.count("item", 0, owned, Kind::test_first, [&](Writer& body, const Value& item) {
-            const Value starts_row = body.let("starts_row", equal(item, next_row));
-            body.when(starts_row, [&](Writer& then) {
-                then.update(next_row, Operator::add, narrowed(minimum(length_, items_)));
-            });
-            work(body, item, starts_row);
-        });
-    }
-
     Folded fold(Writer& out, const Value& start) const {
         const Value filled = out.let("filled", narrowed(minimum(elements_ - start, size_)));
         each_element(out, filled, [&](Writer& body, const Value& at) {
-            body.assign(tile_[at], work_->operand(body, start + at));
+            body.assign(scan_.tile[at], work_->operand(body, start + at));
         });
-        barrier(out);
-        out.blank_line();
-        out.comment("Each thread totals consecutive items, and the group scans those totals.");
-        const Value owned = out.let("owned", minimum(filled - own_, items_));
-        const Value x = out.let("x", choose(greater(owned, 0), (start + own_) % length_, 0));
-        const Value column = out.let("column", narrowed(minimum(x, size_)));
-        const Value first_row =
-            out.let("first_row", choose(equal(x, 0), 0, narrowed(minimum(length_ - x, items_))));
-        const Value reach = out.declare("reach", column - 1);
-        const Value through = out.declare("through", ir::zero(work_->type));
-        each_item(out, owned, out.declare("next_row", first_row),
-                  [&](Writer& body, const Value& item, const Value& starts_row) {
-                      const Value operand = tile_[own_ + item];
-                      body.assign(reach, choose(starts_row, 0, reach + 1));
-                      body.assign(through, ir::select(either(starts_row, equal(item, 0)), operand,
-                                                      work_->combine(through, operand)));
-                  });
-        threads_.run(out, through, work_->combine,
-                     [&](const Value& distance) { return at_least(reach, distance * items_); });
-        return {start, filled, owned, column, first_row, reach, through};
+        const Value thread =
+            out.let("thread", scan_thread(entry_->module, start, filled, length_, work_->tiling));
+        return {start, filled, thread, out.let("through", scan_.fold(thread))};
     }
 
     void store(Writer& out, const Folded& folded, const Value& results, const Value& carry) const {
-        barrier(out);
-        out.blank_line();
-        const Value running = out.declare("running", ir::zero(work_->type));
-        out.when(greater(folded.column, 0), [&](Writer& then) {
-            const Value before =
-                then.let("before", ir::select(equal(self_, 0), carry, results[self_ - 1]));
-            then.assign(running, joined_if(both(greater(self_, 0), greater(folded.column, own_)),
-                                           carry, before));
-            if (work_->first && !work_->first_is_identity)
-                then.assign(running, work_->combine(work_->first, running));
-        });
-        each_item(out, folded.owned, out.declare("row", folded.first_row),
-                  [&](Writer& body, const Value& item, const Value& starts_row) {
-                      const Value place = tile_[own_ + item];
-                      const Value operand = body.let("operand", place);
-                      const Value next = work_->combine(running, operand);
-                      body.assign(running, work_->first
-                                               ? ir::select(starts_row, work_->first, running)
-                                               : ir::select(starts_row, operand, next));
-                      body.assign(place, running);
-                      if (work_->first) body.assign(running, next);
-                  });
-        barrier(out);
+        out.evaluate(scan_.finish(results, carry, folded.thread, work_->first));
         each_element(out, folded.filled, [&](Writer& body, const Value& at) {
-            work_->consume(body, folded.start + at, tile_[at]);
+            work_->consume(body, folded.start + at, scan_.tile[at]);
         });
-    }
-
-    /// The board holds a tree with 32 children to a node, level by level. A tile joins the earlier
-    /// siblings of each of its ancestors, so the grouping never depends on timing.
-    void look_back(Writer& out, const Folded& folded, const Value& ticket,
-                   const Value& carry) const {
-        out.comment(
-            "Tiles post their totals, and the last of every 32 nodes posts theirs a level up.");
-        const Value node = out.declare("node", ticket);
-        const Value oldest = out.declare("oldest", row_start(folded.start) / size_);
-        const Value level = out.declare("level", ir::number(1, ir::index_type));
-        const Value nodes = out.declare("nodes", elements_ / size_ + 1);
-        const Value posts = out.declare("posts", ir::number(1, ir::bool_type));
-        const Value has_before = out.declare("has_before", ir::zero(ir::bool_type));
-        const Value before = out.declare("before", ir::zero(work_->type));
-        ir::Block steps;
-        Writer body(steps);
-        body.when(both(posts, is_last()), [&](Writer& then) {
-            const Value total =
-                joined_if(both(has_before, spans_tile(folded)), before, folded.through);
-            then.evaluate(ir::make(ir::Intrinsic{"publish"}, {}, {scratch_, level + node, total}));
-        });
-        body.assign(posts, both(posts, equal(node % warp, warp - 1)));
-        const Value siblings = body.let("siblings", narrowed(minimum(node - oldest, node % warp)));
-        const Value back = body.let("back", Value(work_->tiling.group) - self_);
-        const Value sibling = body.declare("sibling", ir::zero(work_->type));
-        body.when(at_most(back, siblings), [&](Writer& then) {
-            then.assign(sibling, ir::make(ir::Intrinsic{"awaited"}, work_->type,
-                                          {scratch_, level + node - back, sibling}));
-        });
-        scan_warp(body, sibling, work_->combine,
-                  [&](const Value& gap) { return at_most(back + gap, siblings); });
-        body.when(both(is_last(), greater(siblings, 0)), [&](Writer& then) {
-            then.assign(before, ir::select(has_before, work_->combine(sibling, before), sibling));
-            then.assign(has_before, ir::number(1, ir::bool_type));
-        });
-        body.update(level, Operator::add, nodes);
-        body.assign(nodes, nodes / warp + 1);
-        body.update(node, Operator::divide, warp);
-        body.update(oldest, Operator::divide, warp);
-        out.add({ir::Loop{{}, either(posts, less(oldest, node)), {}, std::move(steps)}});
-        out.when(is_last(), [&](Writer& then) { then.assign(carry, before); });
     }
 
     Entry* entry_;
     const ScanWork* work_;
+    ScanStage stage_;
     int size_;
-    int items_;
     Value scratch_;
     Value elements_;
     Value length_;
     Value self_;
-    Value own_;
-    Value tile_;
-    GroupScan threads_;
+    TileScan scan_;
 };
 
-void write_scan(Entry& entry, const ScanWork& work, ScanStage stage) {
-    const GpuScan scan(entry, work, stage);
-    switch (stage) {
-    case ScanStage::totals: return scan.write_totals();
-    case ScanStage::after_totals: return scan.write_after_totals();
-    case ScanStage::single_pass: return scan.write_single_pass();
-    }
+struct ScanSizes {
+    ir::Type type;
+    Tiling tiling;
+    Value elements;
+    Value length;
+};
+
+/// Launches a stage, whose name lacks its stem, with these groups and arguments.
+using StageLauncher = std::function<void(Writer&, const Stage&, const Value& groups, Given)>;
+
+void drive_scan(Driver& driver, const ScanSizes& sizes,
+                const std::function<ScanWork(Entry&, ScanStage)>& work_for,
+                const StageLauncher& start) {
+    const std::set<Machine>& gpus = driver.scheduling.gpus;
+    const bool may_wait = gpus.contains(Machine::gpu_warps) && sizes.tiling.group >= warp;
+    const auto launch = [&](Writer& out, ScanStage stage, const char* suffix, const Value& groups,
+                            Given given) {
+        Stage made{suffix,
+                   [=](Entry& entry) { GpuScan(entry, work_for(entry, stage), stage).write(); }};
+        made.is_survey = stage == ScanStage::totals;
+        if (stage == ScanStage::single_pass) {
+            made.machine = Machine::gpu_warps;
+        } else if (may_wait && facts_of(driver.scheduling.machine).groups_may_wait) {
+            made.machine = Machine::gpu_groups;
+        }
+        given.insert(given.end(), {{"elements", sizes.elements}, {"length", sizes.length}});
+        start(out, made, groups, std::move(given));
+    };
+
+    const Value tiles =
+        driver.out.let("tiles", driver.divide_up(sizes.elements, sizes.tiling.tile()));
+    const auto in_one_pass = [&](Writer& out) {
+        const Value board =
+            allocate(out, "board", {ir::Scalar::u64}, board_words(tiles, sizes.type), true);
+        launch(out, ScanStage::single_pass, "_one_pass", tiles, {{"board", board}});
+    };
+    const auto in_two_passes = [&](Writer& out) {
+        const Value span =
+            out.let("span", driver.divide_up(tiles, most_parts) * sizes.tiling.tile());
+        const Value parts = out.let("parts", driver.divide_up(sizes.elements, span));
+        const Given given{{"totals", allocate(out, "totals", sizes.type, parts)}, {"span", span}};
+        out.when(greater(parts, 1), [&](Writer& then) {
+            launch(then, ScanStage::totals, "_totals", parts - 1, given);
+        });
+        launch(out, ScanStage::prefixes, "_prefixes", parts, given);
+    };
+    if (!may_wait) return in_two_passes(driver.out);
+    if (gpus.size() == 1) return in_one_pass(driver.out);
+    driver.out.when(fact("groups_may_wait"), in_one_pass, in_two_passes);
 }
 
 } // namespace
 
-void scan_on_gpu(Entry& entry, ScanStage stage) {
-    const ir::Collective& scan = entry.launch.collective.value();
-    const int first = entry.launch.first;
-    write_scan(entry,
-               {scan.element, entry.entries.stages.tiling, combiner(entry.module, scan.op),
+void scan_on_gpu(Driver& driver) {
+    const ir::Collective& scan = driver.subject.collective.value();
+    const Tiling tiling = driver.entries.tiling;
+    const auto work_for = [&](Entry& entry, ScanStage /*stage*/) -> ScanWork {
+        const int first = entry.launch.first;
+        return {scan.element,
+                tiling,
+                scan.op,
                 first == graph::none ? nullptr : ir::Expr(entry.stream(first)),
-                [&](Writer& out, const Value& i) {
+                [&entry](Writer& out, const Value& i) {
                     return entry.hand_over(out, entry.place_of(out, i)).at(ir::Handed::value);
                 },
-                [&](Writer& out, const Value& i, const Value& scanned) {
+                [&entry](Writer& out, const Value& i, const Value& scanned) {
                     entry.consume(out, entry.place_of(out, i), scanned);
-                }},
-               stage);
+                }};
+    };
+    drive_scan(driver, {scan.element, tiling, fact("elements"), fact("length")}, work_for,
+               [&](Writer& out, const Stage& stage, const Value& groups, const Given& given) {
+                   driver.in_each_form(out, stage.name, stage, [&](Writer& to, const Stage& form) {
+                       driver.launch(to, form, groups, index(tiling.group), given);
+                   });
+               });
 }
 
-void offsets_on_gpu(Entry& entry, ScanStage stage, const Tiling& tiling) {
-    const Value counts = entry.add_buffer("counts", ir::index_type, true);
-    const Value offsets =
-        stage == ScanStage::totals ? counts : entry.add_buffer("offsets", ir::index_type, false);
-    write_scan(
-        entry,
-        {ir::index_type, tiling, [](const Value& a, const Value& b) { return a + b; },
-         ir::zero(ir::index_type), [&](Writer& /*out*/, const Value& i) { return counts[i]; },
-         [&](Writer& out, const Value& i, const Value& sum) { out.assign(offsets[i], sum); }, true},
-        stage);
+void offsets_on_gpu(Driver& driver, const Value& counts, const Value& offsets, const Value& count) {
+    const Tiling tiling = tiling_for(ir::index_type);
+    const auto work_for = [&](Entry& entry, ScanStage stage) -> ScanWork {
+        const Value from = entry.add_buffer("counts", ir::index_type, true);
+        const Value to =
+            stage == ScanStage::totals ? from : entry.add_buffer("offsets", ir::index_type, false);
+        return {ir::index_type,
+                tiling,
+                sum_of_counts(entry.module),
+                entry.out.let("first", index(0)),
+                [=](Writer& /*out*/, const Value& i) { return from[i]; },
+                [=](Writer& out, const Value& i, const Value& sum) { out.assign(to[i], sum); }};
+    };
+    drive_scan(driver, {ir::index_type, tiling, count, count}, work_for,
+               [&](Writer& out, Stage stage, const Value& groups, Given given) {
+                   stage.name.insert(0, "scan_offsets");
+                   given.insert(given.end(), {{"counts", counts}, {"offsets", offsets}});
+                   driver.launch(out, stage, groups, index(tiling.group), std::move(given));
+               });
 }
 
 } // namespace freshet::schedule

@@ -16,6 +16,12 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
+constexpr int most_tables = 64;
+constexpr int most_table_bytes = 1 << 19;
+constexpr int least_elements_per_bin = 8;
+// Every task that owns a range of bins goes through all the elements.
+constexpr int most_ranges = 8;
+
 const ir::Type flag_type{ir::Scalar::u8};
 
 Value is_within(const Value& at, const Value& count) {
@@ -90,19 +96,18 @@ private:
     ir::Expr values_;
 };
 
-ir::Expr identity_for(const Entry& entry, const ir::Collective& scatter) {
-    return scatter.op.empty() ? nullptr : identity_of(entry.module[scatter.op]);
+/// Without one, a table needs flags that say which of its slots are set.
+ir::Expr identity_for(const ir::Module& module, const ir::Collective& scatter) {
+    return scatter.op.empty() ? nullptr : identity_of(module[scatter.op]);
 }
-
-} // namespace
 
 void scatter_into_tables(Entry& entry) {
     const ir::Collective& scatter = entry.launch.collective.value();
     const Combine combine = combiner(entry.module, scatter.op);
-    const ir::Expr identity = identity_for(entry, scatter);
-    const Value layout = add_layout(entry, "destination");
+    const ir::Expr identity = identity_for(entry.module, scatter);
+    const Value layout = entry.add_layout(destination_of(entry.launch));
     const Value tables = entry.add_buffer("tables", scatter.element, false);
-    const Value is_set = entry.add_buffer("is_set", flag_type, false);
+    const Value is_set = identity ? tables : entry.add_buffer("is_set", flag_type, false);
     const Value slots = entry.add_index("slots");
     const Task task(entry);
     const Value own = entry.out.let("own", task.number * slots);
@@ -129,8 +134,8 @@ void scatter_into_tables(Entry& entry) {
 void scatter_into_ranges(Entry& entry) {
     const ir::Collective& scatter = entry.launch.collective.value();
     const Combine combine = combiner(entry.module, scatter.op);
-    const Value destination = add_destination(entry, 0);
-    const Value layout = add_layout(entry, "destination");
+    const Value destination = entry.add_stream(destination_of(entry.launch));
+    const Value layout = entry.add_layout(destination_of(entry.launch));
     const Value elements = entry.add_index("elements");
     const Value own_bins = entry.add_index("own_bins");
     const Value low = entry.out.let("low", entry.task() * own_bins);
@@ -155,7 +160,8 @@ void merge_tables(Entry& entry, const ir::Collective& scatter) {
     const Combine combine = combiner(entry.module, scatter.op);
     const Value destination = entry.add_buffer("destination", scatter.element, false);
     const Value tables = entry.add_buffer("tables", scatter.element, true);
-    const Value is_set = entry.add_buffer("is_set", flag_type, true);
+    const bool has_flags = !identity_for(entry.module, scatter);
+    const Value is_set = has_flags ? entry.add_buffer("is_set", flag_type, true) : tables;
     const Value parts = entry.add_index("parts");
     const Value slots = entry.add_index("slots");
     const Task task(entry);
@@ -166,18 +172,17 @@ void merge_tables(Entry& entry, const ir::Collective& scatter) {
                       const auto join = [&](Writer& then) {
                           then.assign(destination[bin], combine(destination[bin], tables[at]));
                       };
-                      identity_for(entry, scatter) ? join(body)
-                                                   : body.when(ir::truth(is_set[at]), join);
+                      has_flags ? body.when(ir::truth(is_set[at]), join) : join(body);
                   });
     });
 }
 
-void gather_op_on_cpu(Entry& entry) {
+void fetch_in_turn(Entry& entry) {
     const std::string& op = entry.launch.collective.value().op;
-    const Value destination = add_destination(entry, 0);
-    const Value destination_layout = add_layout(entry, "destination");
-    const Value source = add_destination(entry, 1);
-    const Value source_layout = add_layout(entry, "source");
+    const Value destination = entry.add_stream(destination_of(entry.launch));
+    const Value destination_layout = entry.add_layout(destination_of(entry.launch));
+    const Value source = entry.add_stream(destination_of(entry.launch, 1));
+    const Value source_layout = entry.add_layout(destination_of(entry.launch, 1));
     const Task task(entry);
     sweep(entry, entry.out, task.range, Kind::test_first,
           [&](Writer& body, const Entry::Place& place, const Value& i) {
@@ -188,6 +193,74 @@ void gather_op_on_cpu(Entry& entry) {
               if (!op.empty())
                   body.assign(source[bin], combiner(entry.module, op)(fetched, fetched));
           });
+}
+
+/// Whole cache lines, so that no two tasks write to one.
+Value padded(const Driver& driver, const Value& bins) {
+    return driver.divide_up(bins, task_granule) * task_granule;
+}
+
+void through_tables(Driver& driver, Writer& out, const Value& bins, const Value& span) {
+    const ir::Collective& scatter = driver.subject.collective.value();
+    const Value tasks = out.let("tasks", driver.divide_up(fact("elements"), span));
+    const Value slots = out.let("slots", padded(driver, bins + 1));
+    Given given{{"tables", allocate(out, "tables", scatter.element, tasks * slots)},
+                {"slots", slots}};
+    if (!identity_for(driver.scheduling.kernels, scatter))
+        given.emplace_back("is_set", allocate(out, "is_set", flag_type, tasks * slots));
+    driver.in_each_form(out, "_tables", {"", scatter_into_tables},
+                        [&](Writer& to, const Stage& stage) {
+                            driver.launch_tasks(to, stage, fact("elements"), span, given);
+                        });
+    given.insert(given.end(), {{"destination", driver.operand(destination_of(driver.subject))},
+                               {"parts", tasks}});
+    out.when(greater(bins, 0), [&](Writer& then) {
+        const Value each = then.let("each", driver.divide_up(smallest_task(driver.entries), tasks));
+        driver.launch_tasks(
+            then,
+            {driver.entries.name + "_merge", [&](Entry& entry) { merge_tables(entry, scatter); }},
+            bins, each, given);
+    });
+}
+
+void through_ranges(Driver& driver, Writer& out, const Value& bins) {
+    const bool stores = std::ranges::any_of(driver.subject.ports, [](const graph::Port& port) {
+        return port.role == ir::Role::output && port.has_argument();
+    });
+    const Value ranges =
+        stores ? index(1)
+               : out.let("ranges", choose(greater(fact("elements"), smallest_task(driver.entries)),
+                                          minimum(fact("cores"), most_ranges), 1));
+    const Value own_bins = out.let("own_bins", padded(driver, driver.divide_up(bins, ranges)));
+    driver.in_each_form(out, "_ranges", {"", scatter_into_ranges},
+                        [&](Writer& to, const Stage& stage) {
+                            driver.launch(to, stage, ranges, flag(true), {{"own_bins", own_bins}});
+                        });
+}
+
+} // namespace
+
+void scatter_on_cpu(Driver& driver) {
+    Writer& out = driver.out;
+    const Value count = fact("elements");
+    const Value bins = out.let("bins", request("capacity", ir::index_type,
+                                               {driver.operand(destination_of(driver.subject))}));
+    if (!driver.expects(greater(count, smallest_task(driver.entries))))
+        return through_ranges(driver, out, bins);
+    const Value span =
+        out.let("span", maximum(span_for(driver.module, driver.entries, count, most_tables),
+                                padded(driver, bins) * least_elements_per_bin));
+    const int bytes = driver.subject.collective.value().element.bytes();
+    out.when(
+        both(less(span, count), at_most(bins, most_table_bytes / bytes)),
+        [&](Writer& then) { through_tables(driver, then, bins, span); },
+        [&](Writer& otherwise) { through_ranges(driver, otherwise, bins); });
+}
+
+void gather_op_on_cpu(Driver& driver) {
+    driver.in_each_form(driver.out, "", {"", fetch_in_turn}, [&](Writer& out, const Stage& stage) {
+        driver.launch(out, stage, index(1), flag(false), {{"span", fact("elements")}});
+    });
 }
 
 } // namespace freshet::schedule

@@ -12,9 +12,10 @@ using ir::Handed;
 using ir::Operator;
 using ir::Writer;
 
-// The runtime's launches agree with these.
 constexpr int shared_bins = 4096;
 constexpr int pairs_per_thread = 32;
+constexpr int most_atomic_parts = 2048;
+constexpr std::int64_t most_claimants = std::int64_t{1} << 31U;
 
 const ir::Type word_type{ir::Scalar::u32};
 
@@ -23,16 +24,10 @@ void atomic(Writer& out, std::string_view operation, const Value& place, const V
         ir::make(ir::Intrinsic{"atomic_" + std::string(operation)}, value->type, {place, value}));
 }
 
-Value identity_of(std::string_view operation, const ir::Type& type) {
-    if (operation == "min") return ir::number(ir::highest(type), type);
-    if (operation == "max") return ir::number(ir::lowest(type), type);
-    return ir::number(operation == "and" ? -1 : 0, type);
-}
-
 /// Claims are 32 bits, so a launch covers elements from `begin` on.
 struct Claim {
     Claim(Entry& entry, bool is_settled)
-        : layout(add_layout(entry, "destination")),
+        : layout(entry.add_layout(destination_of(entry.launch))),
           claims(entry.add_buffer("claims", word_type, is_settled)),
           begin(entry.add_index("begin")), number(element_of_thread(entry)),
           handed(entry.hand_over(entry.out, entry.place_of(entry.out, begin + number))),
@@ -48,16 +43,14 @@ struct Claim {
     Value bin;
 };
 
-} // namespace
-
 void scatter_by_atomics(Entry& entry) {
     Writer& out = entry.out;
     const ir::Collective& scatter = entry.launch.collective.value();
     const std::string_view operation = plain_operation(entry.module[scatter.op]);
-    const Value identity = identity_of(operation, scatter.element);
-    const int group = entry.entries.stages.tiling.group;
-    const Value destination = add_destination(entry, 0);
-    const Value layout = add_layout(entry, "destination");
+    const Value identity = identity_of(entry.module[scatter.op]);
+    const int group = entry.entries.tiling.group;
+    const Value destination = entry.add_stream(destination_of(entry.launch));
+    const Value layout = entry.add_layout(destination_of(entry.launch));
     const Value elements = entry.add_index("elements");
     const Value span = entry.add_index("span");
     const Value own_bins = entry.add_index("own_bins");
@@ -97,7 +90,7 @@ void claim_bins(Entry& entry) {
 }
 
 void store_claimed(Entry& entry) {
-    const Value destination = add_destination(entry, 0);
+    const Value destination = entry.add_stream(destination_of(entry.launch));
     const Claim claim(entry, true);
     entry.out.when(
         both(at_least(claim.bin, 0), equal(claim.claims[claim.bin], claim.own())),
@@ -108,7 +101,7 @@ void write_pairs(Entry& entry) {
     Writer& out = entry.out;
     const ir::Collective& collective = entry.launch.collective.value();
     const bool scatters = collective.kind == ir::Collective::Kind::scatter;
-    const Value layout = add_layout(entry, scatters ? "destination" : "source");
+    const Value layout = entry.add_layout(destination_of(entry.launch, scatters ? 0 : 1));
     const Value bins = entry.add_buffer("bins", word_type, false);
     const Value values =
         entry.add_buffer("values", scatters ? collective.element : ir::index_type, false);
@@ -168,7 +161,7 @@ void fold_pairs(Entry& entry, const ir::Collective& scatter) {
 void serve_pairs(Entry& entry, const ir::Collective& gather_op) {
     Writer& out = entry.out;
     const Value destination = entry.add_buffer("destination", gather_op.element, false);
-    const Value layout = add_layout(entry, "destination");
+    const Value layout = entry.add_parameter(ir::variable("destination_layout", ir::layout_type()));
     const Value source = entry.add_buffer("source", gather_op.element, false);
     const Value bins = entry.add_buffer("bins", word_type, true);
     const Value ordinals = entry.add_buffer("ordinals", ir::index_type, true);
@@ -192,6 +185,107 @@ void serve_pairs(Entry& entry, const ir::Collective& gather_op) {
                  body.assign(fetched, combiner(entry.module, gather_op.op)(fetched, fetched));
              });
     out.assign(source[bin], fetched);
+}
+
+Value bins_of(const Driver& driver, const char* query, int which = 0) {
+    return request(query, ir::index_type, {driver.operand(destination_of(driver.subject, which))});
+}
+
+void through_atomics(Driver& driver) {
+    Writer& out = driver.out;
+    const Tiling& tiling = driver.entries.tiling;
+    const Value count = fact("elements");
+    const Value bins = out.let("bins", bins_of(driver, "capacity"));
+    const Value span =
+        out.let("span", driver.divide_up(count, most_atomic_parts * tiling.tile()) * tiling.tile());
+    driver.in_each_form(out, "", {"", scatter_by_atomics}, [&](Writer& to, const Stage& stage) {
+        driver.launch(to, stage, driver.divide_up(count, span), index(tiling.group),
+                      {{"span", span}, {"own_bins", choose(at_most(bins, shared_bins), bins, 0)}});
+    });
+}
+
+void through_claims(Driver& driver) {
+    const Value most = index(most_claimants);
+    stride(driver.out, "begin", index(0), fact("elements"), most,
+           [&](Writer& out, const Value& begin) {
+               const Value count = out.let("count", minimum(fact("elements") - begin, most));
+               const Given given{{"claims", allocate(out, "claims", word_type,
+                                                     bins_of(driver, "capacity"), true)},
+                                 {"begin", begin}};
+               const auto launch = [&](Writer& to, const Stage& stage) {
+                   driver.launch_threads(to, stage, count, given);
+               };
+               driver.in_each_form(out, "_claims", {"", claim_bins, {}, true}, launch);
+               driver.in_each_form(out, "_store", {"", store_claimed}, launch);
+           });
+}
+
+/// Each element's bin and value, in the order of the bins, and with those that are skipped last.
+Values sorted_pairs(Driver& driver, const ir::Type& value, int indexed) {
+    Writer& out = driver.out;
+    const Value count = fact("elements");
+    const Value digits = out.declare("digits", index(0));
+    ir::Block start;
+    const Value rest = Writer(start).declare("rest", bins_of(driver, "narrow_capacity", indexed));
+    out.loop(std::move(start), greater(rest, 0), rest, Operator::divide, 256,
+             [&](Writer& body) { body.update(digits, Operator::add, 1); });
+    const Value bins = allocate(out, "bins", word_type, count);
+    const Value values = allocate(out, "values", value, count);
+    driver.in_each_form(out, "_pairs", {"", write_pairs}, [&](Writer& to, const Stage& stage) {
+        driver.launch_threads(to, stage, count, {{"bins", bins}, {"values", values}});
+    });
+    radix_sort(driver, out, {bins, values}, count, digits);
+    return {bins, values};
+}
+
+void through_sorting(Driver& driver) {
+    const ir::Collective& scatter = driver.subject.collective.value();
+    const Values pairs = sorted_pairs(driver, scatter.element, 0);
+    const Value count = driver.out.declare("pairs", fact("elements"));
+    ir::Block round;
+    Writer out(round);
+    const Value threads = out.let("threads", driver.divide_up(count, pairs_per_thread));
+    const Value left =
+        out.let("left", 2 * threads - choose(equal(count % pairs_per_thread, 1), 1, 0));
+    const Values next{allocate(out, "next_bins", word_type, left),
+                      allocate(out, "next_values", scatter.element, left)};
+    driver.launch_threads(
+        out, {driver.entries.name + "_merge", [&](Entry& entry) { fold_pairs(entry, scatter); }},
+        threads,
+        {{"destination", driver.operand(destination_of(driver.subject))},
+         {"bins", pairs[0]},
+         {"values", pairs[1]},
+         {"next_bins", next[0]},
+         {"next_values", next[1]},
+         {"pairs", count}});
+    assign_each(out, pairs, next);
+    out.assign(count, choose(greater(threads, 1), left, 0));
+    driver.out.add({ir::Loop{{}, greater(count, 0), {}, std::move(round)}});
+}
+
+} // namespace
+
+void scatter_on_gpu(Driver& driver) {
+    const ir::Collective& scatter = driver.subject.collective.value();
+    if (scatter.op.empty()) return through_claims(driver);
+    const bool has_atomics = !plain_operation(driver.scheduling.kernels[scatter.op]).empty() &&
+                             scatter.element.is_whole() && scatter.element.bits() == 32;
+    has_atomics ? through_atomics(driver) : through_sorting(driver);
+}
+
+void gather_op_on_gpu(Driver& driver) {
+    const ir::Collective& gather_op = driver.subject.collective.value();
+    const Values pairs = sorted_pairs(driver, ir::index_type, 1);
+    const int destination = destination_of(driver.subject);
+    driver.launch_threads(
+        driver.out,
+        {driver.entries.name + "_serve", [&](Entry& entry) { serve_pairs(entry, gather_op); }},
+        fact("elements"),
+        {{"destination", driver.operand(destination)},
+         {"destination_layout", driver.layout(destination)},
+         {"source", driver.operand(destination_of(driver.subject, 1))},
+         {"bins", pairs[0]},
+         {"ordinals", pairs[1]}});
 }
 
 } // namespace freshet::schedule

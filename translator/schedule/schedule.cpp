@@ -2,8 +2,9 @@
 
 #include "ir/walk.h"
 #include "schedule/algorithms.h"
+#include "schedule/reduction.h"
 #include "schedule/sizes.h"
-#include "schedule/stages.h"
+#include "schedule/sorters.h"
 #include "support/ascii.h"
 #include "support/limits.h"
 
@@ -31,15 +32,43 @@ std::set<std::string> find_narrowers(const ir::Module& module, ir::Scalar scalar
     return found;
 }
 
-bool may_have_columns(const graph::Launch& launch) {
-    return !launch.reductions.empty() && !launch.is_guarded() &&
-           std::ranges::none_of(launch.slots, &graph::Slot::is_variable);
+Takes takes_of(const Entries& entries, const graph::Launch& launch) {
+    if (launch.collective && launch.element.empty()) return Takes::anything; // a sort
+    if (std::ranges::any_of(entries.forecast.cases, &graph::Forecast::Case::may_be_unaligned))
+        return Takes::anything;
+    ir::Module scratch;
+    const Value is_other = ir::negation(dense_test(launch, scratch));
+    return entries.needs_positions || may_hold(entries.forecast, is_other, scratch) ? Takes::aligned
+                                                                                    : Takes::dense;
+}
+
+using Schedule = void (*)(Driver&);
+
+Schedule schedule_for(const graph::Launch& launch, const Entries& entries, bool is_cpu) {
+    using Kind = ir::Collective::Kind;
+    switch (launch.collective ? launch.collective->kind : Kind::push) {
+    case Kind::scan:
+    case Kind::exclusive_scan: return is_cpu ? scan_on_cpu : scan_on_gpu;
+    case Kind::scatter: return is_cpu ? scatter_on_cpu : scatter_on_gpu;
+    case Kind::gather_op: return is_cpu ? gather_op_on_cpu : gather_op_on_gpu;
+    case Kind::sort: return sort;
+    case Kind::filter: return filter;
+    case Kind::push: break; // which is a map that runs twice
+    }
+    if (entries.group_size > 0) return map_in_groups;
+    if (launch.reductions.empty()) return is_cpu ? map_on_cpu : map_on_gpu;
+    return is_cpu ? reduce_on_cpu : reduce_on_gpu;
+}
+
+bool is(const graph::Launch& launch, ir::Collective::Kind kind) {
+    return launch.collective && launch.collective->kind == kind;
 }
 
 } // namespace
 
-std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& module,
-                                      const SettingsOf& settings_of) {
+std::vector<Entries> describe_entries(const graph::Plan& plan,
+                                      const std::vector<graph::Forecast>& forecasts,
+                                      ir::Module& module, const SettingsOf& settings_of) {
     const std::set<std::string> rounders = find_narrowers(module, ir::Scalar::f32);
     const std::set<std::string> counters = find_narrowers(module, ir::Scalar::i32);
     ir::WorkEstimates estimates(module);
@@ -47,7 +76,7 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
     std::vector<Entries> all;
     SorterNames sorters;
     for (const graph::Launch& launch : plan.launches) {
-        Entries entries{in_ascii(launch.name) + "_dense", in_ascii(launch.name) + "_general"};
+        Entries entries{in_ascii(launch.name), forecasts[all.size()]};
         const auto add_work = [&](const std::string& function) {
             if (function.empty()) return;
             const auto estimate = estimates.of(function);
@@ -60,7 +89,6 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
             add_work(reduction.kernel);
             add_work(reduction.operand);
         }
-        if (launch.has_own_combiner()) entries.combiner = in_ascii(launch.name) + "_partials";
         if (!launch.element.empty()) {
             entries.group_size = module[launch.element].group_size;
             entries.is_small =
@@ -75,7 +103,7 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
                 std::ranges::count(module[name].parameters, ir::Role::position,
                                    &ir::Parameter::role) == 0)
                 continue;
-            entries.dense.clear();
+            entries.needs_positions = true;
             if (name == launch.element && !module.is_checked &&
                 estimates.of(name).size <= largest_interior)
                 entries.interior = interiors.of(name);
@@ -83,14 +111,11 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
         if (entries.sizes.local_bytes > 0) entries.is_small = false;
         if (launch.collective) {
             add_work(launch.collective->op);
-            entries.stages = stages_of(*launch.collective, module, sorters);
-            // A CPU device keeps the variables of all a group's threads on one stack.
-            int& group = entries.stages.tiling.group;
-            while (group > 1 &&
-                   group * std::int64_t{entries.sizes.local_bytes} > limits::local_bytes)
-                group /= 2;
-            if (launch.element.empty()) entries.dense = entries.general = {};
+            if (launch.collective->is_built_in() && !launch.collective->is_scan())
+                entries.sorter = sorters.of(*launch.collective);
         }
+        entries.task_work = entries.work;
+        entries.takes = takes_of(entries, launch);
         if (!launch.is_external)
             choose_sizes(entries, launch, module, estimates, settings_of(launch));
         all.push_back(launch.is_external ? Entries{} : std::move(entries));
@@ -98,34 +123,31 @@ std::vector<Entries> describe_entries(const graph::Plan& plan, ir::Module& modul
     return all;
 }
 
-void add_entries(ir::Module& module, const graph::Launch& launch, const Entries& entries,
-                 Machine machine) {
+void cut_like(Entries& last_pass, const Entries& whole, const graph::Launch& launch) {
+    last_pass.needs_positions |= whole.needs_positions;
+    last_pass.task_work = whole.task_work;
+    last_pass.sizes.span = whole.sizes.span;
+    last_pass.sizes.group = whole.sizes.group;
+    last_pass.takes = takes_of(last_pass, launch);
+}
+
+void add_launch(Scheduling& scheduling, const graph::Launch& launch, const Entries& entries) {
     if (launch.is_external) return;
-    if (launch.collective && add_stages(module, launch, entries, machine)) return;
-    for (const auto& [name, form] : {std::pair(entries.dense, Entry::Form::dense),
-                                     std::pair(entries.general, Entry::Form::general),
-                                     std::pair(entries.combiner, Entry::Form::combiner)}) {
-        if (name.empty()) continue;
-        Entry entry(module, launch, entries, machine, form);
-        const bool is_cpu = entry.is_cpu();
-        if (entries.group_size > 0) {
-            map_in_groups(entry, is_cpu);
-        } else if (launch.reductions.empty()) {
-            is_cpu ? map_on_cpu(entry) : map_on_gpu(entry);
-        } else {
-            is_cpu ? reduce_on_cpu(entry) : reduce_on_gpu(entry);
-        }
-        entry.finish(name);
-    }
-    const auto add_general = [&](const char* suffix, void (*algorithm)(Entry&)) {
-        Entry entry(module, launch, entries, machine, Entry::Form::general);
-        algorithm(entry);
-        entry.finish(entries.general + suffix);
-    };
-    const bool is_gpu = !runs_tasks(machine);
-    if (is_gpu && entries.tiles) add_general("_tiles", map_in_tiles);
-    if (is_gpu && !launch.reductions.empty()) add_general("_rows", reduce_rows_on_gpu);
-    if (may_have_columns(launch)) add_general("_columns", reduce_columns);
+    Driver driver(scheduling, launch, entries, driver_of(entries, scheduling.machine));
+    if (!is(launch, ir::Collective::Kind::sort)) driver.take_arguments();
+    if (is(launch, ir::Collective::Kind::push)) add_offsets_driver(driver);
+    schedule_for(launch, entries, driver.is_cpu())(driver);
+    driver.finish();
+}
+
+std::string driver_of(const Entries& entries, Machine machine) {
+    return for_machine(entries.name + "_on", machine);
+}
+
+std::string follow_up_of(const graph::Launch& launch, const Entries& entries, bool is_for_mpi,
+                         Machine machine) {
+    if (is(launch, ir::Collective::Kind::push)) return offsets_driver(machine);
+    return is_for_mpi && !launch.reductions.empty() ? join_driver(launch, entries, machine) : "";
 }
 
 std::string entry_symbol(const ir::Function& entry) { return entry.name.substr(1); }

@@ -1,5 +1,8 @@
 #include "schedule/sizes.h"
 
+#include "analysis/accesses.h"
+#include "support/limits.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -44,9 +47,25 @@ void choose_items(Entries& entries, const graph::Launch& launch, const Settings&
     entries.knobs.insert(Knob::items);
 }
 
+/// By port, the gathers that are read only in a rectangle that moves with the position.
+std::map<int, ir::Window> windows_of(const ir::Module& module, const ir::Function& kernel) {
+    std::map<int, ir::Window> windows;
+    for (const auto& [place, access] :
+         find_accesses(module, kernel, analysis::Borders::far).by_parameter) {
+        const auto& x = access.subscripts[0];
+        const auto& y = access.subscripts[1];
+        if (!x || !y || x->scale != 1 || y->scale != 1 || x->axis + y->axis != 1 || access.rank > 2)
+            continue;
+        windows[kernel.parameters[place].port] = {
+            {ir::Reach{x->axis, x->low, x->high}, ir::Reach{y->axis, y->low, y->high}},
+            access.times()};
+    }
+    return windows;
+}
+
 void tile_windows(Entries& entries, const graph::Launch& launch, ir::Module& module,
                   const Settings& settings) {
-    Tiles tiles{ir::windows_of(module, launch.element)};
+    Tiles tiles{windows_of(module, module[launch.element])};
     const auto keep = [&](const auto& is_wanted) {
         std::erase_if(tiles.windows, [&](const auto& each) { return !is_wanted(each.second); });
     };
@@ -83,7 +102,9 @@ void tile_windows(Entries& entries, const graph::Launch& launch, ir::Module& mod
     if (tiles.windows.empty() || !fills_group()) return;
     std::set<int> ports;
     for (const auto& each : tiles.windows) ports.insert(each.first);
-    tiles.windowed = ir::read_from_tiles(module, launch.element, ports);
+    const auto windowed = ir::read_from_tiles(module, launch.element, ports);
+    if (!windowed) return;
+    tiles.windowed = *windowed;
     entries.tiles = std::move(tiles);
     entries.sizes = sizes;
 }
@@ -101,8 +122,16 @@ void tile_loops(Entries& entries, const graph::Launch& launch, ir::Module& modul
     entries.tiles = Tiles{.loops = std::move(loops)};
 }
 
-void tune_tiling(Entries& entries, const ir::Type& element, const Settings& settings) {
-    Tiling& tiling = entries.stages.tiling;
+void choose_tiling(Entries& entries, const ir::Collective& collective, const Settings& settings) {
+    const ir::Type& element = collective.element;
+    const bool holds_tiles =
+        collective.is_scan() || collective.kind == ir::Collective::Kind::filter;
+    Tiling& tiling = entries.tiling = tiling_for(holds_tiles ? element : ir::int_type);
+    // A CPU device keeps the variables of all a group's threads on one stack.
+    while (tiling.group > 1 &&
+           tiling.group * std::int64_t{entries.sizes.local_bytes} > limits::local_bytes)
+        tiling.group /= 2;
+    if (!holds_tiles) return;
     entries.knobs.insert({Knob::group, Knob::items});
     tiling.group = std::min(tiling.group, setting(settings, Knob::group, largest_group));
     const int items = setting(settings, Knob::items, tiling.items) | 1;
@@ -112,6 +141,13 @@ void tune_tiling(Entries& entries, const ir::Type& element, const Settings& sett
 }
 
 } // namespace
+
+Tiling tiling_for(const ir::Type& type) {
+    Tiling tiling{largest_group, 15};
+    while (tiling.group > 1 && tiling.group * (tiling.items + 1) * type.bytes() > local_bytes)
+        (tiling.items > 1 ? tiling.items : tiling.group) /= 2;
+    return tiling;
+}
 
 int reduction_group(const graph::Launch& launch, const ir::Module& module) {
     int bytes = 0;
@@ -137,12 +173,8 @@ TileShape::TileShape(const ir::Window& window, const Sizes& sizes) {
 
 void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& module,
                   ir::WorkEstimates& estimates, const Settings& settings) {
-    const Stages::Method method = entries.stages.method;
-    if (launch.collective && method != Stages::Method::cursors) {
-        if (method <= Stages::Method::filter)
-            tune_tiling(entries, launch.collective->element, settings);
-        return;
-    }
+    if (launch.collective && launch.collective->kind != ir::Collective::Kind::push)
+        return choose_tiling(entries, *launch.collective, settings);
     if (entries.group_size > 0) return;
     const ir::Function* kernel = launch.element.empty() ? nullptr : &module[launch.element];
     const auto estimate = kernel ? estimates.of(kernel->name) : ir::WorkEstimates::Estimate{};
@@ -161,7 +193,7 @@ void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& mod
     entries.lanes = setting(settings, Knob::lanes, 0);
     const bool gathers = std::ranges::any_of(launch.ports, &graph::Port::is_indexed);
     if (!gathers || module.is_checked || estimate.size > largest_tiled) return;
-    if (entries.dense.empty()) tile_windows(entries, launch, module, settings);
+    if (entries.needs_positions) tile_windows(entries, launch, module, settings);
     if (!entries.tiles && estimate.has_loop) tile_loops(entries, launch, module, settings);
 }
 

@@ -14,6 +14,9 @@ constexpr int largest_group = 256;
 void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& module,
                   ir::WorkEstimates& estimates, const Settings& settings);
 
+/// A tile of such elements, and a value for each thread, fit in local memory.
+Tiling tiling_for(const ir::Type& type);
+
 /// The most threads that have room in local memory for their results.
 int reduction_group(const graph::Launch& launch, const ir::Module& module);
 

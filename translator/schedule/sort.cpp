@@ -1,6 +1,7 @@
 // One pass of a stable radix sort takes a byte of each key as its digit. Each part counts its
 // digits. The counts, digit by digit and then part by part, are summed into offsets elsewhere.
 #include "schedule/algorithms.h"
+#include "schedule/sizes.h"
 #include "schedule/sweeps.h"
 #include "schedule/threads.h"
 
@@ -13,6 +14,13 @@ using ir::Writer;
 using Kind = ir::Loop::Kind;
 
 constexpr int radix = 256;
+constexpr int digit_bits = 8;
+constexpr int most_cpu_parts = 64;
+// A tile's words are ints.
+constexpr Tiling sort_tiling{largest_group, 15};
+constexpr int digit_shift = 16;
+// One for each half of a digit, and a spare that spreads threads over the banks of memory.
+constexpr int counters_per_thread = 17;
 
 Value shifted_right(const Value& bits, const Value& by) {
     return ir::binary(Operator::shift_right, bits, ir::convert(by, bits->type.scalar));
@@ -59,19 +67,18 @@ Value digit_of(ir::Module& module, const Value& key, const Value& shift) {
 /// The parameters that both stages end with, but for those of a part's range.
 struct Pass {
     explicit Pass(Entry& entry)
-        : parts(entry.add_index("parts")),
-          shift(entry.add_parameter(ir::variable("shift", ir::int_type))) {}
+        : parts(entry.add_index("parts")), shift(narrowed(entry.add_index("shift"))) {}
 
     Value parts;
     Value shift;
 };
 
 struct Tile {
-    Tile(Entry& entry, const Tiling& tiling)
+    explicit Tile(Entry& entry)
         : self(local_thread(entry.out)), part(group_number(entry.out, "part")),
-          start(entry.out.let("start", part * tiling.tile())),
-          filled(entry.out.let(
-              "filled", narrowed(minimum(entry.add_index("elements") - start, tiling.tile())))) {}
+          start(entry.out.let("start", part * sort_tiling.tile())),
+          filled(entry.out.let("filled", narrowed(minimum(entry.add_index("elements") - start,
+                                                          sort_tiling.tile())))) {}
 
     Value self;
     Value part;
@@ -99,25 +106,25 @@ void place_on_cpu(Entry& entry, const Value& keys, const Value& offsets, const M
 }
 
 /// Sorts the tile's words by the four bits from `low`.
-void sort_by_half(Writer& out, const Tiling& tiling, const Value& self, const GroupScan& threads,
+void sort_by_half(ir::Module& module, Writer& out, const Value& self, const GroupScan& threads,
                   const std::pair<Value, Value>& shared, const Value& low) {
     const Value& words = shared.first;
     const Value& counters = shared.second;
     const auto counter_of = [&](const Value& word) {
-        return counters[masked(shifted_right(word, low), 15) * tiling.group + self];
+        return counters[masked(shifted_right(word, low), 15) * sort_tiling.group + self];
     };
-    const int rows = counters->variable()->dimensions[0] / tiling.group;
+    const int rows = counters_per_thread;
     const auto repeat = [&](const char* name, int count, const CountedWork& work) {
         out.count(name, 0, count, Kind::test_first, work);
     };
     barrier(out);
     repeat("row", rows, [&](Writer& body, const Value& row) {
-        body.assign(counters[row * tiling.group + self], 0);
+        body.assign(counters[row * sort_tiling.group + self], 0);
     });
-    const Value held = out.declare(ir::array("held", ir::int_type, tiling.items));
-    const Value ranks = out.declare(ir::array("ranks", ir::int_type, tiling.items));
-    repeat("item", tiling.items, [&](Writer& body, const Value& item) {
-        body.assign(held[item], words[self * tiling.items + item]);
+    const Value held = out.declare(ir::array("held", ir::int_type, sort_tiling.items));
+    const Value ranks = out.declare(ir::array("ranks", ir::int_type, sort_tiling.items));
+    repeat("item", sort_tiling.items, [&](Writer& body, const Value& item) {
+        body.assign(held[item], words[self * sort_tiling.items + item]);
         body.assign(ranks[item], counter_of(held[item]));
         body.assign(counter_of(held[item]), ranks[item] + 1);
     });
@@ -126,66 +133,84 @@ void sort_by_half(Writer& out, const Tiling& tiling, const Value& self, const Gr
     repeat("row", rows, [&](Writer& body, const Value& row) {
         body.update(count, Operator::add, counters[self * rows + row]);
     });
-    const Value next = out.declare("next", threads.sum_before(out, count));
+    const Value next = out.declare("next", threads.sum_before(module, count));
     repeat("row", rows, [&](Writer& body, const Value& row) {
         const Value counted = body.let("counted", counters[self * rows + row]);
         body.assign(counters[self * rows + row], next);
         body.update(next, Operator::add, counted);
     });
     barrier(out);
-    repeat("item", tiling.items, [&](Writer& body, const Value& item) {
+    repeat("item", sort_tiling.items, [&](Writer& body, const Value& item) {
         body.assign(words[counter_of(held[item]) + ranks[item]], held[item]);
     });
 }
 
-void place_on_gpu(Entry& entry, const Value& keys, const Value& offsets, const Move& move,
-                  const Tiling& tiling) {
-    constexpr int digit_shift = 16;
-    // One for each half of a digit, and a spare that spreads threads over the banks of memory.
-    constexpr int counters_per_thread = 17;
+/// For each of the tile's words that has a key.
+void each_word(Writer& out, const Value& words, const Value& self, const Value& filled,
+               const std::function<void(Writer&, const Value& at, const Value& digit)>& work) {
+    each_stripe(out, sort_tiling, self, [&](Writer& body, const Value& at, const Value&) {
+        body.when(less(at, filled), [&](Writer& then) {
+            work(then, at, then.let("digit", shifted_right(words[at], digit_shift)));
+        });
+    });
+}
+
+/// Takes the words, the counters, the bases, the offsets, how many words are filled, and the number
+/// of parts.
+Value sort_tile(ir::Module& module, const GroupScan& threads, Values arguments) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value& words = p[0];
+        const Value self = local_thread(out);
+        const Value part = group_number(out, "part");
+        stride(out, "low", digit_shift, digit_shift + digit_bits, 4,
+               [&](Writer& half, const Value& low) {
+                   sort_by_half(module, half, self, {threads.by_warps, p[6], sort_tiling.group},
+                                {words, p[1]}, low);
+               });
+        barrier(out);
+        each_word(out, words, self, p[4], [&](Writer& each, const Value& at, const Value& digit) {
+            each.when(
+                either(equal(at, 0), less(shifted_right(words[at - 1], digit_shift), digit)),
+                [&](Writer& then) { then.assign(p[2][digit], p[3][digit * p[5] + part] - at); });
+        });
+        barrier(out);
+    };
+    arguments.push_back(threads.shared);
+    return call_library(module, threads.named("sort_tile"),
+                        {"words", "counters", "bases", "offsets", "filled", "parts", "scratch"},
+                        arguments, body,
+                        "Sorts the words by their digits. Each then goes to its place in the tile "
+                        "plus its digit's base.");
+}
+
+void place_on_gpu(Entry& entry, const Value& keys, const Value& offsets, const Move& move) {
     Writer& out = entry.out;
     const Pass pass(entry);
-    const Tile tile(entry, tiling);
-    const Value words = shared_array(out, "words", ir::int_type, tiling.tile());
+    const Tile tile(entry);
+    const Value words = shared_array(out, "words", ir::int_type, sort_tiling.tile());
     const Value counters =
-        shared_array(out, "counters", {Scalar::u16}, counters_per_thread * tiling.group);
+        shared_array(out, "counters", {Scalar::u16}, counters_per_thread * sort_tiling.group);
     const Value bases = shared_array(out, "bases", ir::index_type, radix);
-    const GroupScan threads(entry, ir::int_type, tiling.group, tile.self);
+    const GroupScan threads = GroupScan::of(out, entry.machine, ir::int_type, sort_tiling.group);
 
     out.comment("A word is a digit above the place of its key. Padding sorts last.");
-    each_stripe(out, tiling, tile.self, [&](Writer& body, const Value& at, const Value&) {
+    each_stripe(out, sort_tiling, tile.self, [&](Writer& body, const Value& at, const Value&) {
         const Value digit = body.let(
             "digit", choose(less(at, tile.filled),
                             digit_of(entry.module, keys[tile.start + at], pass.shift), radix - 1));
         body.assign(words[at], digit * (1 << digit_shift) + at);
     });
-    stride(out, "low", digit_shift, digit_shift + 8, 4, [&](Writer& body, const Value& low) {
-        sort_by_half(body, tiling, tile.self, threads, {words, counters}, low);
-    });
-    const auto each_word =
-        [&](const std::function<void(Writer&, const Value&, const Value&)>& work) {
-            barrier(out);
-            each_stripe(out, tiling, tile.self, [&](Writer& body, const Value& at, const Value&) {
-                body.when(less(at, tile.filled), [&](Writer& then) {
-                    work(then, at, then.let("digit", shifted_right(words[at], digit_shift)));
-                });
-            });
-        };
-    each_word([&](Writer& body, const Value& at, const Value& digit) {
-        body.when(either(equal(at, 0), less(shifted_right(words[at - 1], digit_shift), digit)),
-                  [&](Writer& then) {
-                      then.assign(bases[digit], offsets[digit * pass.parts + tile.part] - at);
-                  });
-    });
-    each_word([&](Writer& body, const Value& at, const Value& digit) {
-        const Value from = body.let("from", tile.start + masked(words[at], (1 << digit_shift) - 1));
-        move(body, from, body.let("to", bases[digit] + at));
-    });
+    out.evaluate(sort_tile(entry.module, threads,
+                           {words, counters, bases, offsets, tile.filled, pass.parts}));
+    each_word(out, words, tile.self, tile.filled,
+              [&](Writer& body, const Value& at, const Value& digit) {
+                  const Value from =
+                      body.let("from", tile.start + masked(words[at], (1 << digit_shift) - 1));
+                  move(body, from, body.let("to", bases[digit] + at));
+              });
 }
 
-} // namespace
-
-void count_digits(Entry& entry, const ir::Type& key, const Tiling& tiling) {
+void count_digits(Entry& entry, const ir::Type& key) {
     Writer& out = entry.out;
     const Value keys = entry.add_buffer("keys", key, true);
     const Value counts = entry.add_buffer("counts", ir::index_type, false);
@@ -204,25 +229,25 @@ void count_digits(Entry& entry, const ir::Type& key, const Tiling& tiling) {
                 body.assign(counts[digit * pass.parts + task.number], Value(own)[digit]);
             });
     }
-    const Tile tile(entry, tiling);
+    const Tile tile(entry);
     const Value own = shared_array(out, "own", ir::int_type, radix);
-    stride(out, "digit", tile.self, radix, tiling.group,
+    stride(out, "digit", tile.self, radix, sort_tiling.group,
            [&](Writer& body, const Value& digit) { body.assign(own[digit], 0); });
     barrier(out);
-    each_stripe(out, tiling, tile.self, [&](Writer& body, const Value& at, const Value&) {
+    each_stripe(out, sort_tiling, tile.self, [&](Writer& body, const Value& at, const Value&) {
         body.when(less(at, tile.filled), [&](Writer& then) {
             const Value count = own[digit_of(entry.module, keys[tile.start + at], pass.shift)];
             then.evaluate(ir::make(ir::Intrinsic{"atomic_add"}, ir::int_type, {count, Value(1)}));
         });
     });
     barrier(out);
-    stride(out, "digit", tile.self, radix, tiling.group, [&](Writer& body, const Value& digit) {
-        body.assign(counts[digit * pass.parts + tile.part], own[digit]);
-    });
+    stride(out, "digit", tile.self, radix, sort_tiling.group,
+           [&](Writer& body, const Value& digit) {
+               body.assign(counts[digit * pass.parts + tile.part], own[digit]);
+           });
 }
 
-void place_by_digits(Entry& entry, const ir::Type& key, const ir::Type& value,
-                     const Tiling& tiling) {
+void place_by_digits(Entry& entry, const ir::Type& key, const ir::Type& value) {
     std::vector<std::pair<Value, Value>> buffers;
     for (const auto& [name, type] : {std::pair("keys", key), std::pair("values", value)}) {
         if (type.is_void()) continue;
@@ -235,7 +260,82 @@ void place_by_digits(Entry& entry, const ir::Type& key, const ir::Type& value,
     };
     const Value& keys = buffers[0].first;
     entry.is_cpu() ? place_on_cpu(entry, keys, offsets, move)
-                   : place_on_gpu(entry, keys, offsets, move, tiling);
+                   : place_on_gpu(entry, keys, offsets, move);
+}
+
+void write_passes(Driver& driver, const ir::Type& key, const ir::Type& value) {
+    Values columns{driver.take_buffer("keys", key)};
+    if (!value.is_void()) columns.push_back(driver.take_buffer("values", value));
+    const Value count = driver.take_index("count");
+    const Value digits = driver.take_index("digits");
+    Writer& out = driver.out;
+    const Value span = driver.is_cpu()
+                           ? out.let("span", span_for(driver.module, {}, count, most_cpu_parts))
+                           : index(sort_tiling.tile());
+    const Value parts = out.let("parts", driver.divide_up(count, span));
+    const Value counts = allocate(out, "counts", ir::index_type, radix * parts);
+    const Value offsets = allocate(out, "offsets", ir::index_type, radix * parts);
+    Values others;
+    for (const Value& each : columns)
+        others.push_back(allocate(out, "other_" + each->variable()->name, each->type, count));
+    const Value threads = driver.is_cpu() ? flag(true) : index(sort_tiling.group);
+    const std::string& name = driver.entries.sorter;
+
+    stride(
+        out, "shift", index(0), digits * digit_bits, digit_bits,
+        [&](Writer& pass, const Value& shift) {
+            Given given{{"counts", counts}, {"offsets", offsets}, {"parts", parts},
+                        {"shift", shift},   {"span", span},       {"elements", count}};
+            for (std::size_t at = 0; at < columns.size(); ++at) {
+                const std::string& own = columns[at]->variable()->name;
+                given.insert(given.end(), {{own, columns[at]}, {"sorted_" + own, others[at]}});
+            }
+            driver.launch(pass, {name + "_counts", [&](Entry& entry) { count_digits(entry, key); }},
+                          parts, threads, given);
+            scan_offsets(driver, pass, counts, offsets, radix * parts);
+            driver.launch(
+                pass, {name + "_place", [&](Entry& entry) { place_by_digits(entry, key, value); }},
+                parts, threads, given);
+            for (std::size_t at = 0; at < columns.size(); ++at) {
+                const Value sorted =
+                    hold(pass, "sorted_" + columns[at]->variable()->name, others[at]);
+                pass.assign(others[at], columns[at]);
+                pass.assign(columns[at], sorted);
+            }
+        });
+}
+
+} // namespace
+
+void radix_sort(Driver& driver, Writer& out, const Values& columns, const Value& count,
+                const Value& digits) {
+    Values arguments = columns;
+    arguments.insert(arguments.end(), {count, digits});
+    driver.call(out, for_machine(driver.entries.sorter + "_passes", driver.scheduling.machine),
+                arguments, [&](Driver& shared) {
+                    write_passes(shared, columns[0]->type,
+                                 columns.size() > 1 ? columns[1]->type : ir::Type{});
+                });
+}
+
+void sort(Driver& driver) {
+    const ir::Collective& sort = driver.subject.collective.value();
+    Values columns{driver.take_buffer("keys", sort.index)};
+    if (!sort.element.is_void()) columns.push_back(driver.take_buffer("values", sort.element));
+    radix_sort(driver, driver.out, columns, fact("elements"), index(sort.index.bytes()));
+    request_on_list(driver.out, "deliver", columns);
+}
+
+void list_sort(Library& library) {
+    using enum Scalar;
+    const Value count = Library::any(ir::int_type);
+    for (const Scalar key : {i32, u32, f32, f64})
+        digit_of(library.module, Library::any({key}), count);
+    if (runs_tasks(library.machine)) return;
+    const Value ints = Library::shared(ir::int_type);
+    sort_tile(library.module, {true, ints, count},
+              {ints, Library::shared({u16}), Library::shared(ir::index_type),
+               ir::buffer("any", ir::index_type, true), count, Library::any()});
 }
 
 } // namespace freshet::schedule

@@ -1,5 +1,7 @@
 #include "schedule/streaming.h"
 
+#include "schedule/facts.h"
+
 #include <algorithm>
 
 namespace freshet::schedule {
@@ -57,7 +59,10 @@ Streaming::Streaming(Entry& entry, const Value& elements)
         lanes_ = std::max(lanes_, cache_line / entry.stream(port)->type.bytes());
         bytes += entry.stream(port)->type.bytes();
     }
-    if (bytes == 0) return;
+    if (bytes == 0 || !entry.expects(at_least(fact("elements"), streaming_bytes / bytes))) {
+        outputs_.clear();
+        return;
+    }
     entry.out.comment("Results too large for the cache go straight to memory.");
     is_large_ = entry.out.let("streaming", at_least(elements, streaming_bytes / bytes));
 }

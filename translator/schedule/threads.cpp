@@ -12,34 +12,16 @@ Value local_thread(Writer& out) {
 void barrier(Writer& out) { out.evaluate(ir::make(ir::Intrinsic{"barrier"}, {})); }
 
 // A launch has fewer than 2^32 groups, and a GPU is slow to divide wider numbers.
-GroupPlace::GroupPlace(Entry& entry) {
+GroupPlace::GroupPlace(Writer& out, const Value& columns) {
     const ir::Type word{ir::Scalar::u32};
-    const Value columns = entry.add_parameter(ir::variable("columns", word));
-    const Value group = entry.out.let("group", ir::make(ir::Intrinsic{"group"}, word));
-    column = entry.out.let("group_x", ir::convert(group % columns, ir::Scalar::index));
-    row = entry.out.let("group_y", ir::convert(group / columns, ir::Scalar::index));
+    const Value width = ir::convert(columns, word.scalar);
+    const Value group = out.let("group", ir::make(ir::Intrinsic{"group"}, word));
+    column = out.let("group_x", ir::convert(group % width, ir::Scalar::index));
+    row = out.let("group_y", ir::convert(group / width, ir::Scalar::index));
 }
 
 Value shuffled(const std::string& shuffle, const Value& value, const Value& distance) {
-    if (const auto& record = value->type.record) {
-        std::vector<ir::Expr> fields;
-        for (const ir::Field& field : record->fields) {
-            std::vector<ir::Expr> elements(ir::elements_in(field.dimensions));
-            for (std::int64_t at = 0; at < std::ssize(elements); ++at) {
-                elements[at] =
-                    shuffled(shuffle, ir::nth_element(value.field(field.name), at), distance);
-            }
-            fields.push_back(field.dimensions.empty()
-                                 ? elements[0]
-                                 : ir::make(ir::List{field.dimensions}, field.type, elements));
-        }
-        return ir::construct(value->type, std::move(fields));
-    }
-    const ir::Scalar scalar = value->type.scalar;
-    return ir::per_component(value->type.width, [&](int at) {
-        const ir::Expr word = ir::convert(ir::component(value, at), common_scalar(scalar, scalar));
-        return ir::convert(ir::make(ir::Intrinsic{shuffle}, word->type, {word, distance}), scalar);
-    });
+    return ir::make(ir::Intrinsic{shuffle}, value->type, {value, distance});
 }
 
 void each_level(Writer& out, const Value& width, const CountedWork& level) {
@@ -81,47 +63,55 @@ void scan_warp(Writer& out, const Value& value, const Combine& combine,
     });
 }
 
-GroupScan::GroupScan(Entry& entry, const ir::Type& type, int group, Value self)
-    : group_(group), uses_warps_(has_shuffles(entry.machine) && group >= warp),
-      self_(std::move(self)),
-      shared_(shared_array(entry.out, uses_warps_ ? "of_warps" : "of_threads", type,
-                           uses_warps_ ? group / warp : group)) {}
+GroupScan GroupScan::of(Writer& out, Machine machine, const ir::Type& type, int group) {
+    const bool by_warps = uses_warps(machine, group);
+    return {by_warps,
+            shared_array(out, by_warps ? "of_warps" : "of_threads", type,
+                         by_warps ? group / warp : group),
+            group};
+}
 
-void GroupScan::run(Writer& out, const Value& value, const Combine& combine,
+void GroupScan::run(Writer& out, const Value& self, const Value& value, const Combine& combine,
                     const Reaches& reaches) const {
     const auto within = [&](const Value& exists, const Value& distance) {
         return reaches ? both(exists, reaches(distance)) : exists;
     };
-    if (!uses_warps_) {
-        out.assign(shared_[self_], value);
-        each_level(out, group_, [&](Writer& level, const Value& gap) {
+    if (!by_warps) {
+        out.assign(shared[self], value);
+        each_level(out, group, [&](Writer& level, const Value& gap) {
             barrier(level);
-            level.when(within(at_least(self_, gap), gap), [&](Writer& then) {
-                then.assign(value, combine(shared_[self_ - gap], value));
+            level.when(within(at_least(self, gap), gap), [&](Writer& then) {
+                then.assign(value, combine(shared[self - gap], value));
             });
             barrier(level);
-            level.assign(shared_[self_], value);
+            level.assign(shared[self], value);
         });
         return;
     }
-    const Value lane = self_ % warp;
+    const Value lane = self % warp;
     scan_warp(out, value, combine,
               [&](const Value& gap) { return within(at_least(lane, gap), gap); });
-    out.when(equal(lane, warp - 1),
-             [&](Writer& then) { then.assign(shared_[self_ / warp], value); });
+    out.when(equal(lane, warp - 1), [&](Writer& then) { then.assign(shared[self / warp], value); });
     barrier(out);
     ir::Block start;
     const Value distance = Writer(start).declare("distance", lane + 1);
-    out.loop(std::move(start), within(at_most(distance, self_), distance), distance, Operator::add,
+    out.loop(std::move(start), within(at_most(distance, self), distance), distance, Operator::add,
              warp, [&](Writer& body) {
-                 body.assign(value, combine(shared_[(self_ - distance) / warp], value));
+                 body.assign(value, combine(shared[(self - distance) / warp], value));
              });
 }
 
-Value GroupScan::sum_before(Writer& out, const Value& count) const {
-    const Value through = out.declare("through", count);
-    run(out, through, [](const Value& a, const Value& b) { return a + b; });
-    return through - count;
+Value GroupScan::sum_before(ir::Module& module, const Value& count) const {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value self = local_thread(out);
+        const Value through = out.declare("through", p[0]);
+        GroupScan{by_warps, p[1], p[2]}.run(out, self, through,
+                                            [](const Value& a, const Value& b) { return a + b; });
+        out.give(through - p[0]);
+    };
+    return call_library(module, named("sum_before"), {"count", "scratch", "group"},
+                        {count, shared, group}, body,
+                        "The sum of the counts of the threads before this one in its group.");
 }
 
 } // namespace freshet::schedule

@@ -16,9 +16,9 @@ Value group_number(ir::Writer& out, std::string name);
 void barrier(ir::Writer& out);
 Value shared_array(ir::Writer& out, std::string name, const ir::Type& type, int length);
 
-/// Where a group lies in a grid of them. It adds the parameter `columns`, the grid's width.
+/// Where a group lies in a grid of them that is `columns` wide.
 struct GroupPlace {
-    explicit GroupPlace(Entry& entry);
+    GroupPlace(ir::Writer& out, const Value& columns);
 
     Value column = 0;
     Value row = 0;
@@ -26,6 +26,7 @@ struct GroupPlace {
 
 /// `shuffle` names an intrinsic, and the value may be of any type.
 Value shuffled(const std::string& shuffle, const Value& value, const Value& distance);
+
 /// For gaps of 1, 2, 4... below `width`.
 void each_level(ir::Writer& out, const Value& width, const CountedWork& level);
 /// From `from`, in steps of `step`, while below `to`.
@@ -40,28 +41,31 @@ void each_stripe(ir::Writer& out, const Tiling& tiling, const Value& self,
 void scan_warp(ir::Writer& out, const Value& value, const Combine& combine,
                const std::function<Value(const Value& gap)>& joins);
 
+/// Whether a group of this size works through its warps' shuffles, and not through memory alone.
+inline bool uses_warps(Machine machine, int group) {
+    return has_shuffles(machine) && group >= warp;
+}
+
 /// An inclusive scan of one value from each thread. A barrier must come between two uses.
-class GroupScan {
-public:
+struct GroupScan {
     /// Whether a thread's value is to be joined with that of the thread this far before it.
     using Reaches = std::function<Value(const Value& distance)>;
 
-    GroupScan(Entry& entry, const ir::Type& type, int group, Value self);
+    /// Declares the memory for it.
+    static GroupScan of(ir::Writer& out, Machine machine, const ir::Type& type, int group);
 
-    void run(ir::Writer& out, const Value& value, const Combine& combine,
+    void run(ir::Writer& out, const Value& self, const Value& value, const Combine& combine,
              const Reaches& reaches = {}) const;
     /// The sum of the counts of the threads before this one.
-    Value sum_before(ir::Writer& out, const Value& count) const;
+    [[nodiscard]] Value sum_before(ir::Module& module, const Value& count) const;
+    /// For a function of the library that is written in the one way or the other.
+    [[nodiscard]] std::string named(const std::string& name) const {
+        return by_warps ? name + "_by_warps" : name;
+    }
 
-    [[nodiscard]] bool uses_warps() const { return uses_warps_; }
-    /// Without warps, where each thread's result is left.
-    [[nodiscard]] const Value& results() const { return shared_; }
-
-private:
-    int group_;
-    bool uses_warps_;
-    Value self_;
-    Value shared_;
+    bool by_warps;
+    Value shared; ///< without warps, where each thread's result is left
+    Value group;
 };
 
 } // namespace freshet::schedule

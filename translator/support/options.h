@@ -47,8 +47,8 @@ struct Options {
     std::string tuning_name; ///< of its file, for the banner
     /// Whether the files point compilers and debuggers at the .br file.
     bool line_directives = false;
-    /// Whether no other file calls the kernels.
-    bool is_whole_program = false;
+    /// Whether other files may call the kernels and host functions of a file that defines main.
+    bool exports = false;
 
     std::vector<std::filesystem::path> include_directories;
     std::vector<std::string> defines; ///< NAME or NAME=VALUE

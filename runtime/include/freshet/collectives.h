@@ -1,5 +1,4 @@
-// What the runtime is told about a scan, a filter, a scatter or a sort. Each takes several
-// launches, and docs/collectives.md gives their entry points.
+// How generated host code starts a scan, a filter, a scatter or a sort.
 #pragma once
 
 #include "freshet/arguments.h"
@@ -7,25 +6,6 @@
 namespace freshet {
 
 struct Kernel;
-
-/// How the GPU schedule goes about it.
-enum class Method : std::uint8_t { scan, filter, cursors, atomics, claims, sorting };
-
-/// A GPU's group of threads works on a tile: `items` elements for each of them.
-struct Tiling {
-    Index group = 0;
-    Index items = 0;
-
-    [[nodiscard]] Index tile() const { return group * items; }
-};
-
-struct Collective {
-    Method method;
-    std::size_t element_size;
-    Tiling tiling;
-    Tiling offsets = {};          ///< of the scan that turns counts into places
-    const char* sorter = nullptr; ///< what the names of its sort's entry points start with
-};
 
 /// Scans the values that `kernel` makes over `shape`, row by row.
 void launch_scan(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments);

@@ -1,9 +1,22 @@
 // Support for generated CPU kernels. Define FRESHET_PORTABLE to use standard C++ alone.
 #pragma once
 
+// Floats compute exactly what is written, unless the kernel file sees to its own rules.
+#if defined(FRESHET_OWN_FLOAT_RULES)
+#elif defined(__FAST_MATH__)
+#error "translate with --fast-math to compile with -ffast-math"
+#elif defined(__clang__)
+#pragma clang fp contract(off)
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off")
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
 #include "freshet/cpu_lanes.h"
 #include "freshet/entry.h"
 #include "freshet/lane_math.h"
+#include "freshet/library/cpu.h"
 #include "freshet/vector.h"
 
 #include <cmath>
@@ -65,3 +78,5 @@ void run(Index task, void* const* arguments) {
 }
 
 } // namespace freshet::cpu
+
+#define FRESHET_CPU_ENTRY(name) {#name, freshet::cpu::run<name>}

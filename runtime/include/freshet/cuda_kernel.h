@@ -1,7 +1,12 @@
-// Support for the table at the end of a generated CUDA file. Its kernels need none.
+// Support for a generated CUDA file: the library that its kernels call, and the table at its end.
 #pragma once
 
+#ifdef FRESHET_NO_RUNTIME
+#error "translate with --manifest to do without the runtime"
+#endif
+
 #include "freshet/entry.h"
+#include "freshet/library/cuda.h"
 
 #include <cuda_runtime.h>
 
@@ -15,3 +20,5 @@ int launch(unsigned blocks, unsigned threads, void** arguments, void* stream) {
 }
 
 } // namespace freshet::cuda
+
+#define FRESHET_CUDA_ENTRY(name) {#name, freshet::cuda::launch<cuda_kernels::name>}

@@ -1,7 +1,12 @@
-// Support for the table at the end of a generated HIP file. Its kernels need none.
+// Support for a generated HIP file: the library that its kernels call, and the table at its end.
 #pragma once
 
+#ifdef FRESHET_NO_RUNTIME
+#error "translate with --manifest to do without the runtime"
+#endif
+
 #include "freshet/entry.h"
+#include "freshet/library/hip.h"
 
 #include <hip/hip_runtime.h>
 
@@ -31,3 +36,5 @@ int launch(unsigned blocks, unsigned threads, void** arguments, void* stream) {
 }
 
 } // namespace freshet::hip
+
+#define FRESHET_HIP_ENTRY(name) {#name, freshet::hip::launch<hip_kernels::name>}

@@ -1,4 +1,4 @@
-// What generated host code calls. docs/generated-code.md gives the entry points' parameters.
+// What generated host code calls.
 #pragma once
 
 #include "freshet/arguments.h"
@@ -7,9 +7,11 @@
 #include "freshet/cluster.h"
 #include "freshet/collectives.h"
 #include "freshet/devices.h"
+#include "freshet/driver.h"
 #include "freshet/entry.h"
 #include "freshet/execution_domain.h"
 #include "freshet/iterator.h"
+#include "freshet/library/drivers.h"
 #include "freshet/sharing.h"
 #include "freshet/split.h"
 #include "freshet/views.h"
@@ -60,33 +62,32 @@ private:
     std::array<Code, 4> code_{};
 };
 
-/// How a kernel's elements are shared out. Where one is 0, the runtime chooses.
-struct Sizes {
-    int items = 0;      ///< of a GPU thread in a map's dense entry point; 0 is 1
-    int row_items = 0;  ///< and in its general one
-    int group = 0;      ///< a GPU's threads in a group
-    int tile_width = 0; ///< of a group's positions, if there is an entry point for tiles
-    int tile_height = 0;
-    int span = 0;        ///< the elements of a CPU's task
-    int local_bytes = 0; ///< of one element's local variables, if they are many
+/// The arguments that a kernel's entry points were written for. The translator leaves out the code
+/// for any others if it expects none, and the runtime copies such streams if they come after all.
+enum class Takes : std::uint8_t {
+    anything,
+    aligned, ///< whole streams of one shape
+    dense,   ///< those, visited in the order that they lie in memory
 };
 
 /// What a kernel converts its positions to, where that can lose bits.
 enum class Positions : std::uint8_t { exact, ints, floats, ints_and_floats };
 
-/// A kernel or a fused group, and the names of its entry points. Either name may be null.
+/// A kernel or a fused group.
 struct Kernel {
     const Program& (*program)();
     const char* operation; ///< for messages
-    const char* dense;     ///< for whole streams of one shape
-    const char* general;   ///< for any arguments
-    int work;              ///< rough operations per element, which sets the size of CPU tasks
-    Sizes sizes = {};
+    drivers::Drivers drivers;
+    Takes takes = {};
+    const char* name = nullptr; ///< in a tuning file, if that is not `operation`
     Positions positions = {};
-    int group_size = 0; ///< of the threads that share memory, if the kernel says
+    int group_size = 0;  ///< of the threads that share memory, if the kernel says
+    int local_bytes = 0; ///< of one element's local variables, if they are many
+    /// Under MPI, the later passes of a reduction. For a kernel that may push several values for an
+    /// element, the sums of their counts.
+    drivers::Drivers follow_up = {};
     /// If it was split, these run in its place. They end with a null entry.
     const SplitPass* passes = nullptr;
-    const Collective* collective = nullptr;
     const Sharing* sharing = nullptr; ///< if it was translated with --mpi
 };
 
@@ -95,12 +96,10 @@ FRESHET_PRIVATE inline const char this_library = 0;
 
 /// Lets .br files that have only the kernel's prototype launch it.
 struct Export {
-    /// `combiner` makes a reduction's later passes, if it does not make them itself.
-    Export(const char* prototype, const Kernel& kernel, const Kernel* combiner = nullptr,
+    Export(const char* prototype, const Kernel& kernel,
            const void* library = &this_library) noexcept;
 
     const Kernel* kernel;
-    const Kernel* combiner;
     const void* library;
 };
 
@@ -114,12 +113,12 @@ void launch_map(const Kernel& kernel, const Site& site, Arguments arguments);
 void launch_map(const Kernel& kernel, const Site& site, const Shape& shape, Arguments arguments);
 
 /// Reduces the values that `kernel` makes over `shape`, one for each target. Its first pass takes
-/// `arguments` and then `operands`, which the later passes, by `combine`, take too. Those are the
-/// reduce functions' own constants and gathers, and then the arguments of any work on the results.
-/// If there is such work, it is what stores them.
+/// `arguments` and then `operands`, which the later passes take too. Those are the reduce
+/// functions' own constants and gathers, and then the arguments of any work on the results. If
+/// there is such work, it is what stores them.
 void launch_reduction(const Kernel& kernel, const Site& site, const Shape& shape,
-                      Arguments arguments, const Kernel& combine, Arguments operands,
-                      std::initializer_list<UntypedTarget> targets);
+                      Arguments arguments, std::initializer_list<UntypedTarget> targets,
+                      Arguments operands = {});
 
 /// For the profile: fused calls are about to run one by one.
 void note_fallback(const char* operation, const Site& site);

@@ -12,7 +12,7 @@ source "$here/../../cli/common.sh"
     echo '}'
     cat "$here/hazard_fusion.br"
 } >all.br
-translate() { exits 0 env "${@:2}" "$FRESHET" all.br -t opencl,cuda --opencl-schedule both -o "$1"; }
+translate() { exits 0 env "${@:2}" "$FRESHET" all.br --export -t opencl,cuda --opencl-schedule both -o "$1"; }
 
 translate plain LC_ALL=C
 holds plain/all.br.cl '1.0000001f'
@@ -30,8 +30,7 @@ exits 0 diff -r plain shuffled
 
 (($(wc -c <plain/all.br.cl) > 20000)) || fail "the kernels are too short to need several literals"
 longest=$(LC_ALL=C awk '
-    /R"[a-z]*\(/ { size = 0; inside = 1 }
-    inside { size += length + 1; if (size > longest) longest = size }
-    /\)[a-z]*"/ { inside = 0 }
-    END { print longest + 0 }' plain/all.br.cpp)
+    /R"[a-z]*\(/ { size = 0 }
+    { size += length + 1; if (size > longest) longest = size }
+    END { print longest + 0 }' plain/all.br.cl)
 ((longest > 0 && longest < 16000)) || fail "the longest literal has $longest bytes"

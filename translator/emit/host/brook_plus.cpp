@@ -91,13 +91,14 @@ std::string header(const HostCode& code) {
     return text;
 }
 
-std::vector<CallSite> launch_through_objects(const HostCode& code, TokenEdits& tokens) {
+std::vector<CallSite> launch_through_objects(const HostCode& code, Copies& copies) {
     Unit unit = code.unit;
     unit.space = space_of(code);
     const std::vector<schedule::Entries> no_entries;
     const Launchers objects(code.plan, no_entries, {}, {}, unit);
-    return launch_kernels({code.sources, code.input, code.outline, code.plan, objects, code.unit},
-                          tokens);
+    return launch_kernels(
+        {code.sources, code.input, code.outline, code.graph, code.plan, objects, code.unit},
+        copies);
 }
 
 } // namespace freshet::emit::brook_plus

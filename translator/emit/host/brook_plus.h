@@ -17,6 +17,6 @@ std::string using_declaration(const HostCode& code, const graph::Launch& launch)
 std::string header(const HostCode& code);
 
 /// As launch_kernels, but the calls go to the objects.
-std::vector<CallSite> launch_through_objects(const HostCode& code, TokenEdits& tokens);
+std::vector<CallSite> launch_through_objects(const HostCode& code, Copies& copies);
 
 } // namespace freshet::emit::brook_plus

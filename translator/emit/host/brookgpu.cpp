@@ -104,7 +104,8 @@ std::string link_reference(const Launch& launch) {
 
 std::string functions(const HostCode& code, const Launch& launch) {
     if (!can_be_function(code, launch)) return "";
-    if (is_internal(launch) && !code.outline.kernels_mentioned.contains(launch.name)) return "";
+    if (is_internal(launch) && !code.outline.program.mentioned_kernels.contains(launch.name))
+        return "";
     std::string text = overloads(code, launch, false);
     const auto calls_it = [&](const graph::Sweep& sweep) {
         return &code.plan.launches[sweep.launch] == &launch;

@@ -36,7 +36,7 @@ std::vector<CFunction> functions_of(const HostCode& code) {
     for (const graph::Launch& launch : code.plan.launches) {
         const bool is_users =
             std::ranges::count(code.outline.kernels, launch.name, &host::KernelText::name) > 0;
-        if (launch.is_fused() || launch.is_external || !is_users) continue;
+        if (!launch.is_offered || launch.is_external || !is_users) continue;
         CFunction& made = all.emplace_back(
             CFunction{name_for(launch.name), launch.comment, code.launchers.name(launch.name)});
         std::ranges::copy_if(launch.slots, std::back_inserter(made.parameters),

@@ -67,10 +67,27 @@ void make_iterators(const host::Declaration& declaration, TokenEdits& edits) {
     }
 }
 
-bool stays_on_device(const Declarator& declarator, const host::Outline& outline) {
-    const auto local = outline.locals.find(declarator.name);
-    return local != outline.locals.end() && local->second.stream != host::none;
-}
+/// What has become of the names that a function's text, or one copy of it, declares.
+struct Fates {
+    const HostCode* code = nullptr; ///< null for a skipped branch
+    const stream::Instance* instance = nullptr;
+
+    [[nodiscard]] bool is_only_shape(const Declarator& declarator) const {
+        if (!code || declarator.stream == host::none) return false;
+        return code->plan.shapes_only.contains(instance ? instance->streams.at(declarator.stream)
+                                                        : declarator.stream);
+    }
+
+    [[nodiscard]] bool stays_on_device(const Declarator& declarator) const {
+        if (!code || !code->outline.locals.contains(declarator.name)) return false;
+        int variable = code->outline.locals.at(declarator.name).variable;
+        if (instance)
+            variable = instance->variables.contains(variable) ? instance->variables.at(variable)
+                                                              : host::none;
+        return variable != host::none &&
+               code->graph.program->variables[variable].stream != host::none;
+    }
+};
 
 /// `value` is what follows the name of a variable that becomes a stream.
 void hold_initial_value(host::Span value, const std::string& element, bool is_struct,
@@ -91,16 +108,13 @@ void hold_initial_value(host::Span value, const std::string& element, bool is_st
     edits.insert_after(value.end - 1, ")");
 }
 
-/// `outline` is an empty one for a skipped branch.
-void rewrite(const host::Declaration& declaration, const host::Outline& outline,
-             const std::set<int>& shapes_only, Api api, TokenEdits& edits, const Sources& sources) {
+void rewrite(const host::Declaration& declaration, const Fates& fates, Api api, TokenEdits& edits,
+             const Sources& sources) {
     const bool is_two_words = declaration.element && declaration.element->is_vector() &&
                               declaration.type.end - declaration.type.first == 2;
     const std::string written = edits.spelling(declaration.type);
     const std::string plain = is_two_words ? name_of(*declaration.element) : written;
     const bool is_renamed = declaration.element && needs_exact_name(*declaration.element);
-    const std::string element =
-        is_renamed && api == Api::native ? host_type(*declaration.element) : plain;
     const std::string specifiers =
         declaration.specifiers.is_empty() ? "" : edits.spelling(declaration.specifiers) + " ";
     if (!declaration.direction.is_empty()) edits.replace(declaration.direction, "/* out */");
@@ -109,11 +123,14 @@ void rewrite(const host::Declaration& declaration, const host::Outline& outline,
     const std::vector<Declarator>& all = declaration.declarators;
     for (std::size_t at = 0; at < all.size(); ++at) {
         const Declarator& declarator = all[at];
-        const StreamSpelling own = shapes_only.contains(declarator.stream)
+        const bool is_resident = fates.stays_on_device(declarator);
+        const Api own_api = is_resident ? Api::native : api;
+        const std::string element =
+            is_renamed && own_api == Api::native ? host_type(*declaration.element) : plain;
+        const StreamSpelling own = fates.is_only_shape(declarator)
                                        ? StreamSpelling{"freshet::Shape"}
                                        : stream_of(with_sizes(element, declarator, edits),
-                                                   !declaration.iterator_word.is_empty(), api);
-        const bool is_resident = stays_on_device(declarator, outline);
+                                                   !declaration.iterator_word.is_empty(), own_api);
         const std::string type = declarator.shape.is_empty() && !is_resident ? plain : own.type;
         if (previous.empty()) {
             if (type != written) edits.replace(declaration.type, type);
@@ -124,7 +141,7 @@ void rewrite(const host::Declaration& declaration, const host::Outline& outline,
         if (is_resident) {
             const std::size_t end = at + 1 < all.size() ? all[at + 1].first - 1 : declaration.end;
             hold_initial_value({declarator.name + 1, end}, element,
-                               outline.locals.at(declarator.name).type.record != nullptr, edits);
+                               declaration.element.value().record != nullptr, edits);
         }
         if (!declarator.sizes.is_empty()) edits.replace(declarator.sizes, "");
         if (declarator.creates && declarator.shape.end - declarator.shape.first == 2) {
@@ -138,42 +155,74 @@ void rewrite(const host::Declaration& declaration, const host::Outline& outline,
     }
 }
 
-/// `unsigned int4` outside declarations of streams, kernels and calls, which are written anew.
-void respell_vectors(const HostCode& code, TokenEdits& edits) {
-    std::map<std::size_t, std::size_t> ends;
-    for (const auto& declared : code.outline.declarations)
-        ends[declared.type.first] = declared.type.end;
-    for (const auto& kernel : code.outline.kernels) ends[kernel.tokens.first] = kernel.tokens.end;
-    for (const auto& call : code.outline.calls) ends[call.statement.first] = call.statement.end;
-    const host::Tokens tokens(code.input.tokens, false);
-    for (std::size_t at = 0; at < tokens.size(); at = ends.contains(at) ? ends[at] : at + 1) {
-        if (ends.contains(at) || !is_unsigned_vector(tokens, at)) continue;
-        edits.replace({at, at + 2}, "u" + tokens[at + 1].text);
+/// Edits the declarations in any part of the host code.
+class DeclarationEditor {
+public:
+    explicit DeclarationEditor(const HostCode& code)
+        : code_(&code), tokens_(code.input.tokens, false) {
+        for (const auto& each : code.outline.declarations) {
+            of_streams_.emplace(each.type.first, &each);
+            ends_[each.type.first] = each.type.end;
+        }
+        for (const auto& each : code.outline.plain_declarations) plain_[each.type.first] = &each;
+        for (const auto& kernel : code.outline.kernels)
+            ends_[kernel.tokens.first] = kernel.tokens.end;
+        for (const auto& call : code.outline.calls)
+            ends_[call.statement.first] = call.statement.end;
     }
-}
+
+    void declare(host::Span span, const Fates& fates, TokenEdits& edits) const {
+        const Api api = code_->unit.options->api;
+        for (auto at = of_streams_.lower_bound(span.first); at != of_streams_.lower_bound(span.end);
+             ++at)
+            rewrite(*at->second, fates, api, edits, code_->sources);
+        for (auto at = plain_.lower_bound(span.first); at != plain_.lower_bound(span.end); ++at) {
+            const auto stays = [&](const Declarator& each) { return fates.stays_on_device(each); };
+            if (std::ranges::any_of(at->second->declarators, stays))
+                rewrite(*at->second, fates, api, edits, code_->sources);
+        }
+    }
+
+    /// `unsigned int4` outside declarations of streams, kernels and calls, which are written anew.
+    void respell_vectors(host::Span span, TokenEdits& edits) const {
+        for (std::size_t at = span.first; at < span.end;
+             at = ends_.contains(at) ? ends_.at(at) : at + 1) {
+            if (ends_.contains(at) || !is_unsigned_vector(tokens_, at)) continue;
+            edits.replace({at, at + 2}, "u" + tokens_[at + 1].text);
+        }
+    }
+
+private:
+    const HostCode* code_;
+    host::Tokens tokens_;
+    // By their first tokens.
+    std::multimap<std::size_t, const host::Declaration*> of_streams_;
+    std::map<std::size_t, const host::Declaration*> plain_;
+    std::map<std::size_t, std::size_t> ends_;
+};
 
 } // namespace
 
-void declare_streams(const HostCode& code, TokenEdits& tokens, SourceEdits& source) {
+void declare_streams(const HostCode& code, Copies& copies, SourceEdits& source) {
     const Api api = code.unit.options->api;
-    for (const host::Declaration& declaration : code.outline.declarations) {
-        rewrite(declaration, code.outline, code.plan.shapes_only, api, tokens, code.sources);
+    const DeclarationEditor editor(code);
+    TokenEdits& tokens = copies.edits(host::none);
+    const host::Span file{0, code.input.tokens.size()};
+    editor.declare(file, {&code}, tokens);
+    editor.respell_vectors(file, tokens);
+    for (const int instance : copies.instances()) {
+        const host::Routine& routine = copies.routine_of(instance);
+        editor.declare(routine.body, {&code, &code.graph.program->instances[instance]},
+                       copies.edits(instance));
+        editor.respell_vectors({routine.first, routine.body.end}, copies.edits(instance));
     }
-    for (const host::Declaration& declaration : code.outline.plain_declarations) {
-        const auto stays = [&](const Declarator& each) {
-            return stays_on_device(each, code.outline);
-        };
-        if (std::ranges::any_of(declaration.declarators, stays))
-            rewrite(declaration, code.outline, {}, api, tokens, code.sources);
-    }
-    respell_vectors(code, tokens);
     for (const SkippedBranch& branch : code.input.skipped) {
         Preprocessed alone;
         alone.tokens = branch.tokens;
         TokenEdits edits(alone, code.sources, tokens.macros());
         for (const auto& declaration :
              stream_declarations_in(host::Tokens(alone.tokens, false), code.outline)) {
-            rewrite(declaration, {}, {}, api, edits, code.sources);
+            rewrite(declaration, {}, api, edits, code.sources);
         }
         edits.apply(source);
     }

@@ -15,8 +15,11 @@ struct NamedText {
     std::vector<Listing::Mark> marks = {}; ///< of a kernel file without #line
 };
 
-/// Makes a target's module, scheduled and legalized. One at a time takes less memory and time.
-using Modules = std::function<ir::Module(Target)>;
+struct Modules {
+    /// Makes a target's, scheduled and legalized. One at a time takes less memory and time.
+    std::function<ir::Module(Target)> kernels;
+    const ir::Module& drivers; ///< of the targets that have been made
+};
 
 std::vector<NamedText> generated_files(const HostCode& code, const Modules& targets);
 

@@ -13,28 +13,6 @@
 namespace freshet::emit {
 namespace {
 
-std::string embedded(std::string source) {
-    // MSVC limits the length of a literal.
-    constexpr std::size_t longest_piece = 8000;
-    // Only comments hold other bytes, and a compiler might re-encode or refuse them in a literal.
-    std::ranges::replace_if(source, [](unsigned char c) { return c >= 0x80; }, '_');
-    std::string delimiter = "cl";
-    for (int number = 0; source.find(")" + delimiter + "\"") != std::string::npos; ++number) {
-        delimiter = fmt::format("cl{}", number);
-    }
-    std::string text = " = {\n";
-    // A piece is a paragraph, so that editing one kernel moves no other boundary.
-    for (std::size_t at = 0; at < source.size();) {
-        const std::size_t paragraph = source.find("\n}\n\n", at);
-        const std::size_t length = std::min(
-            paragraph == std::string::npos ? source.size() : paragraph + 3 - at, longest_piece);
-        text += fmt::format("{}R\"{}({}){}\",", at == 0 ? "" : " ", delimiter,
-                            source.substr(at, length), delimiter);
-        at += length;
-    }
-    return text + " nullptr};\n";
-}
-
 std::string command_line_macros(const Options& options) {
     std::string text;
     for (const std::string& define : options.defines) {
@@ -95,30 +73,21 @@ std::string site_fields(const Sources& sources, Location at) {
                        sources.line_of(at));
 }
 
-std::string site_declarations(const std::vector<CallSite>& sites) {
+/// Line numbers stand only here, so that adding a line to the source changes little else.
+std::string site_table(const std::vector<CallSite>& sites, const Sources& sources) {
     if (sites.empty()) return "";
     std::string text =
-        "\n// Where each operation stands in the Brook source. The numbers are at the "
-        "end of this file.\nnamespace {\nstruct br_line {\n";
-    for (const CallSite& site : sites) {
-        text += fmt::format("    static const freshet::Site {}{};\n", site.name,
-                            site.places.size() == 1 ? "" : fmt::format("[{}]", site.places.size()));
-    }
-    return text + "};\n} // namespace\n";
-}
-
-std::string site_definitions(const std::vector<CallSite>& sites, const Sources& sources) {
-    std::string text = sites.empty() ? "" : "\n";
+        "\n// Where each operation stands in the Brook source.\nnamespace br_line {\n";
     for (const CallSite& site : sites) {
         std::vector<std::string> each;
         each.reserve(site.places.size());
         for (const Location at : site.places) each.push_back('{' + site_fields(sources, at) + '}');
+        const std::string start = "constexpr freshet::Site " + site.name;
         text += each.size() == 1
-                    ? fmt::format("const freshet::Site br_line::{}{};\n", site.name, each[0])
-                    : wrapped(0, fmt::format("const freshet::Site br_line::{}[]{{{}}};", site.name,
-                                             fmt::join(each, ", ")));
+                    ? start + each[0] + ";\n"
+                    : wrapped(0, fmt::format("{}[]{{{}}};", start, fmt::join(each, ", ")));
     }
-    return text;
+    return text + "} // namespace br_line\n";
 }
 
 /// Those of the runtime's headers that host code asks for, ahead of its macros.
@@ -158,15 +127,20 @@ std::string host_header(const HostCode& code) {
     graph::Plan plan = code.plan;
     plan.shapes_only.clear();
     plan.sweeps.clear();
+    stream::Program program = *code.graph.program;
+    program.instances.clear();
+    for (stream::Variable& each : program.variables) each.stream = host::none;
+    const graph::Graph graph{&program};
     for (graph::Launch& launch : plan.launches) launch.is_external = true;
-    const HostCode declared{code.sources, code.input,     code.outline,
+    const HostCode declared{code.sources, code.input,     code.outline, graph,
                             plan,         code.launchers, code.unit};
 
     SourceEdits source(code.sources, code.unit.options->line_directives);
     const HostMacros macros(code.input, code.sources, code.unit.ordinary_defines());
     TokenEdits tokens(code.input, code.sources, macros);
     remove_kernels(declared, tokens, source);
-    declare_streams(declared, tokens, source);
+    Copies copies(code.outline, graph, tokens);
+    declare_streams(declared, copies, source);
     for (const host::Declaration& declaration : code.outline.declarations) {
         if (!declaration.iterator_word.is_empty()) tokens.replace(declaration.iterator_word, "");
     }
@@ -174,29 +148,32 @@ std::string host_header(const HostCode& code) {
     return "#pragma once\n\n" + includes(code) + '\n' + source.render(code.input.directives);
 }
 
-std::string host_file(const HostCode& code, const std::string& kernels, const std::string& opencl) {
+std::string host_file(const HostCode& code, const ir::Module& drivers, const std::string& kernels,
+                      const std::string& opencl) {
     const Unit& unit = code.unit;
     const Api api = unit.options->api;
     SourceEdits source(code.sources, unit.options->line_directives);
     const HostMacros macros(code.input, code.sources, code.unit.ordinary_defines());
     TokenEdits tokens(code.input, code.sources, macros);
     const std::string last_guards = remove_kernels(code, tokens, source);
-    declare_streams(code, tokens, source);
+    Copies copies(code.outline, code.graph, tokens);
+    declare_streams(code, copies, source);
     const std::vector<CallSite> sites = api == Api::brook_plus
-                                            ? brook_plus::launch_through_objects(code, tokens)
-                                            : launch_kernels(code, tokens);
+                                            ? brook_plus::launch_through_objects(code, copies)
+                                            : launch_kernels(code, copies);
+    copies.finish();
     tokens.apply(source);
 
     const bool has_c = unit.options->c_interface;
     std::string text = includes(code) + requested_headers(code) +
                        (has_c ? c_interface::includes(unit) : "") + '\n' +
-                       code.launchers.definitions() + kernels;
+                       code.launchers.definitions(drivers) + kernels;
     if (has_c) text += c_interface::kernel_calls(code);
     if (api == Api::brook_plus) text += brook_plus::objects(code) + brook_plus::fused_objects(code);
     if (code.outline.function_names.contains("main")) {
         text += "\nstatic const freshet::UncaughtErrorReporter br_error_reporter;\n";
     }
-    text += site_declarations(sites);
+    text += site_table(sites, code.sources);
     text += '\n' + restore_macros(unit.ordinary_defines()) + "#define __FRESHET__ 1\n" +
             command_line_macros(*unit.options) + '\n';
     text += source.render(code.input.directives) + last_guards;
@@ -204,8 +181,7 @@ std::string host_file(const HostCode& code, const std::string& kernels, const st
     if (api == Api::brookgpu) text += macros.shield(brookgpu::by_value_functions(code));
     if (unit.options->opencl)
         text += '\n' + macros.shield("const char* const " + unit.space + "::opencl_source[]") +
-                embedded(opencl);
-    text += macros.shield(site_definitions(sites, code.sources));
+                " = {\n" + opencl + "    , nullptr};\n";
     if (unit.options->checked) text += macros.shield(check_table(code));
     return text;
 }

@@ -10,38 +10,57 @@ namespace {
 /// Leaves out those at the end that are as C++ would make them.
 std::string listed(std::vector<std::string> fields) {
     const auto is_default = [](const std::string& field) {
-        return field == "0" || field == "false" || field == "nullptr" || field == "{}";
+        return field == "0" || field == "nullptr" || field == "{}";
     };
     while (!fields.empty() && is_default(fields.back())) fields.pop_back();
     return fmt::format("{}", fmt::join(fields, ", "));
 }
 
-std::string text_or_null(const std::string& text) {
-    return text.empty() ? "nullptr" : string_literal(text);
+/// `name_of` gives the name of a machine's driver in its module, if there is one.
+std::string drivers_text(const Options& options,
+                         const std::function<std::string(schedule::Machine)>& name_of) {
+    const std::string on_cpu = name_of(schedule::Machine::cpu_threads);
+    if (on_cpu.empty()) return "{}";
+    const bool has_gpu = options.cuda || options.hip ||
+                         (options.opencl && options.opencl_schedule != OpenClSchedule::cpu);
+    return fmt::format("drivers_of<{}{}>", on_cpu.substr(1),
+                       has_gpu ? ", " + name_of(schedule::Machine::gpu_groups).substr(1) : "");
+}
+
+std::string takes_text(schedule::Takes takes) {
+    switch (takes) {
+    case schedule::Takes::aligned: return "Takes::aligned";
+    case schedule::Takes::dense: return "Takes::dense";
+    case schedule::Takes::anything: break;
+    }
+    return "{}";
+}
+
+std::string positions_text(const schedule::Entries& entries) {
+    if (!entries.rounds_positions && !entries.counts_in_ints) return "{}";
+    return fmt::format("freshet::Positions::{}{}{}", entries.counts_in_ints ? "ints" : "",
+                       entries.counts_in_ints && entries.rounds_positions ? "_and_" : "",
+                       entries.rounds_positions ? "floats" : "");
 }
 
 } // namespace
 
-std::string kernel_fields(const std::string& operation, const schedule::Entries& entries,
-                          const std::string& passes, const std::string& collective,
-                          const std::string& sharing) {
-    using fmt::to_string;
-    const schedule::Sizes& sizes = entries.sizes;
-    const std::string own_sizes =
-        listed({to_string(sizes.items), to_string(sizes.row_items), to_string(sizes.group),
-                to_string(sizes.tile_width), to_string(sizes.tile_height), to_string(sizes.span),
-                to_string(sizes.local_bytes)});
-    constexpr std::array positions{"{}", "freshet::Positions::ints", "freshet::Positions::floats",
-                                   "freshet::Positions::ints_and_floats"};
-    const std::string rest =
-        listed({'{' + own_sizes + '}',
-                positions.at((entries.rounds_positions ? 2 : 0) + (entries.counts_in_ints ? 1 : 0)),
-                to_string(entries.group_size), passes.empty() ? "nullptr" : passes,
-                collective.empty() ? "nullptr" : '&' + collective,
-                sharing.empty() ? "nullptr" : '&' + sharing});
-    return fmt::format("program, {}, {}, {}, {}{}{}", string_literal(operation),
-                       text_or_null(entries.dense), text_or_null(entries.general), entries.work,
-                       rest.empty() ? "" : ", ", rest);
+std::string KernelFields::text(const Unit& unit) const {
+    const Options& options = *unit.options;
+    return listed(
+        {"program", string_literal(operation),
+         drivers_text(
+             options,
+             [&](schedule::Machine machine) { return driven ? driver_of(*entries, machine) : ""; }),
+         takes_text(driven ? entries->takes : schedule::Takes::anything),
+         entries->name == operation ? "nullptr" : string_literal(entries->name),
+         positions_text(*entries), fmt::to_string(entries->group_size),
+         fmt::to_string(entries->sizes.local_bytes),
+         drivers_text(options,
+                      [&](schedule::Machine machine) {
+                          return follow_up_of(*last.first, *last.second, options.mpi, machine);
+                      }),
+         passes.empty() ? "nullptr" : passes, sharing.empty() ? "nullptr" : '&' + sharing});
 }
 
 } // namespace freshet::emit

@@ -17,14 +17,18 @@ using graph::Slot;
 
 class CallRewriter {
 public:
-    CallRewriter(const HostCode& code, TokenEdits& edits)
-        : code_(&code), edits_(&edits), words_(code.input.tokens, false),
-          texts_(code.outline.calls.size()), pushed_in_place_(code.outline.pushed_parameters) {
+    CallRewriter(const HostCode& code, Copies& copies)
+        : code_(&code), nodes_(&code.graph.nodes), copies_(&copies),
+          edits_(&copies.edits(host::none)), words_(code.input.tokens, false),
+          texts_(nodes_->size()), pushed_in_place_(code.outline.pushed_parameters) {
         for (const Token& token : code.input.tokens) {
             if (token.is_word()) variables_.take(token.text);
         }
         for (const Expansion& macro : code.input.expansions) variables_.take(macro.name);
-        for (const std::string& macro : edits.macros().names()) variables_.take(macro);
+        for (const std::string& macro : edits_->macros().names()) variables_.take(macro);
+        for (const stream::Instance& each : code.graph.program->instances) {
+            for (const auto& name : each.names) variables_.take(name.second);
+        }
     }
 
     std::vector<CallSite> run() {
@@ -49,16 +53,17 @@ public:
         }
         release_inlined_streams();
         add_braces();
-        for (std::size_t call = 0; call < texts_.size(); ++call) {
-            edits_->replace(outline.calls[call].statement,
-                            fmt::format("{}", fmt::join(texts_[call], "\n")));
+        for (int call = 0; call < std::ssize(texts_); ++call) {
+            if (node(call).is_left_to_call) continue;
+            edits_of(call).replace(source(call).statement,
+                                   fmt::format("{}", fmt::join(texts_[call], "\n")));
         }
         for (const host::Transfer& transfer : outline.transfers) {
             decay_first_row(transfer);
             const std::size_t first = transfer.statement.first;
             const std::string operation =
                 code_->input.tokens[first].text +
-                (transfer.stream == host::none ? "" : "_" + outline.streams[transfer.stream].name);
+                (transfer.stream == host::none ? "" : "_" + code_->graph.name(transfer.stream));
             edits_->insert_before(
                 transfer.statement.end - 2,
                 ", " + site(transfer.function, operation, {code_->input.tokens[first].location()}));
@@ -70,8 +75,18 @@ public:
     }
 
 private:
-    [[nodiscard]] const host::Argument& argument(ArgumentOf of) const {
-        return code_->outline.calls[of.call].arguments[of.port];
+    [[nodiscard]] const graph::Node& node(int call) const { return (*nodes_)[call]; }
+    [[nodiscard]] const host::Call& source(int call) const {
+        return code_->outline.calls[node(call).call->source];
+    }
+    [[nodiscard]] TokenEdits& edits_of(int call) const {
+        return copies_->edits(node(call).call->instance);
+    }
+    [[nodiscard]] const stream::Argument& argument(ArgumentOf of) const {
+        return code_->graph.argument(of);
+    }
+    [[nodiscard]] host::Span tokens_of(ArgumentOf of) const {
+        return source(of.call).arguments[of.port];
     }
 
     [[nodiscard]] std::string for_caller(std::size_t parameter) const {
@@ -111,12 +126,13 @@ private:
 
     std::string spelling(ArgumentOf of, const Slot& slot) {
         if (const auto name = captured_.find(of); name != captured_.end()) return name->second;
-        const host::Span span = argument(of).tokens;
+        const host::Span span = tokens_of(of);
         if (has_pushed_parameter(span)) return with_callers(span);
         // A launcher takes any struct of the right layout, so it cannot tell which a list makes.
         const bool is_list = slot.kind == Slot::Kind::constant && slot.type.record &&
                              code_->input.tokens[span.first].is("{");
-        return (is_list ? users_type(slot.type, code_->outline) : "") + edits_->spelling(span);
+        return (is_list ? users_type(slot.type, code_->outline) : "") +
+               edits_of(of.call).spelling(span);
     }
 
     /// Any conversion must be made where the call stood too.
@@ -133,15 +149,14 @@ private:
 
     void capture(ArgumentOf of, const Slot& slot) {
         // A parameter stands for the same stream wherever it is read.
-        if (has_pushed_parameter(argument(of).tokens)) return;
+        if (has_pushed_parameter(tokens_of(of))) return;
         const std::string type = captured_type(of, slot);
         const std::string name = variables_.claim(slot.name, "argument");
         std::string value = spelling(of, slot);
         if (const auto threats = code_->plan.preserved.find(of);
             threats != code_->plan.preserved.end()) {
             std::vector<std::string> names;
-            for (const int stream : threats->second)
-                names.push_back(code_->outline.streams[stream].name);
+            for (const int stream : threats->second) names.push_back(code_->graph.name(stream));
             value = fmt::format("freshet::preserved({}, {{{}}})", value, fmt::join(names, ", "));
         }
         texts_[of.call].push_back(fmt::format("{} {} = {};", type, name, value));
@@ -151,14 +166,14 @@ private:
 
     std::string site(int function, const std::string& operation, std::vector<Location> places) {
         sites_.push_back(
-            {site_names_.claim(code_->outline.functions[function].name + "_" + operation),
+            {site_names_.claim(code_->graph.program->functions[function].name + "_" + operation),
              std::move(places)});
         return "br_line::" + sites_.back().name;
     }
 
     /// Broken to fit the indentation of the call that it replaces.
     [[nodiscard]] std::string folded(const std::string& text, int call) const {
-        const Range at = edits_->range(code_->outline.calls[call].statement.first);
+        const Range at = edits_->range(source(call).statement.first);
         const std::string_view line = code_->sources[at.file].line_text(at.begin);
         return wrapped_within(line_width - std::min(line.find_first_not_of(" \t"), line_width / 2),
                               text);
@@ -180,15 +195,13 @@ private:
         }
         std::vector<Location> places;
         for (const int each : launch.takes_sites() ? calls : calls.first(1))
-            places.push_back(code_->outline.calls[each].at);
-        text +=
-            site(code_->outline.calls[calls[0]].function, launch.name, std::move(places)) + ");";
+            places.push_back(node(each).call->at);
+        text += site(node(calls[0]).function, launch.name, std::move(places)) + ");";
         texts_[place].push_back(text.find('\n') == std::string::npos ? folded(text, place) : text);
     }
 
     /// A routine's own streams would have gone when it returned.
     void release_inlined_streams() {
-        const host::Outline& outline = code_->outline;
         std::map<int, int> last_calls; // by stream
         for (const graph::Sweep& sweep : code_->plan.sweeps) {
             for (const ArgumentOf& of : sweep.arguments)
@@ -196,23 +209,21 @@ private:
         }
         for (const auto& [number, call] : last_calls) {
             if (number == host::none || code_->plan.shapes_only.contains(number)) continue;
-            const host::Stream& stream = outline.streams[number];
-            const auto inlined =
-                std::ranges::upper_bound(outline.inlined, stream.scope.first, {},
-                                         [](const auto& each) { return each.tokens.end; });
-            if (inlined == outline.inlined.end() || !inlined->tokens.holds(stream.scope.first))
+            const stream::Stream& stream = code_->graph.program->streams[number];
+            if (stream.instance == host::none || stream.is_measured || stream.escapes ||
+                stream.is_variable)
                 continue;
-            if (stream.is_measured || stream.escapes || outline.locals.contains(stream.scope.first))
-                continue;
-            texts_[call].push_back(stream.name + " = {};");
+            const bool is_native = code_->unit.options->api == Api::native;
+            texts_[call].push_back(fmt::format(
+                fmt::runtime(is_native ? "{} = {{}};" : "{0} = decltype({0})();"), stream.name));
         }
     }
 
     /// The kernels hold a window's size, so the C++ compiler must agree on what its names mean.
     void guard_windows() {
         for (int number = 0; number < std::ssize(texts_); ++number) {
-            const host::Call& call = code_->outline.calls[number];
-            if (!call.view || !call.view->makes_blocks()) continue;
+            const stream::Apply& call = *node(number).call;
+            if (node(number).is_left_to_call || !call.view || !call.view->makes_blocks()) continue;
             std::vector<int> values;
             for (std::size_t at = 0; at < call.view->sizes.size(); ++at) {
                 const bool is_pair = !call.view->lows.empty();
@@ -220,10 +231,11 @@ private:
                 values.push_back(call.view->sizes[at] + (is_pair ? values.back() - 1 : 0));
             }
             const std::vector<host::Span> given =
-                words_.split(words_.inside(call.statement.first + 1));
+                words_.split(words_.inside(source(number).statement.first + 1));
             std::vector<std::string> tests;
             for (std::size_t at = 0; at < values.size(); ++at) {
-                const std::string text = edits_->spelling(given[given.size() - values.size() + at]);
+                const std::string text =
+                    edits_of(number).spelling(given[given.size() - values.size() + at]);
                 const bool is_simple = text.find_first_of("&|^") == std::string::npos;
                 const std::string test =
                     fmt::format("{} == {}", is_simple ? text : "(" + text + ")", values[at]);
@@ -238,12 +250,11 @@ private:
     }
 
     void add_braces() {
-        const auto& calls = code_->outline.calls;
-        for (int first = 0, end = 0; first < std::ssize(calls); first = end) {
+        for (int first = 0, end = 0; first < std::ssize(texts_); first = end) {
             end = first + 1;
-            while (end < std::ssize(calls) && calls[end].separator.empty()) ++end;
+            while (end < std::ssize(texts_) && !node(end).starts_run) ++end;
             const auto declaring = declaring_.lower_bound(first);
-            if (!calls[first].needs_braces || declaring == declaring_.end() || *declaring >= end)
+            if (!source(first).needs_braces || declaring == declaring_.end() || *declaring >= end)
                 continue;
             texts_[first].insert(texts_[first].begin(), "{");
             texts_[end - 1].emplace_back("}");
@@ -251,7 +262,9 @@ private:
     }
 
     const HostCode* code_;
-    TokenEdits* edits_;
+    const std::vector<graph::Node>* nodes_;
+    Copies* copies_;
+    TokenEdits* edits_; ///< of what is in no copy
     host::Tokens words_;
     std::vector<std::vector<std::string>> texts_; ///< the statements that each call becomes
     std::map<ArgumentOf, std::string> captured_;
@@ -264,17 +277,10 @@ private:
 
 } // namespace
 
-std::vector<CallSite> launch_kernels(const HostCode& code, TokenEdits& tokens) {
+std::vector<CallSite> launch_kernels(const HostCode& code, Copies& copies) {
     for (const std::size_t word : code.outline.manipulators)
-        tokens.replace({word, word + 1}, "std::fixed");
-    std::set<std::size_t> routines;
-    for (const host::InlinedCall& each : code.outline.inlined) {
-        tokens.transplant(each.tokens, each.call,
-                          fmt::format("/* {}(), inlined */", each.function));
-        if (routines.insert(each.definition).second)
-            tokens.insert_before(each.definition, "[[maybe_unused]] ");
-    }
-    return CallRewriter(code, tokens).run();
+        copies.edits(host::none).replace({word, word + 1}, "std::fixed");
+    return CallRewriter(code, copies).run();
 }
 
 } // namespace freshet::emit

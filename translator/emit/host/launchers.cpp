@@ -2,7 +2,8 @@
 
 #include "emit/dialect.h"
 #include "emit/host/kernel_fields.h"
-#include "emit/names.h"
+#include "emit/legalize/legalize.h"
+#include "emit/print.h"
 #include "emit/reserved.h"
 #include "emit/text.h"
 #include "frontend/host/tokens.h"
@@ -96,20 +97,6 @@ std::string signature(const std::string& name, const Launch& launch,
     return fmt::format("void {}({})", name, fmt::join(all, ", "));
 }
 
-std::string collective_fields(const Launch& launch, const schedule::Entries& entries) {
-    constexpr std::array methods{"scan", "filter", "cursors", "atomics", "claims", "sorting"};
-    const schedule::Stages& stages = entries.stages;
-    const auto text = [](const schedule::Tiling& tiling) {
-        return fmt::format("{{{}, {}}}", tiling.group, tiling.items);
-    };
-    const ir::Type& element = launch.collective.value().element;
-    return fmt::format("freshet::Method::{}, {}, {}{}{}",
-                       methods.at(static_cast<std::size_t>(stages.method)),
-                       element.is_void() ? 0 : element.bytes(), text(stages.tiling),
-                       stages.needs_offsets() ? ", " + text(stages.offsets_tiling) : "",
-                       stages.sorter.empty() ? "" : ", " + string_literal(stages.sorter));
-}
-
 /// The runtime's function that starts a launch which reduces nothing.
 std::string_view starter_of(const Launch& launch) {
     constexpr std::array starters{"scan", "scan", "scatter", "sort", "gather_op", "push", "push"};
@@ -177,18 +164,39 @@ std::string Launchers::plain_function(const std::string& launch,
            body + "}";
 }
 
-std::string Launchers::header() const {
-    const std::vector<std::string> defines = unit_->ordinary_defines();
-    std::string text = unit_->banner("The kernels, as C++ calls them");
-    text += fmt::format("\n#ifndef {0}\n#define {0}\n\n{1}#include <freshet/launch.h>\n{2}\n{3}{4}",
-                        unit_->guard("H"), hide_macros(defines), unit_->interface_check(),
-                        unit_->open_namespace(), structs_);
+bool Launchers::is_public(const Launch& launch) const {
+    // The original interfaces have an object or a function for every kernel.
+    return unit_->options->api == Api::native ? launch.is_offered : !launch.is_fused();
+}
+
+std::vector<std::string> Launchers::declared_names() const {
+    std::vector<std::string> names;
+    names.reserve(names_.size());
+    for (const auto& each : names_) names.push_back(each.second);
     for (const Launch& launch : plan_->launches) {
-        if (launch.is_fused()) continue;
-        text += '\n' + comment_lines(0, launch.comment) +
-                wrapped(0, signature(names_.at(launch.name), launch, " = {}") + ";");
+        for (const Slot& slot : launch.slots) {
+            if (slot.type.record) names.push_back(host_type(without_block(slot.type)));
+        }
     }
-    return text + '\n' + unit_->close_namespace() + '\n' + restore_macros(defines) + "#endif\n";
+    return names;
+}
+
+std::string Launchers::header(const std::string& host_functions) const {
+    const std::vector<std::string> defines = unit_->ordinary_defines();
+    std::string declarations = structs_;
+    for (const Launch& launch : plan_->launches) {
+        if (!is_public(launch)) continue;
+        declarations += '\n' + comment_lines(0, launch.comment) +
+                        wrapped(0, signature(names_.at(launch.name), launch, " = {}") + ";");
+    }
+    if (!declarations.empty())
+        declarations =
+            '\n' + unit_->open_namespace() + declarations + '\n' + unit_->close_namespace();
+    return fmt::format(
+        "{0}\n#ifndef {1}\n#define {1}\n\n{2}#include <freshet/launch.h>\n{3}{4}{5}\n"
+        "{6}#endif\n",
+        unit_->banner("What C++ can call"), unit_->guard("H"), hide_macros(defines),
+        Unit::interface_check(), declarations, host_functions, restore_macros(defines));
 }
 
 std::string Launchers::program() const {
@@ -212,53 +220,51 @@ std::string Launchers::program() const {
     if (options.checked) text += "FRESHET_PRIVATE extern const freshet::Check checks[];\n";
     text += "\nnamespace {\nnamespace br_kernels {\n\nconst freshet::Program& program() {\n";
     if (options.mpi) text += "    static const freshet::Cluster cluster;\n";
-    text += "    static const freshet::Program instance(\n";
-    text += wrapped(2, fmt::format("{}, {{{}}}{});", string_literal(unit_->file_name), code,
+    text += wrapped(1, fmt::format("static const freshet::Program instance({}, {{{}}}{});",
+                                   string_literal(unit_->file_name), code,
                                    options.checked ? ", checks" : ""));
-    text += "    return instance;\n}\n\n// Its devices must be known before the first stream "
-            "chooses one.\n"
-            "[[maybe_unused]] const freshet::Program& registered = program();\n";
-    if (!plan_->launches.empty()) text += '\n';
-    for (std::size_t at = 0; at < plan_->launches.size(); ++at) {
-        const Launch& launch = plan_->launches[at];
-        schedule::Entries entries = (*entries_)[at];
-        if (launch.is_external) continue;
-        std::string collective;
-        if (launch.collective) {
-            collective = names_.at(launch.name) + "_collective";
-            text += wrapped(0, fmt::format("const freshet::Collective {}{{{}}};", collective,
-                                           collective_fields(launch, entries)));
-        }
-        std::string sharing;
-        if (sharing_tables_.has(launch)) {
-            sharing = names_.at(launch.name) + "_mpi::sharing";
-            text +=
-                sharing_tables_.definitions(launch, names_.at(launch.name), operation_of(launch));
-        }
-        if (pass_tables_.splits->find(launch.name)) {
-            text += pass_tables_.definitions(launch, entries, names_.at(launch.name),
-                                             operation_of(launch), sharing);
-            entries.combiner = pass_tables_.last_pass(launch).combiner;
-        } else {
-            text += wrapped(
-                0,
-                fmt::format("const freshet::Kernel {}_kernel{{{}}};", names_.at(launch.name),
-                            kernel_fields(operation_of(launch), entries, {}, collective, sharing)));
-        }
-        if (!entries.combiner.empty()) {
-            text += wrapped(
-                0, fmt::format("const freshet::Kernel {}_combiner{{program, {}, {}, nullptr, {}}};",
-                               names_.at(launch.name), string_literal(operation_of(launch)),
-                               string_literal(entries.combiner), launch.reductions.size()));
-        }
-        if (!launch.is_exported || unit_->options->is_whole_program) continue;
-        text += wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel{2});",
-                                       names_.at(launch.name), prototype_of(launch),
-                                       entries.combiner.empty()
-                                           ? ""
-                                           : ", &" + names_.at(launch.name) + "_combiner"));
+    return text + "    return instance;\n}\n// Its devices must be known before the first stream "
+                  "chooses one.\n"
+                  "[[maybe_unused]] const freshet::Program& registered = program();\n";
+}
+
+std::string Launchers::kernel_record(std::size_t number) const {
+    const Launch& launch = plan_->launches[number];
+    const std::string& name = names_.at(launch.name);
+    KernelFields fields{operation_of(launch), &(*entries_)[number], &launch};
+    std::string text;
+    if (sharing_tables_.has(launch)) {
+        fields.sharing = name + "_mpi::sharing";
+        text += sharing_tables_.definitions(launch, name, fields.operation, *unit_);
     }
-    return text + "\n} // namespace br_kernels\n} // namespace\n";
+    text +=
+        pass_tables_.splits->find(launch.name)
+            ? pass_tables_.definitions(launch, name, fields, *unit_)
+            : wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, fields.text(*unit_)));
+    if (!launch.is_exported) return text;
+    return text + wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel);", name,
+                                         prototype_of(launch)));
+}
+
+std::string Launchers::tables(const ir::Module& drivers) const {
+    std::string records;
+    for (std::size_t at = 0; at < plan_->launches.size(); ++at) {
+        if (!plan_->launches[at].is_external) records += kernel_record(at);
+    }
+    if (records.empty()) return records;
+    const ir::Module module = legalized(drivers, Target::cpp, false, false);
+    const Library library = Library::of_drivers();
+    Contents contents = contents_of(module, &library);
+    contents.outer_names = declared_names();
+    std::string own =
+        "freshet::Box, freshet::Index, freshet::Kernel, freshet::Point, freshet::Takes";
+    for (const std::string name : {"Sweep", "Operand", "ReductionCut", "MapGrid", "drivers_of"}) {
+        // A kernel of the same name would hide it from the using-directive.
+        if (std::ranges::count(contents.outer_names, name) > 0)
+            own += ", " + library.space() + "::" + name;
+    }
+    return fmt::format("\nusing namespace {};\n{}\n{}\n{}", library.space(),
+                       wrapped(0, "using " + own + ';'), print_drivers(contents, module), records);
 }
 
 std::string Launchers::fallback(const Launch& launch) const {
@@ -313,17 +319,15 @@ std::string Launchers::fallback(const Launch& launch) const {
 
 std::string Launchers::launch_statement(const Launch& launch, const SlotNames& names) const {
     const std::string site = site_text(launch, 0);
-    const auto table = [&](const std::string& of, const std::string& kind) {
-        return launch.is_external
-                   ? fmt::format("*freshet::imported({}, site).{}", prototype_of(launch), kind)
-                   : "br_kernels::" + names_.at(of) + "_" + kind;
-    };
+    const std::string kernel =
+        launch.is_external
+            ? fmt::format("*freshet::imported({}, site).kernel", prototype_of(launch))
+            : "br_kernels::" + names_.at(launch.name) + "_kernel";
     if (launch.reductions.empty()) {
         const std::string shape =
             launch.swept == graph::none ? "" : shape_text(launch, names, launch.swept) + ", ";
-        return fmt::format("freshet::launch_{}({}, {}, {}{});", starter_of(launch),
-                           table(launch.name, "kernel"), site, shape,
-                           argument_list(launch, names, false));
+        return fmt::format("freshet::launch_{}({}, {}, {}{});", starter_of(launch), kernel, site,
+                           shape, argument_list(launch, names, false));
     }
     std::vector<std::string> targets;
     for (const Launch::Reduction& reduction : launch.reductions) {
@@ -337,21 +341,23 @@ std::string Launchers::launch_statement(const Launch& launch, const SlotNames& n
                               : fmt::format("freshet::Target<{}>({})", host_type(slot.type),
                                             names[reduction.target]));
     }
-    return fmt::format("freshet::launch_reduction({}, {}, {}, {}, {}, {}, {{{}}});",
-                       table(launch.name, "kernel"), site, shape_text(launch, names, launch.swept),
-                       argument_list(launch, names, false),
-                       launch.has_own_combiner() || launch.is_external
-                           ? table(launch.name, "combiner")
-                           : table(launch.reductions[0].kernel, "kernel"),
-                       argument_list(launch, names, true), fmt::join(targets, ", "));
+    const std::string operands = argument_list(launch, names, true);
+    return fmt::format("freshet::launch_reduction({}, {}, {}, {}, {{{}}}{});", kernel, site,
+                       shape_text(launch, names, launch.swept), argument_list(launch, names, false),
+                       fmt::join(targets, ", "), operands == "{}" ? "" : ", " + operands);
 }
 
 std::string Launchers::definition(const Launch& launch) const {
     const SlotNames names = slot_names(launch);
     std::string text = launch.steps.empty() ? "" : fallback(launch);
     if (launch.is_fused()) text += comment_lines(0, launch.comment);
-    text += wrapped(0, (launch.is_fused() ? "static " : "FRESHET_OWN ") +
-                           signature(names_.at(launch.name), launch, "") + " {");
+    // Host code that names a kernel other than in a statement of its own passes no site.
+    const bool has_default = !is_public(launch) && launch.is_mentioned;
+    text += wrapped(0, (is_public(launch)     ? "FRESHET_OWN "
+                        : launch.is_mentioned ? "[[maybe_unused]] static "
+                                              : "static ") +
+                           signature(names_.at(launch.name), launch, has_default ? " = {}" : "") +
+                           " {");
     std::string arguments;
     for (std::size_t at = 0; at < names.size(); ++at) {
         if (launch.slots[at].is_passed) arguments += names[at] + ", ";
@@ -387,14 +393,15 @@ std::string Launchers::definition(const graph::Checkpoint& checkpoint) const {
            shape_statements(launch, slot_names(launch), unit_->options->api).first + "}\n";
 }
 
-std::string Launchers::definitions() const {
+std::string Launchers::definitions(const ir::Module& drivers) const {
     std::string functions;
     for (const Launch& launch : plan_->launches) functions += '\n' + definition(launch);
     if (unit_->options->api != Api::brook_plus) {
         for (const graph::Checkpoint& each : plan_->checkpoints)
             functions += '\n' + definition(each);
     }
-    std::string text = unit_->open_namespace() + '\n' + program();
+    std::string text = unit_->open_namespace() + '\n' + program() + tables(drivers) +
+                       "\n} // namespace br_kernels\n} // namespace\n";
     if (!plan_->launches.empty()) text += "\nusing freshet::Argument;\n";
     if (functions.find("Use::") != std::string::npos) text += "using freshet::Use;\n";
     return text + functions + '\n' + unit_->close_namespace();

@@ -25,12 +25,17 @@ public:
     [[nodiscard]] std::string plain_function(const std::string& launch,
                                              const host::Outline& outline) const;
 
-    /// Declares those of the user's own kernels.
-    [[nodiscard]] std::string header() const;
-    [[nodiscard]] std::string definitions() const;
+    /// Declares those that other files may call, and then `host_functions`.
+    [[nodiscard]] std::string header(const std::string& host_functions = {}) const;
+    [[nodiscard]] std::string definitions(const ir::Module& drivers) const;
+    /// What they declare in the file's namespace.
+    [[nodiscard]] std::vector<std::string> declared_names() const;
 
 private:
     [[nodiscard]] std::string program() const;
+    [[nodiscard]] std::string kernel_record(std::size_t number) const;
+    [[nodiscard]] std::string tables(const ir::Module& drivers) const;
+    [[nodiscard]] bool is_public(const graph::Launch& launch) const;
     [[nodiscard]] std::string definition(const graph::Launch& launch) const;
     [[nodiscard]] std::string definition(const graph::Checkpoint& checkpoint) const;
     [[nodiscard]] std::string fallback(const graph::Launch& launch) const;

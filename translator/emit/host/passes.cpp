@@ -1,6 +1,5 @@
 #include "emit/host/passes.h"
 
-#include "emit/host/kernel_fields.h"
 #include "emit/host/launch_text.h"
 #include "emit/text.h"
 
@@ -33,13 +32,8 @@ std::string argument_list(const graph::SplitLaunch& split, const std::vector<Ori
 
 } // namespace
 
-const schedule::Entries& PassTables::last_pass(const graph::Launch& launch) const {
-    return (*entries)[splits->find(launch.name)->passes.back().launch];
-}
-
-std::string PassTables::definitions(const graph::Launch& launch, const schedule::Entries& whole,
-                                    const std::string& name, const std::string& operation,
-                                    const std::string& sharing) const {
+std::string PassTables::definitions(const graph::Launch& launch, const std::string& name,
+                                    KernelFields whole, const Unit& unit) const {
     const graph::SplitLaunch& split = *splits->find(launch.name);
     const std::vector<int> numbers = argument_numbers(launch);
     std::string text =
@@ -48,23 +42,20 @@ std::string PassTables::definitions(const graph::Launch& launch, const schedule:
     for (std::size_t at = 0; at < split.passes.size(); ++at) {
         const graph::SplitLaunch::Pass& pass = split.passes[at];
         schedule::Entries own = (*entries)[pass.launch];
-        // A reduction's two entry points group its operands differently.
-        if (at + 1 == split.passes.size() && !launch.reductions.empty() && whole.dense.empty())
-            own.dense.clear();
         own.rounds_positions = own.counts_in_ints = false; // the whole kernel sees to that
-        text += wrapped(0, fmt::format("constexpr freshet::Kernel pass{}{{{}}};", at + 1,
-                                       kernel_fields(operation, own)));
+        whole.last = {&splits->passes.launches[pass.launch], &(*entries)[pass.launch]};
+        text += wrapped(
+            0, fmt::format("constexpr Kernel pass{}{{{}}};", at + 1,
+                           KernelFields{whole.operation, &own, whole.last.first}.text(unit)));
         text += wrapped(0, fmt::format("constexpr freshet::PassArgument arguments{}[] = {{{}}};",
                                        at + 1, argument_list(split, pass.origins, numbers)));
         passes += fmt::format("{{&pass{0}, arguments{0}}}, ", at + 1);
     }
     text += wrapped(0, fmt::format("constexpr freshet::SplitPass passes[] = {{{}{{}}}};", passes));
     text += fmt::format("}} // namespace {}_split\n", name);
-    schedule::Entries outline{{}, {}, whole.work, whole.rounds_positions, whole.counts_in_ints};
-    if (!launch.reductions.empty()) outline.sizes = whole.sizes;
-    return text + wrapped(0, fmt::format("const freshet::Kernel {}_kernel{{{}}};", name,
-                                         kernel_fields(operation, outline, name + "_split::passes",
-                                                       {}, sharing)));
+    whole.driven = nullptr;
+    whole.passes = name + "_split::passes";
+    return text + wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, whole.text(unit)));
 }
 
 } // namespace freshet::emit

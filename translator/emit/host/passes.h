@@ -1,8 +1,8 @@
 // The tables that tell the runtime how to run a kernel that was split.
 #pragma once
 
+#include "emit/host/kernel_fields.h"
 #include "graph/split/plan_passes.h"
-#include "schedule/schedule.h"
 
 namespace freshet::emit {
 
@@ -10,12 +10,9 @@ struct PassTables {
     const graph::Splits* splits;
     const std::vector<schedule::Entries>* entries; ///< of the passes
 
-    [[nodiscard]] const schedule::Entries& last_pass(const graph::Launch& launch) const;
     /// Defines `name`_kernel, for a launch that was split.
-    [[nodiscard]] std::string definitions(const graph::Launch& launch,
-                                          const schedule::Entries& whole, const std::string& name,
-                                          const std::string& operation,
-                                          const std::string& sharing) const;
+    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name,
+                                          KernelFields whole, const Unit& unit) const;
 };
 
 } // namespace freshet::emit

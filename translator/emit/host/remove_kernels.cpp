@@ -10,7 +10,7 @@ namespace {
 std::string stand_in(const HostCode& code, const graph::Launch& launch) {
     const Api api = code.unit.options->api;
     if (api == Api::brookgpu && !launch.is_object) return brookgpu::functions(code, launch);
-    if (!code.outline.kernels_mentioned.contains(launch.name)) return "";
+    if (!code.outline.program.mentioned_kernels.contains(launch.name)) return "";
     const bool is_value = code.outline.kernels_as_values.contains(launch.name);
     // An object cannot be overloaded by a host function, or pointed to as a function.
     if (api == Api::brook_plus && !code.outline.function_names.contains(launch.name) &&

@@ -1,8 +1,8 @@
 // The edits that turn a .br file's text into C++. Each has a file of its name.
 #pragma once
 
+#include "emit/host/copies.h"
 #include "emit/host/launchers.h"
-#include "emit/host/token_edits.h"
 #include "frontend/check/check.h"
 
 #include <algorithm>
@@ -15,6 +15,7 @@ struct HostCode {
     const Sources& sources;
     const Preprocessed& input;
     const host::Outline& outline;
+    const graph::Graph& graph;
     const graph::Plan& plan;
     const Launchers& launchers;
     const Unit& unit;
@@ -51,8 +52,8 @@ GuardLines guard_kernels(const HostCode& code, SourceEdits& source);
 std::string remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source);
 
 /// In skipped branches too.
-void declare_streams(const HostCode& code, TokenEdits& tokens, SourceEdits& source);
+void declare_streams(const HostCode& code, Copies& copies, SourceEdits& source);
 
-std::vector<CallSite> launch_kernels(const HostCode& code, TokenEdits& tokens);
+std::vector<CallSite> launch_kernels(const HostCode& code, Copies& copies);
 
 } // namespace freshet::emit

@@ -11,7 +11,7 @@
 namespace freshet::emit {
 namespace {
 
-std::string range_text(const std::optional<graph::SubscriptRange>& range) {
+std::string range_text(const std::optional<analysis::Reach>& range) {
     if (!range) return "any";
     const char axis = "xyzw"[range->axis];
     if (range->scale == 0) return fmt::format("between({}, {})", range->low, range->high);
@@ -61,7 +61,7 @@ std::string numbers_text(const ir::Type& type) {
 } // namespace
 
 std::string SharingTables::definitions(const graph::Launch& launch, const std::string& name,
-                                       const std::string& operation) const {
+                                       const std::string& operation, const Unit& unit) const {
     const graph::Sharing& sharing = sharings->by_launch.at(launch.name);
     const std::string footprints = footprints_text(launch, sharing.footprints);
     const bool has_scout = sharing.scout != graph::none;
@@ -71,9 +71,11 @@ std::string SharingTables::definitions(const graph::Launch& launch, const std::s
                 wrapped(0, fmt::format("constexpr freshet::Footprint reach[] = {{{}{{}}}};",
                                        footprints));
     }
-    if (has_scout)
-        text += wrapped(0, fmt::format("constexpr freshet::Kernel scout{{{}}};",
-                                       kernel_fields(operation, (*scouts)[sharing.scout])));
+    if (has_scout) {
+        const KernelFields scout{operation, &(*scouts)[sharing.scout],
+                                 &sharings->scouts.launches[sharing.scout]};
+        text += wrapped(0, fmt::format("constexpr Kernel scout{{{}}};", scout.text(unit)));
+    }
     const bool has_numbers = launch.collective && !launch.collective->index.is_void();
     text +=
         wrapped(0, fmt::format("constexpr freshet::Sharing sharing{{{}, {}, {}{}}};",

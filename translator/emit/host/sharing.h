@@ -1,6 +1,7 @@
 // The tables that tell the runtime's MPI layer about a kernel.
 #pragma once
 
+#include "emit/unit.h"
 #include "graph/mpi/sharing.h"
 #include "schedule/schedule.h"
 
@@ -15,7 +16,7 @@ struct SharingTables {
     }
     /// Defines NAME_mpi::sharing.
     [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name,
-                                          const std::string& operation) const;
+                                          const std::string& operation, const Unit& unit) const;
 };
 
 } // namespace freshet::emit

@@ -14,6 +14,9 @@ Range TokenEdits::range(std::size_t token) const {
 
 std::string TokenEdits::text_of(std::size_t token) const {
     const Token& own = input_->tokens[token];
+    if (names_ && names_->contains(own.text) && !input_->tokens[token - 1].is(".") &&
+        !input_->tokens[token - 1].is("->"))
+        return names_->at(own.text);
     // The output must not depend on the directory.
     if (own.expansion >= 0 && own.kind == Token::Kind::string &&
         own.text == string_literal((*sources_)[own.range.file].path().string())) {
@@ -58,30 +61,51 @@ std::string TokenEdits::spelling(host::Span span) const {
     return text;
 }
 
+TokenEdits TokenEdits::for_copy(const stream::Renaming& names) const {
+    TokenEdits made(*input_, *sources_, *macros_);
+    made.names_ = &names;
+    return made;
+}
+
+std::vector<const TokenEdits::Edit*> TokenEdits::edits_in_force() const {
+    std::vector<const Edit*> all;
+    for (const Edit& edit : edits_) {
+        const auto next = wholes_.upper_bound(edit.span.first);
+        if (next == wholes_.begin() || !std::prev(next)->second.span.holds(edit.span.first))
+            all.push_back(&edit);
+    }
+    for (const auto& whole : wholes_) all.push_back(&whole.second);
+    return all;
+}
+
 std::set<int> TokenEdits::opened_expansions() const {
     std::set<int> opened;
     const auto cut_before = [&](std::size_t token) {
         const int macro = token < input_->tokens.size() ? input_->tokens[token].expansion : -1;
         if (macro >= 0 && input_->expansions[macro].first < token) opened.insert(macro);
     };
-    for (const Edit& edit : edits_) {
-        if (edit.place != Place::after) cut_before(edit.span.first);
-        if (edit.place != Place::before) cut_before(edit.span.end);
+    for (const Edit* edit : edits_in_force()) {
+        if (edit->place != Place::after) cut_before(edit->span.first);
+        if (edit->place != Place::before) cut_before(edit->span.end);
     }
     return opened;
 }
 
-bool TokenEdits::is_transplanted(std::size_t token) const {
-    const auto found = std::ranges::upper_bound(transplants_, token, {},
-                                                [](const auto& each) { return each.span.end; });
-    return found != transplants_.end() && found->span.holds(token);
-}
-
-std::string TokenEdits::text_of(const Transplant& transplant, const std::set<int>& opened,
-                                std::map<std::size_t, Piece>& pieces) const {
-    std::string text = transplant.heading;
-    bool starts_line = true;
-    for (std::size_t at = transplant.span.first, end = 0; at < transplant.span.end; at = end) {
+std::string TokenEdits::edited(host::Span span) const {
+    const std::set<int> opened = opened_expansions();
+    std::map<std::size_t, Piece> pieces;
+    for (const Edit* edit : edits_in_force()) {
+        Piece& first = pieces[edit->span.first];
+        if (edit->place != Place::over) {
+            (edit->place == Place::before ? first.before : first.after) += edit->text;
+            continue;
+        }
+        for (std::size_t at = edit->span.first; at < edit->span.end; ++at)
+            pieces[at].over = at == edit->span.first ? edit->text : "";
+    }
+    std::string text;
+    bool starts_line = false;
+    for (std::size_t at = span.first, end = 0; at < span.end; at = end) {
         const int macro = input_->tokens[at].expansion;
         const bool is_whole_macro = macro >= 0 && !opened.contains(macro);
         end = is_whole_macro ? input_->expansions[macro].end : at + 1;
@@ -89,8 +113,9 @@ std::string TokenEdits::text_of(const Transplant& transplant, const std::set<int
             pieces[at].before +
             pieces[at].over.value_or(is_whole_macro ? spelling({at, end}) : text_of(at)) +
             pieces[end - 1].after;
-        if (!own.empty())
-            text += (std::exchange(starts_line, false) ? "\n" : space_before(at)) + own;
+        if (!own.empty() && !text.empty()) text += starts_line ? "\n" : space_before(at);
+        text += own;
+        starts_line = starts_line && own.empty();
         starts_line = starts_line || input_->tokens[end - 1].is(";");
     }
     return text;
@@ -99,14 +124,15 @@ std::string TokenEdits::text_of(const Transplant& transplant, const std::set<int
 void TokenEdits::apply(SourceEdits& source) const {
     const std::set<int> opened = opened_expansions();
     const auto is_opened = [&](std::size_t token) {
-        return opened.contains(input_->tokens[token].expansion) || is_transplanted(token);
+        return opened.contains(input_->tokens[token].expansion);
     };
     std::set<std::size_t> after_directives;
     for (const Directive& directive : input_->directives)
         after_directives.insert(directive.next_token);
 
     std::map<std::size_t, Piece> pieces;
-    for (const Edit& edit : edits_) {
+    for (const Edit* each : edits_in_force()) {
+        const Edit& edit = *each;
         const std::size_t first = edit.span.first;
         if (edit.place != Place::over) {
             const Range own = range(first);
@@ -130,11 +156,8 @@ void TokenEdits::apply(SourceEdits& source) const {
             source.replace(covered, std::exchange(text, {}));
         }
     }
-    for (const Transplant& each : transplants_)
-        source.replace(each.call, text_of(each, opened, pieces));
     for (const int number : opened) {
         const Expansion& macro = input_->expansions[number];
-        if (is_transplanted(macro.first)) continue;
         std::string text;
         for (std::size_t at = macro.first; at < macro.end; ++at) {
             const Piece& piece = pieces[at];

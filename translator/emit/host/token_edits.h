@@ -25,10 +25,15 @@ public:
         edits_.push_back({{token, token + 1}, macros_->shield_qualified(text), Place::after});
     }
 
-    /// These tokens are copies of others. With their edits, they replace `call` after a `heading`.
-    void transplant(host::Span span, Range call, std::string heading) {
-        transplants_.push_back({span, call, std::move(heading)});
+    /// The same, in place of all other edits of these tokens. The text is left as it is.
+    void replace_whole(host::Span span, std::string text) {
+        wholes_.emplace(span.first, Edit{span, std::move(text), Place::over});
     }
+
+    /// For a copy of some of the tokens, in which words have new names. It has no edits yet.
+    [[nodiscard]] TokenEdits for_copy(const stream::Renaming& names) const;
+    /// The text of such a copy, with a line for each statement.
+    [[nodiscard]] std::string edited(host::Span span) const;
 
     /// The tokens as the user wrote them, on one line and without comments.
     [[nodiscard]] std::string spelling(host::Span span) const;
@@ -46,11 +51,6 @@ private:
         Place place;
     };
 
-    struct Transplant {
-        host::Span span;
-        Range call;
-        std::string heading;
-    };
     /// What becomes of a token that is written out anew.
     struct Piece {
         std::string before;
@@ -58,9 +58,7 @@ private:
         std::string after;
     };
 
-    [[nodiscard]] bool is_transplanted(std::size_t token) const;
-    [[nodiscard]] std::string text_of(const Transplant& transplant, const std::set<int>& opened,
-                                      std::map<std::size_t, Piece>& pieces) const;
+    [[nodiscard]] std::vector<const Edit*> edits_in_force() const;
     [[nodiscard]] std::set<int> opened_expansions() const;
     [[nodiscard]] std::string text_of(std::size_t token) const;
     [[nodiscard]] std::string space_before(std::size_t token) const;
@@ -69,7 +67,8 @@ private:
     const Sources* sources_;
     const HostMacros* macros_;
     std::vector<Edit> edits_;
-    std::vector<Transplant> transplants_; ///< in order
+    std::map<std::size_t, Edit> wholes_; ///< by their first tokens
+    const stream::Renaming* names_ = nullptr;
 };
 
 } // namespace freshet::emit

@@ -30,7 +30,7 @@ ir::Statement store_components(const ir::Assign& assign) {
 }
 
 /// OpenCL's float3 takes 16 bytes, and a stream's 12.
-void pack_triples(ir::Block& body) {
+void pack_triples_in(ir::Block& body) {
     ir::for_each_block(body, [](ir::Block& block) {
         for (ir::Statement& statement : block) {
             const auto* assign = statement.as<ir::Assign>();
@@ -60,6 +60,8 @@ Expr rounded_product(const Expr& e) {
                     e->operands);
 }
 
+bool is_named(const Expr& e) { return e->variable() || e->as<ir::Member>(); }
+
 /// C widens an int that meets an Index without being told.
 Expr without_needless_cast(const Expr& e) {
     if (!e->as<ir::Operation>() || e->operands.size() != 2 ||
@@ -69,7 +71,7 @@ Expr without_needless_cast(const Expr& e) {
         const Expr& cast = e->operands[side];
         const Expr& other = e->operands[1 - side];
         if (!cast->as<ir::Convert>() || cast->operands[0]->type != ir::int_type ||
-            !cast->operands[0]->variable() || other->as<ir::Literal>() || other->as<ir::Convert>())
+            !is_named(cast->operands[0]) || other->as<ir::Literal>() || other->as<ir::Convert>())
             continue;
         std::vector<Expr> operands = e->operands;
         operands[side] = ir::make(ir::Native{"{0}"}, ir::index_type, cast->operands);
@@ -123,11 +125,10 @@ bool makes_structs(const ir::Block& body) {
     return found;
 }
 
-std::string hint_for(const ir::Loop& loop, Target target) {
-    if (loop.kind == ir::Loop::Kind::unrolled)
-        return target == Target::cpp ? "FRESHET_UNROLL" : "#pragma unroll";
+std::string hint_for(const ir::Loop& loop, const Capabilities& target) {
+    if (loop.kind == ir::Loop::Kind::unrolled) return std::string(target.unroll_hint);
     if (loop.kind != ir::Loop::Kind::simd) return {};
-    if (target == Target::cpp)
+    if (target.hints_at_structs)
         return makes_structs(loop.body) ? "FRESHET_SIMD_STRUCTS" : "FRESHET_SIMD";
     // If all its lanes are one vector, what the loop carries can stay in registers.
     const auto lanes = ir::whole_value(loop.test->operands[1]).value_or(0);
@@ -136,16 +137,22 @@ std::string hint_for(const ir::Loop& loop, Target target) {
 
 } // namespace
 
-void adapt_to_target(ir::Function& function, Target target, bool fast_math) {
-    if (target == Target::opencl) pack_triples(function.body);
-    if (target == Target::cuda && !fast_math) ir::rewrite(function.body, rounded_product);
-    if (function.kind == ir::Function::Kind::entry)
+void pack_triples(ir::Function& function, const Legalizing& /*to*/) {
+    pack_triples_in(function.body);
+}
+
+void round_products(ir::Function& function, const Legalizing& to) {
+    if (!to.fast_math) ir::rewrite(function.body, rounded_product);
+}
+
+void add_hints(ir::Function& function, const Legalizing& to) {
+    if (function.kind == ir::Function::Kind::entry || function.only_counts)
         ir::rewrite(function.body, without_needless_cast);
     excuse_unused_parameters(function);
     ir::for_each_block(function.body, [&](ir::Block& block) {
         mark_fall_through(block);
         for (ir::Statement& statement : block) {
-            if (auto* loop = statement.as<ir::Loop>()) loop->hint = hint_for(*loop, target);
+            if (auto* loop = statement.as<ir::Loop>()) loop->hint = hint_for(*loop, to.target);
         }
     });
 }

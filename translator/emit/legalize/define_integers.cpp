@@ -267,9 +267,11 @@ private:
 
 } // namespace
 
-void define_integers(ir::Function& function, ir::Module& module) {
+void define_integers(ir::Function& function, const Legalizing& to) {
+    ir::Module& module = to.module;
     // Schedules count only lanes and threads, but a group's entry point holds the user's code.
-    if (function.kind != ir::Function::Kind::entry || function.group_size > 0)
+    const bool is_entry = function.kind == ir::Function::Kind::entry;
+    if (is_entry ? function.group_size > 0 : !function.only_counts)
         Definer(module).define(function.body);
 }
 

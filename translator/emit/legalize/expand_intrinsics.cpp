@@ -9,12 +9,6 @@ namespace {
 
 using Kind = ir::IntrinsicFacts::Kind;
 
-std::string_view spelling_for(const ir::IntrinsicFacts& facts, Target target) {
-    if (target == Target::opencl) return facts.opencl;
-    if (target == Target::hip && !facts.hip.empty()) return facts.hip;
-    return is_cuda_or_hip(target) ? facts.cuda : facts.cpp;
-}
-
 ir::Expr native_call(const ir::Expr& e, std::string name) {
     std::vector<ir::Expr> operands;
     for (const ir::Expr& operand : e->operands) {
@@ -24,9 +18,9 @@ ir::Expr native_call(const ir::Expr& e, std::string name) {
     return ir::make(ir::Native{name + ")"}, e->type, std::move(operands));
 }
 
-ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target, bool has_lanes) {
+ir::Expr expand(const ir::Expr& e, ir::Module& module, const Capabilities& target, bool has_lanes) {
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(e->as<ir::Intrinsic>()->name);
-    const std::string spelling(spelling_for(facts, target));
+    const std::string spelling(target.spelling(facts));
     if (facts.kind == Kind::internal) return ir::make(ir::Native{spelling}, e->type, e->operands);
 
     const bool is_per_component = facts.kind <= Kind::predicate;
@@ -35,17 +29,15 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target, bool has_l
     const std::string name = with_type(facts.name, e->type.is_vector() ? e->type : operand);
     if (is_per_component && e->type.is_vector()) {
         // OpenCL's predicates give -1 for vectors.
-        const bool has_vectors = target == Target::opencl && facts.kind != Kind::predicate;
+        const bool has_vectors = target.has_vector_arithmetic && facts.kind != Kind::predicate;
         return is_native && has_vectors ? native_call(e, spelling)
                                         : by_components(module, name, facts.parameters, e);
     }
     if (has_lanes && operand == ir::float_type && ir::has_lane_version(facts.name))
-        return native_call(
-            e, fmt::format("{}simd_{}", target == Target::cpp ? "freshet::cpu::" : "", facts.name));
+        return native_call(e, fmt::format("{}simd_{}", target.lane_math, facts.name));
     if (is_native) {
-        const bool has_suffix =
-            is_cuda_or_hip(target) && operand == ir::float_type && facts.kind != Kind::predicate;
-        return native_call(e, has_suffix ? spelling + "f" : spelling);
+        const bool has_suffix = operand == ir::float_type && facts.kind != Kind::predicate;
+        return native_call(e, has_suffix ? spelling + std::string(target.float_suffix) : spelling);
     }
     return call_helper(module, name, facts.parameters, e->operands,
                        [&](ir::Writer& out, const std::vector<ir::Value>& parameters) {
@@ -55,9 +47,9 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, Target target, bool has_l
 
 } // namespace
 
-void expand_intrinsics(ir::Function& function, ir::Module& module, Target target, bool has_lanes) {
+void expand_intrinsics(ir::Function& function, const Legalizing& to) {
     ir::rewrite(function.body, [&](const ir::Expr& e) {
-        return e->as<ir::Intrinsic>() ? expand(e, module, target, has_lanes) : e;
+        return e->as<ir::Intrinsic>() ? expand(e, to.module, to.target, to.has_lanes) : e;
     });
 }
 

@@ -1,30 +1,84 @@
-// Rewrites that leave only what one target's language has. Each has a file of its name.
+// Leaves only what one target's language has. A target is a record of what it can do, and a list of
+// the rewrites that it needs; targets.cpp has them all. A rewrite asks the record, and never which
+// target it is.
 #pragma once
 
 #include "emit/target.h"
 #include "ir/function.h"
+#include "ir/intrinsics.h"
+
+#include <span>
 
 namespace freshet::emit {
 
+/// `has_lanes` if a CPU may run it.
+ir::Module legalized(ir::Module module, Target target, bool has_lanes, bool fast_math);
+
+struct Capabilities;
+
+struct Legalizing {
+    ir::Module& module;
+    const Capabilities& target;
+    bool has_lanes;
+    bool fast_math;
+};
+
+using Rewrite = void (*)(ir::Function&, const Legalizing&);
+
+struct Capabilities {
+    enum class AtomicSteps : std::uint8_t {
+        integer_sums, ///< of any width
+        words,        ///< sums and bitwise operations on 32-bit integers
+        words_and_float_sums,
+    };
+
+    std::span<const Rewrite> rewrites;
+
+    bool has_vector_arithmetic = false;
+    bool can_point_to_components = true;
+    bool has_atomic_loads = true;
+    AtomicSteps atomic_steps = AtomicSteps::words;
+    /// The function that replaces a value of this type, unless another thread has changed it.
+    std::string (*atomic_replace)(const ir::Type&) = nullptr;
+
+    /// Its own for an intrinsic, or nothing.
+    std::string_view (*spelling)(const ir::IntrinsicFacts&) = nullptr;
+    std::string_view float_suffix = {}; ///< of such a function of floats
+    std::string_view lane_math = {};    ///< what stands before the name of one for SIMD lanes
+
+    std::string_view unroll_hint = "#pragma unroll";
+    bool hints_at_structs =
+        false; ///< a loop over lanes says if it makes any, or else how long it is
+};
+
+const Capabilities& capabilities_of(Target target);
+
 /// Gives the vectors in structs the host's layout, which OpenCL's and CUDA's own do not have.
-void pack_fields(ir::Function& function, ir::Module& module, Target target);
-void pack_constants(ir::Module& module, Target target);
+void pack_fields(ir::Function& function, const Legalizing& to);
+/// The same in the module's constants.
+void pack_constants(ir::Module& module);
 
 /// Gives each atomic assignment the target's instruction, or a loop.
-void lower_atomics(ir::Function& function, Target target);
+void lower_atomics(ir::Function& function, const Legalizing& to);
 
 /// Spells out Brook's rules where C leaves scalar arithmetic undefined, unless the operands' ranges
-/// show that it cannot happen.
-void define_integers(ir::Function& function, ir::Module& module);
+/// show that it cannot happen. It comes while it can still see, and drop, needless clamps.
+void define_integers(ir::Function& function, const Legalizing& to);
 
-/// Replaces each intrinsic with the target's own or with a helper. `has_lanes` if a CPU may run it.
-void expand_intrinsics(ir::Function& function, ir::Module& module, Target target, bool has_lanes);
+/// Replaces each intrinsic with the target's own or with a helper.
+void expand_intrinsics(ir::Function& function, const Legalizing& to);
 
 /// Replaces the vector operations that the target lacks with helpers.
-void split_vectors(ir::Function& function, ir::Module& module, Target target);
+void split_vectors(ir::Function& function, const Legalizing& to);
 
-/// Settles what remains: OpenCL's three-component loads, CUDA's products, unused parameters.
-void adapt_to_target(ir::Function& function, Target target, bool fast_math);
+/// Loads and stores vectors of three without the padding that the language gives them.
+void pack_triples(ir::Function& function, const Legalizing& to);
+
+/// Keeps the compiler from contracting a product and a sum, where no pragma can.
+void round_products(ir::Function& function, const Legalizing& to);
+
+/// Settles what compilers and readers want: hints on loops, unused parameters, needless casts.
+void add_hints(ir::Function& function, const Legalizing& to);
 
 /// Calls a helper that does what the vector expression `e` does, a component at a time.
 ir::Expr by_components(ir::Module& module, const std::string& name,

@@ -14,18 +14,20 @@ using ir::Expr;
 using ir::Operator;
 
 /// OpenCL has no pointer to a component of a vector.
-Expr addressable(const Expr& place, Target target) {
+Expr addressable(const Expr& place, const Capabilities& target) {
     const auto* mask = place->as<ir::Swizzle>();
-    if (target != Target::opencl || !mask) return place;
+    if (target.can_point_to_components || !mask) return place;
     const Expr& element = place->operands[0];
     const ir::Native scalar{fmt::format("((__global {}*){{0}})[{} * ({{1}}) + {}]",
-                                        type_text(place->type, dialect_of(target)),
+                                        type_text(place->type, dialect_of(Target::opencl)),
                                         element->type.width, mask->components[0])};
     return ir::make(scalar, place->type, element->operands);
 }
 
 /// The call that does it all and gives the old value, or null.
-Expr in_one_step(const Expr& place, const Expr& value, const Expr& before, Target target) {
+Expr in_one_step(const Expr& place, const Expr& value, const Expr& before,
+                 const Capabilities& target) {
+    using enum Capabilities::AtomicSteps;
     const ir::Type& type = place->type;
     const bool adds = value->is(Operator::add) || value->is(Operator::subtract);
     const char* name = adds                           ? "atomic_add"
@@ -33,9 +35,10 @@ Expr in_one_step(const Expr& place, const Expr& value, const Expr& before, Targe
                        : value->is(Operator::bit_or)  ? "atomic_or"
                        : value->is(Operator::bit_xor) ? "atomic_xor"
                                                       : nullptr;
-    const bool has_instruction = target == Target::cpp ? type.is_whole() && adds
-                                 : type.is_real()      ? type.bits() == 32 && target == Target::cuda
-                                                       : type.bits() == 32;
+    const bool has_instruction =
+        target.atomic_steps == integer_sums ? type.is_whole() && adds
+        : type.is_real() ? type.bits() == 32 && target.atomic_steps == words_and_float_sums
+                         : type.bits() == 32;
     if (!name || !has_instruction || !same(value->operands[0], before)) return nullptr;
     const Expr& operand = value->operands[1];
     const Expr change =
@@ -43,18 +46,10 @@ Expr in_one_step(const Expr& place, const Expr& value, const Expr& before, Targe
     return ir::make(ir::Intrinsic{name}, type, {place, change});
 }
 
-ir::Native replacement(const ir::Type& type, Target target) {
-    const std::string function = target == Target::cpp ? "freshet::cpu::atomic_replace"
-                                 : target == Target::opencl
-                                     ? "atomic_replace_" + type_text(type, dialect_of(target))
-                                 : type.bits() == 64 ? "atomic_replace_long"
-                                                     : "atomic_replace";
-    return {function + "(&{0}, &{1}, {2})"};
-}
-
 } // namespace
 
-void lower_atomics(ir::Function& function, Target target) {
+void lower_atomics(ir::Function& function, const Legalizing& to) {
+    const Capabilities& target = to.target;
     if (!ir::has_atomics(function.body)) return;
     const ir::VarMap<int> mentions = ir::mentions_in(function.body);
     ir::VarSet unread;
@@ -78,11 +73,12 @@ void lower_atomics(ir::Function& function, Target target) {
                 }
                 continue;
             }
-            // OpenCL has no atomic load, so its first try is a guess.
-            if (target != Target::opencl)
+            // Without an atomic load, the first try is a guess.
+            if (target.has_atomic_loads)
                 out.assign(before, ir::make(ir::Intrinsic{"atomic_read"}, place->type, {place}));
-            const Expr succeeds = ir::make(replacement(place->type, target), ir::bool_type,
-                                           {place, before, assign->value});
+            const Expr succeeds =
+                ir::make(ir::Native{target.atomic_replace(place->type) + "(&{0}, &{1}, {2})"},
+                         ir::bool_type, {place, before, assign->value});
             out.add({ir::Loop{{}, ir::negation(succeeds), {}, {}}, statement.at});
         }
         block = std::move(lowered);

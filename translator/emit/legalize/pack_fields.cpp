@@ -86,8 +86,7 @@ private:
 
 } // namespace
 
-void pack_constants(ir::Module& module, Target target) {
-    if (target == Target::cpp) return;
+void pack_constants(ir::Module& module) {
     const Packer packer(module);
     const auto read = [&](const Expr& e) { return packer.read(e); };
     for (ir::Declare& constant : module.constants) {
@@ -95,9 +94,8 @@ void pack_constants(ir::Module& module, Target target) {
     }
 }
 
-void pack_fields(ir::Function& function, ir::Module& module, Target target) {
-    if (target == Target::cpp) return;
-    const Packer packer(module);
+void pack_fields(ir::Function& function, const Legalizing& to) {
+    const Packer packer(to.module);
     ir::rewrite(function.body, [&](const Expr& e) { return packer.read(e); });
     ir::for_each_block(function.body, [&](ir::Block& block) {
         for (ir::Statement& statement : block) {

@@ -37,8 +37,7 @@ Expr from_scalars(const ir::Type& type, const std::vector<Expr>& parts) {
 
 class Splitter {
 public:
-    Splitter(ir::Module& module, Target target)
-        : module_(&module), has_vectors_(target == Target::opencl) {}
+    Splitter(ir::Module& module, bool has_vectors) : module_(&module), has_vectors_(has_vectors) {}
 
     /// Assignments that C++ needs a function for.
     void split(ir::Statement& statement) const {
@@ -124,8 +123,8 @@ private:
 
 } // namespace
 
-void split_vectors(ir::Function& function, ir::Module& module, Target target) {
-    const Splitter splitter(module, target);
+void split_vectors(ir::Function& function, const Legalizing& to) {
+    const Splitter splitter(to.module, to.target.has_vector_arithmetic);
     ir::for_each_block(function.body, [&](ir::Block& block) {
         for (ir::Statement& statement : block) splitter.split(statement);
     });

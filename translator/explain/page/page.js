@@ -198,7 +198,8 @@ function showDetails() {
   }
   make(details, 'h3', {}, sweep.kernel);
   say(`Moves ${sweep.bytes} bytes an element${sweep.calls.length > 1 ? `, and ${sweep.unfused_bytes} unfused` : ''}.` +
-    (sweep.intensity ? ` About ${counted(sweep.operations, 'operation')}, ${sweep.intensity.toFixed(2)} for each byte.` : ''));
+    (sweep.intensity ? ` It does ${counted(sweep.operations, 'operation')}, ${sweep.intensity.toFixed(2)} for each byte` +
+      (sweep.has_open_loop ? ', if each loop of unknown length turns once.' : '.') : ''));
   list('Stores', sweep.stores);
   list('Never stores', sweep.never_stores);
   list('Needs, at run time', sweep.conditions);

@@ -35,7 +35,7 @@ ir::Function collective_kernel(ir::Collective collective, Location at, FileScope
 
 } // namespace
 
-void add_kernel_for(const host::Call& call, FileScope& scope) {
+void add_kernel_for(const stream::Apply& call, FileScope& scope) {
     ir::Function kernel = call.view ? view_kernel(*call.view, call.at, scope)
                                     : collective_kernel(call.collective.value(), call.at, scope);
     kernel.name = call.kernel;

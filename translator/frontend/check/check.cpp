@@ -218,14 +218,14 @@ bool FileScope::is_around(const std::string& kernel, const std::string& space) c
 void FileScope::finish_reductions() {
     std::set<std::string> launched;
     std::set<std::string> applied_in_order;
-    for (const host::Call& call : outline_->calls) {
+    stream::for_each<stream::Apply>(outline_->program, [&](const stream::Apply& call) {
         launched.insert(call.kernel);
-        if (!call.collective) continue;
+        if (!call.collective) return;
         const bool is_in_order = call.collective->kind == ir::Collective::Kind::gather_op;
         (is_in_order ? applied_in_order : launched).insert(call.collective->op);
-    }
-    for (const auto& [name, first_call] : outline_->kernels_mentioned) {
-        if (first_call) launched.insert(name);
+    });
+    for (const auto& [name, mention] : outline_->program.mentioned_kernels) {
+        if (mention.first_call) launched.insert(name);
     }
     for (const auto& [name, kernel] : kernels_) {
         if (!kernel.checked || !kernel.checked->is_reduction() || kernel.checked->is_external)
@@ -260,7 +260,7 @@ void FileScope::finish_reductions() {
             name);
         // Old programs keep spare operators for streamGatherOp, which nothing calls.
         if (outline_->function_names.contains("main") && !launched.contains(name) &&
-            !outline_->kernels_mentioned.contains(name)) {
+            !outline_->program.mentioned_kernels.contains(name)) {
             diagnostics_->warn(function.at, "not-associative", message);
         } else {
             diagnostics_->error({function.at, "not-associative", message});
@@ -295,10 +295,10 @@ CheckedFile check(const syntax::Unit& unit, const host::Outline& outline, Diagno
         diagnostics.reporting([&] { scope.kernel(function.name, function.at); });
     }
     scope.finish_reductions();
-    for (const host::Call& call : outline.calls) {
-        if (!call.is_built_in() || scope.module.find(call.kernel)) continue;
+    stream::for_each<stream::Apply>(outline.program, [&](const stream::Apply& call) {
+        if (!call.is_built_in() || scope.module.find(call.kernel)) return;
         diagnostics.reporting([&] { add_kernel_for(call, scope); });
-    }
+    });
     return {std::move(scope.module), std::move(scope.assumptions)};
 }
 

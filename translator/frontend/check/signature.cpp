@@ -50,6 +50,7 @@ ir::Function Checker::function(const syntax::Function& text) {
     function_.comment = text.comment;
     function_.is_external = !text.body;
     function_.is_static = text.is_static || text.at.file != 0;
+    function_.is_private = text.is_static;
     attempt([&] { function_.result = ir::as_seen(type(text.result.spelling, text.result.at)); });
     if (has_errors_) throw AlreadyReported{};
     const bool takes_void = text.parameters.size() == 1 &&

@@ -1,5 +1,9 @@
 #include "frontend/host/arguments.h"
 
+#include "frontend/check/literals.h"
+#include "frontend/host/constants.h"
+#include "ir/build.h"
+
 #include <algorithm>
 
 namespace freshet::host {
@@ -57,19 +61,62 @@ Mentions mentions_in(const Tokens& tokens, Span span, const Scopes& scopes) {
     return mentions;
 }
 
-} // namespace
-
-void Mentions::add(const Mentions& other) {
-    variables.insert(other.variables.begin(), other.variables.end());
-    printers.insert(other.printers.begin(), other.printers.end());
-    may_be_any = may_be_any || other.may_be_any;
+std::string text_of(const Tokens& tokens, Span span) {
+    constexpr std::size_t longest = 60;
+    std::string text;
+    for (std::size_t at = span.first; at < span.end; ++at) {
+        if (text.size() > longest) return text + "...";
+        if (!text.empty() && tokens[at].after_space) text += ' ';
+        text += tokens[at].text;
+    }
+    return text;
 }
 
-bool Mentions::may_meet(const Mentions& other) const {
-    if (may_be_any) return other.may_be_any || !other.variables.empty();
-    return std::ranges::any_of(variables, [&](const std::string& name) {
-        return other.may_be_any || other.variables.contains(name);
-    });
+/// A macro is left to the C++ compiler, which may give it another value.
+std::optional<stream::Number> number_in(const Tokens& tokens, Span span) {
+    const auto [first, end] = span;
+    const bool is_negative = end == first + 2 && tokens[first].is("-");
+    if (end != first + 1 && !is_negative) return {};
+    const Token& token = tokens[end - 1];
+    if (token.expansion >= 0 || tokens[first].expansion >= 0) return {};
+    ir::Expr value;
+    if (token.is("true") || token.is("false"))
+        value = ir::number(token.is("true") ? 1 : 0, ir::int_type);
+    try {
+        if (token.kind == Token::Kind::number && !token.text.ends_with('L') &&
+            !token.text.ends_with('l'))
+            value = checking::number_literal(token.text, ir::Scalar::f64, token.location());
+    } catch (const InputError&) {
+        return {}; // The C++ compiler judges host code's literals.
+    }
+    if (!value) return {};
+    return stream::Number{is_negative ? ir::unary(ir::Operator::negate, value) : value,
+                          (is_negative ? "-" : "") + token.text};
+}
+
+/// Of `s.domain(first, end)`, if those are integers.
+ir::Expr length_of_domain(const Tokens& tokens, Span span, const Scopes& scopes) {
+    const std::vector<Span> bounds = tokens.split(tokens.inside(tokens.partner(span.end - 1)));
+    if (bounds.size() != 2) return nullptr;
+    const ir::Expr first = symbolic_value(tokens, bounds[0], scopes);
+    const ir::Expr end = symbolic_value(tokens, bounds[1], scopes);
+    if (!first || !end) return nullptr;
+    return ir::arithmetic(ir::Operator::subtract, end, first);
+}
+
+} // namespace
+
+stream::Argument described(const Argument& argument, const Tokens& tokens, const Scopes& scopes) {
+    const Span span = argument.tokens;
+    stream::Argument made = argument; // NOLINT(cppcoreguidelines-slicing): the IR has no tokens
+    made.text = text_of(tokens, span);
+    made.at = tokens[span.first].location();
+    made.is_one_word = span.end == span.first + 1;
+    made.number = number_in(tokens, span);
+    if (made.kind == ArgumentKind::domain) made.length = length_of_domain(tokens, span, scopes);
+    for (std::size_t at = span.first; made.kind == ArgumentKind::unknown && at < span.end; ++at)
+        made.asks_unknown_stream |= is_among(tokens[at].text, "domain streamSize streamExtent");
+    return made;
 }
 
 Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
@@ -77,7 +124,7 @@ Argument classify(const Tokens& tokens, Span span, const Scopes& scopes) {
            tokens.split(tokens.inside(span.first)).size() == 1) {
         span = tokens.inside(span.first);
     }
-    Argument argument{span};
+    Argument argument{{}, span};
     argument.mentions = mentions_in(tokens, span, scopes);
     const std::size_t subscripts = tokens.find(span, "[ (");
     argument.in_subscripts = mentions_in(tokens, {subscripts, span.end}, scopes);

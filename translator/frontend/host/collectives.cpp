@@ -118,9 +118,8 @@ bool Walker::collective_call(Span statement, bool is_body) {
         *kind == CollectiveKind::gather_op ? gather_op_of(given) : collective_of(*kind, given);
     if (!collective) return false;
     if (usage.op < given.size()) given.erase(given.begin() + static_cast<std::ptrdiff_t>(usage.op));
-    Call call{ir::kernel_name(*collective), statement, std::move(given), function_, loops_};
-    call.collective = collective;
-    add_call(std::move(call), is_body);
+    add_call({ir::kernel_name(*collective), {}, {}, {}, collective}, std::move(given), statement,
+             is_body);
     return true;
 }
 

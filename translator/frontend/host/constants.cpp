@@ -30,7 +30,9 @@ private:
             if (ir::is_logical(*op) || ir::is_comparison(*op)) return nullptr;
             ++rest_.first;
             const Expr right = binary(facts(*op).precedence + 1);
-            left = right ? ir::fold(ir::arithmetic(*op, left, right)) : nullptr;
+            if (!right) return nullptr;
+            left = ir::arithmetic(*op, left, right);
+            if (const Expr folded = ir::fold(left)) left = folded;
         }
         return left;
     }
@@ -54,11 +56,13 @@ private:
             }
         }
         const Symbol* symbol = scopes_->find(token.text);
-        return symbol && symbol->value
-                   ? ir::number(*symbol->value, symbol->holds && symbol->holds->bits() >= 32
-                                                    ? *symbol->holds
-                                                    : ir::int_type)
-                   : nullptr;
+        if (!symbol) return nullptr;
+        const ir::Type type =
+            symbol->holds && symbol->holds->bits() >= 32 ? *symbol->holds : ir::int_type;
+        if (symbol->value) return ir::number(*symbol->value, type);
+        const bool is_integer = symbol->kind == Symbol::Kind::variable && symbol->holds &&
+                                symbol->holds->is_whole() && !symbol->holds->is_vector();
+        return is_integer ? ir::use(ir::variable(token.text, type)) : nullptr;
     }
 
     const Tokens* tokens_;
@@ -68,11 +72,14 @@ private:
 
 } // namespace
 
+ir::Expr symbolic_value(const Tokens& tokens, Span span, const Scopes& scopes) {
+    constexpr std::size_t most_tokens = 256;
+    return span.end - span.first > most_tokens ? nullptr : Evaluator(tokens, span, scopes).whole();
+}
+
 std::optional<std::int64_t> wide_constant_value(const Tokens& tokens, Span span,
                                                 const Scopes& scopes) {
-    constexpr std::size_t most_tokens = 256;
-    if (span.end - span.first > most_tokens) return {};
-    const Expr value = Evaluator(tokens, span, scopes).whole();
+    const Expr value = symbolic_value(tokens, span, scopes);
     return value ? ir::whole_value(value) : std::nullopt;
 }
 

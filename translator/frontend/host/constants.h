@@ -10,4 +10,7 @@ std::optional<int> constant_value(const Tokens& tokens, Span span, const Scopes&
 std::optional<std::int64_t> wide_constant_value(const Tokens& tokens, Span span,
                                                 const Scopes& scopes);
 
+/// The same with integer variables too, by their names. Null for any other expression.
+ir::Expr symbolic_value(const Tokens& tokens, Span span, const Scopes& scopes);
+
 } // namespace freshet::host

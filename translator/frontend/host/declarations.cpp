@@ -85,9 +85,9 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
             ++epoch_;
         }
         scan(rest);
-        mentions_.add(classify(tokens_, rest, scopes_).mentions);
+        recorder_.pending.uses.add(classify(tokens_, rest, scopes_).mentions);
         if (!binds) continue;
-        is_harmless = is_harmless && !words_in_run_.contains(tokens_[declarator.name].text);
+        recorder_.pending.declares[tokens_[declarator.name].text] = line_of(first);
         if (declarator.shape.is_empty() || !declarator.is_plain || is_typedef) {
             declare(declarator.name, symbol_beside_streams(*declaration, declarator, is_typedef));
             ++epoch_;
@@ -105,34 +105,30 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
 
 int Walker::add_stream(const Declaration& declaration, const Declaration::Declarator& declarator,
                        bool is_parameter) {
-    Stream stream{tokens_[declarator.name].text,
-                  element_of(declaration, declarator),
-                  Stream::Home::elsewhere,
-                  function_,
-                  {declarator.name, scopes_.innermost().end}};
-    stream.block = scopes_.innermost().first;
+    Stream stream{tokens_[declarator.name].text, element_of(declaration, declarator),
+                  Stream::Home::elsewhere, function_};
+    outline_.stream_scopes.push_back(
+        {{declarator.name, scopes_.innermost().end}, scopes_.innermost().first});
     const bool is_automatic =
         context_ == Context::function && !tokens_[declaration.specifiers.first - 1].is("(") &&
         tokens_.find(declaration.specifiers, "static thread_local") == declaration.specifiers.end;
     if (is_parameter) stream.home = Stream::Home::parameter;
     stream.is_filled_by_host = !declarator.bounds.is_empty();
+    stream.is_iterator = stream.is_filled_by_host && declaration.element;
     if ((declarator.creates || stream.is_filled_by_host) && is_automatic) {
         stream.home = Stream::Home::local;
-        stream.extents = {declarator.shape.first + 1, declarator.shape.end - 1};
-        stream.shaping =
-            stream.extents.is_empty() ? Stream::Shaping::shapeless : Stream::Shaping::fixed;
-        if (!stream.extents.is_empty()) stream.shape_key = shape_key(stream.extents);
-        for (const Span& extent : tokens_.split(stream.extents))
-            stream.sizes.push_back(
-                std::max(constant_value(tokens_, extent, scopes_).value_or(0), 0));
+        const Span extents{declarator.shape.first + 1, declarator.shape.end - 1};
+        stream.shaping = extents.is_empty() ? Stream::Shaping::shapeless : Stream::Shaping::fixed;
+        stream.shape = shape_of(extents);
     }
     if (stream.home != Stream::Home::local) {
         stream.escape(is_parameter ? "the caller can see it"
                                    : "its storage does not belong to this call of the function");
     }
     stream.may_be_rebound = stream.home == Stream::Home::elsewhere;
-    const int number = static_cast<int>(outline_.streams.size());
-    outline_.streams.push_back(std::move(stream));
+    const int number = static_cast<int>(program_.streams.size());
+    program_.streams.push_back(std::move(stream));
+    if (context_ == Context::function && !is_parameter) recorder_.add({stream::Declare{number}});
     declare(declarator.name, {.kind = Symbol::Kind::stream,
                               .stream = number,
                               .form = {Form::Kind::stream},
@@ -140,28 +136,28 @@ int Walker::add_stream(const Declaration& declaration, const Declaration::Declar
     return number;
 }
 
+int Walker::region_at(std::size_t token) const {
+    const auto next = directives_.upper_bound(token);
+    return static_cast<int>(next == directives_.end() ? tokens_.size() : next->first);
+}
+
 // Macros count by name too, because the C++ compiler may give them other values.
-std::string Walker::shape_key(Span extents) const {
-    if (directive_in(extents.first, extents.end)) return {};
-    std::string key;
-    bool has_variable = false;
-    bool has_macro = false;
+stream::Shape Walker::shape_of(Span extents) const {
+    stream::Shape shape;
+    for (const Span& extent : tokens_.split(extents))
+        shape.extents.push_back(symbolic_value(tokens_, extent, scopes_));
+    if (directive_in(extents.first, extents.end)) return shape;
     for (std::size_t at = extents.first; at < extents.end; ++at) {
         const Token& token = tokens_[at];
-        has_variable = has_variable || token.is_word();
-        key += token.text + " ";
-        if (token.expansion < 0) continue;
-        const Expansion& macro = input_->expansions[token.expansion];
-        if (macro.first != at || macro.end > extents.end) continue;
-        has_macro = true;
-        key += std::string(sources_->text(macro.call)) + " ";
+        shape.words.push_back(token.text);
+        if (token.is_word()) shape.epoch = epoch_;
+        const Expansion* macro =
+            token.expansion < 0 ? nullptr : &input_->expansions[token.expansion];
+        const bool starts_macro = macro && macro->first == at && macro->end <= extents.end;
+        if (starts_macro) shape.words.emplace_back(sources_->text(macro->call));
+        if (starts_macro || token.is_word()) shape.region = region_at(extents.first);
     }
-    if (has_variable) key += fmt::format("at {} ", epoch_);
-    const auto next_directive = directives_.upper_bound(extents.first);
-    if ((has_macro || has_variable) && next_directive != directives_.end()) {
-        key += fmt::format("before {}", next_directive->first);
-    }
-    return key;
+    return shape;
 }
 
 PlainDeclaration Walker::declare_plain(Span span) {

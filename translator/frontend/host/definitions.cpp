@@ -3,6 +3,7 @@
 #include "frontend/host/plain_expressions.h"
 #include "frontend/host/walker.h"
 
+#include <numeric>
 #include <utility>
 
 namespace freshet::host {
@@ -96,12 +97,14 @@ void Walker::record(std::size_t key, std::size_t open) {
 void Walker::parentheses(std::size_t open) {
     const std::string& callee = tokens_[open - 1].text;
     std::size_t position = 0;
+    std::vector<int> given;
     for (const Span& part : tokens_.split(tokens_.inside(open))) {
         const Symbol* symbol =
             part.end == part.first + 1 ? scopes_.find(tokens_[part.first].text) : nullptr;
         Stream* stream =
-            symbol && symbol->stream != none ? &outline_.streams[symbol->stream] : nullptr;
+            symbol && symbol->stream != none ? &program_.streams[symbol->stream] : nullptr;
         if (stream && stream->function != function_) stream = nullptr;
+        if (context_ == Context::function) given.push_back(stream ? symbol->stream : none);
         const auto copy = takes_copy_.find({callee, position++});
         const bool is_member = is_among(tokens_[open - 2].text, ". -> ::");
         const bool is_copied = copy != takes_copy_.end() && copy->second && !is_member &&
@@ -109,13 +112,17 @@ void Walker::parentheses(std::size_t open) {
         if (stream && is_among(callee, "streamSize streamExtent") && !is_member &&
             !scopes_.find(callee)) {
             stream->is_measured = true;
-            if (stream->shaping == Stream::Shaping::shapeless) stream->other_reads.push_back(open);
+            recorder_.add_within({symbol->stream});
         } else if (stream && is_copied) {
             stream->escape(fmt::format("line {} passes it to {}()", line_of(open), callee));
         } else if (!declare_streams(part.first, true, false)) {
             scan(part);
         }
     }
+    const bool is_prototype = context_ == Context::file && tokens_[tokens_.after(open)].is(";") &&
+                              tokens_[open - 2].is_word();
+    if (is_prototype || (!given.empty() && scopes_.is(callee, Symbol::Kind::function)))
+        function_calls_[open - 1] = std::move(given);
 }
 
 /// The body of the function whose parameters open at `open`, if they are that.
@@ -173,7 +180,7 @@ void Walker::declare_captures(std::size_t close) {
     }
 }
 
-void Walker::declare_parameters(const Body& body, const Function& function) {
+void Walker::declare_parameters(const Body& body, const stream::Function& function) {
     const std::size_t open = body.parameters.value();
     std::size_t position = 0;
     for (const Span& part : tokens_.split(tokens_.inside(open))) {
@@ -211,9 +218,9 @@ void Walker::read_function(const Body& body) {
     const Span inside = tokens_.inside(body.open);
     const std::size_t name = body.parameters ? name_before(*body.parameters) : body.open;
     const Token& last_word = tokens_[tokens_[name].is("~") ? name + 1 : name];
-    Function made{last_word.is_word() ? last_word.text : "lambda"};
+    stream::Function made{last_word.is_word() ? last_word.text : "lambda"};
     if (!last_word.is_word() && function_ != none) {
-        made = {outline_.functions[function_].name, false, true};
+        made = {program_.functions[function_].name, false, true};
     }
     if (made.name == "main" && context_ == Context::file) outline_.function_names.insert("main");
     for (std::size_t at = inside.first; at < inside.end; ++at) {
@@ -224,10 +231,14 @@ void Walker::read_function(const Body& body) {
                            name + 1 == *body.parameters && last_word.is_word() &&
                            tokens_.find({head_of(name), name}, ":: template") == name;
     const bool was_global = std::exchange(is_in_global_function_, is_global);
-    const Tally before{declared_.size(), outline_.calls.size()};
-    const int outer = std::exchange(function_, static_cast<int>(outline_.functions.size()));
+    const std::size_t names_before = declared_.size();
+    Recorder outer_recorder = std::exchange(recorder_, {});
+    const Span outer_span =
+        std::exchange(function_span_, {body.parameters.value_or(body.open), inside.end});
+    const std::size_t outer_call_end = std::exchange(last_call_end_, inside.first);
+    const int outer = std::exchange(function_, static_cast<int>(program_.functions.size()));
     const Context outer_context = std::exchange(context_, Context::function);
-    outline_.functions.push_back(made);
+    program_.functions.push_back(made);
     scopes_.open({body.parameters.value_or(body.open), inside.end});
     if (tokens_[name - 1].is("::")) {
         // The owner in `Grid<T>::step` stands before its arguments.
@@ -237,24 +248,41 @@ void Walker::read_function(const Body& body) {
     for (const Span& value : body.template_values) declare_plain(value);
     const std::size_t head = body.parameters.value_or(body.open);
     declare_captures(head - (tokens_[head - 1].is("mutable") ? 2 : 1));
-    const std::size_t first_stream = outline_.streams.size();
+    const std::size_t first_stream = program_.streams.size();
     if (body.parameters) declare_parameters(body, made);
-    const std::size_t end_of_parameters = outline_.streams.size();
+    const std::size_t end_of_parameters = program_.streams.size();
+    if (outer_context == Context::file && body.parameters && name + 1 == *body.parameters &&
+        last_word.is_word() && !tokens_[name - 1].is("::")) {
+        std::vector<int> streams(end_of_parameters - first_stream);
+        std::iota(streams.begin(), streams.end(), static_cast<int>(first_stream));
+        outline_.definitions.push_back({scopes_.path(),
+                                        {head_of(name), name},
+                                        tokens_.inside(*body.parameters),
+                                        std::move(streams),
+                                        anonymous_namespaces_ > 0});
+    }
     ++effects_;
+    recorder_.pending = {};
+    const Tally before{names_before, ++epoch_};
     block(inside);
+    program_.functions[function_].body =
+        std::exchange(recorder_, std::move(outer_recorder)).finish();
+    suspend_run("the '}'", inside.end);
     scopes_.close();
     // A push to a parameter gives the caller's stream a new shape.
     for (std::size_t at = first_stream; at < end_of_parameters; ++at) {
-        if (!outline_.streams[at].may_be_rebound) continue;
+        if (!program_.streams[at].may_be_rebound) continue;
         const Span list = tokens_.inside(body.parameters.value());
         takes_copy_[{made.name,
-                     tokens_.split({list.first, outline_.streams[at].scope.first}).size() - 1}] =
-            false;
+                     tokens_.split({list.first, outline_.stream_scopes[at].span.first}).size() -
+                         1}] = false;
     }
     if (is_global) note_routine(body, before);
     is_in_global_function_ = was_global;
     context_ = outer_context;
     function_ = outer;
+    function_span_ = outer_span;
+    last_call_end_ = outer_call_end;
 }
 
 } // namespace freshet::host

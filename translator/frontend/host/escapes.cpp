@@ -58,73 +58,27 @@ bool HiddenWords::is_in_directive(const std::string& word, Span span) const {
 bool HiddenWords::may_change_macros(Span span) const { return has_any(macro_changes_, span); }
 
 void note_hidden_mentions(Outline& outline, const Preprocessed& input, const HiddenWords& hidden) {
-    std::erase_if(outline.locals, [&](const auto& local) {
-        const std::string& name = input.tokens[local.first].text;
-        const Span scope = local.second.scope;
-        return input.words_in_macro_bodies.contains(name) || hidden.may_name(name, scope) ||
-               hidden.is_in_code("goto", {0, scope.end});
-    });
-    for (Stream& stream : outline.streams) {
+    for (std::size_t number = 0; number < outline.stream_scopes.size(); ++number) {
+        Stream& stream = outline.program.streams[number];
+        const auto [scope, block] = outline.stream_scopes[number];
         const bool is_in_macro = input.words_in_macro_bodies.contains(stream.name);
         // An earlier branch may declare it otherwise.
-        if (is_in_macro || hidden.is_in_code(stream.name, {stream.block, stream.scope.end})) {
+        if (is_in_macro || hidden.is_in_code(stream.name, {block, scope.end})) {
             stream.escape(is_in_macro ? "a #define has its name"
                                       : "a skipped branch or a macro's unused argument names it");
             stream.may_be_rebound = true;
         }
         for (const char* jump : {"for", "while", "do", "goto"}) {
-            if (stream.function == none || !hidden.is_in_code(jump, stream.scope)) continue;
-            outline.functions[stream.function].may_jump = true;
+            if (stream.function == none || !hidden.is_in_code(jump, scope)) continue;
+            outline.program.functions[stream.function].may_jump = true;
         }
     }
     for (const KernelText& kernel : outline.kernels) {
         if (input.words_in_macro_bodies.contains(kernel.name) ||
             hidden.is_in_code(kernel.name, {0, input.tokens.size()})) {
-            outline.kernels_mentioned.try_emplace(kernel.name);
+            outline.program.mentioned_kernels.try_emplace(kernel.name);
         }
     }
-}
-
-void note_swaps(Outline& outline, const std::vector<std::pair<int, int>>& swaps) {
-    std::map<int, std::vector<int>> partners;
-    for (const auto& [a, b] : swaps) {
-        partners[a].push_back(b);
-        partners[b].push_back(a);
-    }
-    while (!partners.empty()) {
-        std::vector<Stream*> members;
-        for (std::vector<int> waiting{partners.begin()->first}; !waiting.empty();) {
-            const auto node = partners.extract(waiting.back());
-            waiting.pop_back();
-            if (!node) continue;
-            members.push_back(&outline.streams[node.key()]);
-            waiting.insert(waiting.end(), node.mapped().begin(), node.mapped().end());
-        }
-        const bool has_outsider = std::ranges::any_of(members, [](const Stream* stream) {
-            return stream->may_be_rebound || stream->home != Stream::Home::local;
-        });
-        const bool share_shape = std::ranges::all_of(members, [&](const Stream* stream) {
-            return stream->shape_key == members[0]->shape_key;
-        });
-        const bool share_shaping = std::ranges::all_of(
-            members, [&](const Stream* stream) { return stream->shaping == members[0]->shaping; });
-        for (Stream* stream : members) {
-            if (!share_shaping) stream->shaping = Stream::Shaping::unknown;
-            stream->escape("streamSwap hands its storage to another stream");
-            stream->may_be_rebound = has_outsider;
-            if (!share_shape) stream->shape_key.clear();
-        }
-    }
-}
-
-bool may_alias(const Stream& a, const Stream& b) {
-    const auto is_plain = [](const Stream& stream) {
-        return stream.element && !stream.element->record;
-    };
-    if (!a.escapes || !b.escapes || (is_plain(a) && is_plain(b) && a.element != b.element))
-        return false;
-    const bool one_is_new = a.home == Stream::Home::local || b.home == Stream::Home::local;
-    return a.may_be_rebound || b.may_be_rebound || !one_is_new;
 }
 
 } // namespace freshet::host

@@ -29,10 +29,7 @@ private:
     std::set<std::size_t> macro_changes_;
 };
 
-/// Marks the streams and kernels that skipped branches and macros name, and drops such locals.
+/// Marks the streams and kernels that skipped branches and macros name.
 void note_hidden_mentions(Outline& outline, const Preprocessed& input, const HiddenWords& hidden);
-
-/// Gives each of the streams that are swapped with one another the worst properties of any.
-void note_swaps(Outline& outline, const std::vector<std::pair<int, int>>& swaps);
 
 } // namespace freshet::host

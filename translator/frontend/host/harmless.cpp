@@ -11,12 +11,13 @@ namespace freshet::host {
 
 std::size_t Walker::keeping_run(const std::function<std::size_t()>& read) {
     const int effects = effects_;
-    std::string separator = separator_;
-    std::set<std::string> words = std::exchange(words_in_run_, {});
+    stream::Opaque& code = recorder_.pending;
+    stream::Refusal barrier = code.barrier;
+    auto declares = std::exchange(code.declares, {});
     const std::size_t end = read();
     if (effects_ == effects && context_ == Context::function) {
-        separator_ = std::move(separator);
-        words_in_run_ = std::move(words);
+        code.barrier = std::move(barrier);
+        code.declares = std::move(declares);
     }
     return end;
 }
@@ -26,15 +27,15 @@ bool Walker::note_initializers(const PlainDeclaration& declared, Span span) {
         const Form::Kind kind = symbol.form.kind;
         const bool is_value = kind == Form::Kind::number || kind == Form::Kind::vector ||
                               kind == Form::Kind::enumeration;
-        if (!is_value || symbol.form.is_contained || words_in_run_.contains(tokens_[name].text))
-            return false;
+        if (!is_value || symbol.form.is_contained) return false;
+        recorder_.pending.declares[tokens_[name].text] = line_of(name);
         const std::size_t end = tokens_.end_of_item({name, span.end}, ",");
         // Its first `=` assigns nothing that exists already.
         const std::size_t equals = tokens_.find({name, end}, "= : ( {");
         if (equals < end && !tokens_[equals].is("=")) return false;
         for (const Span part : {Span{name + 1, equals}, Span{std::min(equals + 1, end), end}}) {
             if (!is_inert(part)) return false;
-            mentions_.add(classify(tokens_, part, scopes_).mentions);
+            recorder_.pending.uses.add(classify(tokens_, part, scopes_).mentions);
         }
     }
     return true;
@@ -52,9 +53,9 @@ bool Walker::is_inert(Span expression) const {
 bool Walker::note_expression(Span span) {
     if (!is_plain(span)) return false;
     const Argument value = classify(tokens_, span, scopes_);
-    mentions_.add(value.mentions);
-    if (value.has_effects) assigned_.add(value.mentions);
-    has_effects_ = has_effects_ || value.has_effects;
+    recorder_.pending.uses.add(value.mentions);
+    if (value.has_effects) recorder_.pending.assigns.add(value.mentions);
+    recorder_.pending.has_effects |= value.has_effects;
     return true;
 }
 
@@ -78,11 +79,11 @@ bool Walker::note_output(Span span) {
     // %n assigns through a pointer.
     const Mentions mentions = classify(tokens_, values, scopes_).mentions;
     if (mentions.may_be_any || tokens_.joined(values).find('&') != std::string::npos)
-        assigned_.add(mentions);
+        recorder_.pending.assigns.add(mentions);
     for (const std::string& variable : mentions.variables)
-        mentions_.printers.try_emplace(variable,
-                                       fmt::format("the {} on line {}", word, line_of(name)));
-    has_effects_ = true;
+        recorder_.pending.uses.printers.try_emplace(
+            variable, fmt::format("the {} on line {}", word, line_of(name)));
+    recorder_.pending.has_effects = true;
     return note_expression(values);
 }
 

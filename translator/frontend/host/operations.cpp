@@ -24,11 +24,11 @@ std::vector<Argument> Walker::arguments(std::size_t open) const {
 }
 
 std::optional<ir::Type> Walker::element_of(const Argument& argument) const {
-    return is_stream(argument) ? outline_.streams[argument.stream].element : std::nullopt;
+    return is_stream(argument) ? program_.streams[argument.stream].element : std::nullopt;
 }
 
 void Walker::follow(const Argument& argument) {
-    if (is_stream(argument) && outline_.streams[argument.stream].function == function_) {
+    if (is_stream(argument) && program_.streams[argument.stream].function == function_) {
         scan({argument.tokens.first + 1, argument.tokens.end});
     } else {
         scan(argument.tokens);
@@ -48,18 +48,19 @@ bool Walker::can_be_moved(Span arguments) const {
 }
 
 /// If so, the statement stays as it is, and C++ chooses among the overloads.
-bool Walker::may_mean_other_function(const Call& call) const {
-    const std::size_t count = call.arguments.size();
+bool Walker::may_mean_other_function(const std::string& name,
+                                     const std::vector<Argument>& given) const {
+    const std::size_t count = given.size();
     const auto is_pack = [&](const Argument& each) {
         return tokens_[each.tokens.end - 1].is("...");
     };
-    const auto& rivals = scopes_.find(call.kernel)->rivals;
-    if (std::ranges::any_of(call.arguments, is_pack) || (count < rivals.size() && rivals[count]))
+    const auto& rivals = scopes_.find(name)->rivals;
+    if (std::ranges::any_of(given, is_pack) || (count < rivals.size() && rivals[count]))
         return true;
-    const bool has_count = count == kernels_.at(call.kernel).parameters;
-    const bool has_stream = std::ranges::any_of(call.arguments, &Argument::is_sure_stream);
-    if (outline_.function_names.contains(call.kernel)) return !has_count || !has_stream;
-    return !has_stream && (is_library_function(call.kernel) || (!has_count && has_unread_headers_));
+    const bool has_count = count == kernels_.at(name).parameters;
+    const bool has_stream = std::ranges::any_of(given, &Argument::is_sure_stream);
+    if (outline_.function_names.contains(name)) return !has_count || !has_stream;
+    return !has_stream && (is_library_function(name) || (!has_count && has_unread_headers_));
 }
 
 void Walker::note_pushed_parameters(std::size_t kernel) {
@@ -85,64 +86,87 @@ bool Walker::kernel_call(Span statement, bool is_body) {
         return false;
     if (directive_in(statement.first + 1, statement.end - 1)) return false;
     if (!can_be_moved(tokens_.inside(statement.first + 1))) return false;
-    Call call{name, statement, arguments(statement.first + 1), function_, loops_};
+    std::vector<Argument> given = arguments(statement.first + 1);
     const KernelFacts& kernel = kernels_.at(name);
-    if (may_mean_other_function(call)) return false;
+    if (may_mean_other_function(name, given)) return false;
     note_pushed_parameters(statement.first);
     for (const std::size_t port : kernel.pushed) {
-        if (port >= call.arguments.size() || !is_stream(call.arguments[port])) continue;
-        Stream& stream = outline_.streams[call.arguments[port].stream];
+        if (port >= given.size() || !is_stream(given[port])) continue;
+        Stream& stream = program_.streams[given[port].stream];
         const bool was_private = !stream.escapes || stream.is_only_pushed;
         stream.escape(fmt::format("line {} gives it new storage", line_of(statement.first)));
         stream.is_only_pushed = was_private;
         stream.may_be_rebound = true;
     }
     if (kernel.is_reduction || !kernel.pushed.empty()) ++epoch_;
-    add_call(std::move(call), is_body);
+    add_call({name, {}, {}}, std::move(given), statement, is_body);
     return true;
 }
 
-void Walker::add_call(Call call, bool is_body) {
-    const Span statement = call.statement;
+bool Walker::names_stream(Span span) const {
+    for (std::size_t at = span.first; at < span.end; ++at) {
+        if (scopes_.is(tokens_[at].text, Symbol::Kind::stream)) return true;
+    }
+    return false;
+}
+
+stream::Argument Walker::operand(const Argument& argument) {
+    stream::Argument made = described(argument, tokens_, scopes_);
+    if (made.is_one_word) made.variable = variable_at(argument.tokens.first);
+    return made;
+}
+
+void Walker::note_directives_before(Span statement) {
+    const auto directive =
+        directive_in(std::exchange(last_call_end_, statement.end), statement.first);
+    if (!directive || recorder_.pending.barrier) return;
+    const Interruption& own = directives_.at(*directive);
+    recorder_.pending.barrier = {
+        fmt::format("{} on line {} comes between them", own.what, sources_->line_of(own.at)),
+        own.edit};
+}
+
+void Walker::add_call(stream::Apply call, std::vector<Argument> given, Span statement,
+                      bool is_body) {
     const auto kernel = kernels_.find(call.collective ? call.collective->op : call.kernel);
-    for (std::size_t port = 0; port < call.arguments.size(); ++port) {
+    for (std::size_t port = 0; port < given.size(); ++port) {
         // An object is only copied if a struct is wanted. Otherwise its conversion is called.
-        Argument& argument = call.arguments[port];
+        Argument& argument = given[port];
         const bool takes_struct =
             kernel != kernels_.end() && kernel->second.structs.contains(call.collective ? 0 : port);
         if (!argument.is_object || takes_struct) continue;
         argument.calls_function = argument.has_effects = argument.mentions.may_be_any = true;
     }
-    const std::size_t previous = outline_.calls.empty() ? 0 : outline_.calls.back().statement.end;
-    if (const auto directive = directive_in(previous, statement.first);
-        directive && separator_.empty()) {
-        separator_ =
-            fmt::format("{} on line {} comes between them", directives_.at(*directive).what,
-                        sources_->line_of(directives_.at(*directive).at));
-    }
-    if (separator_.empty() && std::ranges::any_of(call.arguments, &Argument::calls_function)) {
-        separator_ = fmt::format("an argument on line {} may run host code that uses the streams",
-                                 line_of(statement.first));
-    }
-    if (!separator_.empty()) words_in_run_.clear();
-    for (const Argument& argument : call.arguments) follow(argument);
-    for (std::size_t at = statement.first; at < statement.end; ++at) {
-        if (tokens_[at].is_word()) words_in_run_.insert(tokens_[at].text);
-    }
-    if (std::ranges::any_of(call.arguments, &Argument::has_effects)) ++epoch_;
+    call.name = tokens_[statement.first].text;
     call.at = tokens_[statement.first].location();
-    call.fused_block = fused_block_;
-    call.mentions_before = std::exchange(mentions_, {});
-    call.assigned_before = std::exchange(assigned_, {});
-    call.follows_effects = std::exchange(has_effects_, false);
-    ++effects_;
-    call.separator = std::exchange(separator_, {});
+    call.line = line_of(statement.first);
+    call.nesting = nesting_;
+    call.source = outline_.calls.size();
+    note_directives_before(statement);
+    stream::Refusal& barrier = recorder_.pending.barrier;
+    const auto calling = std::ranges::find_if(given, &Argument::calls_function);
+    if (!barrier && calling != given.end()) {
+        barrier = {fmt::format("an argument on line {} may run host code that uses the streams",
+                               call.line),
+                   names_stream(calling->tokens) ? stream::Edit::nothing
+                                                 : stream::Edit::hoist_argument};
+    }
     const bool may_be_body = may_be_governed_.contains(statement.first);
-    call.needs_braces = is_body || may_be_body || has_labels_;
-    outline_.calls.push_back(std::move(call));
+    outline_.calls.push_back({statement, {}, is_body || may_be_body || has_labels_});
+    for (const Argument& argument : given) {
+        follow(argument);
+        call.arguments.push_back(operand(argument));
+        outline_.calls[call.source].arguments.push_back(argument.tokens);
+    }
+    for (std::size_t at = statement.first; at < statement.end; ++at) {
+        if (tokens_[at].is_word()) call.words.insert(tokens_[at].text);
+    }
+    if (std::ranges::any_of(given, &Argument::has_effects)) ++epoch_;
+    ++effects_;
+    recorder_.add({std::move(call)});
     if (may_be_body) {
-        separator_ = fmt::format("the directive before line {} may apply to that call alone",
-                                 line_of(statement.first));
+        recorder_.pending.barrier = {fmt::format(
+            "the directive before line {} may apply to that call alone", line_of(statement.first))};
     }
 }
 
@@ -176,19 +200,25 @@ bool Walker::stream_operation(Span statement) {
     }
     if (name == "streamSwap") {
         if (given[0].kind != Argument::Kind::stream || given[1].kind != given[0].kind) return false;
-        swaps_.emplace_back(given[0].stream, given[1].stream);
+        follow(given[0]);
         follow(given[1]);
-    } else {
-        Stream& stream = outline_.streams[given[0].stream];
-        stream.is_filled_by_host = stream.is_filled_by_host || name == "streamRead";
-        // Filling a stream needs the shape that its last writer gave it.
-        if (name != "streamRead" || stream.shaping == Stream::Shaping::shapeless)
-            stream.other_reads.push_back(statement.first);
-        outline_.transfers.push_back({statement, given[0].stream, function_});
-        if (given.size() == 2) scan(given[1].tokens);
+        end_run(name, statement.first);
+        recorder_.add({stream::Swap{given[0].stream, given[1].stream}});
+        return true;
+    }
+    stream::Transfer transfer{name, given[0].stream, line_of(statement.first)};
+    Stream& stream = program_.streams[transfer.stream];
+    (transfer.fills() ? stream.is_filled_by_host : stream.is_read_by_host) = true;
+    stream.is_iterator = false;
+    outline_.transfers.push_back({statement, transfer.stream, function_});
+    if (given.size() == 2) {
+        transfer.memory = given[1].mentions;
+        scan(given[1].tokens);
     }
     follow(given[0]);
-    end_run(name, statement.first);
+    ++effects_;
+    ++epoch_;
+    recorder_.add({transfer});
     return true;
 }
 
@@ -216,7 +246,7 @@ void Walker::mention(std::size_t word) {
     if (!symbol && token.is("fixed") && tokens_[word - 1].is("<<") && !is_called)
         outline_.manipulators.push_back(word);
     if (symbol && symbol->kind == Symbol::Kind::stream) {
-        Stream& stream = outline_.streams[symbol->stream];
+        Stream& stream = program_.streams[symbol->stream];
         stream.escape(
             fmt::format("line {} uses it in a way that Freshet cannot follow", line_of(word)));
         stream.may_be_rebound = true;
@@ -229,7 +259,7 @@ void Walker::mention_kernel(std::size_t word) {
     const bool is_qualified = tokens_[word - 1].is("::");
     const bool is_certain = !is_qualified && scopes_.is(name, Symbol::Kind::kernel);
     if (!is_certain && !is_qualified && !is_called) return;
-    std::optional<Location>& first_call = outline_.kernels_mentioned[name];
+    std::optional<Location>& first_call = program_.mentioned_kernels[name].first_call;
     if (is_certain && is_called && !first_call && context_ == Context::function) {
         first_call = tokens_[word].location();
     }
@@ -255,9 +285,10 @@ void Walker::end_run(std::string_view cause, std::size_t token) {
 
 void Walker::suspend_run(std::string_view cause, std::size_t token) {
     ++epoch_;
-    words_in_run_.clear();
-    if (!separator_.empty()) return;
-    separator_ = fmt::format("{} on line {} comes between them", cause, line_of(token));
+    if (function_ == none || recorder_.pending.barrier) return;
+    recorder_.pending.barrier = {
+        fmt::format("{} on line {} comes between them", cause, line_of(token)),
+        stream::Edit::move_statement};
 }
 
 int Walker::line_of(std::size_t token) const {

@@ -21,13 +21,20 @@ Walker::Walker(const Preprocessed& input, const Sources& sources, Diagnostics& d
 void Walker::note_directives() {
     for (const Directive& directive : input_->directives) {
         const Location at = directive.range.start();
-        directives_.try_emplace(directive.next_token, Interruption{"the #" + directive.name, at});
+        Interruption& own =
+            directives_
+                .try_emplace(directive.next_token, Interruption{"the #" + directive.name, at})
+                .first->second;
         if (directive.name == "include" && directive.included_file < 0) has_unread_headers_ = true;
         if (directive.name != "pragma") continue;
         std::vector<std::string_view> words = words_in(sources_->text(directive.range));
         words.resize(3);
         if (is_among(words[1], "omp acc")) may_be_governed_.insert(directive.next_token);
-        if (words[1] != "freshet" || words[2] == "barrier") continue;
+        if (words[1] != "freshet") continue;
+        if (words[2] == "barrier") {
+            own = {"the #pragma", at, stream::Edit::remove_barrier};
+            continue;
+        }
         diagnostics_->reporting([&] {
             if (words[2] != "fuse")
                 fail(at, "unknown-pragma", "expected 'fuse' or 'barrier' after #pragma freshet");
@@ -63,11 +70,25 @@ Outline Walker::run() {
     note_kernel_objects();
     block({0, tokens_.size()});
     note_hidden_mentions(outline_, *input_, hidden_);
-    note_swaps(outline_, swaps_);
-    for (Stream& stream : outline_.streams) {
-        if (!stream.may_be_rebound) continue;
-        stream.shape_key.clear();
-        stream.shaping = Stream::Shaping::unknown;
+    settle_variables();
+    program_.handovers = find_handovers(outline_, tokens_, function_calls_);
+    for (auto& [name, mention] : program_.mentioned_kernels) {
+        mention.is_object = outline_.kernels_as_objects.contains(name);
+        mention.is_overloaded = outline_.function_names.contains(name) || is_math_function(name);
+    }
+    for (const KernelText& kernel : outline_.kernels) {
+        const Range& first = tokens_[kernel.tokens.first].range;
+        const Range& last = tokens_[kernel.tokens.end - 1].range;
+        if (first.file == last.file)
+            program_.kernel_definitions[kernel.name] = {first.file, first.begin, last.end};
+    }
+    program_.size = tokens_.size();
+    if (!routines_.calls.empty()) {
+        for (int file = 0; file < sources_->size(); ++file) {
+            for (const std::string_view word : words_in((*sources_)[file].text()))
+                program_.words.emplace(word);
+        }
+        for (const Token& token : input_->tokens) program_.words.insert(token.text);
     }
     outline_.routines = std::make_shared<Routines>(std::move(routines_));
     return std::move(outline_);
@@ -75,16 +96,18 @@ Outline Walker::run() {
 
 void Walker::block(Span span) {
     const bool had_labels = has_labels_;
-    has_labels_ = function_ != none && outline_.functions[function_].may_jump;
+    has_labels_ = function_ != none && program_.functions[function_].may_jump;
     scopes_.open(span);
-    suspend_run("the '{'", span.first - 1);
-    const int outer = fused_block_;
-    if (outer == none && fuse_pragmas_.contains(span.first - 1)) {
-        fused_block_ = static_cast<int>(outline_.fused_blocks.size());
-        outline_.fused_blocks.push_back(fuse_pragmas_.at(span.first - 1));
+    // A function's own braces part no calls.
+    if (span.end != function_span_.end) suspend_run("the '{'", span.first - 1);
+    const stream::Nesting outer = nesting_;
+    nesting_.block = ++blocks_;
+    if (outer.fused_block == none && fuse_pragmas_.contains(span.first - 1)) {
+        nesting_.fused_block = static_cast<int>(program_.fused_blocks.size());
+        program_.fused_blocks.push_back(fuse_pragmas_.at(span.first - 1));
     }
     statements(span);
-    fused_block_ = outer;
+    nesting_ = outer;
     suspend_run("the '}'", span.end);
     scopes_.close();
     has_labels_ = had_labels;
@@ -96,8 +119,8 @@ void Walker::statements(Span span) {
 
 std::size_t Walker::statement_or_skip(Span rest) {
     const std::size_t scopes = scopes_.depth();
-    const std::size_t loops = loops_.size();
-    const auto state = std::tuple(context_, function_, depth_);
+    const std::size_t loops = recorder_.depth();
+    const auto state = std::tuple(context_, function_, depth_, nesting_, function_span_);
     try {
         return statement(rest);
     } catch (const InputError& error) {
@@ -109,8 +132,8 @@ std::size_t Walker::statement_or_skip(Span rest) {
         }
         diagnostics_->error(error);
         while (scopes_.depth() > scopes) scopes_.close();
-        loops_.resize(loops);
-        std::tie(context_, function_, depth_) = state;
+        while (recorder_.depth() > loops) recorder_.close_loop();
+        std::tie(context_, function_, depth_, nesting_, function_span_) = state;
         return end;
     }
 }
@@ -178,7 +201,9 @@ std::size_t Walker::controlled(std::size_t keyword, Span rest) {
     }
     if (!is_harmless) end_run(cause, keyword);
     suspend_run(cause, keyword);
+    const int outer = std::exchange(nesting_.control, ++blocks_);
     const std::size_t end = statement({header, rest.end}, true);
+    nesting_.control = outer;
     suspend_run("the end of " + cause, keyword);
     return end;
 }
@@ -192,6 +217,7 @@ std::optional<std::size_t> Walker::control(Span rest) {
     if (is_label() && !is_among(word, "struct class enum")) {
         end_run("the label", at);
         has_labels_ = true;
+        nesting_.control = ++blocks_;
         // Labels in a row are not nesting.
         while (at < rest.end && is_label()) at = tokens_.find({at, rest.end}, ":") + 1;
         return statement({at, rest.end}, true);
@@ -204,9 +230,9 @@ std::optional<std::size_t> Walker::control(Span rest) {
 std::size_t Walker::control_chain(Span rest) {
     std::size_t at = rest.first;
     const std::string& word = tokens_[at].text;
-    if (word == "try") outline_.functions[function_].may_catch = true;
+    if (word == "try") program_.functions[function_].may_catch = true;
     const bool is_loop = is_among(word, "for while do");
-    if (is_loop) loops_.push_back(at);
+    if (is_loop) recorder_.open_loop();
     int scopes = 0;
     for (bool goes_on = true; goes_on; ++scopes) {
         scopes_.open({at, rest.end});
@@ -218,7 +244,7 @@ std::size_t Walker::control_chain(Span rest) {
     }
     if (word == "do") at = scan({at, rest.end}, true);
     for (; scopes > 0; --scopes) scopes_.close();
-    if (is_loop) loops_.pop_back();
+    if (is_loop) recorder_.close_loop();
     return at;
 }
 
@@ -271,7 +297,7 @@ std::optional<std::size_t> Walker::unknown_macros(Span rest) {
             continue;
         }
         // It may be the head of a loop, or say static.
-        if (function_ != none) outline_.functions[function_].may_jump = true;
+        if (function_ != none) program_.functions[function_].may_jump = true;
         const std::string cause = "the unknown macro " + tokens_[rest.first].text;
         end_run(cause, rest.first);
         scan({rest.first, at});
@@ -297,7 +323,7 @@ std::size_t Walker::other_statement(Span rest, bool is_body) {
         if (!tokens_[head.end].is("{") || tokens_[head.end - 1].is(")")) break;
     }
     const bool is_simple = context_ == Context::function && tokens_[head.end].is(";");
-    if (is_simple && !is_body) note_routine_call({at, head.end + 1});
+    if (is_simple && !is_body && routine_call({at, head.end + 1})) return head.end + 1;
     const PlainDeclaration declared = declare_plain(head);
     bool is_harmless = false;
     if (!declared.names.empty()) {
@@ -307,9 +333,18 @@ std::size_t Walker::other_statement(Span rest, bool is_body) {
     } else if (is_simple && !scopes_.type_named(tokens_[at].text)) {
         is_harmless = note_output(head) || note_expression(head);
     }
+    if (!is_harmless && is_simple) note_missed_routine(head);
     if (!is_harmless) end_run("the host statement", at);
     ++epoch_;
     const std::size_t end = scan(rest, true);
+    const auto takes_address = [](const Token& token) { return token.is("&"); };
+    const auto words = std::span(input_->tokens).subspan(at, std::min(end, tokens_.size()) - at);
+    if (context_ == Context::function &&
+        (!is_harmless || std::ranges::any_of(words, takes_address))) {
+        for (std::size_t each = at; each < end; ++each) {
+            if (tokens_[each].is_word()) exposures_[tokens_[each].text] = each;
+        }
+    }
     if (!is_harmless) end_run("the host statement", at);
     return end;
 }

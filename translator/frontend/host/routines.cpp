@@ -1,4 +1,4 @@
-// Finds routines, and the calls where their statements would mean what they do in the routine.
+// Finds the functions that are routines.
 #include "frontend/host/arguments.h"
 #include "frontend/host/walker.h"
 
@@ -11,10 +11,6 @@ using ArgumentKind = Argument::Kind;
 
 constexpr std::size_t largest_routine = 4000;
 
-bool same(const std::optional<ir::Type>& a, const ir::Type& b) {
-    return a && name_of(*a) == name_of(b);
-}
-
 bool is_parameter(const Routine& routine, const std::string& word, const Tokens& tokens) {
     return std::ranges::any_of(routine.parameters, [&](const Routine::Parameter& each) {
         return tokens[each.name].is(word);
@@ -24,6 +20,17 @@ bool is_parameter(const Routine& routine, const std::string& word, const Tokens&
 bool is_local(const Routine& routine, std::size_t word, const Tokens& tokens) {
     const auto local = routine.locals.find(tokens[word].text);
     return local != routine.locals.end() && local->second <= word;
+}
+
+/// Whether its last statement is the first to name the result, but for a bare declaration.
+bool is_assigned_last(const Routine& routine, const Call& last, const Tokens& tokens) {
+    const std::string& name = tokens[routine.result.value().name].text;
+    const std::size_t declared = routine.locals.at(name);
+    if (last.statement.end != routine.body.end || !tokens[declared + 1].is(";")) return false;
+    for (std::size_t at = declared + 1; at < last.statement.first; ++at) {
+        if (tokens[at].is(name)) return false;
+    }
+    return true;
 }
 
 void take_in(Routine& routine, const Routine& callee) {
@@ -40,16 +47,18 @@ void take_in(Routine& routine, const Routine& callee) {
 void Walker::note_routine(const Body& body, const Tally& before) {
     const std::size_t name = *body.parameters - 1;
     const std::size_t close = tokens_.partner(body.open);
-    Routine routine{tokens_[name].text, head_of(name), tokens_.inside(body.open)};
+    Routine routine{tokens_[name].text, function_, head_of(name), tokens_.inside(body.open)};
     if (Routine head = routine; !tokens_[name].is("main") &&
                                 tokens_.find({head.first, name}, "static") == name &&
                                 read_routine_head(head, body, before))
         routines_.callable.push_back(std::move(head));
     routine.earliest = routine.first;
     routine.size = close - routine.first;
-    if (outline_.calls.size() == before.calls &&
-        routines_.calls.lower_bound(body.open) == routines_.calls.end())
-        return;
+    const auto is_call = [](const stream::Operation& each) {
+        return each.as<stream::Apply>() || each.as<stream::Call>();
+    };
+    if (std::ranges::none_of(program_.functions[function_].body, is_call)) return;
+    functions_with_calls_.insert(routine.name);
     if (routine.size > largest_routine || directive_in(routine.first + 1, close)) return;
     for (const auto& [token, symbol] : std::span(declared_).subspan(before.names)) {
         if (token < body.open) continue;
@@ -60,6 +69,7 @@ void Walker::note_routine(const Body& body, const Tally& before) {
     if (!read_routine_head(routine, body, before) || !read_routine_body(routine, before) ||
         !read_routine_words(routine, {*body.parameters, close}) || routine.size > largest_routine)
         return;
+    program_.functions[function_].routine = facts_of(routine, before);
     routines_.by_name[routine.name] = routines_.all.size();
     routines_.all.push_back(std::move(routine));
 }
@@ -95,26 +105,34 @@ bool Walker::read_routine_head(Routine& routine, const Body& body, const Tally& 
         const Symbol* symbol = declared_at(name, before);
         if (!symbol) return false;
         const bool is_stream = symbol->stream != none;
-        const auto held = is_stream ? outline_.streams[symbol->stream].element : symbol->holds;
+        const auto held = is_stream ? program_.streams[symbol->stream].element : symbol->holds;
         if (!held) return false;
-        routine.parameters.push_back({part, name, *held, is_stream});
+        routine.parameters.push_back(
+            {part, name, *held, is_stream, tokens_.find(part, "const") != part.end});
     }
     return true;
 }
 
 bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
-    auto call = outline_.calls.begin() + static_cast<std::ptrdiff_t>(before.calls);
+    std::map<std::size_t, const stream::Apply*> calls; // by their first tokens
+    stream::for_each_in<stream::Apply>(
+        program_.functions[function_].body, [&](const stream::Apply& each) {
+            calls[outline_.calls[each.source].statement.first] = &each;
+        });
     std::map<std::string, Span> declared_alone;
     for (std::size_t at = routine.body.first, end = 0; at < routine.body.end; at = end + 1) {
         end = tokens_.find({at, routine.body.end}, ";");
-        if (call != outline_.calls.end() && call->statement.first == at) {
+        if (calls.contains(at)) {
+            const stream::Apply& call = *calls.at(at);
             // A push would give new storage to the caller's handle, and not to a copy.
-            if (!call->is_built_in() && !kernels_.at(call->kernel).pushed.empty()) return false;
-            const bool assigns = !call->is_built_in() && kernels_.at(call->kernel).is_reduction;
-            for (const Argument& each : (call++)->arguments) {
+            if (!call.is_built_in() && !kernels_.at(call.kernel).pushed.empty()) return false;
+            const bool assigns = !call.is_built_in() && kernels_.at(call.kernel).is_reduction;
+            for (std::size_t port = 0; port < call.arguments.size(); ++port) {
+                const stream::Argument& each = call.arguments[port];
                 if (each.has_effects) return false;
+                const std::size_t word = outline_.calls[call.source].arguments[port].first;
                 const bool is_own = each.stream != none || each.kind == ArgumentKind::literal ||
-                                    (each.type && is_local(routine, each.tokens.first, tokens_));
+                                    (each.type && is_local(routine, word, tokens_));
                 routine.assigns_others |= assigns && !is_own;
             }
         } else if (const auto inner = routines_.calls.find(at); inner != routines_.calls.end()) {
@@ -133,7 +151,11 @@ bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
             routine.result->name = at + 1;
             routine.result->declaration = declared_alone[name];
             routine.body.end = at;
-            return same(declared_at(routine.locals.at(name), before)->holds, routine.result->type);
+            routine.result->is_assigned_last =
+                !calls.empty() &&
+                is_assigned_last(routine, outline_.calls[calls.rbegin()->second->source], tokens_);
+            return is_type(declared_at(routine.locals.at(name), before)->holds,
+                           routine.result->type);
         } else {
             return false;
         }
@@ -167,6 +189,8 @@ bool Walker::read_routine_words(Routine& routine, Span span) const {
         if (is_parameter(routine, token.text, tokens_)) {
             if (at >= routine.body.first) parameters_used.insert(token.text);
         } else if (!is_local(routine, at, tokens_)) {
+            // A copy renames a local wherever it stands.
+            if (routine.locals.contains(token.text)) return false;
             const Symbol* symbol = scopes_.find(token.text);
             routine.outer_words[token.text] = symbol ? std::optional(symbol->token) : std::nullopt;
             routine.reads_through_pointers |=
@@ -178,95 +202,20 @@ bool Walker::read_routine_words(Routine& routine, Span span) const {
     return parameters_used.size() == routine.parameters.size();
 }
 
-void Walker::note_routine_call(Span statement) {
-    const std::size_t open = tokens_.partner(statement.end - 2);
-    if (!is_in_global_function_ || has_labels_ || !tokens_[open].is("(")) return;
-    const std::string& name = tokens_[open - 1].text;
-    const auto number = routines_.by_name.find(name);
-    if (number == routines_.by_name.end() || !scopes_.is(name, Symbol::Kind::function) ||
-        signatures_[name].size() != 1 || hidden_.may_name(name, {0, statement.first}))
-        return;
-    if (may_be_governed_.contains(statement.first) ||
-        directive_in(statement.first + 1, statement.end - 1) || !can_be_moved(tokens_.inside(open)))
-        return;
-    for (const std::size_t token : {statement.first, open - 1, statement.end - 1}) {
-        if (tokens_[token].expansion >= 0) return;
+stream::Routine Walker::facts_of(const Routine& routine, const Tally& before) {
+    stream::Routine facts{.epoch = before.epoch, .size = routine.size};
+    for (const Routine::Parameter& each : routine.parameters) {
+        const Symbol& symbol = *declared_at(each.name, before);
+        facts.parameters.push_back(
+            {tokens_[each.name].text, symbol.stream, each.is_stream ? none : variable_for(symbol)});
     }
-    RoutineCall call{number->second, function_, statement, {}, {statement.first, open - 1}};
-    if (bind_arguments(call, open) && bind_result(call, open) &&
-        means_the_same_here(routines_.all[call.routine], statement.first))
-        routines_.calls.emplace(statement.first, std::move(call));
-}
-
-bool Walker::bind_arguments(RoutineCall& call, std::size_t open) const {
-    const Routine& routine = routines_.all[call.routine];
-    const std::vector<Span> parts = tokens_.split(tokens_.inside(open));
-    if (parts.size() != routine.parameters.size()) return false;
-    int computed = 0;
-    for (std::size_t at = 0; at < parts.size(); ++at) {
-        const Routine::Parameter& parameter = routine.parameters[at];
-        if (parts[at].is_empty()) return false;
-        const Argument given = classify(tokens_, parts[at], scopes_);
-        const Token& first = tokens_[given.tokens.first];
-        if (parameter.is_stream) {
-            if (given.kind != ArgumentKind::stream || first.expansion >= 0 ||
-                !same(outline_.streams[given.stream].element, parameter.type))
-                return false;
-            call.arguments.push_back({given.tokens, true});
-            continue;
-        }
-        if (given.stream != none) return false;
-        computed += given.kind == ArgumentKind::literal ? 0 : 1;
-        call.has_effects = call.has_effects || given.has_effects;
-        const bool is_substituted = same(given.type, parameter.type) && !routine.assigns_others &&
-                                    first.expansion < 0 && !scopes_.find(first.text)->is_volatile;
-        call.arguments.push_back({is_substituted ? given.tokens : parts[at], is_substituted});
+    for (const auto& local : routine.locals) facts.locals.push_back(local.first);
+    if (routine.result) {
+        const std::size_t name = routine.result->name;
+        variable_uses_.insert(name);
+        facts.result = variable_for(*declared_at(routine.locals.at(tokens_[name].text), before));
     }
-    // The compiler chooses the order in which arguments are evaluated.
-    return !call.has_effects || computed <= 1;
-}
-
-bool Walker::bind_result(RoutineCall& call, std::size_t open) const {
-    const Routine& routine = routines_.all[call.routine];
-    if (!routine.result || call.receiver.is_empty())
-        return !routine.result && call.receiver.is_empty();
-    const std::size_t name = call.receiver.end - 2;
-    if (name < call.receiver.first || !tokens_[name].is_word() || !tokens_[name + 1].is("="))
-        return false;
-    const std::string& word = tokens_[name].text;
-    std::optional<ir::Type> type;
-    if (name > call.receiver.first) {
-        const std::size_t first = call.receiver.first;
-        type = scopes_.type_named(
-            tokens_.joined({first + (tokens_[first].is("const") ? 1 : 0), name}));
-        if (!type) return false;
-    } else {
-        const Symbol* symbol = scopes_.find(word);
-        if (!symbol || symbol->kind != Symbol::Kind::variable) return false;
-        if (!symbol->is_reference && !symbol->is_volatile) type = symbol->holds;
-    }
-    bool is_read = routine.outer_words.contains(word) || routine.reads_through_pointers;
-    for (std::size_t at = open; at < call.statement.end; ++at) is_read |= tokens_[at].is(word);
-    // A substituted argument is read late, and a reference may be to the receiver.
-    for (const RoutineCall::Value& each : call.arguments) {
-        is_read |=
-            each.is_substituted && scopes_.find(tokens_[each.tokens.first].text)->is_reference;
-    }
-    call.receives_in_place = same(type, routine.result->type) && !is_read &&
-                             !routine.assigns_others && tokens_[name].expansion < 0 &&
-                             !routine.result->declaration.is_empty() &&
-                             (name > call.receiver.first || !outline_.variables.contains(word));
-    return true;
-}
-
-bool Walker::means_the_same_here(const Routine& routine, std::size_t call) const {
-    const Span between{routine.earliest + 1, call};
-    if (routine.has_macros && hidden_.may_change_macros(between)) return false;
-    return std::ranges::all_of(routine.outer_words, [&](const auto& outer) {
-        const Symbol* symbol = scopes_.find(outer.first);
-        if (!symbol) return !outer.second && !hidden_.is_in_directive(outer.first, between);
-        return outer.second == symbol->token && !hidden_.may_name(outer.first, between);
-    });
+    return facts;
 }
 
 } // namespace freshet::host

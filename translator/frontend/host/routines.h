@@ -1,10 +1,15 @@
 // A routine is a host function that has only declarations, kernel calls, views and calls of other
-// routines. Its statements may stand in place of a call, and so join the caller's run.
+// routines. Its statements may stand in place of a call, and so join the caller's run. These are
+// its tokens, for the editor of the host file; stream::Routine has what the passes need.
 #pragma once
 
 #include "frontend/host/outline.h"
 
 namespace freshet::host {
+
+inline bool is_type(const std::optional<ir::Type>& found, const ir::Type& wanted) {
+    return found && name_of(*found) == name_of(wanted);
+}
 
 struct Routine {
     struct Parameter {
@@ -12,15 +17,19 @@ struct Routine {
         std::size_t name;
         ir::Type type; ///< of an element, if it is a stream
         bool is_stream;
+        bool is_const;
     };
     /// The local that a last statement returns.
     struct Result {
         ir::Type type;
-        std::size_t name = 0;  ///< in that statement
+        std::size_t name = 0; ///< in that statement
+        /// Nothing can fail once it has been assigned.
+        bool is_assigned_last = false;
         Span declaration = {}; ///< up to its name, if it is declared alone and not const
     };
 
     std::string name;
+    int function = none;
     std::size_t first = 0;
     Span body = {}; ///< without the return
     std::vector<Parameter> parameters = {};
@@ -37,6 +46,7 @@ struct Routine {
     bool reads_through_pointers = false;
 };
 
+/// The source of a stream::Call.
 struct RoutineCall {
     struct Value {
         Span tokens;
@@ -44,7 +54,6 @@ struct RoutineCall {
     };
 
     std::size_t routine;
-    int function;
     Span statement;
     std::vector<Value> arguments = {};
     Span receiver = {}; ///< `x =` or `float x =`
@@ -60,14 +69,5 @@ struct Routines {
     std::map<std::string, std::size_t> by_name;
     std::map<std::size_t, RoutineCall> calls; ///< by their first tokens
 };
-
-struct Inlining {
-    Preprocessed input;
-    std::vector<InlinedCall> calls; ///< one for each that was chosen
-};
-
-/// The tokens, with the routines' own in place of the `chosen` calls.
-Inlining inline_routines(const Preprocessed& input, const Sources& sources,
-                         const Routines& routines, const std::vector<std::size_t>& chosen);
 
 } // namespace freshet::host

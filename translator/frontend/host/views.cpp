@@ -112,11 +112,9 @@ bool Walker::view_call(Span statement, bool is_body) {
         fail(name.location(), "argument-count", "expected {}",
              view_usages.at(static_cast<std::size_t>(*kind)));
     }
-    View view = view_of(*kind, given, name.location());
+    const View view = view_of(*kind, given, name.location());
     if (view.makes_blocks()) given.resize(2);
-    Call call{ir::kernel_name(view), statement, std::move(given), function_, loops_};
-    call.view = std::move(view);
-    add_call(std::move(call), is_body);
+    add_call({ir::kernel_name(view), {}, {}, view}, std::move(given), statement, is_body);
     return true;
 }
 

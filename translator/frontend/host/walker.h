@@ -1,8 +1,11 @@
 // One pass over host code, which fills in the outline.
 #pragma once
 
+#include "frontend/host/arguments.h"
 #include "frontend/host/escapes.h"
+#include "frontend/host/handovers.h"
 #include "frontend/host/plain_declarations.h"
+#include "frontend/host/recorder.h"
 #include "frontend/host/routines.h"
 
 #include <functional>
@@ -22,10 +25,10 @@ private:
         std::size_t open;
         std::vector<Span> template_values = {};
     };
-    /// How long some lists were when a function began.
+    /// How far things had come when a function began.
     struct Tally {
         std::size_t names;
-        std::size_t calls;
+        int epoch;
     };
 
     // outline.cpp: statements. Each gives the token after what it read.
@@ -58,6 +61,11 @@ private:
     // locals.cpp
     void note_plain_locals(const PlainDeclaration& declared, Span span);
     void note_locals(const Declaration& declaration);
+    /// The variable that this word names, or none if that is not a function's own.
+    int variable_at(std::size_t word);
+    int variable_for(const Symbol& symbol);
+    /// Finds whether anything but the operations names each variable.
+    void settle_variables();
 
     // routines.cpp
     void note_routine(const Body& body, const Tally& before);
@@ -66,8 +74,18 @@ private:
     /// These give whether it is one.
     bool read_routine_head(Routine& routine, const Body& body, const Tally& before) const;
     bool read_routine_body(Routine& routine, const Tally& before) const;
+    stream::Routine facts_of(const Routine& routine, const Tally& before);
     bool read_routine_words(Routine& routine, Span span) const;
-    void note_routine_call(Span statement);
+
+    // routine_calls.cpp
+    bool routine_call(Span statement);
+    /// Says why the run ends, if the statement calls a function whose kernel calls might have
+    /// joined it.
+    void note_missed_routine(Span statement);
+    /// Whether an exception from the routine could show that it had assigned its receiver early.
+    [[nodiscard]] bool may_show_early_result(const Routine& routine, std::size_t receiver) const;
+    stream::Call call_for(const RoutineCall& call);
+    stream::Call::Receiver receiver_for(const RoutineCall& call);
     bool bind_arguments(RoutineCall& call, std::size_t open) const;
     bool bind_result(RoutineCall& call, std::size_t open) const;
     [[nodiscard]] bool means_the_same_here(const Routine& routine, std::size_t call) const;
@@ -84,7 +102,7 @@ private:
     [[nodiscard]] std::size_t name_before(std::size_t parameters) const;
     void function(Body body);
     void read_function(const Body& body);
-    void declare_parameters(const Body& body, const Function& function);
+    void declare_parameters(const Body& body, const stream::Function& function);
     void declare_captures(std::size_t close);
     void note_external(std::size_t name);
 
@@ -97,7 +115,9 @@ private:
     std::optional<std::size_t> declare_streams(std::size_t first, bool is_parameter, bool binds);
     int add_stream(const Declaration& declaration, const Declaration::Declarator& declarator,
                    bool is_parameter);
-    [[nodiscard]] std::string shape_key(Span extents) const;
+    [[nodiscard]] stream::Shape shape_of(Span extents) const;
+    /// Macros keep their meanings for as long as this does.
+    [[nodiscard]] int region_at(std::size_t token) const;
     PlainDeclaration declare_plain(Span span);
     void declare(std::size_t name, Symbol symbol);
     void declare_function(std::size_t name);
@@ -134,9 +154,14 @@ private:
     [[nodiscard]] std::optional<ir::Type> element_of(const Argument& argument) const;
     [[nodiscard]] bool can_be_moved(Span arguments) const;
     bool kernel_call(Span statement, bool is_body);
-    [[nodiscard]] bool may_mean_other_function(const Call& call) const;
+    [[nodiscard]] bool may_mean_other_function(const std::string& name,
+                                               const std::vector<Argument>& given) const;
     void note_pushed_parameters(std::size_t kernel);
-    void add_call(Call call, bool is_body);
+    void add_call(stream::Apply call, std::vector<Argument> given, Span statement, bool is_body);
+    [[nodiscard]] bool names_stream(Span span) const;
+    stream::Argument operand(const Argument& argument);
+    /// Ends the run if the C++ compiler may see more than Freshet did since the last operation.
+    void note_directives_before(Span statement);
     bool stream_operation(Span statement);
     std::vector<Argument> arguments(std::size_t open) const;
     void follow(const Argument& argument);
@@ -152,6 +177,7 @@ private:
     struct Interruption {
         std::string what;
         Location at;
+        stream::Edit edit = stream::Edit::move_directive;
     };
     struct KernelFacts {
         std::size_t parameters;
@@ -165,11 +191,13 @@ private:
     Diagnostics* diagnostics_;
     Tokens tokens_;
     Outline outline_;
+    stream::Program& program_ = outline_.program;
+    Recorder recorder_; ///< of the function being read
     Scopes scopes_;
     std::map<std::string, KernelFacts> kernels_;
     /// Whether a host function's parameter takes a copy of a handle, in all its overloads.
     std::map<std::pair<std::string, std::size_t>, bool> takes_copy_;
-    std::vector<std::pair<int, int>> swaps_;
+    FunctionCalls function_calls_;
     /// The tokens before which the C++ compiler may see something that Freshet did not.
     std::map<std::size_t, Interruption> directives_;
     /// Those where what it sees may govern one statement, as an `if` does.
@@ -185,24 +213,28 @@ private:
     Context context_ = Context::file;
     int function_ = none;
     int depth_ = 0;
-    std::vector<std::size_t> loops_;
     bool has_labels_ = false;
     /// Host variables keep their values for as long as this does.
     int epoch_ = 0;
-    std::string separator_ = "nothing";
-    std::set<std::string> words_in_run_;
-    Mentions mentions_;        ///< since the last call
-    Mentions assigned_;        ///< among those
-    int effects_ = 0;          ///< calls, and statements that are not harmless
-    bool has_effects_ = false; ///< the statements since the last call assign or print
+    int effects_ = 0; ///< calls, and statements that are not harmless
+    std::size_t last_call_end_ = 0;
+    Span function_span_; ///< from its parameters
+    stream::Nesting nesting_;
+    int blocks_ = 0;
+    /// For each variable, the tokens that its name may stand in.
+    std::vector<Span> variable_scopes_;
+    std::map<std::size_t, int> variables_;         ///< by the tokens that declare them
+    std::set<std::size_t> variable_uses_;          ///< the tokens that the IR knows as variables
     std::map<std::size_t, Location> fuse_pragmas_; ///< by the next token
-    int fused_block_ = none;
 
     Routines routines_;
     HiddenWords hidden_;
     std::vector<std::pair<std::size_t, Symbol>> declared_; ///< every name so far, by its token
     std::set<std::size_t> inert_declarations_;             ///< by their first tokens
     std::map<std::string, std::set<std::string>> signatures_;
+    std::set<std::string> functions_with_calls_;
+    /// For each word, the last token at which code may have taken a reference to it.
+    std::map<std::string, std::size_t> exposures_;
     bool is_in_global_function_ = false;
 };
 

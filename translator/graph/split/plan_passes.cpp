@@ -197,12 +197,12 @@ const SplitLaunch* Splits::find(const std::string& launch) const {
     return found == over_budget.end() || found->second.passes.empty() ? nullptr : &found->second;
 }
 
-Splits plan_passes(const Plan& plan, const host::Outline& outline, ir::Module& module,
-                   const Counts& budget, Diagnostics& diagnostics) {
+Splits plan_passes(const Plan& plan, const Graph& graph, ir::Module& module, const Counts& budget,
+                   Diagnostics& diagnostics) {
     std::map<std::string, Location> calls; // the first that may start each launch
     for (const Sweep& sweep : plan.sweeps) {
         const Launch& launch = plan.launches[sweep.launch];
-        const Location at = outline.calls[sweep.group.nodes.back()].at;
+        const Location at = graph.nodes[sweep.group.nodes.back()].call->at;
         calls.try_emplace(launch.name, at);
         for (const Launch::Step& step : launch.steps) calls.try_emplace(step.launch, at);
     }
@@ -215,13 +215,13 @@ Splits plan_passes(const Plan& plan, const host::Outline& outline, ir::Module& m
 }
 
 void check_split_blocks(const Plan& plan, const Splits& splits, const Graph& graph,
-                        const host::Outline& outline, Diagnostics& diagnostics) {
+                        Diagnostics& diagnostics) {
     for (const Sweep& sweep : plan.sweeps) {
         const int block = graph.nodes[sweep.group.nodes.back()].fused_block;
         const SplitLaunch* split = splits.find(plan.launches[sweep.launch].name);
         if (block == none || !split || split->passes.size() < 2) continue;
         diagnostics.error(
-            {outline.fused_blocks[block], "not-fused",
+            {graph.program->fused_blocks[block], "not-fused",
              fmt::format("this block needs {} sweeps: its kernel is over the limit by {}",
                          split->passes.size(), in_words(split->whole.beyond(splits.budget)))});
     }

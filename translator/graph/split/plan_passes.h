@@ -4,6 +4,7 @@
 #include "graph/plan.h"
 #include "graph/split/split.h"
 #include "support/diagnostics.h"
+#include "support/options.h"
 
 namespace freshet::graph {
 
@@ -41,11 +42,11 @@ struct Splits {
 
 /// Adds the passes' element functions to the module, and warns of what stays over the budget.
 /// Must come before outputs become results.
-Splits plan_passes(const Plan& plan, const host::Outline& outline, ir::Module& module,
-                   const Counts& budget, Diagnostics& diagnostics);
+Splits plan_passes(const Plan& plan, const Graph& graph, ir::Module& module, const Counts& budget,
+                   Diagnostics& diagnostics);
 
 /// Reports each block under `#pragma freshet fuse` whose sweep has become several.
 void check_split_blocks(const Plan& plan, const Splits& splits, const Graph& graph,
-                        const host::Outline& outline, Diagnostics& diagnostics);
+                        Diagnostics& diagnostics);
 
 } // namespace freshet::graph

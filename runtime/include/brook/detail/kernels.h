@@ -32,6 +32,7 @@
 // clang-format on
 
 // The inline functions of <cmath> take the options that hold where they are defined.
+#define FRESHET_OWN_FLOAT_RULES
 FRESHET_BEGIN_KERNELS
 #include "freshet/cpu_kernel.h"
 FRESHET_END_KERNELS

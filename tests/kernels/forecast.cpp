@@ -1,0 +1,72 @@
+// Which entry points are written, for the shapes that a file shows.
+#include "translate.h"
+
+#include <regex>
+
+using namespace freshet::testing;
+
+namespace {
+
+/// The CPU's, in the order of their table and without their endings.
+std::string entries_of(const std::string& host_code) {
+    const std::string text =
+        kernels_of("kernel void add(float a<>, float b<>, out float c<>) { c = a + b; }\n"
+                   "reduce void sum(float a<>, reduce float r<>) { r += a; }\n" +
+                   host_code);
+    const std::regex entry(R"(FRESHET_CPU_ENTRY\((\w+)_cpu\))");
+    std::string names;
+    for (std::sregex_iterator each(text.begin(), text.end(), entry), end; each != end; ++each)
+        names += (names.empty() ? "" : " ") + each->str(1);
+    return names;
+}
+
+std::string in_main(const std::string& body) { return "int main() {" + body + "}"; }
+
+} // namespace
+
+TEST_CASE("a file without main has code for any shapes") {
+    CHECK(entries_of("") == "add_dense add_general sum_dense sum_partials sum_columns sum_general");
+}
+
+TEST_CASE("a program has code only for the kernels and the shapes that it uses") {
+    CHECK(entries_of(in_main("")).empty());
+    CHECK(entries_of(in_main("float a<8>, b<8>; add(a, a, b);")) == "add_dense");
+    CHECK(entries_of(in_main("float a<1>, b<8>; add(a, b, b);")) == "add_general");
+    CHECK(entries_of(in_main("float a<8>, b<8>; add(a.domain(0, 4), b, b);")) ==
+          "add_dense add_general");
+    CHECK(entries_of(in_main("float a<8, 9>, r<8, 1>; sum(a, r);")) == "sum_dense sum_partials");
+    CHECK(entries_of(in_main("float a<8, 9>, r<2, 3>; sum(a, r);")) == "sum_general sum_partials");
+    CHECK(entries_of(in_main("float a<8, 9>, r<1, 9>; sum(a, r);")) ==
+          "sum_columns sum_partials sum_general");
+}
+
+TEST_CASE("extents that are known only at run time can still be known to be equal") {
+    CHECK(entries_of(in_main("int n = rand(); float a<n>, b<n>; add(a, a, b);")) == "add_dense");
+    CHECK(entries_of(in_main("int n = rand(), m = rand(); float a<m>, b<n>; add(a, a, b);")) ==
+          "add_dense add_general");
+}
+
+TEST_CASE("a host function's parameters are expected to be what its calls give them") {
+    const std::string function = "void f(float x<>, float y<>) { puts(\"\"); add(x, x, y); }\n";
+    CHECK(entries_of(function + in_main("float a<8>, b<8>; f(a, b); f(b, a);")) == "add_dense");
+    for (const char* other : {"f(a.domain(0, 4), b);", "float c<4>; f(c, b);",
+                              "auto g = f; g(a, b);", "a = b.domain(0, 4);"}) {
+        CAPTURE(other);
+        CHECK(entries_of(function + in_main(std::string("float a<8>, b<8>; f(a, b);") + other)) ==
+              "add_dense add_general");
+    }
+}
+
+TEST_CASE("a static kernel has an entry point only if a call needs one") {
+    const std::string kernel = "static kernel void hidden(out float o<>) { o = 1; }\n";
+    CHECK_FALSE(has(entries_of(kernel), "hidden"));
+    CHECK(has(entries_of(kernel + "void f(float o<>) { hidden(o); }"),
+              "hidden_dense hidden_general"));
+}
+
+TEST_CASE("stores bypass the cache only where the streams may be large") {
+    const std::string kernel = "kernel void one(out float o<>) { o = 1; }\n";
+    CHECK_FALSE(has(kernels_of(kernel + in_main("float a<1000>; one(a);")), "store_lanes"));
+    CHECK(has(kernels_of(kernel + in_main("float a<10000000>; one(a);")), "store_lanes"));
+    CHECK(has(kernels_of(kernel + in_main("int n = rand(); float a<n>; one(a);")), "store_lanes"));
+}

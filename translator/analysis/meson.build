@@ -1,0 +1,1 @@
+translator_parts += {'analysis': files('accesses.cpp')}

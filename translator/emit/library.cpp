@@ -1,0 +1,109 @@
+#include "emit/library.h"
+
+#include "emit/legalize/legalize.h"
+#include "emit/primitives.h"
+#include "emit/print.h"
+#include "ir/walk.h"
+#include "schedule/library.h"
+
+#include <fmt/format.h>
+
+namespace freshet::emit {
+namespace {
+
+constexpr std::string_view header_start = R"(// {}
+// The translator prints this file from its schedules, and the test `library` fails if it is out of
+// date. Change translator/schedule, and then copy what that test has written.
+#pragma once
+
+// clang-format off
+// NOLINTBEGIN
+{}
+namespace {} {{
+)";
+
+/// Nothing is known of a template's reduce function, so no promise can be made of a loop around it.
+void withdraw_lanes(ir::Function& function) {
+    ir::for_each_block(function.body, [](ir::Block& block) {
+        for (ir::Statement& statement : block) {
+            auto* loop = statement.as<ir::Loop>();
+            if (loop && loop->kind == ir::Loop::Kind::simd) loop->kind = ir::Loop::Kind::test_first;
+        }
+    });
+}
+
+ir::Module prepared(ir::Module module, Target target) {
+    module.for_each_function(withdraw_lanes);
+    return legalized(std::move(module), target, target == Target::cpp, false);
+}
+
+} // namespace
+
+Library Library::of_kernels(Target target) {
+    using schedule::Machine;
+    if (target == Target::cpp) return {schedule::library_for(Machine::cpu_threads), target, "cpu"};
+    const bool is_hip = target == Target::hip;
+    return {schedule::library_for(is_hip ? Machine::gpu_wavefronts : Machine::gpu_warps), target,
+            is_hip ? "hip" : "cuda"};
+}
+
+Library Library::of_drivers() { return {schedule::library_for_drivers(), Target::cpp, "drivers"}; }
+
+Library::Library(ir::Module module, Target target, const std::string& word)
+    : module_(prepared(std::move(module), target)), target_(target),
+      space_("freshet::" + word + (word == "drivers" ? "" : "::library")),
+      header_name_("freshet/library/" + word + ".h") {
+    const Contents contents = contents_of_library(module_);
+    const Names names(contents);
+    for (const ir::Function* function : contents.functions) {
+        names_[function->instance ? function->instance->of : function->name] =
+            names.of_function(function->name);
+    }
+    for (const ir::Type& each : contents.geometry) records_.insert(each.record->name);
+}
+
+const std::string* Library::name_of(const ir::Function& function, const ir::Module& module) const {
+    if (function.kind == ir::Function::Kind::driver) {
+        if (!function.instance) return nullptr;
+    } else if (function.instance) {
+        // A template calls its argument with the later operand and then the earlier.
+        const ir::Function& op = module[function.instance->combiner];
+        if (op.parameters.size() != 2 || op.parameters[1].port != op.returned_port) return nullptr;
+    } else if (function.kind != ir::Function::Kind::helper) {
+        return nullptr;
+    }
+    const auto found = names_.find(function.instance ? function.instance->of : function.name);
+    return found == names_.end() ? nullptr : &found->second;
+}
+
+std::string Library::header_text() const {
+    Contents contents = contents_of_library(module_);
+    const bool is_for_drivers = !space_.ends_with("::library");
+    const char* includes = target_ == Target::cuda  ? "#include <cuda_runtime.h>\n"
+                           : target_ == Target::hip ? "#include <hip/hip_runtime.h>\n"
+                           : is_for_drivers         ? "#include \"freshet/driver.h\"\n"
+                                                    : "#include \"freshet/cpu_lanes.h\"\n"
+                                                      "#include \"freshet/geometry.h\"\n";
+    std::string text = fmt::format(header_start,
+                                   is_for_drivers ? "What generated drivers share."
+                                                  : "What generated kernels share.",
+                                   includes, space_);
+    if (is_cuda_or_hip(target_)) {
+        // Apart, so that a call of a user's function never finds one of these through its argument.
+        text += fmt::format("namespace types {{\n\nusing Index = long long;\n{}\n}} // namespace "
+                            "types\n\nusing namespace types;\n{}",
+                            print_geometry(contents.geometry, target_), all_primitives(target_));
+    } else {
+        std::erase_if(contents.geometry, is_runtimes);
+        if (!is_for_drivers)
+            text += "\nusing freshet::Box, freshet::Index, freshet::Layout, freshet::Point;\n";
+        text += print_geometry(contents.geometry, target_);
+    }
+    const char* qualifiers = is_cuda_or_hip(target_) ? "__device__ __forceinline__ "
+                             : is_for_drivers        ? "inline "
+                                                     : "FRESHET_INLINE ";
+    return fmt::format("{}\n{}\n}} // namespace {}\n// NOLINTEND\n// clang-format on\n", text,
+                       print_library(contents, module_, target_, qualifiers), space_);
+}
+
+} // namespace freshet::emit

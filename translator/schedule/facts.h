@@ -1,0 +1,26 @@
+// What a driver knows of a call before it launches anything. A test on these facts is written once:
+// the driver makes it at run time, and the translator tries it on the shapes that it expects, to
+// leave out what would never run.
+#pragma once
+
+#include "graph/forecast.h"
+#include "ir/build.h"
+#include "ir/evaluate.h"
+
+namespace freshet::schedule {
+
+using ir::Value;
+
+/// Every driver's first parameter: the Sweep of freshet/driver.h.
+const ir::Var& sweep_variable();
+/// One of its data members.
+Value fact(std::string_view name);
+
+/// For a sweep of `swept` that makes `results`.
+ir::Datum facts_of(const graph::Forecast::Sizes& swept, const graph::Forecast::Sizes& results,
+                   bool is_dense);
+
+/// Whether the test holds for some of the calls that are expected. `module` has what it calls.
+bool may_hold(const graph::Forecast& forecast, const Value& test, const ir::Module& module);
+
+} // namespace freshet::schedule

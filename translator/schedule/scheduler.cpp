@@ -1,0 +1,36 @@
+#include "schedule/scheduler.h"
+
+#include "ir/checks/checks.h"
+#include "ir/lockstep/lockstep.h"
+#include "ir/passes.h"
+
+#include <algorithm>
+
+namespace freshet::schedule {
+
+Scheduler::Scheduler(const ir::Module& kernels, const std::vector<Machine>& machines,
+                     const Options& options)
+    : kernels_(&kernels),
+      argument_bytes_(
+          budget_for(options.limits, options.opencl, options.cuda || options.hip).argument_bytes) {
+    std::ranges::remove_copy_if(machines, std::inserter(gpus_, gpus_.end()), runs_tasks);
+}
+
+ir::Module Scheduler::kernels_for(const std::vector<Machine>& machines) {
+    ir::Module own = *kernels_;
+    if (std::ranges::any_of(machines, runs_tasks) && !own.is_checked)
+        own.for_each_function([&](ir::Function& each) { ir::unroll_short_loops(each, own); });
+    for (const Machine machine : machines) {
+        ir::Module repeated;
+        const bool is_first = driven_.insert(runs_tasks(machine)).second;
+        Scheduling scheduling{own, is_first ? drivers_ : repeated, machine, gpus_, argument_bytes_};
+        for (const auto& [launch, entries] : launches_) add_launch(scheduling, *launch, *entries);
+    }
+    ir::validate_launches(drivers_, own);
+    ir::remove_unused_geometry(own);
+    if (own.is_checked) ir::add_log(own);
+    ir::withdraw_unproved_lanes(own);
+    return own;
+}
+
+} // namespace freshet::schedule

@@ -1,0 +1,294 @@
+#include "steps.h"
+
+#include "emit/host/original_features.h"
+#include "emit/host/struct_twins.h"
+#include "emit/legalize/legalize.h"
+#include "emit/manifest.h"
+#include "emit/print.h"
+#include "explain/analysis.h"
+#include "explain/describe.h"
+#include "explain/passes.h"
+#include "explain/remarks.h"
+#include "frontend/parse.h"
+#include "graph/drop_uncalled.h"
+#include "graph/report_plan.h"
+#include "graph/scan_halves.h"
+#include "ir/checks/checks.h"
+#include "ir/clean/clean.h"
+#include "ir/passes.h"
+#include "stream/passes.h"
+#include "support/ascii.h"
+
+#include <algorithm>
+
+namespace freshet::steps {
+namespace {
+
+using emit::Target;
+using schedule::Machine;
+
+constexpr std::array targets{Target::cpp, Target::opencl, Target::cuda, Target::hip};
+
+/// None if it was not asked for.
+std::vector<Machine> machines_of(Target target, const Options& options) {
+    if (target == Target::cpp) return {Machine::cpu_threads};
+    std::vector<Machine> all;
+    if (target == Target::cuda && options.cuda) all.push_back(Machine::gpu_warps);
+    if (target == Target::hip && options.hip) all.push_back(Machine::gpu_wavefronts);
+    if (target != Target::opencl || !options.opencl) return all;
+    if (options.opencl_schedule != OpenClSchedule::cpu) all.push_back(Machine::gpu_groups);
+    if (options.opencl_schedule != OpenClSchedule::gpu) all.push_back(Machine::cpu_work_items);
+    return all;
+}
+
+ir::Module kernels_for(Work& work, Target target, bool is_legalized) {
+    const std::vector<Machine> machines = machines_of(target, work.options);
+    ir::Module kernels = work.scheduler.value().kernels_for(machines);
+    if (!is_legalized) return kernels;
+    return emit::legalized(std::move(kernels), target,
+                           std::ranges::any_of(machines, schedule::runs_tasks),
+                           work.options.fast_math);
+}
+
+/// Drops the launches that nothing can call. Gives whether the file keeps to itself.
+bool settle_callers(Work& work) {
+    const Options& options = work.options;
+    if (work.names_launchers) {
+        for (graph::Launch& launch : work.plan.launches) launch.is_offered = !launch.is_fused();
+        return false;
+    }
+    const bool may_close = work.has_main && !options.c_interface && !options.manifest;
+    work.unit.was_asked_to_export = may_close && options.exports;
+    const bool is_closed = may_close && !options.exports;
+    if (is_closed || options.api == Api::native) graph::drop_uncalled(work.plan, !is_closed);
+    return is_closed;
+}
+
+std::vector<schedule::Entries> tuned_entries(Work& work, const graph::Plan& plan,
+                                             const std::vector<graph::Forecast>& forecasts) {
+    const auto name_of = [&](const graph::Launch& launch) {
+        return work.unit.space + "::" + in_ascii(launch.name);
+    };
+    const auto settings_of = [&](const graph::Launch& launch) {
+        const auto found = work.options.tuning.find(name_of(launch));
+        return found == work.options.tuning.end() ? Settings{} : found->second;
+    };
+    auto all = schedule::describe_entries(plan, forecasts, work.module, settings_of);
+    for (std::size_t at = 0; at < all.size(); ++at)
+        work.result.tunables[name_of(plan.launches[at])] = {all[at].name, all[at].knobs};
+    return all;
+}
+
+std::vector<schedule::Entries> entries_of_passes(Work& work) {
+    const graph::Plan& passes = work.splits.passes;
+    std::vector<graph::Forecast> forecasts(passes.launches.size());
+    std::map<int, const schedule::Entries*> wholes; // by the last passes of reductions
+    for (std::size_t at = 0; at < work.entries.size(); ++at) {
+        const graph::Launch& launch = work.plan.launches[at];
+        const graph::SplitLaunch* split = work.splits.find(launch.name);
+        if (!split) continue;
+        for (const auto& pass : split->passes)
+            forecasts[pass.launch] =
+                work.entries[at].forecast.for_pass(passes.launches[pass.launch]);
+        if (!launch.reductions.empty()) wholes[split->passes.back().launch] = &work.entries[at];
+    }
+    auto all = tuned_entries(work, passes, forecasts);
+    for (const auto& [last, whole] : wholes)
+        schedule::cut_like(all[last], *whole, passes.launches[last]);
+    return all;
+}
+
+} // namespace
+
+void preprocess(Work& work) {
+    work.input = freshet::preprocess(work.sources, work.options, work.diagnostics);
+}
+
+void outline(Work& work) {
+    work.outline = host::outline(work.input, work.sources, work.diagnostics);
+    work.unit.distinguish(work.outline.first_external, work.input.tokens);
+    work.names_launchers = std::ranges::count(work.input.tokens, work.unit.space, &Token::text) > 0;
+    work.has_main = work.outline.function_names.contains("main");
+    if (const auto& analysis = work.result.analysis)
+        find_symbols(analysis->symbols, work.outline, work.input, work.sources);
+    emit::refuse_graphics(work.input, work.outline, work.diagnostics);
+    emit::report_scatter_ops(work.outline, work.options.api, work.diagnostics);
+}
+
+void parse(Work& work) {
+    work.tree = freshet::parse(work.input, work.outline, work.sources, work.diagnostics);
+    if (const auto& analysis = work.result.analysis) {
+        find_symbols(analysis->symbols, work.tree, work.input);
+        analysis->has_kernels_parsed = true;
+    }
+}
+
+void check(Work& work) {
+    auto [module, assumptions] =
+        freshet::check(work.tree, work.outline, work.diagnostics, work.options.checked);
+    work.module = std::move(module);
+    work.module.is_for_mpi = work.options.mpi;
+    work.assumptions = std::move(assumptions);
+    stream::check_calls(work.program, work.module, work.diagnostics);
+}
+
+void simplify(Work& work) {
+    ir::tidy_declarations(work.module); // recover_indices needs to know what is const
+    ir::recover_indices(work.module);
+    ir::remove_dead_locals(work.module);
+    ir::tidy_declarations(work.module);
+}
+
+void examine_kernels(Work& work) {
+    if (work.options.explanation == Explanation::none) return;
+    work.remarks = explain::find_remarks(work.module);
+    work.arithmetic = explain::count_arithmetic(work.module);
+}
+
+// Under Brook+, an error sticks to all that its sweep writes, so it would reach further.
+void inline_calls(Work& work) {
+    if (work.options.fuse && work.options.api != Api::brook_plus)
+        stream::inline_calls(work.program);
+}
+
+void keep_results_on_device(Work& work) {
+    const Api api = work.options.api;
+    // BrookGPU's vectors and structs are other types than those that launchers take.
+    if (work.options.fuse && api != Api::brook_plus)
+        stream::keep_results_on_device(work.program, work.module, api == Api::brookgpu);
+}
+
+void follow_handles(Work& work) { stream::follow_handles(work.program); }
+
+void build_graph(Work& work) { work.graph = graph::build_graph(work.program, work.module); }
+
+void make_plan(Work& work) {
+    work.plan = graph::make_plan(work.graph, work.module, work.options.fuse);
+    if (work.options.fuse) graph::report_plan(work.plan, work.graph, work.diagnostics);
+}
+
+void forecast_shapes(Work& work) {
+    const bool is_closed = settle_callers(work);
+    // The original interfaces and MPI run kernels on parts of streams, and a manifest's reader may.
+    const bool foresees =
+        work.options.api == Api::native && !work.options.mpi && !work.options.manifest;
+    work.forecasts = foresees
+                         ? graph::forecast_launches(work.plan, work.graph, work.module, is_closed)
+                         : graph::forecast_anything(work.plan);
+}
+
+// A kernel that runs alone keeps the shape that the user gave it.
+void clean_fused(Work& work) {
+    std::set<std::string> fused;
+    for (const graph::Launch& launch : work.plan.launches) {
+        if (launch.is_fused()) fused.insert({launch.element, launch.epilogue, launch.consumer});
+    }
+    work.module.for_each_function([&](ir::Function& function) {
+        if (fused.contains(function.name)) ir::clean(function, work.module);
+    });
+}
+
+void plan_sharing(Work& work) { work.sharings = graph::plan_sharing(work.plan, work.module); }
+
+void add_checks(Work& work) {
+    if (!work.options.checked) return;
+    std::map<std::string, bool> scatters;
+    for (const graph::Launch& launch : work.plan.launches) {
+        if (launch.collective && launch.collective->kind == ir::Collective::Kind::scatter)
+            scatters[launch.element] = !launch.collective->op.empty();
+    }
+    ir::add_checks(work.module, scatters);
+}
+
+void split_large_kernels(Work& work) {
+    const Options& options = work.options;
+    const Counts budget =
+        options.checked ? budget_for({}, false, false)
+                        : budget_for(options.limits, options.opencl, options.cuda || options.hip);
+    work.splits = graph::plan_passes(work.plan, work.graph, work.module, budget, work.diagnostics);
+    if (options.fuse)
+        graph::check_split_blocks(work.plan, work.splits, work.graph, work.diagnostics);
+}
+
+void return_outputs(Work& work) {
+    ir::return_outputs(work.module);
+    clean_fused(work); // again, now that outputs are locals and more calls are pure
+    ir::remove_dead_locals(work.module);
+    ir::tidy_declarations(work.module);
+    graph::trim_scan_halves(work.plan, work.module);
+}
+
+void choose_sizes(Work& work) {
+    work.entries = tuned_entries(work, work.plan, work.forecasts);
+    work.pass_entries = entries_of_passes(work);
+    const graph::Plan& scouts = work.sharings.scouts;
+    work.scout_entries =
+        schedule::describe_entries(scouts, graph::forecast_anything(scouts), work.module,
+                                   [](const graph::Launch&) { return Settings{}; });
+}
+
+void explain(Work& work) {
+    if (work.options.explanation == Explanation::none) return;
+    explain::Report report =
+        explain::describe({work.sources, work.arithmetic, work.graph, work.plan, work.entries,
+                           work.module, work.sharings});
+    report.notes += explain_passes(work.splits);
+    report.remarks = std::move(work.remarks);
+    work.result.explanation = as_text(report, work.sources);
+    if (const auto& analysis = work.result.analysis) {
+        analysis->report = std::move(report);
+        describe_streams(analysis->symbols, work.graph, work.plan);
+    }
+}
+
+// Each target's kernels are written when they are wanted, which takes less memory and time.
+void schedule(Work& work) {
+    ir::lower_gathers(work.module);
+    std::vector<Machine> machines;
+    for (const Target target : targets)
+        std::ranges::copy(machines_of(target, work.options), std::back_inserter(machines));
+    schedule::Scheduler& scheduler = work.scheduler.emplace(work.module, machines, work.options);
+    for (std::size_t at = 0; at < work.entries.size(); ++at) {
+        const graph::Launch& launch = work.plan.launches[at];
+        if (!work.splits.find(launch.name)) scheduler.add(launch, work.entries[at]);
+    }
+    for (std::size_t at = 0; at < work.pass_entries.size(); ++at)
+        scheduler.add(work.splits.passes.launches[at], work.pass_entries[at]);
+    for (std::size_t at = 0; at < work.scout_entries.size(); ++at)
+        scheduler.add(work.sharings.scouts.launches[at], work.scout_entries[at]);
+}
+
+void print(Work& work) {
+    const emit::Launchers launchers(work.plan, work.entries, {&work.splits, &work.pass_entries},
+                                    {&work.sharings, &work.scout_entries}, work.unit,
+                                    emit::struct_twins(work.plan, work.assumptions, work.outline));
+    emit::Manifest manifest(work.unit);
+    manifest.add(work.plan, work.entries);
+    manifest.add(work.splits.passes, work.pass_entries);
+    const emit::HostCode code{work.sources,     work.input,
+                              work.outline,     work.graph,
+                              work.plan,        launchers,
+                              work.unit,        work.module.check_sites,
+                              work.assumptions, work.options.manifest ? &manifest : nullptr};
+    const emit::Modules modules{[&](Target target) { return kernels_for(work, target, true); },
+                                work.scheduler.value().drivers()};
+    for (emit::NamedText& file : emit::generated_files(code, modules)) {
+        if (work.result.analysis && !file.marks.empty())
+            work.result.analysis->listings.emplace_back(
+                file.name, emit::Listing{file.text, std::move(file.marks)});
+        work.result.files.push_back({std::move(file.name), std::move(file.text)});
+    }
+}
+
+std::string scheduled_text(Work& work, bool is_legalized) {
+    constexpr std::array names{"cpu", "opencl", "cuda", "hip"};
+    std::string text;
+    for (std::size_t at = 0; at < targets.size(); ++at) {
+        if (machines_of(targets.at(at), work.options).empty()) continue;
+        text += fmt::format("// For {}\n\n{}\n", names.at(at),
+                            emit::to_text(kernels_for(work, targets.at(at), is_legalized)));
+    }
+    return text + "// For the host\n\n" + emit::to_text(work.scheduler.value().drivers());
+}
+
+} // namespace freshet::steps

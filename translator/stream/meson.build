@@ -1,0 +1,12 @@
+translator_parts += {
+  'stream': files(
+    'check_calls.cpp',
+    'handles.cpp',
+    'inline_calls.cpp',
+    'program.cpp',
+    'resident_results.cpp',
+    'shape.cpp',
+    'text.cpp',
+    'validate.cpp',
+  ),
+}
