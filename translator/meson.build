@@ -19,7 +19,7 @@ configure_file(input: 'explain/page_text.h.in', output: 'page_text.h', configura
 
 # A library for each folder, so that only files of one folder are ever compiled together.
 translator_parts = {'pipeline': files('pipeline.cpp', 'steps.cpp')}
-foreach folder : ['analysis', 'emit', 'explain', 'frontend', 'graph', 'ir', 'lsp', 'schedule', 'stream']
+foreach folder : ['analysis', 'emit', 'explain', 'frontend', 'graph', 'ir', 'lsp', 'nest', 'schedule', 'stream']
   subdir(folder)
 endforeach
 

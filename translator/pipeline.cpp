@@ -23,6 +23,7 @@ enum class Form : std::uint8_t {
     streams,
     graph,
     plan,
+    nests,
     entries,
     legal_entries,
 };
@@ -53,13 +54,28 @@ constexpr auto passes = std::to_array<Pass>({
     {"guard", steps::add_checks},
     {"split", steps::split_large_kernels},
     {"fuse", steps::return_outputs,
-     Form::kernels}, // last, since fusion binds outputs as parameters
+     Form::kernels},                // last, since fusion binds outputs as parameters
+    {"nest", nullptr, Form::nests}, // which the plan, the splitter and the scouts have made
     {"size", steps::choose_sizes},
     {"explain", steps::explain},
     {"schedule", steps::schedule, Form::entries},
     {"legalize", nullptr, Form::legal_entries}, // each target in turn, as it is printed
     {"print", steps::print},
 });
+
+std::string nests_text(const Work& work) {
+    std::string text;
+    for (const nest::Nest* each : steps::nests_of(work)) text += to_text(*each, work.module);
+    return text;
+}
+
+void validate(const Pass& pass, const Work& work) {
+    if (pass.gives == Form::kernels) ir::validate(work.module, pass.name);
+    if (pass.gives == Form::streams) stream::validate(work.program, pass.name);
+    if (pass.gives != Form::plan && pass.gives != Form::nests) return;
+    for (const nest::Nest* each : steps::nests_of(work))
+        nest::validate(*each, work.module, pass.name);
+}
 
 std::string text_of(Form form, Work& work) {
     switch (form) {
@@ -70,6 +86,7 @@ std::string text_of(Form form, Work& work) {
     case Form::streams: return to_text(work.program, work.module);
     case Form::graph: return to_text(work.graph);
     case Form::plan: return to_text(work.plan, work.graph);
+    case Form::nests: return nests_text(work);
     default: return steps::scheduled_text(work, form == Form::legal_entries);
     }
 }
@@ -84,8 +101,7 @@ void run_passes(Work& work) {
             pass.gives == Form::nothing || (pass.gives == Form::trees && !is_wanted);
         if (goes_on) continue;
         if (work.diagnostics.has_errors()) return;
-        if (pass.gives == Form::kernels) ir::validate(work.module, pass.name);
-        if (pass.gives == Form::streams) stream::validate(work.program, pass.name);
+        validate(pass, work);
         if (!is_wanted) continue;
         work.result.dump = text_of(pass.gives, work);
         return;

@@ -11,6 +11,7 @@
 #include "explain/remarks.h"
 #include "frontend/parse.h"
 #include "graph/drop_uncalled.h"
+#include "graph/forecast.h"
 #include "graph/report_plan.h"
 #include "graph/scan_halves.h"
 #include "ir/checks/checks.h"
@@ -54,7 +55,8 @@ ir::Module kernels_for(Work& work, Target target, bool is_legalized) {
 bool settle_callers(Work& work) {
     const Options& options = work.options;
     if (work.names_launchers) {
-        for (graph::Launch& launch : work.plan.launches) launch.is_offered = !launch.is_fused();
+        for (graph::Launcher& launcher : work.plan.launchers)
+            launcher.linkage.is_offered = !launcher.is_fused();
         return false;
     }
     const bool may_close = work.has_main && !options.c_interface && !options.manifest;
@@ -64,38 +66,33 @@ bool settle_callers(Work& work) {
     return is_closed;
 }
 
-std::vector<schedule::Entries> tuned_entries(Work& work, const graph::Plan& plan,
-                                             const std::vector<graph::Forecast>& forecasts) {
-    const auto name_of = [&](const graph::Launch& launch) {
-        return work.unit.space + "::" + in_ascii(launch.name);
+void prepare_tuned(Work& work, std::vector<schedule::Job>& jobs) {
+    const auto name_of = [&](const nest::Nest& nest) {
+        return work.unit.space + "::" + in_ascii(nest.name);
     };
-    const auto settings_of = [&](const graph::Launch& launch) {
-        const auto found = work.options.tuning.find(name_of(launch));
+    schedule::prepare_jobs(jobs, work.module, [&](const nest::Nest& nest) {
+        const auto found = work.options.tuning.find(name_of(nest));
         return found == work.options.tuning.end() ? Settings{} : found->second;
-    };
-    auto all = schedule::describe_entries(plan, forecasts, work.module, settings_of);
-    for (std::size_t at = 0; at < all.size(); ++at)
-        work.result.tunables[name_of(plan.launches[at])] = {all[at].name, all[at].knobs};
-    return all;
+    });
+    for (const schedule::Job& job : jobs) {
+        if (!job.nest.is_empty())
+            work.result.tunables[name_of(job.nest)] = {job.name, job.sizes.knobs};
+    }
 }
 
-std::vector<schedule::Entries> entries_of_passes(Work& work) {
-    const graph::Plan& passes = work.splits.passes;
-    std::vector<graph::Forecast> forecasts(passes.launches.size());
-    std::map<int, const schedule::Entries*> wholes; // by the last passes of reductions
-    for (std::size_t at = 0; at < work.entries.size(); ++at) {
-        const graph::Launch& launch = work.plan.launches[at];
-        const graph::SplitLaunch* split = work.splits.find(launch.name);
+void prepare_passes(Work& work) {
+    std::vector<schedule::Job>& passes = work.pass_jobs;
+    for (const nest::Nest& pass : work.splits.passes) passes.push_back({pass});
+    std::map<int, const schedule::Job*> wholes; // by the last passes of reductions
+    for (const schedule::Job& whole : work.jobs) {
+        const graph::SplitNest* split = work.splits.find(whole.nest.name);
         if (!split) continue;
         for (const auto& pass : split->passes)
-            forecasts[pass.launch] =
-                work.entries[at].forecast.for_pass(passes.launches[pass.launch]);
-        if (!launch.reductions.empty()) wholes[split->passes.back().launch] = &work.entries[at];
+            passes[pass.nest].forecast = whole.forecast.for_pass(passes[pass.nest].nest);
+        if (whole.nest.reduces()) wholes[split->passes.back().nest] = &whole;
     }
-    auto all = tuned_entries(work, passes, forecasts);
-    for (const auto& [last, whole] : wholes)
-        schedule::cut_like(all[last], *whole, passes.launches[last]);
-    return all;
+    prepare_tuned(work, passes);
+    for (const auto& [last, whole] : wholes) schedule::cut_like(passes[last], *whole);
 }
 
 } // namespace
@@ -172,16 +169,17 @@ void forecast_shapes(Work& work) {
     // The original interfaces and MPI run kernels on parts of streams, and a manifest's reader may.
     const bool foresees =
         work.options.api == Api::native && !work.options.mpi && !work.options.manifest;
-    work.forecasts = foresees
-                         ? graph::forecast_launches(work.plan, work.graph, work.module, is_closed)
-                         : graph::forecast_anything(work.plan);
+    work.forecasts = foresees ? graph::forecast_calls(work.plan, work.graph, work.module, is_closed)
+                              : graph::forecast_anything(work.plan);
 }
 
 // A kernel that runs alone keeps the shape that the user gave it.
 void clean_fused(Work& work) {
     std::set<std::string> fused;
-    for (const graph::Launch& launch : work.plan.launches) {
-        if (launch.is_fused()) fused.insert({launch.element, launch.epilogue, launch.consumer});
+    for (const graph::Launcher& launcher : work.plan.launchers) {
+        if (!launcher.is_fused()) continue;
+        nest::for_each<nest::Compute>(
+            launcher.nest.root, [&](const nest::Compute& each) { fused.insert(each.function); });
     }
     work.module.for_each_function([&](ir::Function& function) {
         if (fused.contains(function.name)) ir::clean(function, work.module);
@@ -193,9 +191,9 @@ void plan_sharing(Work& work) { work.sharings = graph::plan_sharing(work.plan, w
 void add_checks(Work& work) {
     if (!work.options.checked) return;
     std::map<std::string, bool> scatters;
-    for (const graph::Launch& launch : work.plan.launches) {
-        if (launch.collective && launch.collective->kind == ir::Collective::Kind::scatter)
-            scatters[launch.element] = !launch.collective->op.empty();
+    for (const graph::Launcher& launcher : work.plan.launchers) {
+        if (launcher.nest.collects(ir::Collective::Kind::scatter))
+            scatters[launcher.nest.element()] = !launcher.nest.collective().op.empty();
     }
     ir::add_checks(work.module, scatters);
 }
@@ -219,19 +217,22 @@ void return_outputs(Work& work) {
 }
 
 void choose_sizes(Work& work) {
-    work.entries = tuned_entries(work, work.plan, work.forecasts);
-    work.pass_entries = entries_of_passes(work);
-    const graph::Plan& scouts = work.sharings.scouts;
-    work.scout_entries =
-        schedule::describe_entries(scouts, graph::forecast_anything(scouts), work.module,
-                                   [](const graph::Launch&) { return Settings{}; });
+    for (const graph::Launcher& launcher : work.plan.launchers) {
+        work.jobs.push_back({launcher.linkage.is_external ? nest::Nest{} : launcher.nest,
+                             work.forecasts[work.jobs.size()]});
+    }
+    prepare_tuned(work, work.jobs);
+    prepare_passes(work);
+    for (const nest::Nest& scout : work.sharings.scouts)
+        work.scout_jobs.push_back({scout, nest::Forecast::of_anything(true)});
+    schedule::prepare_jobs(work.scout_jobs, work.module,
+                           [](const nest::Nest&) { return Settings{}; });
 }
 
 void explain(Work& work) {
     if (work.options.explanation == Explanation::none) return;
-    explain::Report report =
-        explain::describe({work.sources, work.arithmetic, work.graph, work.plan, work.entries,
-                           work.module, work.sharings});
+    explain::Report report = explain::describe({work.sources, work.arithmetic, work.graph,
+                                                work.plan, work.jobs, work.module, work.sharings});
     report.notes += explain_passes(work.splits);
     report.remarks = std::move(work.remarks);
     work.result.explanation = as_text(report, work.sources);
@@ -248,23 +249,20 @@ void schedule(Work& work) {
     for (const Target target : targets)
         std::ranges::copy(machines_of(target, work.options), std::back_inserter(machines));
     schedule::Scheduler& scheduler = work.scheduler.emplace(work.module, machines, work.options);
-    for (std::size_t at = 0; at < work.entries.size(); ++at) {
-        const graph::Launch& launch = work.plan.launches[at];
-        if (!work.splits.find(launch.name)) scheduler.add(launch, work.entries[at]);
+    for (const schedule::Job& job : work.jobs) {
+        if (!work.splits.find(job.nest.name)) scheduler.add(job);
     }
-    for (std::size_t at = 0; at < work.pass_entries.size(); ++at)
-        scheduler.add(work.splits.passes.launches[at], work.pass_entries[at]);
-    for (std::size_t at = 0; at < work.scout_entries.size(); ++at)
-        scheduler.add(work.sharings.scouts.launches[at], work.scout_entries[at]);
+    for (const schedule::Job& job : work.pass_jobs) scheduler.add(job);
+    for (const schedule::Job& job : work.scout_jobs) scheduler.add(job);
 }
 
 void print(Work& work) {
-    const emit::Launchers launchers(work.plan, work.entries, {&work.splits, &work.pass_entries},
-                                    {&work.sharings, &work.scout_entries}, work.unit,
+    const emit::Launchers launchers(work.plan, work.jobs, {&work.splits, &work.pass_jobs},
+                                    {&work.sharings, &work.scout_jobs}, work.unit,
                                     emit::struct_twins(work.plan, work.assumptions, work.outline));
     emit::Manifest manifest(work.unit);
-    manifest.add(work.plan, work.entries);
-    manifest.add(work.splits.passes, work.pass_entries);
+    manifest.add(work.jobs);
+    manifest.add(work.pass_jobs);
     const emit::HostCode code{work.sources,     work.input,
                               work.outline,     work.graph,
                               work.plan,        launchers,
@@ -278,6 +276,16 @@ void print(Work& work) {
                 file.name, emit::Listing{file.text, std::move(file.marks)});
         work.result.files.push_back({std::move(file.name), std::move(file.text)});
     }
+}
+
+std::vector<const nest::Nest*> nests_of(const Work& work) {
+    std::vector<const nest::Nest*> all;
+    for (const graph::Launcher& each : work.plan.launchers) {
+        if (!each.linkage.is_external) all.push_back(&each.nest);
+    }
+    for (const nest::Nest& each : work.splits.passes) all.push_back(&each);
+    for (const nest::Nest& each : work.sharings.scouts) all.push_back(&each);
+    return all;
 }
 
 std::string scheduled_text(Work& work, bool is_legalized) {

@@ -30,13 +30,12 @@ struct Work {
 
     graph::Graph graph = {};
     graph::Plan plan = {};
-    std::vector<graph::Forecast> forecasts = {};
+    std::vector<nest::Forecast> forecasts = {};
     graph::Sharings sharings = {};
     graph::Splits splits = {};
-    // For the plan's launches, the passes that some were split into, and MPI's scouts.
-    std::vector<schedule::Entries> entries = {};
-    std::vector<schedule::Entries> pass_entries = {};
-    std::vector<schedule::Entries> scout_entries = {};
+    std::vector<schedule::Job> jobs = {}; ///< for each of the plan's launchers
+    std::vector<schedule::Job> pass_jobs = {};
+    std::vector<schedule::Job> scout_jobs = {};
     std::optional<schedule::Scheduler> scheduler = {};
 
     // For explain.
@@ -73,6 +72,8 @@ void explain(Work& work);
 void schedule(Work& work);
 void print(Work& work);
 
+/// Those of the launchers, of the passes that some were split into, and of MPI's scouts.
+std::vector<const nest::Nest*> nests_of(const Work& work);
 /// Of every target's kernels, and then the drivers.
 std::string scheduled_text(Work& work, bool is_legalized);
 

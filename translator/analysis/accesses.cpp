@@ -55,7 +55,7 @@ public:
                 continue;
             }
             findings_->positions.insert(each.variable);
-            if (each.port != ir::visited) findings_->own_positions[each.variable] = place;
+            if (each.binding) findings_->own_positions[each.variable] = place;
         }
         run();
     }

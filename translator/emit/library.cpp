@@ -68,7 +68,8 @@ const std::string* Library::name_of(const ir::Function& function, const ir::Modu
     } else if (function.instance) {
         // A template calls its argument with the later operand and then the earlier.
         const ir::Function& op = module[function.instance->combiner];
-        if (op.parameters.size() != 2 || op.parameters[1].port != op.returned_port) return nullptr;
+        if (op.parameters.size() != 2 || op.parameters[1].binding != op.returned_binding)
+            return nullptr;
     } else if (function.kind != ir::Function::Kind::helper) {
         return nullptr;
     }

@@ -6,18 +6,6 @@
 namespace freshet::emit {
 namespace {
 
-std::string role_of(const graph::Port& port) {
-    if (port.is_extent) return "extent";
-    switch (port.role) {
-    case ir::Role::input: return "input";
-    case ir::Role::gather: return "gather";
-    case ir::Role::output: return port.keeps_old ? "update" : "output";
-    case ir::Role::scatter:
-    case ir::Role::destination: return "scatter";
-    default: return "constant";
-    }
-}
-
 std::string type_name(const ir::Type& type) {
     return type == ir::index_type ? "long" : name_of(type);
 }
@@ -49,40 +37,36 @@ Json drivers_in(const ir::Module& drivers,
     return found;
 }
 
-Json describe(const Manifest::Kernel& kernel, const ir::Module& drivers) {
-    const graph::Launch& launch = *kernel.launch;
-    const schedule::Entries& entries = *kernel.entries;
+Json describe(const schedule::Job& job, const ir::Module& drivers) {
+    const nest::Nest& nest = job.nest;
     Json arguments = Json::array();
-    for (const graph::Port& port : launch.ports) {
-        if (!port.has_argument()) continue;
-        const graph::Slot& slot = launch.slots[port.slot];
-        arguments.push_back(
-            {{"name", port.name.empty() ? slot.name : port.name},
-             {"role", slot.kind == graph::Slot::Kind::pushed ? "push" : role_of(port)},
-             {"type", type_name(port.is_extent ? ir::point_type() : slot.type)}});
+    for (const nest::Binding& each : nest.bindings) {
+        if (!each.is_argument()) continue;
+        const bool is_spread = each.use == nest::Binding::Use::spread;
+        arguments.push_back({{"name", each.name},
+                             {"role", is_spread ? "scatter" : nest::word_of(each.use)},
+                             {"type", type_name(each.type)}});
     }
-    Json made{{"name", launch.name},
-              {"kind", launch.collective           ? "collective"
-                       : launch.reductions.empty() ? "map"
-                                                   : "reduction"},
-              {"calls", launch.is_fused() ? launch.parts : std::vector{launch.name}},
+    Json made{{"name", nest.name},
+              {"kind", nest.collect()   ? "collective"
+                       : nest.reduces() ? "reduction"
+                                        : "map"},
+              {"calls", nest.is_fused() ? nest.calls : std::vector{nest.name}},
               {"arguments", arguments},
               {"drivers", drivers_in(drivers, [&](schedule::Machine machine) {
-                   return driver_of(entries, machine);
+                   return driver_of(job, machine);
                })}};
-    const Json sums = drivers_in(drivers, [&](schedule::Machine machine) {
-        return follow_up_of(launch, entries, false, machine);
-    });
+    const Json sums = drivers_in(
+        drivers, [&](schedule::Machine machine) { return follow_up_of(job, false, machine); });
     if (!sums.empty()) made["sums"] = sums;
     return made;
 }
 
 } // namespace
 
-void Manifest::add(const graph::Plan& plan, const std::vector<schedule::Entries>& entries) {
-    for (std::size_t at = 0; at < entries.size(); ++at) {
-        const graph::Launch& launch = plan.launches[at];
-        if (!launch.is_external) kernels_[launch.name] = {&launch, &entries[at]};
+void Manifest::add(const std::vector<schedule::Job>& jobs) {
+    for (const schedule::Job& job : jobs) {
+        if (!job.nest.is_empty()) jobs_[job.nest.name] = &job;
     }
 }
 
@@ -111,8 +95,7 @@ std::string Manifest::text(const ir::Module& drivers) const {
                   {"source", unit_->file_name},
                   {"kernels", Json::array()},
                   {"files", Json::array()}};
-    for (const auto& [name, kernel] : kernels_)
-        manifest["kernels"].push_back(describe(kernel, drivers));
+    for (const auto& [name, job] : jobs_) manifest["kernels"].push_back(describe(*job, drivers));
     for (const std::string& file : files_) manifest["files"].push_back(Json::parse(file));
     std::string text = json_text(manifest, 2);
     // A line for each function, since a line for each token would be unreadable.

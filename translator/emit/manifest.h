@@ -13,19 +13,14 @@ public:
     explicit Manifest(const Unit& unit) : unit_(&unit) {}
 
     /// Before any file.
-    void add(const graph::Plan& plan, const std::vector<schedule::Entries>& entries);
+    void add(const std::vector<schedule::Job>& jobs);
     /// The module must be legalized.
     void add(const std::string& file_name, const ir::Module& module, Target target);
     [[nodiscard]] std::string text(const ir::Module& drivers) const;
 
-    struct Kernel {
-        const graph::Launch* launch;
-        const schedule::Entries* entries;
-    };
-
 private:
     const Unit* unit_;
-    std::map<std::string, Kernel> kernels_;
+    std::map<std::string, const schedule::Job*> jobs_;
     std::vector<std::string> files_; ///< as JSON
 };
 

@@ -63,15 +63,15 @@ void count_bytes(Sweep& result, const graph::Sweep& sweep, const graph::Graph& g
 std::string other_calls_text(const stream::Program& program, const graph::Plan& plan,
                              const Sources& sources) {
     std::string text;
-    for (const graph::Launch& launch : plan.launches) {
-        const auto mention = program.mentioned_kernels.find(launch.name);
+    for (const graph::Launcher& launcher : plan.launchers) {
+        const auto mention = program.mentioned_kernels.find(launcher.name);
         if (mention == program.mentioned_kernels.end() || mention->second.is_overloaded) continue;
         const std::optional<Location>& call = mention->second.first_call;
         if (!call) continue;
         text +=
             fmt::format("\n{} (line {}) runs alone: only a call that is a whole statement, with "
                         "no directive or lambda inside, can fuse.\n",
-                        launch.name, sources.line_of(*call));
+                        launcher.name, sources.line_of(*call));
     }
     return text;
 }
@@ -95,40 +95,39 @@ void count_operations(Sweep& result, const graph::Sweep& sweep, const Decisions&
 
 Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     const graph::Graph& graph = all.graph;
-    const graph::Launch& launch = all.plan.launches[sweep.launch];
-    Sweep result{launch.name, graph.calls_in(sweep.group.nodes)};
+    const graph::Launcher& launcher = all.plan.launchers[sweep.launcher];
+    Sweep result{launcher.name, graph.calls_in(sweep.group.nodes)};
     for (const int number : result.calls) {
         if (graph.nodes[number].is_recomputed && !graph.nodes[number].view)
             result.recomputes.push_back(number);
     }
     count_bytes(result, sweep, graph);
     count_operations(result, sweep, all);
-    if (!launch.reductions.empty() && !launch.is_external) result.reduction = passes_of(sweep, all);
-    if (const auto sharing = all.sharings.by_launch.find(launch.name);
-        sharing != all.sharings.by_launch.end())
-        add_exchanges(result, sweep, launch, sharing->second, graph);
+    if (launcher.nest.reduces() && !launcher.linkage.is_external)
+        result.reduction = passes_of(sweep, all);
+    if (const auto sharing = all.sharings.by_nest.find(launcher.name);
+        sharing != all.sharings.by_nest.end())
+        add_exchanges(result, sweep, launcher, sharing->second, graph);
     if (result.calls.size() == 1) return result;
 
-    for (int slot = 0; slot < std::ssize(sweep.arguments); ++slot) {
-        const auto [call, argument] = sweep.arguments[slot];
+    for (int value = 0; value < std::ssize(sweep.arguments); ++value) {
+        const auto [call, argument] = sweep.arguments[value];
         const int stream = graph.nodes[call].own_operands()[argument].stream;
-        const bool is_stored = std::ranges::any_of(launch.ports, [&](const graph::Port& port) {
-            return port.slot == slot && (port.is_spread() || port.role == ir::Role::destination ||
-                                         (port.role == ir::Role::output && port.is_stored));
+        const bool is_stored = launcher.binds(value, [](const nest::Binding& each) {
+            return each.is_output() || each.use == nest::Binding::Use::spread ||
+                   each.role() == ir::Role::destination;
         });
-        const bool is_target =
-            std::ranges::count(launch.reductions, slot, &graph::Launch::Reduction::target) > 0;
         if (is_stored) result.stores.push_back(graph.text(stream));
-        if (launch.slots[slot].is_unstored() ||
-            (launch.slots[slot].kind == graph::Slot::Kind::pushed && !is_stored) ||
-            (is_target && !is_stored && !launch.epilogue.empty()))
+        if (launcher.values[value].is_unstored() ||
+            (launcher.values[value].kind == graph::HostValue::Kind::pushed && !is_stored) ||
+            (launcher.is_target(value) && !is_stored && !launcher.nest.epilogue().empty()))
             result.never_stores.push_back(graph.text(stream));
     }
     note_why_stored(result, sweep, graph);
-    if (launch.tests.empty()) return result;
+    if (launcher.fallback.tests.empty()) return result;
     for (const auto& each : sweep.group.conditions)
         result.conditions.push_back(condition_text(each, graph));
-    result.throws = launch.is_forced;
+    result.throws = launcher.fallback.is_forbidden;
     return result;
 }
 

@@ -12,7 +12,7 @@ struct Decisions {
     const std::map<std::string, Arithmetic>& arithmetic;
     const graph::Graph& graph;
     const graph::Plan& plan;
-    const std::vector<schedule::Entries>& entries;
+    const std::vector<schedule::Job>& jobs;
     ir::Module& module;
     const graph::Sharings& sharings;
 };

@@ -76,33 +76,32 @@ void add_collective(Sweep& result, CollectiveKind kind) {
 
 } // namespace
 
-void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launch& launch,
+void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launcher& launcher,
                    const graph::Sharing& sharing, const graph::Graph& graph) {
     const graph::Extent& swept = graph.nodes[sweep.group.nodes[0]].extent;
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const graph::Port& port = launch.ports[at];
-        if (!port.has_argument() || port.role == ir::Role::constant ||
-            port.slot >= std::ssize(sweep.arguments))
-            continue;
-        const auto [call, argument] = sweep.arguments[port.slot];
+    for (int at = 0; at < std::ssize(launcher.sources); ++at) {
+        const nest::Binding& binding = launcher.nest.bindings[at];
+        const int value = launcher.sources[at].value;
+        if (!binding.is_stream() || value >= std::ssize(sweep.arguments)) continue;
+        const auto [call, argument] = sweep.arguments[value];
         const graph::Operand& operand = graph.nodes[call].own_operands()[argument];
-        const std::string name = operand.stream == graph::none ? launch.slots[port.slot].name
+        const std::string name = operand.stream == graph::none ? launcher.values[value].name
                                                                : graph.text(operand.stream);
-        if (const auto found = sharing.footprints.by_port.find(at);
-            found != sharing.footprints.by_port.end()) {
+        if (const auto found = sharing.footprints.by_binding.find(at);
+            found != sharing.footprints.by_binding.end()) {
             add_indexed(result, name, found->second, outermost_axis(found->second, operand.extent),
-                        port.role == ir::Role::scatter, sharing.scout != graph::none);
-        } else if (port.role == ir::Role::gather) {
+                        binding.role() == ir::Role::scatter, sharing.scout != graph::none);
+        } else if (binding.role() == ir::Role::gather) {
             result.exchanges.push_back("all of " + name);
-        } else if (port.role == ir::Role::input && !port.on_results &&
+        } else if (binding.role() == ir::Role::input && !binding.is_on_results() &&
                    operand.extent.differs(swept)) {
             result.exchanges.push_back("the elements of " + name + " that it is resized from");
         } else if (operand.stream != graph::none && !graph.streams[operand.stream].is_named) {
             result.exchanges.push_back("the elements of " + name + " that lie in other blocks");
         }
     }
-    if (launch.collective) add_collective(result, launch.collective->kind);
-    if (!launch.reductions.empty())
+    if (launcher.nest.collect()) add_collective(result, launcher.nest.collective().kind);
+    if (launcher.nest.reduces())
         result.exchanges.emplace_back(
             "partial results, where a result's elements lie in several blocks");
     if (result.exchanges.empty())

@@ -6,7 +6,7 @@
 namespace freshet::explain {
 
 /// Says what ranks send each other for a sweep.
-void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launch& launch,
+void add_exchanges(Sweep& result, const graph::Sweep& sweep, const graph::Launcher& launcher,
                    const graph::Sharing& sharing, const graph::Graph& graph);
 
 } // namespace freshet::explain

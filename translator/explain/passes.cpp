@@ -13,8 +13,8 @@ std::string counts_text(const Counts& counts) {
     return fmt::format("{}", fmt::join(parts, " "));
 }
 
-std::string pass_text(const graph::SplitLaunch& split, std::size_t number, const Counts& budget) {
-    const graph::SplitLaunch::Pass& pass = split.passes[number];
+std::string pass_text(const graph::SplitNest& split, std::size_t number, const Counts& budget) {
+    const graph::SplitNest::Pass& pass = split.passes[number];
     std::string text = fmt::format("  pass {}: {}\n", number + 1, counts_text(pass.counts));
     std::vector<std::string> saved;
     for (const graph::Origin& origin : pass.origins) {

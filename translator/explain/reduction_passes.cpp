@@ -7,7 +7,7 @@
 namespace freshet::explain {
 namespace {
 
-using Sizes = graph::Forecast::Sizes;
+using Sizes = nest::Forecast::Sizes;
 
 /// Plays a device that allows everything, and notes the values that each pass leaves.
 class PassCounter : public ir::Evaluator {
@@ -54,12 +54,12 @@ Reduction passes_of(const graph::Sweep& sweep, const Decisions& all) {
     const Sizes results = is_known ? *target.sizes : single;
 
     const auto passes = [&](schedule::Machine machine) {
-        const schedule::Entries& entries = all.entries[sweep.launch];
+        const schedule::Job& job = all.jobs[sweep.launcher];
         ir::Module drivers;
         schedule::Scheduling scheduling{all.module, drivers, machine, {machine}, 0, false};
-        add_launch(scheduling, all.plan.launches[sweep.launch], entries);
+        add_job(scheduling, job);
         return PassCounter(drivers, schedule::facts_of(swept, results, true))
-            .run(drivers[driver_of(entries, machine)]);
+            .run(drivers[driver_of(job, machine)]);
     };
     return {node.name, !is_known, passes(schedule::Machine::cpu_threads),
             passes(schedule::Machine::gpu_groups)};

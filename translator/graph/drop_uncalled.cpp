@@ -5,21 +5,22 @@ namespace freshet::graph {
 void drop_uncalled(Plan& plan, bool offers_kernels) {
     std::set<std::string> called;
     for (const Sweep& sweep : plan.sweeps) {
-        const Launch& launch = plan.launches[sweep.launch];
-        called.insert(launch.name);
-        for (const Launch::Step& step : launch.steps) called.insert(step.launch);
+        const Launcher& launcher = plan.launchers[sweep.launcher];
+        called.insert(launcher.name);
+        for (const Fallback::Step& step : launcher.fallback.steps) called.insert(step.launcher);
     }
     std::vector<int> numbers;
-    std::vector<Launch> kept;
-    for (Launch& launch : plan.launches) {
+    std::vector<Launcher> kept;
+    for (Launcher& launcher : plan.launchers) {
         numbers.push_back(static_cast<int>(kept.size()));
-        launch.is_exported = launch.is_exported && offers_kernels;
-        launch.is_offered = launch.is_offered && offers_kernels;
-        if (launch.is_offered || launch.is_mentioned || called.contains(launch.name))
-            kept.push_back(std::move(launch));
+        launcher.linkage.is_exported = launcher.linkage.is_exported && offers_kernels;
+        launcher.linkage.is_offered = launcher.linkage.is_offered && offers_kernels;
+        if (launcher.linkage.is_offered || launcher.linkage.is_mentioned ||
+            called.contains(launcher.name))
+            kept.push_back(std::move(launcher));
     }
-    plan.launches = std::move(kept);
-    for (Sweep& sweep : plan.sweeps) sweep.launch = numbers[sweep.launch];
+    plan.launchers = std::move(kept);
+    for (Sweep& sweep : plan.sweeps) sweep.launcher = numbers[sweep.launcher];
 }
 
 } // namespace freshet::graph

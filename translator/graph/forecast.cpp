@@ -8,6 +8,7 @@ namespace freshet::graph {
 namespace {
 
 using ir::Role;
+using nest::Forecast;
 
 /// What is expected of a stream. One that nothing has reached yet is of a function that this file
 /// never calls.
@@ -142,38 +143,38 @@ private:
     std::vector<Guess> guesses_;
 };
 
-bool asks_for_position(const Launch& launch, int port, const ir::Module& module) {
-    return std::ranges::any_of(std::array{launch.element, launch.consumer}, [&](const auto& name) {
+bool asks_for_position(const nest::Nest& nest, int binding, const ir::Module& module) {
+    return std::ranges::any_of(std::array{nest.element(), nest.consumer()}, [&](const auto& name) {
         return !name.empty() &&
                std::ranges::any_of(module[name].parameters, [&](const ir::Parameter& each) {
-                   return each.role == Role::position && each.port == port;
+                   return each.role == Role::position && each.binding == binding;
                });
     });
 }
 
-/// For a call of `launch` that sweeps what `node` does. A fallback runs when the streams are not as
-/// they were planned to be.
-Forecast::Case case_of(const Launch& launch, const std::vector<ArgumentOf>& arguments,
+/// For a call of `launcher` that sweeps what `node` does. A fallback runs when the streams are not
+/// as they were planned to be.
+Forecast::Case case_of(const Launcher& launcher, const std::vector<ArgumentOf>& arguments,
                        const Node& node, const Graph& graph, const Guesses& guesses,
                        const ir::Module& module, bool is_fallback = false) {
-    const auto operand_in = [&](int slot) -> const Operand& {
-        return graph.nodes[arguments[slot].call].own_operands()[arguments[slot].port];
+    const auto operand_in = [&](int value) -> const Operand& {
+        return graph.nodes[arguments[value].call].own_operands()[arguments[value].number];
     };
     const Guess swept = guesses.swept_by(node);
     Forecast::Case expected{swept.sizes(), {1, 1, 1, 1}, true, false};
-    if (!launch.reductions.empty() && !launch.is_guarded())
-        expected.results = guesses.of(operand_in(launch.reductions[0].target)).sizes();
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const Port& port = launch.ports[at];
-        const bool is_swept = port.role == Role::input || port.role == Role::output;
-        if (!is_swept || !port.has_argument() || port.on_results ||
-            port.slot >= std::ssize(arguments))
-            continue;
-        const Operand& operand = operand_in(port.slot);
+    const nest::Nest& nest = launcher.nest;
+    if (nest.reduces() && !nest.has_keep())
+        expected.results = guesses.of(operand_in(launcher.targets[0])).sizes();
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const nest::Binding& binding = nest.bindings[at];
+        const int value = launcher.sources[at].value;
+        const bool is_swept = binding.use == nest::Binding::Use::input || binding.is_output();
+        if (!is_swept || binding.is_on_results() || value >= std::ssize(arguments)) continue;
+        const Operand& operand = operand_in(value);
         const Guess guess = guesses.of(operand);
-        const bool is_certain = port.role == Role::output || operand.extent.is_same(node.extent);
+        const bool is_certain = binding.is_output() || operand.extent.is_same(node.extent);
         // A copy of an input could not tell the kernel its position in the original.
-        if ((!is_certain || is_fallback) && asks_for_position(launch, at, module))
+        if ((!is_certain || is_fallback) && asks_for_position(nest, at, module))
             expected.may_be_unaligned = true;
         if (!guess.is_reached) continue;
         if (!guess.is_whole || (!is_certain && !guess.is_like(swept)))
@@ -184,49 +185,40 @@ Forecast::Case case_of(const Launch& launch, const std::vector<ArgumentOf>& argu
     return expected;
 }
 
+Forecast anything_for(const Launcher& launcher) {
+    return Forecast::of_anything(!launcher.nest.reduces() || launcher.nest.has_keep() ||
+                                 std::ranges::any_of(launcher.values, &HostValue::is_variable));
+}
+
 } // namespace
-
-Forecast Forecast::of_anything(const Launch& launch) {
-    const bool has_one_result = launch.reductions.empty() || launch.is_guarded() ||
-                                std::ranges::any_of(launch.slots, &Slot::is_variable);
-    return {{has_one_result ? Case{} : Case{.results = {}}}};
-}
-
-Forecast Forecast::for_pass(const Launch& pass) const {
-    Forecast own;
-    for (Case each : cases) {
-        if (pass.reductions.empty()) each.results = {1, 1, 1, 1};
-        own.cases.insert(each);
-    }
-    return own;
-}
 
 std::vector<Forecast> forecast_anything(const Plan& plan) {
     std::vector<Forecast> all;
-    std::ranges::transform(plan.launches, std::back_inserter(all), Forecast::of_anything);
+    std::ranges::transform(plan.launchers, std::back_inserter(all), anything_for);
     return all;
 }
 
-std::vector<Forecast> forecast_launches(const Plan& plan, const Graph& graph,
-                                        const ir::Module& module, bool is_closed) {
+std::vector<Forecast> forecast_calls(const Plan& plan, const Graph& graph, const ir::Module& module,
+                                     bool is_closed) {
     const Guesses guesses(graph, is_closed);
-    std::vector<Forecast> all(plan.launches.size());
+    std::vector<Forecast> all(plan.launchers.size());
     std::map<std::string, int> numbers;
-    for (const Launch& launch : plan.launches) {
+    for (const Launcher& launcher : plan.launchers) {
         const auto number = static_cast<int>(numbers.size());
-        numbers[launch.name] = number;
-        if (launch.is_offered || launch.is_mentioned) all[number] = Forecast::of_anything(launch);
+        numbers[launcher.name] = number;
+        if (launcher.linkage.is_offered || launcher.linkage.is_mentioned)
+            all[number] = anything_for(launcher);
     }
     for (const Sweep& sweep : plan.sweeps) {
-        const Launch& launch = plan.launches[sweep.launch];
-        all[sweep.launch].cases.insert(case_of(
-            launch, sweep.arguments, graph.nodes[sweep.group.nodes[0]], graph, guesses, module));
-        for (const Launch::Step& step : launch.steps) {
+        const Launcher& launcher = plan.launchers[sweep.launcher];
+        all[sweep.launcher].cases.insert(case_of(
+            launcher, sweep.arguments, graph.nodes[sweep.group.nodes[0]], graph, guesses, module));
+        for (const Fallback::Step& step : launcher.fallback.steps) {
             std::vector<ArgumentOf> arguments;
-            arguments.reserve(step.slots.size());
-            for (const int slot : step.slots) arguments.push_back(sweep.arguments[slot]);
-            const int number = numbers.at(step.launch);
-            all[number].cases.insert(case_of(plan.launches[number], arguments,
+            arguments.reserve(step.values.size());
+            for (const int value : step.values) arguments.push_back(sweep.arguments[value]);
+            const int number = numbers.at(step.launcher);
+            all[number].cases.insert(case_of(plan.launchers[number], arguments,
                                              graph.nodes[sweep.calls[step.parts.back()]], graph,
                                              guesses, module, true));
         }

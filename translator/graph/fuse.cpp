@@ -13,6 +13,9 @@ namespace {
 
 using ir::Role;
 using ir::Var;
+using nest::Binding;
+using Level = Binding::Level;
+using Usage = Binding::Use;
 
 bool has_return(const ir::Block& body) {
     bool found = false;
@@ -21,13 +24,20 @@ bool has_return(const ir::Block& body) {
     return found;
 }
 
+/// What follows the element function in the loop over elements.
+struct LaterStages {
+    std::optional<nest::Collect> collect;
+    std::optional<nest::Keep> keep;
+    std::vector<nest::Reduce> reductions;
+};
+
 /// Writes one function from consecutive nodes: the sweep's own, or those on its results.
 class Fuser {
 public:
-    Fuser(const Graph& graph, std::span<const int> nodes, const ir::Module& module, Slots& slots,
-          Launch& launch, ir::Function& function)
-        : graph_(&graph), nodes_(nodes), module_(&module), slots_(&slots), launch_(&launch),
-          function_(&function), on_results_(!launch.reductions.empty()) {}
+    Fuser(const Graph& graph, std::span<const int> nodes, const ir::Module& module,
+          HostValues& host, Launcher& launcher, LaterStages& later, ir::Function& function)
+        : graph_(&graph), nodes_(nodes), module_(&module), host_(&host), launcher_(&launcher),
+          later_(&later), function_(&function), on_results_(!later.reductions.empty()) {}
 
     /// `stores_all` even if nothing will read it.
     void run(std::span<const int> reductions_before, bool stores_all) {
@@ -51,10 +61,10 @@ private:
             const Node& node = graph_->nodes[number];
             if (node.kind != Node::Kind::reduce) continue;
             const Operand& target = node.first(Role::accumulator);
-            Port port{slots_->of(target.argument), Role::input};
-            port.name = graph_->name(target.stream) + "_result";
-            port.reduction = static_cast<int>(results_.size());
-            values_[target.stream] = add_parameter(port, *target.parameter.variable);
+            const int result = bind(Usage::value, {host_->of(target.argument)},
+                                    graph_->name(target.stream) + "_result");
+            later_->reductions[results_.size()].result = result;
+            values_[target.stream] = add_parameter(result, *target.parameter.variable, Role::input);
             last_writes_[target.stream] = results_.emplace_back(&target);
         }
     }
@@ -95,49 +105,47 @@ private:
         }
     }
 
-    int add_port(Port port) {
-        port.on_results = on_results_;
-        if (port.has_argument() && !port.is_extent) slots_->require_stream(port.slot);
-        launch_->ports.push_back(std::move(port));
-        return static_cast<int>(launch_->ports.size()) - 1;
+    /// It has its host value's name, unless it is given another.
+    int bind(Usage use, const Source& source, const std::string& name = {}) {
+        const HostValue& value = launcher_->values[source.value];
+        const Binding binding{name.empty() ? value.name : name,
+                              use == Usage::extent ? ir::point_type() : value.type, use,
+                              on_results_ ? Level::result : Level::element};
+        if (binding.is_argument() && use != Usage::extent) host_->require_stream(source.value);
+        return launcher_->bind(binding, source);
     }
 
-    Var add_parameter(const Port& port, const ir::Variable& model) {
-        return add_parameter(add_port(port), model);
-    }
-
-    Var add_parameter(int number, const ir::Variable& model) {
-        const Port& port = launch_->ports[number];
-        ir::Variable variable{port.name.empty() ? launch_->slots[port.slot].name : port.name,
-                              model.type};
-        if (port.role == Role::output) variable.kind = ir::Variable::Kind::reference;
-        if (port.is_indexed()) {
-            variable.kind = port.role == Role::gather ? ir::Variable::Kind::gather
-                                                      : ir::Variable::Kind::scatter;
+    Var add_parameter(int number, const ir::Variable& model, std::optional<Role> role = {}) {
+        const Binding& binding = launcher_->nest.bindings[number];
+        const Role own = role.value_or(binding.role());
+        ir::Variable variable{binding.name, model.type};
+        if (own == Role::output) variable.kind = ir::Variable::Kind::reference;
+        if (binding.is_indexed()) {
+            variable.kind =
+                own == Role::gather ? ir::Variable::Kind::gather : ir::Variable::Kind::scatter;
             variable.dimensions = model.dimensions;
         }
         const Var made = std::make_shared<ir::Variable>(std::move(variable));
-        function_->parameters.push_back({made, port.role, number, port.keeps_old});
-        function_->parameters.back().handed = port.handed;
-        ports_[made] = number;
+        function_->parameters.push_back({made, own, number, binding.use == Usage::update});
+        bindings_[made] = number;
         return made;
     }
 
     /// For the last write of a stream.
-    Port output_port(int stream, bool keeps_old) {
+    int bind_output(int stream, bool keeps_old) {
         const Operand& write = *last_writes_.at(stream);
-        Port port{slots_->of(write.argument), Role::output, keeps_old, stored_.contains(stream)};
-        const Node& writer = graph_->nodes[write.argument.call];
+        Source source{host_->of(write.argument)};
+        if (!stored_.contains(stream)) return bind(Usage::value, source);
         const bool takes_shape =
             graph_->shaping(stream) != Shaping::fixed && write.role() == Role::output;
-        if (port.is_stored && (takes_shape || writer.is_built_in()))
-            port.shape = slots_->shape_of(write.argument.call);
-        return port;
+        if (takes_shape || graph_->nodes[write.argument.call].is_built_in())
+            source.shape = host_->shape_of(write.argument.call);
+        return bind(keeps_old ? Usage::update : Usage::output, source);
     }
 
-    int input_port(const Operand& operand) {
-        const auto [known, is_new] = input_ports_.try_emplace(operand.stream);
-        if (is_new) known->second = add_port({slots_->of(operand.argument), Role::input});
+    int bind_input(const Operand& operand) {
+        const auto [known, is_new] = inputs_.try_emplace(operand.stream);
+        if (is_new) known->second = bind(Usage::input, {host_->of(operand.argument)});
         return known->second;
     }
 
@@ -147,15 +155,15 @@ private:
         Var& value = values_[operand.stream];
         if (value) return value;
         if (!stored_.contains(operand.stream))
-            return value = add_parameter(input_port(operand), model);
+            return value = add_parameter(bind_input(operand), model);
         return value = outputs_[operand.stream] =
-                   add_parameter(output_port(operand.stream, true), model);
+                   add_parameter(bind_output(operand.stream, true), model);
     }
 
     Var position_of(int stream) {
-        const bool may_be_resized = input_ports_.contains(stream) && !last_writes_.contains(stream);
-        const int port = may_be_resized ? input_ports_.at(stream) : ir::visited;
-        Var& position = positions_[port];
+        const bool may_be_resized = inputs_.contains(stream) && !last_writes_.contains(stream);
+        Var& position =
+            positions_[may_be_resized ? std::optional(inputs_.at(stream)) : std::nullopt];
         if (!position) {
             position = ir::variable(may_be_resized ? graph_->name(stream) + "_at" : "at",
                                     ir::point_type());
@@ -164,45 +172,50 @@ private:
     }
 
     Var iterator_constant(const Operand& operand) {
-        Port port{slots_->of(operand.argument), Role::constant};
-        port.name = operand.parameter.variable->name;
-        port.iterator_part = operand.iterator_part;
-        port.is_extent = operand.iterator_part == IteratorPart::extent;
-        Var& constant = constants_[{port.slot, operand.iterator_part}];
-        return constant ? constant : constant = add_parameter(port, *operand.parameter.variable);
+        const Source source{host_->of(operand.argument), none, operand.iterator_part};
+        Var& constant = constants_[{source.value, operand.iterator_part}];
+        if (constant) return constant;
+        const ir::Variable& model = *operand.parameter.variable;
+        const bool is_extent = operand.iterator_part == IteratorPart::extent;
+        return constant = add_parameter(
+                   bind(is_extent ? Usage::extent : Usage::constant, source, model.name), model);
     }
 
     Var scatter_for(const Node& flatten, const Operand& operand, const ir::Variable& model) {
-        if (launch_->swept == none) launch_->swept = slots_->shape_of(flatten.first(Role::input));
-        Port port{slots_->of(operand.argument), Role::scatter};
-        port.shape = slots_->shape_of(operand.argument.call);
-        return add_parameter(port, model);
+        if (launcher_->swept == none)
+            launcher_->swept = host_->shape_of(flatten.first(Role::input));
+        const Source source{host_->of(operand.argument), host_->shape_of(operand.argument.call)};
+        return add_parameter(bind(Usage::spread, source), model);
     }
 
     Var constant_for(const Operand& operand) {
         if (operand.iterator_part != IteratorPart::none) return iterator_constant(operand);
+        const ir::Variable& model = *operand.parameter.variable;
         const bool is_extent = operand.extent_of != none;
-        const int slot =
-            is_extent ? slots_->shape_of(operand.extent_of) : slots_->of(operand.argument);
-        Var& constant = constants_[{slot, is_extent ? IteratorPart::extent : IteratorPart::none}];
-        if (!constant && !is_extent && operand.literal && !launch_->slots[slot].is_passed) {
-            constant = ir::variable(launch_->slots[slot].name, operand.parameter.variable->type);
-            body().push_back({ir::Declare{constant, {operand.literal->value}}});
-        }
-        Port port{slot, Role::constant};
-        port.is_extent = is_extent;
-        if (is_extent) port.name = operand.parameter.variable->name;
-        return constant ? constant : constant = add_parameter(port, *operand.parameter.variable);
+        const int value =
+            is_extent ? host_->shape_of(operand.extent_of) : host_->of(operand.argument);
+        Var& constant = constants_[{value, is_extent ? IteratorPart::extent : IteratorPart::none}];
+        if (constant) return constant;
+        if (is_extent)
+            return constant = add_parameter(bind(Usage::extent, {value}, model.name), model);
+        if (!operand.literal || launcher_->values[value].is_passed)
+            return constant = add_parameter(bind(Usage::constant, {value}), model);
+        constant = ir::variable(launcher_->values[value].name, model.type);
+        body().push_back({ir::Declare{constant, {operand.literal->value}}});
+        return constant;
+    }
+
+    Var gather_for(const Operand& operand, const ir::Variable& model) {
+        Var& gather = gathers_[operand.stream];
+        if (gather) return gather;
+        const bool is_swept = loaded_.contains(operand.stream) || stored_.contains(operand.stream);
+        const std::string name = is_swept ? "all_" + graph_->name(operand.stream) : "";
+        return gather =
+                   add_parameter(bind(Usage::gather, {host_->of(operand.argument)}, name), model);
     }
 
     Var input_for(const Operand& operand, const ir::Variable& parameter, bool is_changed) {
-        if (operand.role() == Role::gather) {
-            Var& gather = gathers_[operand.stream];
-            Port port{slots_->of(operand.argument), Role::gather};
-            if (loaded_.contains(operand.stream) || stored_.contains(operand.stream))
-                port.name = "all_" + graph_->name(operand.stream);
-            return gather ? gather : gather = add_parameter(port, parameter);
-        }
+        if (operand.role() == Role::gather) return gather_for(operand, parameter);
         const Var value =
             operand.role() == Role::constant ? constant_for(operand) : value_of(operand);
         return is_changed ? ir::Writer(body()).declare(parameter.name, value)->variable() : value;
@@ -223,7 +236,7 @@ private:
         });
         const bool is_result = last_writes_.at(stream) == &operand && (is_stored || is_reduced);
         if (is_result && !(is_stored && loaded_.contains(stream))) {
-            const Var output = add_parameter(output_port(stream, false), model);
+            const Var output = add_parameter(bind_output(stream, false), model);
             if (old) body().push_back({ir::Assign{ir::use(output), old}});
             return output;
         }
@@ -237,68 +250,71 @@ private:
         return local;
     }
 
-    /// The port that gives the stream's element as it is now.
-    int port_of(const Operand& input) {
+    /// The one that gives the stream's element as it is now.
+    int binding_of(const Operand& input) {
         const int stream = input.stream;
-        if (!last_writes_.contains(stream)) return input_port(input);
+        if (!last_writes_.contains(stream)) return bind_input(input);
         const Var value = value_of(input);
         const bool is_final = input.producer == last_writes_.at(stream)->argument.call;
-        if (is_final && outputs_.contains(stream)) return ports_.at(outputs_.at(stream));
-        if (is_final && ports_.contains(value)) return ports_.at(value);
-        Port port{slots_->of(input.argument), Role::output, false, false};
-        port.name = graph_->name(stream) + "_reduced";
-        const Var copy = add_parameter(port, *value);
+        if (is_final && outputs_.contains(stream)) return bindings_.at(outputs_.at(stream));
+        if (is_final && bindings_.contains(value)) return bindings_.at(value);
+        const Var copy = add_parameter(
+            bind(Usage::value, {host_->of(input.argument)}, graph_->name(stream) + "_reduced"),
+            *value);
         body().push_back({ir::Assign{ir::use(copy), ir::use(value)}});
-        return ports_.at(copy);
+        return bindings_.at(copy);
     }
 
     void add_reduction(const Node& node) {
         const Operand& input = node.first(Role::input);
-        const int target = slots_->of(node.first(Role::accumulator).argument);
-        if (std::exchange(launch_->collective, {})) {
-            launch_->reductions = {
-                reduction_by((*module_)[node.kernel], launch_->port_of(ir::Handed::value), target),
-                {ir::built_in_operator("any_kept", ir::int_type),
-                 launch_->port_of(ir::Handed::kept), none}};
+        const ir::Function& kernel = (*module_)[node.kernel];
+        launcher_->targets.push_back(host_->of(node.first(Role::accumulator).argument));
+        if (const auto filter = std::exchange(later_->collect, {})) {
+            const int kept = filter->handed.at(ir::Handed::kept);
+            later_->keep = {kept};
+            later_->reductions = {nest::reduce_by(kernel, filter->handed.at(ir::Handed::value)),
+                                  {ir::built_in_operator("any_kept", ir::int_type), kept}};
             return;
         }
-        if (launch_->reductions.empty()) launch_->swept = slots_->shape_of(input);
-        launch_->reductions.push_back(
-            reduction_by((*module_)[node.kernel], port_of(input), target));
+        if (later_->reductions.empty()) launcher_->swept = host_->shape_of(input);
+        later_->reductions.push_back(nest::reduce_by(kernel, binding_of(input)));
     }
 
     /// Binds the parameters that it hands to its schedule, and its destinations.
     void add_collective(int number, ir::VarMap<Var>& bound) {
         const Node& node = graph_->nodes[number];
-        launch_->collective = node.collective;
-        launch_->swept = slots_->shape_of(number);
+        nest::Collect collect{node.collective.value()};
+        launcher_->swept = host_->shape_of(number);
         const bool is_reduced = graph_->nodes[nodes_.back()].kind == Node::Kind::reduce;
         for (const ir::Parameter& parameter : (*module_)[node.kernel].parameters) {
+            const ir::Variable& model = *parameter.variable;
             if (parameter.handed != ir::Handed::nothing) {
-                Port port{0, parameter.role, false, false, parameter.variable->name};
-                port.handed = parameter.handed;
-                bound[parameter.variable] = add_parameter(port, *parameter.variable);
+                const int value = launcher_->bind({model.name, model.type, Usage::value}, {});
+                collect.handed[parameter.handed] = value;
+                bound[parameter.variable] = add_parameter(value, model, parameter.role);
+                function_->parameters.back().handed = parameter.handed;
             } else if (parameter.role == Role::destination) {
-                const Operand& operand = node.own_operands()[parameter.port];
-                if (!is_reduced) add_port({slots_->of(operand.argument), Role::destination});
+                const Operand& operand = node.own_operands()[parameter.bound()];
+                if (!is_reduced) bind(nest::use_of(parameter), {host_->of(operand.argument)});
                 bound[parameter.variable] = parameter.variable;
             }
         }
         if (node.is(ir::Collective::Kind::exclusive_scan))
-            launch_->first = ports_.at(constant_for(node.first(Role::constant)));
+            collect.first = bindings_.at(constant_for(node.first(Role::constant)));
+        later_->collect = std::move(collect);
     }
 
     void add_operands_of_reductions() {
-        int reduction = 0;
+        auto reduction = later_->reductions.begin();
         for (const int number : nodes_) {
             const Node& node = graph_->nodes[number];
             if (node.kind != Node::Kind::reduce) continue;
             for (const Operand& operand : node.operands) {
                 if (operand.role() != Role::constant && operand.role() != Role::gather) continue;
-                Port port{slots_->of(operand.argument), operand.role()};
-                port.reduction = reduction;
-                port.reduce_port = operand.parameter.port;
-                add_port(port);
+                const int own =
+                    bind(nest::use_of(operand.parameter), {host_->of(operand.argument)});
+                launcher_->nest.bindings[own].level = Level::combiner;
+                reduction->arguments[operand.parameter.bound()] = own;
             }
             ++reduction;
         }
@@ -345,9 +361,8 @@ private:
         }
         std::vector<ir::Expr> arguments;
         for (const ir::Parameter& parameter : kernel.parameters) {
-            const bool has_operand =
-                parameter.port != ir::visited && parameter.handed == ir::Handed::nothing;
-            const int stream = has_operand ? node.own_operands()[parameter.port].stream : none;
+            const bool has_operand = parameter.binding && parameter.handed == ir::Handed::nothing;
+            const int stream = has_operand ? node.own_operands()[parameter.bound()].stream : none;
             if (parameter.role == Role::position) bound[parameter.variable] = position_of(stream);
             if (parameter.role == Role::output && has_operand)
                 values_[stream] = bound[parameter.variable];
@@ -365,22 +380,23 @@ private:
         for (const Operand* target : results_) {
             if (stored_.contains(target->stream) && last_writes_.at(target->stream) == target) {
                 outputs_[target->stream] =
-                    add_parameter(output_port(target->stream, false), *target->parameter.variable);
+                    add_parameter(bind_output(target->stream, false), *target->parameter.variable);
             }
         }
         for (const auto& [stream, output] : outputs_) {
             body().push_back({ir::Assign{ir::use(output), ir::use(values_.at(stream))}});
         }
-        for (const auto& [port, position] : positions_) {
-            function_->parameters.push_back({position, Role::position, port});
+        for (const auto& [input, position] : positions_) {
+            function_->parameters.push_back({position, Role::position, input});
         }
     }
 
     const Graph* graph_;
     std::span<const int> nodes_;
     const ir::Module* module_;
-    Slots* slots_;
-    Launch* launch_;
+    HostValues* host_;
+    Launcher* launcher_;
+    LaterStages* later_;
     ir::Function* function_;
     bool on_results_;
     std::vector<const Operand*> results_;
@@ -389,62 +405,79 @@ private:
     std::map<int, const Operand*> last_writes_;
     std::set<int> loaded_;
     std::set<int> stored_;
-    std::map<int, int> input_ports_;
+    std::map<int, int> inputs_;
     std::map<int, Var> values_;
     std::map<int, Var> gathers_;
     std::map<int, Var> outputs_; ///< those that are assigned at the end
 
-    std::map<std::pair<int, IteratorPart>, Var> constants_; ///< by slot
-    std::map<int, Var> positions_;                          ///< by port
-    ir::VarMap<int> ports_;
+    std::map<std::pair<int, IteratorPart>, Var> constants_; ///< by value
+    std::map<std::optional<int>, Var> positions_;           ///< by input
+    ir::VarMap<int> bindings_;
     bool needs_gap_ = false;
 };
 
-Launch::Test test_for(const Condition& condition, Slots& slots) {
-    const auto slot = [&](const Operand& operand, int shaper) {
-        if (operand.parameter.is_pushed) return slots.of(operand.argument);
+nest::Loop loops_for(const LaterStages& later, bool has_element, bool has_epilogue) {
+    const nest::Stage compute{nest::Compute{}};
+    std::vector<nest::Stage> stages(has_element ? 1 : 0, compute);
+    if (later.keep) stages.push_back({*later.keep});
+    for (const nest::Reduce& each : later.reductions) stages.push_back({each});
+    if (later.collect) stages.push_back({*later.collect});
+    if (later.collect && later.collect->collective.is_scan()) stages.push_back(compute);
+    return nest::loops_around(std::move(stages), std::vector(has_epilogue ? 1 : 0, compute));
+}
+
+Fallback::Test test_for(const Condition& condition, HostValues& host) {
+    const auto value = [&](const Operand& operand, int shaper) {
+        if (operand.parameter.is_pushed) return host.of(operand.argument);
         if (condition.kind != Condition::Kind::apart)
-            return shaper == none ? slots.shape_of(operand) : slots.shape_of(shaper);
-        slots.require_stream(slots.of(operand.argument));
-        return slots.of(operand.argument);
+            return shaper == none ? host.shape_of(operand) : host.shape_of(shaper);
+        host.require_stream(host.of(operand.argument));
+        return host.of(operand.argument);
     };
-    const int first = slot(*condition.first, condition.first_shaper);
-    return {condition.kind, first, slot(*condition.second, condition.second_shaper)};
+    const int first = value(*condition.first, condition.first_shaper);
+    return {condition.kind, first, value(*condition.second, condition.second_shaper)};
 }
 
 } // namespace
 
 Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module) {
-    Fusion fusion;
-    Launch& launch = fusion.launch;
+    Fusion fusion{};
+    Launcher& launcher = fusion.launcher;
     const std::vector<int> calls = graph.calls_in(group.nodes);
-    Slots slots(graph, calls, launch);
+    HostValues host(graph, calls, launcher);
     const std::span all(group.nodes);
     const std::span swept = all.first(all.size() - group.on_results);
-    Fuser fuser(graph, swept, module, slots, launch, fusion.element);
+    LaterStages later;
+    ir::Function element;
+    Fuser fuser(graph, swept, module, host, launcher, later, element);
     fuser.run({}, all.size() == 1);
-    if (launch.collective && launch.collective->is_scan()) {
-        fusion.consumer = consumer_of(fusion.element);
-        fusion.element = operand_of(std::move(fusion.element), fuser.operand_end);
-    }
+    ir::Function epilogue;
     if (group.on_results > 0) {
-        Fuser(graph, all.last(group.on_results), module, slots, launch, fusion.epilogue)
+        Fuser(graph, all.last(group.on_results), module, host, launcher, later, epilogue)
             .run(swept, false);
     }
+    const bool scans = later.collect && later.collect->collective.is_scan();
+    if (scans) {
+        fusion.functions = {operand_of(element, fuser.operand_end), consumer_of(element)};
+    } else if (!element.parameters.empty()) {
+        fusion.functions.push_back(std::move(element));
+    }
+    launcher.nest.root = loops_for(later, !fusion.functions.empty(), group.on_results > 0);
+    if (group.on_results > 0) fusion.functions.push_back(std::move(epilogue));
     for (const Condition& condition : group.conditions) {
-        const Launch::Test test = test_for(condition, slots);
+        const Fallback::Test test = test_for(condition, host);
         if (test.kind != Condition::Kind::same_shape || test.first != test.second)
-            launch.tests.push_back(test);
+            launcher.fallback.tests.push_back(test);
     }
-    add_shape_checks(graph, calls, group.checked, slots, launch);
-    launch.is_forced = graph.nodes[all.back()].fused_block != none;
-    slots.finish();
+    add_shape_checks(graph, calls, group.checked, host, launcher);
+    launcher.fallback.is_forbidden = graph.nodes[all.back()].fused_block != none;
+    host.finish();
     for (const int call : calls) {
-        launch.parts.push_back(graph.nodes[call].name);
+        launcher.parts.push_back(graph.nodes[call].name);
         for (const Operand& each : graph.nodes[call].own_operands())
-            fusion.slots[each.argument] = slots.of(each.argument);
+            fusion.values[each.argument] = host.of(each.argument);
     }
-    fusion.arguments = std::move(slots.arguments);
+    fusion.arguments = std::move(host.arguments);
     return fusion;
 }
 

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "graph/grouping.h"
-#include "graph/launch.h"
+#include "graph/launcher.h"
 
 namespace freshet::graph {
 
 struct Fusion {
-    Launch launch; ///< with no names or steps yet
-    std::vector<ArgumentOf> arguments;
-    std::map<ArgumentOf, int> slots;
-    ir::Function element;
-    ir::Function epilogue;
-    ir::Function consumer;
+    Launcher launcher; ///< with no names or steps yet
+    std::vector<ArgumentOf> arguments = {};
+    std::map<ArgumentOf, int> values = {};
+    std::vector<ir::Function> functions = {}; ///< for each Compute of the nest, in order
 };
 
 Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module);

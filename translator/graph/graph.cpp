@@ -85,10 +85,10 @@ public:
             node.why_alone = {"with --mpi, " + node.name + " passes its operands between ranks"};
             node.fused_block = none;
         }
-        for (int port = 0; port < std::ssize(call.arguments); ++port) {
-            const stream::Argument& argument = call.arguments[port];
-            node.operands.push_back(operand(step, {number, port}, kernel.parameters[port]));
-            const bool is_target = kernel.parameters[port].role == Role::accumulator;
+        for (int which = 0; which < std::ssize(call.arguments); ++which) {
+            const stream::Argument& argument = call.arguments[which];
+            node.operands.push_back(operand(step, {number, which}, kernel.parameters[which]));
+            const bool is_target = kernel.parameters[which].role == Role::accumulator;
             node.own_uses.add(is_target ? argument.in_subscripts : argument.mentions);
             if (is_target && argument.stream == none) node.target = argument.mentions;
         }
@@ -177,7 +177,7 @@ private:
             return unknown_extent(fmt::format("stream {}", stream));
         const auto [node, written] = writer->second;
         if (written->parameter.is_pushed)
-            return {fmt::format("push {} {}", node, written->argument.port)};
+            return {fmt::format("push {} {}", node, written->argument.number)};
         return written->role() == Role::output ? graph.nodes[node].extent : written->extent;
     }
 
@@ -222,7 +222,7 @@ private:
 
     Operand operand(const Step& step, ArgumentOf of, const ir::Parameter& parameter) {
         const stream::Apply& call = *step.call;
-        const stream::Argument& argument = call.arguments[of.port];
+        const stream::Argument& argument = call.arguments[of.number];
         Operand made{parameter, of, argument.stream};
         if (parameter.role == Role::constant) {
             if (!call.is_built_in()) made.literal = literal_of(argument, parameter.variable->type);

@@ -14,7 +14,7 @@ using Shaping = stream::Stream::Shaping;
 
 struct ArgumentOf {
     int call = none;
-    int port = none;
+    int number = none;
 
     auto operator<=>(const ArgumentOf&) const = default;
 };
@@ -103,7 +103,7 @@ struct Node : Step {
         return declared.empty() ? operands : declared;
     }
     [[nodiscard]] const stream::Argument& argument(const Operand& operand) const {
-        return call->arguments[operand.argument.port];
+        return call->arguments[operand.argument.number];
     }
     [[nodiscard]] bool has_effects() const;
     /// It must have one.
@@ -128,7 +128,7 @@ struct Graph {
     std::vector<const stream::Call*> host_calls = {}; ///< of routines, that stay calls
 
     [[nodiscard]] const stream::Argument& argument(ArgumentOf of) const {
-        return nodes[of.call].call->arguments[of.port];
+        return nodes[of.call].call->arguments[of.number];
     }
     [[nodiscard]] const stream::Function& function_of(int node) const {
         return program->functions[nodes[node].function];

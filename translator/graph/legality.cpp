@@ -248,7 +248,7 @@ private:
         }
         const bool is_fixed = graph_->shaping(stream) == Shaping::fixed;
         shapes.add(access, is_fixed ? none : number);
-        // One port loads and stores it, so its shape must not change.
+        // One binding loads and stores it, so its shape must not change.
         if (!is_fixed && loaded_.contains(stream)) shapes.add(*loaded_.at(stream));
         if (!is_written(stream)) written_.push_back(&access);
     }

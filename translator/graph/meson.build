@@ -9,6 +9,7 @@ translator_parts += {
     'fuse.cpp',
     'graph.cpp',
     'grouping.cpp',
+    'host_values.cpp',
     'inlined.cpp',
     'legality.cpp',
     'neighbours.cpp',
@@ -20,7 +21,6 @@ translator_parts += {
     'runs.cpp',
     'scan_halves.cpp',
     'shape_checks.cpp',
-    'slots.cpp',
   ),
   'graph-mpi': files(
     'mpi/footprints.cpp',

@@ -16,53 +16,71 @@ namespace {
 
 using ir::Role;
 
-Launch alone(const ir::Function& kernel) {
-    Launch launch{kernel.name, kernel.comment};
-    if (kernel.is_reduction()) {
-        launch.reductions.push_back(reduction_by(kernel, 0, none));
-    } else {
-        launch.element = kernel.name;
+HostValue host_value_for(const ir::Parameter& parameter) {
+    HostValue value{parameter.variable->name, parameter.variable->type, HostValue::Kind::stream};
+    if (parameter.role == Role::constant) value.kind = HostValue::Kind::constant;
+    if (parameter.role == Role::accumulator) value.kind = HostValue::Kind::target;
+    if (parameter.is_pushed) value.kind = HostValue::Kind::pushed;
+    value.is_passed = parameter.is_declared();
+    value.sizes = parameter.sizes;
+    value.is_iterator = parameter.is_iterator;
+    return value;
+}
+
+int bind_alone(Launcher& launcher, const ir::Parameter& parameter,
+               nest::Binding::Level level = nest::Binding::Level::element) {
+    return launcher.bind(
+        {parameter.variable->name, parameter.variable->type, nest::use_of(parameter), level},
+        {parameter.bound()});
+}
+
+std::vector<nest::Stage> stages_of_reduction(Launcher& launcher, const ir::Function& kernel) {
+    const ir::Parameter& input =
+        *std::ranges::find(kernel.parameters, Role::input, &ir::Parameter::role);
+    launcher.swept = input.bound();
+    nest::Reduce reduce = nest::reduce_by(kernel, bind_alone(launcher, input));
+    for (const ir::Parameter& each : kernel.parameters) {
+        if (each.role == Role::accumulator) launcher.targets.push_back(each.bound());
+        if (each.role != Role::constant && each.role != Role::gather) continue;
+        reduce.arguments[each.bound()] = bind_alone(launcher, each, nest::Binding::Level::combiner);
     }
-    launch.collective = kernel.collective;
-    launch.is_external = kernel.is_external;
-    launch.is_offered = !kernel.is_private && !kernel.name.starts_with('.');
-    launch.is_exported = !kernel.is_external && !kernel.is_static;
-    std::vector<Port> operands;
-    for (const ir::Parameter& parameter : kernel.parameters) {
-        if (parameter.role == Role::position) continue;
-        Slot slot{parameter.variable->name, parameter.variable->type, Slot::Kind::stream};
-        if (parameter.role == Role::constant) slot.kind = Slot::Kind::constant;
-        if (parameter.role == Role::accumulator) slot.kind = Slot::Kind::target;
-        if (parameter.is_pushed) slot.kind = Slot::Kind::pushed;
-        slot.is_passed = parameter.is_declared();
-        slot.sizes = parameter.sizes;
-        slot.is_iterator = parameter.is_iterator;
-        launch.slots.push_back(slot);
-        Port port{parameter.port, parameter.role, parameter.keeps_old};
-        port.handed = parameter.handed;
-        port.is_stored = parameter.is_declared() || parameter.handed == ir::Handed::cursor;
-        if (!kernel.is_reduction()) {
-            launch.ports.push_back(port);
-        } else if (parameter.role == Role::input) {
-            launch.ports.push_back(port);
-            launch.swept = port.slot;
-        } else if (parameter.role == Role::accumulator) {
-            launch.reductions[0].target = port.slot;
-        } else {
-            port.reduction = 0;
-            port.reduce_port = parameter.port;
-            operands.push_back(port);
-        }
+    return {{std::move(reduce)}};
+}
+
+std::vector<nest::Stage> stages_of_map(Launcher& launcher, const ir::Function& kernel) {
+    std::map<ir::Handed, int> handed;
+    for (const ir::Parameter& each : kernel.parameters) {
+        if (each.role == Role::position) continue;
+        const int number = bind_alone(launcher, each);
+        if (!each.is_declared()) handed[each.handed] = number;
     }
-    launch.ports.insert(launch.ports.end(), operands.begin(), operands.end());
-    add_table_checks(launch);
-    return launch;
+    const nest::Stage compute{nest::Compute{kernel.name}};
+    if (!kernel.collective) return {compute};
+    const nest::Stage collect{nest::Collect{*kernel.collective, std::move(handed)}};
+    // A sort's schedule is all there is to it.
+    if (kernel.collective->kind == ir::Collective::Kind::sort) return {collect};
+    return {compute, collect};
+}
+
+Launcher alone(const ir::Function& kernel) {
+    Launcher launcher{kernel.name, kernel.comment};
+    launcher.linkage = {.is_external = kernel.is_external,
+                        .is_offered = !kernel.is_private && !kernel.name.starts_with('.'),
+                        .is_exported = !kernel.is_external && !kernel.is_static};
+    for (const ir::Parameter& each : kernel.parameters) {
+        if (each.role != Role::position) launcher.values.push_back(host_value_for(each));
+    }
+    launcher.nest.name = kernel.name;
+    launcher.nest.root = nest::loops_around(
+        (kernel.is_reduction() ? stages_of_reduction : stages_of_map)(launcher, kernel));
+    add_table_checks(launcher);
+    return launcher;
 }
 
 /// The same for groups that can share a kernel.
 std::string structure_of(const Fusion& fusion, const Graph& graph, const Group& group) {
-    const Launch& launch = fusion.launch;
-    std::string key = fmt::format("{} {}", group.on_results, launch.swept);
+    const Launcher& launcher = fusion.launcher;
+    std::string key = fmt::format("{} {}", group.on_results, launcher.swept);
     std::vector<int> calls = graph.calls_in(group.nodes);
     for (const int node : group.nodes)
         key += fmt::format(" {}", std::ranges::find(calls, node) - calls.begin());
@@ -70,27 +88,28 @@ std::string structure_of(const Fusion& fusion, const Graph& graph, const Group& 
         const Node& node = graph.nodes[call];
         key += fmt::format("{}{}(", node.kernel, node.fused_block == none ? "" : "!");
         for (const Operand& each : node.own_operands())
-            key += fmt::format("{}{},", fusion.slots.at(each.argument),
+            key += fmt::format("{}{},", fusion.values.at(each.argument),
                                each.starts_as_zero ? "z" : "");
     }
-    for (const Port& port : launch.ports) {
-        key += fmt::format(" {}:{}{}{}{}", port.slot, static_cast<int>(port.role), port.keeps_old,
-                           port.is_stored, port.shape);
+    for (std::size_t at = 0; at < launcher.sources.size(); ++at) {
+        key += fmt::format(" {}:{}/{}", launcher.sources[at].value,
+                           static_cast<int>(launcher.nest.bindings[at].use),
+                           launcher.sources[at].shape);
     }
-    for (const Slot& slot : launch.slots)
-        key +=
-            fmt::format(" {}{}{}", static_cast<int>(slot.kind), slot.is_passed, slot.sizes.size());
-    for (const Slot& slot : launch.slots) key += " " + slot.literal;
-    for (const ShapeRule& rule : launch.rules) {
+    for (const HostValue& value : launcher.values)
+        key += fmt::format(" {}{}{}", static_cast<int>(value.kind), value.is_passed,
+                           value.sizes.size());
+    for (const HostValue& value : launcher.values) key += " " + value.literal;
+    for (const ShapeRule& rule : launcher.rules) {
         key += fmt::format(" {}={}/{}/{}", rule.result, fmt::join(rule.sources, ","),
                            fmt::join(rule.outputs, ","), rule.index);
     }
-    for (const Launch::Test& each : launch.tests) {
+    for (const Fallback::Test& each : launcher.fallback.tests) {
         key += fmt::format(" {}?{},{}", static_cast<int>(each.kind), each.first, each.second);
     }
-    for (const ShapeCheck& check : launch.checks) {
+    for (const ShapeCheck& check : launcher.checks) {
         key += fmt::format(" {}{}:{}", check.part, check.follows_result, check.swept);
-        for (const ShapeCheck::Use& use : check.uses) key += fmt::format(",{}", use.slot);
+        for (const ShapeCheck::Use& use : check.uses) key += fmt::format(",{}", use.value);
     }
     return key;
 }
@@ -109,12 +128,12 @@ public:
             if (kernel.kind != ir::Function::Kind::kernel || !kernel.is_launchable() ||
                 kernel.name.starts_with('.'))
                 continue;
-            launches_[kernel.name] = static_cast<int>(plan.launches.size());
-            plan.launches.push_back(alone(kernel));
+            launchers_[kernel.name] = static_cast<int>(plan.launchers.size());
+            plan.launchers.push_back(alone(kernel));
             const auto mention = graph.program->mentioned_kernels.find(kernel.name);
             if (mention == graph.program->mentioned_kernels.end()) continue;
-            plan.launches.back().is_mentioned = true;
-            plan.launches.back().is_object = mention->second.is_object;
+            plan.launchers.back().linkage.is_mentioned = true;
+            plan.launchers.back().linkage.is_object = mention->second.is_object;
         }
     }
 
@@ -122,10 +141,10 @@ public:
         Sweep sweep{group, 0, graph_->calls_in(group.nodes)};
         const Node& last = graph_->nodes[group.nodes.back()];
         const bool sorts = last.is(ir::Collective::Kind::sort);
-        if (sorts && !launches_.contains(last.kernel)) add_sort(group);
+        if (sorts && !launchers_.contains(last.kernel)) add_sort(group);
         if (group.nodes.size() == 1 && last.declared.empty() &&
             (sorts || !last.kernel.starts_with('.'))) {
-            sweep.launch = launches_.at(last.kernel);
+            sweep.launcher = launchers_.at(last.kernel);
             for (const Operand& operand : last.operands)
                 sweep.arguments.push_back(operand.argument);
             return sweep;
@@ -133,47 +152,49 @@ public:
         Fusion fusion = fuse(*graph_, group, *module_);
         sweep.arguments = fusion.arguments;
         const std::string structure = structure_of(fusion, *graph_, group);
-        if (!launches_.contains(structure)) {
-            const Launch& launch = fusion.launch;
-            if ((!launch.tests.empty() && !launch.is_forced) || launch.has_late_checks())
+        if (!launchers_.contains(structure)) {
+            const Launcher& launcher = fusion.launcher;
+            if ((!launcher.fallback.tests.empty() && !launcher.fallback.is_forbidden) ||
+                launcher.has_late_checks())
                 add_steps(fusion, group);
-            launches_[structure] = static_cast<int>(plan.launches.size());
-            add_launch(std::move(fusion), group);
+            launchers_[structure] = static_cast<int>(plan.launchers.size());
+            add_launcher(std::move(fusion), group);
         }
-        sweep.launch = launches_.at(structure);
+        sweep.launcher = launchers_.at(structure);
         return sweep;
     }
 
     void add_early_check(const EarlyCheck& wanted) {
         Checkpoint made{wanted.after, wanted.waiting};
-        Launch& launch = made.launch;
-        Slots slots(*graph_, wanted.waiting, launch);
-        add_shape_checks(*graph_, wanted.waiting, wanted.checked, slots, launch);
-        slots.finish();
-        if (launch.checks.empty() && launch.rules.empty()) return;
+        Launcher& launcher = made.launcher;
+        HostValues values(*graph_, wanted.waiting, launcher);
+        add_shape_checks(*graph_, wanted.waiting, wanted.checked, values, launcher);
+        values.finish();
+        if (launcher.checks.empty() && launcher.rules.empty()) return;
         std::vector<std::string> words;
         words.reserve(wanted.checked.size());
-        for (const int call : wanted.waiting) launch.parts.push_back(graph_->nodes[call].name);
+        for (const int call : wanted.waiting) launcher.parts.push_back(graph_->nodes[call].name);
         for (const int call : wanted.checked) words.push_back(graph_->nodes[call].word());
-        launch.name =
+        launcher.name =
             unused_name("check_" + name_from(words), graph_->function_of(wanted.after).name);
-        made.arguments = std::move(slots.arguments);
+        made.arguments = std::move(values.arguments);
         plan.checkpoints.push_back(std::move(made));
     }
 
     void find_shapes_only() {
         std::set<int> in_memory;
         for (const Sweep& sweep : plan.sweeps) {
-            for (std::size_t slot = 0; slot < sweep.arguments.size(); ++slot) {
-                const int stream = graph_->argument(sweep.arguments[slot]).stream;
-                const bool is_shape = plan.launches[sweep.launch].slots[slot].is_unstored();
+            for (std::size_t value = 0; value < sweep.arguments.size(); ++value) {
+                const int stream = graph_->argument(sweep.arguments[value]).stream;
+                const bool is_shape = plan.launchers[sweep.launcher].values[value].is_unstored();
                 (is_shape ? plan.shapes_only : in_memory).insert(stream);
             }
         }
         for (const Checkpoint& each : plan.checkpoints) {
-            for (std::size_t slot = 0; slot < each.arguments.size(); ++slot) {
-                if (each.launch.slots[slot].is_passed && !each.launch.slots[slot].is_unstored())
-                    in_memory.insert(graph_->argument(each.arguments[slot]).stream);
+            for (std::size_t value = 0; value < each.arguments.size(); ++value) {
+                if (each.launcher.values[value].is_passed &&
+                    !each.launcher.values[value].is_unstored())
+                    in_memory.insert(graph_->argument(each.arguments[value]).stream);
             }
         }
         for (const stream::Call* call : graph_->host_calls) {
@@ -196,13 +217,13 @@ private:
         const std::vector<int> calls = graph_->calls_in(group.nodes);
         for (const int node : std::set(group.nodes.begin(), group.nodes.end())) {
             const Sweep sweep = sweep_for({{node}, {}, 0, group.checked});
-            Launch::Step step{plan.launches[sweep.launch].name, {}, {}};
+            Fallback::Step step{plan.launchers[sweep.launcher].name, {}, {}};
             for (const int call : graph_->calls_in({node}))
                 step.parts.push_back(
                     static_cast<int>(std::ranges::find(calls, call) - calls.begin()));
             for (const ArgumentOf& argument : sweep.arguments)
-                step.slots.push_back(fusion.slots.at(argument));
-            fusion.launch.steps.push_back(std::move(step));
+                step.values.push_back(fusion.values.at(argument));
+            fusion.launcher.fallback.steps.push_back(std::move(step));
         }
     }
 
@@ -214,52 +235,51 @@ private:
         return *names_.insert(name).first;
     }
 
-    /// Its schedule is all there is to it.
     void add_sort(const Group& group) {
         const Node& node = graph_->nodes[group.nodes[0]];
-        Fusion fusion{alone((*module_)[node.kernel]), {}, {}, {}, {}, {}};
-        fusion.launch.element.clear();
-        fusion.launch.parts = {node.name};
-        launches_[node.kernel] = static_cast<int>(plan.launches.size());
-        add_launch(std::move(fusion), group);
+        Fusion fusion{alone((*module_)[node.kernel])};
+        fusion.launcher.parts = {node.name};
+        launchers_[node.kernel] = static_cast<int>(plan.launchers.size());
+        add_launcher(std::move(fusion), group);
     }
 
-    void add_launch(Fusion fusion, const Group& group) {
-        Launch& launch = fusion.launch;
+    void add_launcher(Fusion fusion, const Group& group) {
+        Launcher& launcher = fusion.launcher;
         std::vector<std::string> words;
         for (const int call : graph_->calls_in(group.nodes))
             words.push_back(graph_->nodes[call].word());
         const std::string& host = graph_->function_of(group.nodes[0]).name;
-        launch.name = unused_name(name_from(words), host);
-        const std::span earlier = std::span(launch.parts).first(launch.parts.size() - 1);
-        launch.comment = earlier.empty()
-                             ? fmt::format("{}, as {}() calls it.", launch.parts[0], host)
-                             : fmt::format("{} and {}, fused from {}().", fmt::join(earlier, ", "),
-                                           launch.parts.back(), host);
-        const auto add = [&](ir::Function& function, std::string name, std::string comment) {
-            function.name = std::move(name);
-            function.comment = std::move(comment);
-            return module_->add(std::move(function)).name;
-        };
-        if (!fusion.consumer.parameters.empty()) {
-            launch.element = add(fusion.element, unused_name(launch.name + "_operand", host),
-                                 fmt::format("What {} scans.", launch.name));
-            launch.consumer = add(fusion.consumer, launch.name, launch.comment);
-        } else if (!fusion.element.parameters.empty()) {
-            launch.element = add(fusion.element, launch.name, launch.comment);
-        }
-        if (group.on_results > 0) {
-            launch.epilogue = add(fusion.epilogue, unused_name(launch.name + "_finish", host),
-                                  fmt::format("What {} does with each result.", launch.name));
-        }
-        if (launch.is_guarded())
-            ir::add_built_in_operator(*module_, launch.reductions.back().kernel, ir::int_type);
-        plan.launches.push_back(std::move(launch));
+        launcher.name = unused_name(name_from(words), host);
+        const std::span earlier = std::span(launcher.parts).first(launcher.parts.size() - 1);
+        launcher.comment = earlier.empty()
+                               ? fmt::format("{}, as {}() calls it.", launcher.parts[0], host)
+                               : fmt::format("{} and {}, fused from {}().",
+                                             fmt::join(earlier, ", "), launcher.parts.back(), host);
+        nest::Nest& nest = launcher.nest;
+        nest.name = launcher.name;
+        nest.calls = launcher.parts;
+        const bool scans = nest.collect() && nest.collective().is_scan();
+        auto function = fusion.functions.begin();
+        nest::for_each<nest::Compute>(nest.root, [&](nest::Compute& stage) {
+            function->name = launcher.name;
+            function->comment = launcher.comment;
+            if (scans && function == fusion.functions.begin()) {
+                function->name = unused_name(launcher.name + "_operand", host);
+                function->comment = fmt::format("What {} scans.", launcher.name);
+            } else if (group.on_results > 0 && function + 1 == fusion.functions.end()) {
+                function->name = unused_name(launcher.name + "_finish", host);
+                function->comment = fmt::format("What {} does with each result.", launcher.name);
+            }
+            stage.function = module_->add(std::move(*function++)).name;
+        });
+        if (nest.has_keep())
+            ir::add_built_in_operator(*module_, nest.reductions().back().combiner, ir::int_type);
+        plan.launchers.push_back(std::move(launcher));
     }
 
     const Graph* graph_;
     ir::Module* module_;
-    std::map<std::string, int> launches_; ///< by kernel name or by structure
+    std::map<std::string, int> launchers_; ///< by kernel name or by structure
     std::set<std::string> names_;
     std::map<std::string, int> repeats_;
 };

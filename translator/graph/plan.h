@@ -1,29 +1,29 @@
-// The plan: the kernels that the host can launch, fused ones too, and which launch each call
+// The plan: the kernels that the host can launcher, fused ones too, and which launcher each call
 // statement becomes.
 #pragma once
 
 #include "graph/grouping.h"
-#include "graph/launch.h"
+#include "graph/launcher.h"
 
 namespace freshet::graph {
 
 struct Sweep {
     Group group;
-    int launch = 0;
+    int launcher = 0;
     std::vector<int> calls = {};            ///< the group's nodes and those that they recompute
-    std::vector<ArgumentOf> arguments = {}; ///< for each slot that is not computed
+    std::vector<ArgumentOf> arguments = {}; ///< for each value that is not computed
 };
 
 /// A function that checks the streams of calls whose sweeps come later.
 struct Checkpoint {
     int after; ///< the call whose place it takes, or follows
     std::vector<int> calls;
-    Launch launch = {}; ///< with no kernel
+    Launcher launcher = {}; ///< with no nest
     std::vector<ArgumentOf> arguments = {};
 };
 
 struct Plan {
-    std::vector<Launch> launches;
+    std::vector<Launcher> launchers;
     std::vector<Sweep> sweeps;
     std::vector<Checkpoint> checkpoints;
     std::vector<Separation> separations;

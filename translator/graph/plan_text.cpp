@@ -24,7 +24,7 @@ std::string condition_text(const Condition& condition, const Graph& graph) {
 }
 
 std::string sweep_text(const Sweep& sweep, const Plan& plan, const Graph& graph) {
-    std::string text = "sweep " + plan.launches[sweep.launch].name + '\n';
+    std::string text = "sweep " + plan.launchers[sweep.launcher].name + '\n';
     for (const Condition& each : sweep.group.conditions)
         text += "  if " + condition_text(each, graph) + '\n';
     const auto on_results = std::span(sweep.group.nodes).last(sweep.group.on_results);

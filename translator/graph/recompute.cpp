@@ -97,7 +97,7 @@ private:
     [[nodiscard]] KernelCost::Reads reads_by(const Node& reader, const Operand& operand) const {
         if (!reader.view || is_spread(reader)) {
             const auto& all = costs_->of(reader.kernel).reads;
-            const auto found = all.find(operand.parameter.port);
+            const auto found = all.find(operand.parameter.bound());
             return found == all.end() ? KernelCost::Reads{} : found->second;
         }
         const auto kind = reader.view->kind;

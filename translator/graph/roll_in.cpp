@@ -93,18 +93,17 @@ public:
         Frame frame(*graph_, node.kernel);
         Fed gathers;
         ir::Block start;
-        const auto own = std::ranges::find_if(all, [](const ir::Parameter& each) {
-            return each.role == Role::position && each.port == ir::visited;
-        });
+        const auto own = std::ranges::find_if(
+            all, [](const ir::Parameter& each) { return each.is_visited_position(); });
         const Var at = own == all.end() ? ir::variable("at", ir::point_type()) : own->variable;
         for (const ir::Parameter& parameter : all) {
-            const bool has_operand = parameter.port >= 0 && parameter.handed == ir::Handed::nothing;
-            const Operand* operand = has_operand ? &node.operands[parameter.port] : nullptr;
+            const bool has_operand = parameter.binding && parameter.handed == ir::Handed::nothing;
+            const Operand* operand = has_operand ? &node.operands[parameter.bound()] : nullptr;
             if (!operand || !is_fed(*operand)) {
                 kernel.parameters.push_back(parameter);
                 continue;
             }
-            frame.trace += fmt::format(" fed {}", parameter.port);
+            frame.trace += fmt::format(" fed {}", parameter.bound());
             if (parameter.role == Role::gather) {
                 gathers[parameter.variable] = operand;
                 continue;
@@ -134,7 +133,7 @@ private:
             names_.try_emplace(frame.trace, fmt::format(".{} {}", word, names_.size()));
         if (is_new) {
             for (const Operand& need : frame.needs)
-                function.parameters.push_back({need.parameter.variable, need.role(), ir::visited});
+                function.parameters.push_back({need.parameter.variable, need.role()});
             function.name = known->second;
             module_->add(std::move(function));
         }
@@ -346,11 +345,11 @@ private:
         Expr result;
         for (const ir::Parameter& parameter :
              std::span(parameters).first(parameters.size() - callee.needs.size())) {
-            if (parameter.port == ir::visited) {
+            if (!parameter.binding) {
                 arguments.push_back(at);
                 continue;
             }
-            const Operand& operand = node.operands[parameter.port];
+            const Operand& operand = node.operands[parameter.bound()];
             if (parameter.role == Role::output) {
                 const Var local =
                     ir::variable(graph_->name(operand.stream), parameter.variable->type);
@@ -359,7 +358,7 @@ private:
                 arguments.push_back(ir::use(local));
                 if (operand.stream != read.stream) continue;
                 result = arguments.back();
-                frame.trace += fmt::format(" gives {}", parameter.port);
+                frame.trace += fmt::format(" gives {}", parameter.bound());
             } else if (parameter.role == Role::position) {
                 arguments.push_back(position_in(frame, number, operand, at));
             } else if (parameter.role == Role::input) {

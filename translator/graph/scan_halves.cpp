@@ -23,7 +23,7 @@ void make_local(ir::Function& function, const std::function<bool(const Parameter
         const ir::Var local = locals[parameter.variable] =
             ir::variable(parameter.variable->name, parameter.variable->type);
         if (parameter.keeps_old) {
-            kept.push_back({local, Role::input, parameter.port});
+            kept.push_back({local, Role::input, parameter.binding});
         } else {
             declarations.push_back({ir::Declare{local}});
         }
@@ -51,8 +51,9 @@ ir::Function consumer_of(const ir::Function& whole) {
 
 void trim_scan_halves(const Plan& plan, ir::Module& module) {
     std::set<std::string> halves;
-    for (const Launch& launch : plan.launches) {
-        if (!launch.consumer.empty()) halves.insert({launch.element, launch.consumer});
+    for (const Launcher& launcher : plan.launchers) {
+        const nest::Nest& nest = launcher.nest;
+        if (!nest.consumer().empty()) halves.insert({nest.element(), nest.consumer()});
     }
     module.for_each_function([&](ir::Function& function) {
         if (!halves.contains(function.name)) return;

@@ -6,8 +6,9 @@ namespace {
 using ir::Role;
 using UseKind = ShapeCheck::Use::Kind;
 
-ShapeCheck::Use use_of(const Graph& graph, const Node& node, const Operand& operand, Slots& slots) {
-    const int own = slots.of(operand.argument);
+ShapeCheck::Use use_of(const Graph& graph, const Node& node, const Operand& operand,
+                       HostValues& values) {
+    const int own = values.of(operand.argument);
     ShapeCheck::Use use{UseKind::input, own, graph.name(operand.stream), operand.parameter.sizes};
     if (operand.role() == Role::accumulator) {
         use.kind = UseKind::target;
@@ -15,25 +16,25 @@ ShapeCheck::Use use_of(const Graph& graph, const Node& node, const Operand& oper
         use.kind = UseKind::output;
     } else if (operand.writes) {
         const bool is_fetched =
-            node.is(ir::Collective::Kind::gather_op) && operand.argument.port == 0;
+            node.is(ir::Collective::Kind::gather_op) && operand.argument.number == 0;
         use.kind = is_fetched ? UseKind::fetched_into : UseKind::destination;
-        slots.require_stream(own);
+        values.require_stream(own);
     } else {
-        use.slot = slots.shape_of(operand);
+        use.value = values.shape_of(operand);
         return use;
     }
     // An earlier call of the sweep may be the one that gives it a shape.
     if (use.kind == UseKind::target && graph.shaping(operand.stream) != Shaping::fixed)
-        use.slot = slots.shape_of(operand);
+        use.value = values.shape_of(operand);
     return use;
 }
 
 } // namespace
 
 void add_shape_checks(const Graph& graph, const std::vector<int>& calls,
-                      const std::set<int>& checked, Slots& slots, Launch& launch) {
-    // Its launch checks all but the shapes of tables, and in its name.
-    const bool is_only_call = calls.size() == 1 && !launch.ports.empty();
+                      const std::set<int>& checked, HostValues& values, Launcher& launcher) {
+    // The runtime checks all but the shapes of tables, and in its name.
+    const bool is_only_call = calls.size() == 1 && !launcher.nest.is_empty();
     bool follows_result = false;
     for (int part = 0; part < std::ssize(calls); ++part) {
         const Node& node = graph.nodes[calls[part]];
@@ -51,25 +52,25 @@ void add_shape_checks(const Graph& graph, const std::vector<int>& calls,
             const bool is_fetched = node.is(ir::Collective::Kind::gather_op) && each.writes;
             const bool is_wanted = is_only_call ? each.is_doubted && !each.parameter.sizes.empty()
                                                 : each.is_doubted || is_fetched;
-            if (is_wanted) check.uses.push_back(use_of(graph, node, each, slots));
+            if (is_wanted) check.uses.push_back(use_of(graph, node, each, values));
         }
         if (!check.uses.empty()) {
-            check.swept = node.kind == Node::Kind::reduce ? slots.shape_of(node.first(Role::input))
-                          : node.view                     ? slots.shape_of(*shape_givers(node)[0])
-                                                          : slots.shape_of(calls[part]);
+            check.swept = node.kind == Node::Kind::reduce ? values.shape_of(node.first(Role::input))
+                          : node.view                     ? values.shape_of(*shape_givers(node)[0])
+                                                          : values.shape_of(calls[part]);
         }
-        launch.checks.push_back(std::move(check));
+        launcher.checks.push_back(std::move(check));
     }
 }
 
-void add_table_checks(Launch& launch) {
+void add_table_checks(Launcher& launcher) {
     ShapeCheck check{0, none, {}};
-    for (int number = 0; number < std::ssize(launch.slots); ++number) {
-        const Slot& slot = launch.slots[number];
-        if (!slot.sizes.empty())
-            check.uses.push_back({UseKind::input, number, slot.name, slot.sizes});
+    for (int number = 0; number < std::ssize(launcher.values); ++number) {
+        const HostValue& value = launcher.values[number];
+        if (!value.sizes.empty())
+            check.uses.push_back({UseKind::input, number, value.name, value.sizes});
     }
-    if (!check.uses.empty()) launch.checks.push_back(std::move(check));
+    if (!check.uses.empty()) launcher.checks.push_back(std::move(check));
 }
 
 } // namespace freshet::graph

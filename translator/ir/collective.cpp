@@ -26,7 +26,7 @@ Value add_parameter(Function& kernel, std::string name, const Type& type, Role r
     }
     kernel.parameters.push_back({.variable = std::make_shared<Variable>(std::move(made)),
                                  .role = role,
-                                 .port = static_cast<int>(kernel.parameters.size()),
+                                 .binding = static_cast<int>(kernel.parameters.size()),
                                  .keeps_old = role == Role::accumulator,
                                  .handed = handed});
     return kernel.parameters.back().variable;
@@ -79,7 +79,8 @@ std::string operation_of(const Collective& collective) {
 }
 
 std::string word_of(const Collective& collective) {
-    constexpr std::array words{"scan", "exclusive_scan", "scatter", "sort", "gather_op"};
+    constexpr std::array words{"scan",      "exclusive_scan", "scatter", "sort",
+                               "gather_op", "filter",         "push"};
     return words.at(static_cast<std::size_t>(collective.kind));
 }
 

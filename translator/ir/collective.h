@@ -17,6 +17,12 @@ enum class Handed : std::uint8_t {
     index,   ///< where that is scattered to
     kept,    ///< 1 if it is pushed, else 0
     scanned, ///< the one that comes back
+    // These have no binding, since the schedule makes them itself.
+    place_in_group, ///< the position, counted from the start of its group of threads
+    thread,         ///< its number in its group
+    tile,           ///< an array that the group shares
+    first_lane,     ///< the lanes before it are not wanted
+    rows,           ///< the rows of a block after this many repeat the last
 };
 
 struct Collective {
@@ -42,11 +48,11 @@ struct Collective {
 };
 
 std::optional<Collective::Kind> collective_named(std::string_view operation);
-// These three are for those that are built in.
-/// As host code calls it.
-std::string operation_of(const Collective& collective);
 /// A word to name kernels with.
 std::string word_of(const Collective& collective);
+// These two are for those that are built in.
+/// As host code calls it.
+std::string operation_of(const Collective& collective);
 /// The same for those that do the same.
 std::string kernel_name(const Collective& collective);
 

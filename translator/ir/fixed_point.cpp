@@ -49,7 +49,7 @@ Function with_stored_types(Module& module, const Function& kernel,
     for (Parameter& parameter : wrapper.parameters) {
         Variable own = *parameter.variable;
         const Type seen = own.type;
-        if (parameter.is_declared()) own.type = stored[parameter.port];
+        if (parameter.is_declared()) own.type = stored[parameter.bound()];
         parameter.variable = std::make_shared<Variable>(own);
         const Expr raw = use(parameter.variable);
         if (own.type == seen) {

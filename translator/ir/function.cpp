@@ -14,8 +14,9 @@ bool Function::scatters() const {
 }
 
 bool Function::hands_over() const {
-    return std::ranges::any_of(
-        parameters, [](const Parameter& each) { return each.handed != Handed::nothing; });
+    return std::ranges::any_of(parameters, [](const Parameter& each) {
+        return each.handed != Handed::nothing && each.binding;
+    });
 }
 
 bool Function::is_launchable() const {

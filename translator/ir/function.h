@@ -123,16 +123,12 @@ enum class Role : std::uint8_t {
     task,     ///< the number of a CPU's task, which the device supplies
 };
 
-/// The port of a position that is the one being visited.
-constexpr int visited = -1;
-/// And of the same position, counted from the start of its group of threads.
-constexpr int in_group = -2;
-
 struct Parameter {
     Var variable;
     Role role = Role::constant;
-    /// The number of the declared parameter that it is, or that it describes.
-    int port = visited;
+    /// The number of the call's argument, or of the nest's binding, that it takes or describes. A
+    /// position that has none is the one being visited.
+    std::optional<int> binding = {};
     /// Whether an output may be read before it is assigned, or may stay unassigned.
     bool keeps_old = false;
     /// A gather's, if all are declared. The host may then pass an array.
@@ -142,6 +138,10 @@ struct Parameter {
     bool is_pushed = false;
     Handed handed = Handed::nothing;
 
+    [[nodiscard]] int bound() const { return binding.value(); }
+    [[nodiscard]] bool is_visited_position() const {
+        return role == Role::position && !binding && handed == Handed::nothing;
+    }
     [[nodiscard]] bool is_declared() const {
         return role != Role::position && handed == Handed::nothing;
     }
@@ -166,7 +166,7 @@ struct Function {
     Block body = {};
     std::string comment = {};
     Location at = {};
-    std::optional<int> returned_port = {}; ///< an output that has become the result
+    std::optional<int> returned_binding = {}; ///< an output that has become the result
     int group_size = 0;                 ///< of the threads that share memory, if it has such groups
     bool is_launched_in_groups = false; ///< an entry point whose groups have just that size
     bool is_static = false;             ///< no other Brook file can call it
@@ -176,7 +176,6 @@ struct Function {
     /// A reduce function that transforms its operands is launched as these two.
     std::string operand_function = {};
     std::string combiner = {};
-    std::string launch = {}; ///< that an entry point belongs to, unless several share it
     std::optional<Instance> instance = {};
     bool only_counts = false; ///< lanes, threads and places, so its integers never overflow
 

@@ -150,7 +150,9 @@ const Interiors::Copy& Interiors::copy_of(const std::string& function) {
 std::optional<Interior> Interiors::of(const std::string& kernel) {
     const Copy& copy = copy_of(kernel);
     if (copy.name.empty()) return {};
-    const auto port = [&](int parameter) { return (*module_)[kernel].parameters[parameter].port; };
+    const auto port = [&](int parameter) {
+        return (*module_)[kernel].parameters[parameter].bound();
+    };
     Interior interior{copy.name};
     for (const auto& [key, range] : copy.margins)
         interior.margins.push_back(

@@ -108,7 +108,7 @@ void lower(Function& function, Module& module) {
         if (!gather->is_indexed_stream()) continue;
         const Var layout = variable(gather->name + "_layout", layout_type());
         layouts[parameter.variable] = layout;
-        parameters.push_back({layout, Role::layout, parameter.port});
+        parameters.push_back({layout, Role::layout, parameter.binding});
     }
     if (buffers.empty()) return;
     function.parameters = std::move(parameters);

@@ -66,7 +66,7 @@ OffsetWalker::OffsetWalker(const Function& function, const Module& module, bool 
       changing_(variables_written(function.body, module)) {
     for (const Parameter& parameter : function.parameters) {
         const Var& at = parameter.variable;
-        if (parameter.role != Role::position || parameter.port == in_group) continue;
+        if (parameter.role != Role::position || parameter.handed != Handed::nothing) continue;
         known_[at] = {Offset{at, 1, 0, 0, Value(at).axis(0)}};
     }
 }

@@ -24,9 +24,9 @@ std::optional<Change> return_output(Function& function) {
     const Var result = std::make_shared<Variable>(std::move(by_value));
     replace_variables(function.body, {{output->variable, result}});
     function.result = result->type;
-    function.returned_port = output->port;
+    function.returned_binding = output->binding;
     if (change.keeps_parameter) {
-        *output = {result, Role::input, output->port};
+        *output = {result, Role::input, output->binding};
     } else {
         parameters.erase(output);
         function.body.insert(function.body.begin(), {Declare{result}});

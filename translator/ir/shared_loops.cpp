@@ -200,9 +200,7 @@ Value small(Operator op, const Value& a, const Value& b) {
 class Tiler {
 public:
     Tiler(Function& kernel, SharedLoops& made) : kernel_(&kernel), made_(&made), self_(0) {
-        self_ =
-            kernel.parameters.emplace_back(variable("self", int_type), Role::constant, thread_port)
-                .variable;
+        self_ = add_parameter(variable("self", int_type), Handed::thread);
     }
 
     /// Each thread loads one element of each tile, as its own position would read it.
@@ -252,10 +250,12 @@ private:
         const std::string name = gather->operands[0]->variable()->name + "_tile";
         made_->tiles.push_back(
             array(name, gather->type, made_->width * made_->height, Variable::Kind::shared));
-        return kernel_->parameters
-            .emplace_back(buffer(name, gather->type, false, true), Role::constant,
-                          thread_port - static_cast<int>(made_->tiles.size()))
-            .variable;
+        return add_parameter(buffer(name, gather->type, false, true), Handed::tile);
+    }
+
+    Value add_parameter(const Var& variable, Handed handed) {
+        kernel_->parameters.push_back({.variable = variable, .handed = handed});
+        return variable;
     }
 
     Function* kernel_;

@@ -6,16 +6,12 @@
 
 namespace freshet::ir {
 
-/// The port of the parameter that is the thread's number in its group. Those of the tiles count
-/// down from the next.
-constexpr int thread_port = -5;
-
 /// A copy of a kernel, which every thread of a group must call.
 struct SharedLoops {
     std::string function;
     int width; ///< of the group, in positions
     int height;
-    std::vector<Var> tiles; ///< the shared arrays that it takes
+    std::vector<Var> tiles; ///< the shared arrays that it takes, as its last parameters
 };
 
 /// Adds the copy to the module, if there are such loops and their tiles fit in `bytes`. `threads`

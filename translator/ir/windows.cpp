@@ -33,8 +33,8 @@ public:
 
     std::string as_kernel() {
         for (const Parameter& each : copy_.parameters) {
-            if (each.role == Role::gather || each.role == Role::constant)
-                ports_[each.variable] = each.port;
+            if (each.binding && (each.role == Role::gather || each.role == Role::constant))
+                ports_[each.variable] = each.bound();
         }
         return run();
     }

@@ -1,4 +1,4 @@
-// The schedules. Each writes the body of a launch's driver, and with it the entry points that the
+// The schedules. Each writes the body of a job's driver, and with it the entry points that the
 // driver launches. Each has a file of its own.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace freshet::schedule {
 
 void map_on_cpu(Driver& driver);
 void map_on_gpu(Driver& driver);
-/// Only if the launch has tiles.
+/// Only if the job has tiles.
 Variant map_in_tiles(Driver& driver);
 void map_in_groups(Driver& driver);
 

@@ -40,21 +40,21 @@ Value divide_up(ir::Module& module, const Value& count, const Value& step) {
         [](Writer& out, const Values& p) { out.give((p[0] + p[1] - 1) / p[1]); });
 }
 
-int smallest_task(const Entries& entries) {
-    if (entries.sizes.span > 0) return entries.sizes.span;
+int smallest_task(const Job& job) {
+    if (job.sizes.span > 0) return job.sizes.span;
     constexpr int operations_per_task = 1 << 17;
     constexpr int least_work = 4;
-    const int elements = operations_per_task / std::max(entries.task_work, least_work);
+    const int elements = operations_per_task / std::max(job.weight.task_work, least_work);
     return std::max(elements / task_granule, 1) * task_granule;
 }
 
-Value span_for(ir::Module& module, const Entries& entries, const Value& count, const Value& tasks) {
-    const Value least = index(smallest_task(entries));
-    return entries.sizes.span > 0 ? least : task_span(module, count, tasks, least);
+Value span_for(ir::Module& module, const Job& job, const Value& count, const Value& tasks) {
+    const Value least = index(smallest_task(job));
+    return job.sizes.span > 0 ? least : task_span(module, count, tasks, least);
 }
 
-Value is_worth_threads(const Entries& entries, const Value& count) {
-    return at_least(count, index(2 * std::int64_t{smallest_task(entries)}));
+Value is_worth_threads(const Job& job, const Value& count) {
+    return at_least(count, index(2 * std::int64_t{smallest_task(job)}));
 }
 
 const ir::Type& cut_type() {
@@ -74,18 +74,17 @@ Value cut_into(ir::Module& module, const Value& results, const Value& length, co
                         body, "Cuts each result's values into parts of `span`, one for each task.");
 }
 
-Value cut_for_cpu(ir::Module& module, const Entries& entries, const Value& length) {
+Value cut_for_cpu(ir::Module& module, const Job& job, const Value& length) {
     const Value results = fact("results");
-    if (entries.sizes.span > 0)
-        return cut_into(module, results, length,
-                        index(std::min(entries.sizes.span, longest_cpu_part)));
+    if (job.sizes.span > 0)
+        return cut_into(module, results, length, index(std::min(job.sizes.span, longest_cpu_part)));
     const auto body = [&](Writer& out, const Values& p) {
         const Value span =
             out.let("span", task_span(module, p[0] * p[1], plenty_of_cpu_parts, p[2]));
         out.give(cut_into(module, p[0], p[1], minimum(span, longest_cpu_part)));
     };
     return call_library(module, "cut_for_cpu", {"results", "length", "least"},
-                        {results, length, index(smallest_task(entries))}, body,
+                        {results, length, index(smallest_task(job))}, body,
                         "Parts are short enough that a float sum's lanes lose little precision.");
 }
 

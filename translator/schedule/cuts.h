@@ -16,18 +16,18 @@ Value index(std::int64_t value);
 Value divide_up(ir::Module& module, const Value& count, const Value& step);
 
 /// The fewest elements that repay handing them to another thread.
-int smallest_task(const Entries& entries);
+int smallest_task(const Job& job);
 /// The elements of each task, if `count` are shared among no more than `tasks`.
-Value span_for(ir::Module& module, const Entries& entries, const Value& count, const Value& tasks);
+Value span_for(ir::Module& module, const Job& job, const Value& count, const Value& tasks);
 /// Whether a second thread would have enough to do.
-Value is_worth_threads(const Entries& entries, const Value& count);
+Value is_worth_threads(const Job& job, const Value& count);
 
 /// A reduction cuts each result's `length` values into `cuts` parts of `span`, none of which
 /// crosses a row of `width`. On a GPU a `team` of threads takes each of all the `parts`.
 const ir::Type& cut_type();
 /// With one task, or one thread, for each part.
 Value cut_into(ir::Module& module, const Value& results, const Value& length, const Value& span);
-Value cut_for_cpu(ir::Module& module, const Entries& entries, const Value& length);
+Value cut_for_cpu(ir::Module& module, const Job& job, const Value& length);
 Value cut_for_gpu(ir::Module& module, const Value& length, const Value& width, const Value& group);
 
 /// Whether the elements of each of a reduction's blocks follow one another in memory.

@@ -6,15 +6,15 @@
 
 namespace freshet::schedule {
 
-int destination_of(const graph::Launch& launch, int which) {
-    const auto found = std::ranges::find_if(launch.ports, [&](const graph::Port& port) {
-        return port.role == ir::Role::destination && which-- == 0;
+int destination_of(const nest::Nest& nest, int which) {
+    const auto found = std::ranges::find_if(nest.bindings, [&](const nest::Binding& binding) {
+        return binding.role() == ir::Role::destination && which-- == 0;
     });
-    return static_cast<int>(found - launch.ports.begin());
+    return static_cast<int>(found - nest.bindings.begin());
 }
 
 Value bin_of(const Entry& entry, const Value& layout, const Value& index) {
-    const bool scatters = entry.launch.collective.value().kind == ir::Collective::Kind::scatter;
+    const bool scatters = entry.nest.collective().kind == ir::Collective::Kind::scatter;
     return ir::indexed_offset(entry.module, layout, {index}, scatters);
 }
 

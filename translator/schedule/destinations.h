@@ -5,8 +5,8 @@
 
 namespace freshet::schedule {
 
-/// The port of one of the launch's destinations.
-int destination_of(const graph::Launch& launch, int which = 0);
+/// The binding of one of the job's destinations.
+int destination_of(const nest::Nest& nest, int which = 0);
 
 /// -1 if a scatter's index is out of range. That of streamGatherOp is clamped.
 Value bin_of(const Entry& entry, const Value& layout, const Value& index);

@@ -9,9 +9,8 @@ namespace freshet::schedule {
 
 using ir::Writer;
 
-Driver::Driver(Scheduling& scheduling, const graph::Launch& launch, const Entries& entries,
-               std::string name)
-    : scheduling(scheduling), module(scheduling.drivers), subject(launch), entries(entries),
+Driver::Driver(Scheduling& scheduling, const Job& job, std::string name)
+    : scheduling(scheduling), module(scheduling.drivers), job(job), nest(job.nest),
       function{std::move(name), ir::Function::Kind::driver} {
     function.parameters.push_back({sweep_variable()});
     function.only_counts = true;
@@ -20,12 +19,12 @@ Driver::Driver(Scheduling& scheduling, const graph::Launch& launch, const Entrie
 void Driver::finish() { module.add(std::move(function)); }
 
 void Driver::take_arguments(bool of_every_pass) {
-    for (int at = 0; at < std::ssize(subject.ports); ++at) {
-        const graph::Port& port = subject.ports[at];
-        if (!port.has_argument() || (of_every_pass && !port.is_in_every_pass())) continue;
-        ir::Variable own = *variable_for(subject, port);
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const nest::Binding& binding = nest.bindings[at];
+        if (!binding.is_argument() || (of_every_pass && !binding.is_in_every_pass())) continue;
+        ir::Variable own = *variable_for(binding);
         if (own.kind == ir::Variable::Kind::value) own.kind = ir::Variable::Kind::operand;
-        function.parameters.push_back({std::make_shared<ir::Variable>(own), port.role, at});
+        function.parameters.push_back({std::make_shared<ir::Variable>(own), binding.role(), at});
         operands_.emplace(at, function.parameters.back().variable);
     }
 }
@@ -40,13 +39,13 @@ Value Driver::take_index(std::string name) {
     return function.parameters.back().variable;
 }
 
-Value Driver::layout(int port) const {
-    return request("layout", ir::layout_type(), {operand(port)});
+Value Driver::layout(int binding) const {
+    return request("layout", ir::layout_type(), {operand(binding)});
 }
 
 void Driver::add_shared(const std::string& name, const std::function<void(Driver&)>& write) {
     if (module.find(name)) return;
-    Driver shared(scheduling, subject, entries, name);
+    Driver shared(scheduling, job, name);
     write(shared);
     shared.finish();
 }
@@ -59,7 +58,7 @@ void Driver::call(Writer& writer, const std::string& name, const Values& argumen
     writer.evaluate(ir::call(module[name], std::move(all)));
 }
 
-bool Driver::expects(const Value& test) const { return may_hold(entries.forecast, test, module); }
+bool Driver::expects(const Value& test) const { return may_hold(job.forecast, test, module); }
 
 void Driver::choose(Writer& writer, const std::vector<Variant>& variants) const {
     std::vector<std::pair<ir::Expr, const Variant*>> kept;
@@ -81,60 +80,58 @@ void Driver::choose(Writer& writer, const std::vector<Variant>& variants) const 
     write(writer, 0);
 }
 
-std::vector<Variant> Driver::forms(const std::string& suffix, Stage stage,
-                                   const std::function<void(Writer&, const Stage&)>& work) const {
+std::vector<Variant>
+Driver::forms(const std::string& suffix, EntryPoint entry_point,
+              const std::function<void(Writer&, const EntryPoint&)>& work) const {
     const auto body = [&](const char* word, Entry::Form form) {
-        stage.name = entries.name + word + suffix;
-        stage.form = form;
-        return [stage, work](Writer& to) { work(to, stage); };
+        entry_point.name = job.name + word + suffix;
+        entry_point.form = form;
+        return [entry_point, work](Writer& to) { work(to, entry_point); };
     };
-    if (entries.takes == Takes::dense) return {{nullptr, body("_dense", Entry::Form::dense)}};
+    if (job.takes == Takes::dense) return {{nullptr, body("_dense", Entry::Form::dense)}};
     std::vector<Variant> all;
-    if (!entries.needs_positions)
-        all.push_back({dense_test(subject, module), body("_dense", Entry::Form::dense)});
+    if (!job.positions.are_needed)
+        all.push_back({dense_test(nest, module), body("_dense", Entry::Form::dense)});
     all.push_back({nullptr, body("_general", Entry::Form::general)});
     return all;
 }
 
-void Driver::in_each_form(Writer& writer, const std::string& suffix, Stage stage,
-                          const std::function<void(Writer&, const Stage&)>& work) const {
-    choose(writer, forms(suffix, std::move(stage), work));
+void Driver::in_each_form(Writer& writer, const std::string& suffix, EntryPoint entry_point,
+                          const std::function<void(Writer&, const EntryPoint&)>& work) const {
+    choose(writer, forms(suffix, std::move(entry_point), work));
 }
 
-std::string Driver::symbol_of(const Stage& stage) const {
-    return stage.name + (is_cpu() ? "_cpu" : "");
+std::string Driver::symbol_of(const EntryPoint& entry_point) const {
+    return entry_point.name + (is_cpu() ? "_cpu" : "");
 }
 
-Value Driver::group_size(const Stage& stage, int wanted) const {
-    if (wanted == 0) wanted = entries.sizes.group > 0 ? entries.sizes.group : largest_group;
-    return ir::make(ir::Request{"group_size", symbol_of(stage)}, ir::index_type, {index(wanted)});
+Value Driver::group_size(const EntryPoint& entry_point, int wanted) const {
+    if (wanted == 0) wanted = job.sizes.group > 0 ? job.sizes.group : largest_group;
+    return ir::make(ir::Request{"group_size", symbol_of(entry_point)}, ir::index_type,
+                    {index(wanted)});
 }
 
-const std::vector<Need>& Driver::needs_of(const Stage& stage) {
-    const auto [known, is_new] = scheduling.needs.try_emplace(symbol_of(stage));
+const std::vector<Need>& Driver::needs_of(const EntryPoint& entry_point) {
+    const auto [known, is_new] = scheduling.needs.try_emplace(symbol_of(entry_point));
     if (!is_new || !scheduling.writes_entries) return known->second;
-    const graph::Launch nothing;
-    const Entries none;
-    const bool is_alone = stage.form == Entry::Form::scratch;
-    const Machine machine = stage.machine.value_or(scheduling.machine);
-    Entry entry(scheduling.kernels,
-                is_alone       ? nothing
-                : stage.launch ? *stage.launch
-                               : subject,
-                is_alone ? none : entries, machine, stage.form, !stage.is_survey);
-    stage.algorithm(entry);
+    const Job nothing;
+    const Job& own = entry_point.form == Entry::Form::scratch ? nothing : job;
+    const Machine machine = entry_point.machine.value_or(scheduling.machine);
+    Entry entry(scheduling.kernels, own, entry_point.nest ? *entry_point.nest : own.nest, machine,
+                entry_point.form, !entry_point.is_survey);
+    entry_point.algorithm(entry);
     known->second = entry.finish(known->first, scheduling.argument_bytes);
     // The driver needs the parameters even of what another kind of GPU runs.
     if (machine == scheduling.machine) scheduling.kernels.add(std::move(entry.function));
     return known->second;
 }
 
-bool Driver::passes_by_value(const Stage& stage) {
-    return std::ranges::none_of(needs_of(stage), &Need::is_packed);
+bool Driver::passes_by_value(const EntryPoint& entry_point) {
+    return std::ranges::none_of(needs_of(entry_point), &Need::is_packed);
 }
 
 ir::Expr Driver::argument_for(const Need& need, Given& given) const {
-    if (need.port != graph::none) return need.is_layout ? layout(need.port) : operand(need.port);
+    if (need.binding) return need.is_layout ? layout(*need.binding) : operand(*need.binding);
     const auto found = std::ranges::find(given, need.key, &Given::value_type::first);
     if (found == given.end()) {
         if (sweep_variable()->type.record->find(need.key)) return fact(need.key);
@@ -147,11 +144,11 @@ ir::Expr Driver::argument_for(const Need& need, Given& given) const {
                : ir::convert(value, need.variable->type.scalar);
 }
 
-void Driver::launch(Writer& writer, const Stage& stage, const Value& groups, const Value& threads,
-                    Given given) {
-    ir::Launch launch{symbol_of(stage), groups, threads, {}, is_cpu(), stage.is_survey};
+void Driver::launch(Writer& writer, const EntryPoint& entry_point, const Value& groups,
+                    const Value& threads, Given given) {
+    ir::Launch launch{symbol_of(entry_point), groups, threads, {}, is_cpu(), entry_point.is_survey};
     std::vector<ir::Expr> packed;
-    const std::vector<Need>& needs = needs_of(stage);
+    const std::vector<Need>& needs = needs_of(entry_point);
     for (const Need& need : needs)
         (need.is_packed ? packed : launch.arguments).push_back(argument_for(need, given));
     if (!packed.empty()) {
@@ -161,21 +158,22 @@ void Driver::launch(Writer& writer, const Stage& stage, const Value& groups, con
     writer.add({std::move(launch)});
 }
 
-void Driver::launch_threads(Writer& writer, const Stage& stage, const Value& count, Given given) {
-    const Value group = writer.let("group", group_size(stage));
+void Driver::launch_threads(Writer& writer, const EntryPoint& entry_point, const Value& count,
+                            Given given) {
+    const Value group = writer.let("group", group_size(entry_point));
     given.emplace_back("elements", count);
-    launch(writer, stage, divide_up(count, group), group, std::move(given));
+    launch(writer, entry_point, divide_up(count, group), group, std::move(given));
 }
 
-void Driver::launch_tasks(Writer& writer, const Stage& stage, const Value& count, const Value& span,
-                          Given given) {
+void Driver::launch_tasks(Writer& writer, const EntryPoint& entry_point, const Value& count,
+                          const Value& span, Given given) {
     given.insert(given.end(), {{"elements", count}, {"span", span}});
-    launch(writer, stage, divide_up(count, span), flag(true), std::move(given));
+    launch(writer, entry_point, divide_up(count, span), flag(true), std::move(given));
 }
 
-Value dense_test(const graph::Launch& launch, ir::Module& module) {
-    return launch.reductions.empty() ? fact("is_dense")
-                                     : both(fact("is_dense"), are_contiguous(module, fact("box")));
+Value dense_test(const nest::Nest& nest, ir::Module& module) {
+    return !nest.reduces() ? fact("is_dense")
+                           : both(fact("is_dense"), are_contiguous(module, fact("box")));
 }
 
 ir::Expr request(std::string name, ir::Type type, const Values& operands) {

@@ -12,13 +12,13 @@ namespace freshet::schedule {
 using Algorithm = std::function<void(Entry&)>;
 
 /// An entry point that a driver may launch.
-struct Stage {
+struct EntryPoint {
     std::string name; ///< without the ending that a CPU's have
     Algorithm algorithm;
     Entry::Form form = Entry::Form::scratch;
-    bool is_survey = false;                ///< it stores none of the launch's outputs
-    const graph::Launch* launch = nullptr; ///< to write it for, if not the driver's own
-    std::optional<Machine> machine = {};   ///< that it is for, if not any
+    bool is_survey = false;              ///< it stores none of the job's outputs
+    const nest::Nest* nest = nullptr;    ///< to write it for, if not the driver's own
+    std::optional<Machine> machine = {}; ///< that it is for, if not any
 };
 
 /// The values of an entry point's own parameters, by name. The sweep's facts need not be given.
@@ -36,17 +36,16 @@ struct Variant {
 class Driver {
 public:
     /// It has no operands yet. `name` is its own in the module.
-    Driver(Scheduling& scheduling, const graph::Launch& launch, const Entries& entries,
-           std::string name);
+    Driver(Scheduling& scheduling, const Job& job, std::string name);
     /// Adds it to the module.
     void finish();
 
-    /// Makes the next parameters of the launch's arguments, or of those that every pass takes.
+    /// Makes the next parameters of the job's arguments, or of those that every pass takes.
     void take_arguments(bool of_every_pass = false);
     Value take_buffer(std::string name, const ir::Type& type);
     Value take_index(std::string name);
-    [[nodiscard]] Value operand(int port) const { return operands_.at(port); }
-    [[nodiscard]] Value layout(int port) const;
+    [[nodiscard]] Value operand(int binding) const { return operands_.at(binding); }
+    [[nodiscard]] Value layout(int binding) const;
 
     /// Adds a driver that several may share, if it is new. `write` gives it parameters and a body.
     void add_shared(const std::string& name, const std::function<void(Driver&)>& write);
@@ -57,28 +56,29 @@ public:
     /// Writes those of the variants that the forecast leaves, as one chain of tests.
     void choose(ir::Writer& writer, const std::vector<Variant>& variants) const;
     [[nodiscard]] bool expects(const Value& test) const;
-    /// Writes `work` for the dense or the general form of a stage, or for each under a test.
-    void in_each_form(ir::Writer& writer, const std::string& suffix, Stage stage,
-                      const std::function<void(ir::Writer&, const Stage&)>& work) const;
+    /// Writes `work` for the dense or the general form of an entry point, or for each under a test.
+    void in_each_form(ir::Writer& writer, const std::string& suffix, EntryPoint entry_point,
+                      const std::function<void(ir::Writer&, const EntryPoint&)>& work) const;
     /// The variants that that chooses between.
     [[nodiscard]] std::vector<Variant>
-    forms(const std::string& suffix, Stage stage,
-          const std::function<void(ir::Writer&, const Stage&)>& work) const;
+    forms(const std::string& suffix, EntryPoint entry_point,
+          const std::function<void(ir::Writer&, const EntryPoint&)>& work) const;
 
-    /// `wanted`, or the launch's own size of group, halved until the device allows it.
-    [[nodiscard]] Value group_size(const Stage& stage, int wanted = 0) const;
+    /// `wanted`, or the job's own size of group, halved until the device allows it.
+    [[nodiscard]] Value group_size(const EntryPoint& entry_point, int wanted = 0) const;
     /// `threads` are those of a group, or on a CPU whether the tasks are worth more than one.
-    void launch(ir::Writer& writer, const Stage& stage, const Value& groups, const Value& threads,
-                Given given = {});
+    void launch(ir::Writer& writer, const EntryPoint& entry_point, const Value& groups,
+                const Value& threads, Given given = {});
     /// With a GPU's thread for each of `count`, which is the parameter `elements`.
-    void launch_threads(ir::Writer& writer, const Stage& stage, const Value& count, Given given);
+    void launch_threads(ir::Writer& writer, const EntryPoint& entry_point, const Value& count,
+                        Given given);
     /// With a CPU's task for each `span` of them.
-    void launch_tasks(ir::Writer& writer, const Stage& stage, const Value& count, const Value& span,
-                      Given given);
+    void launch_tasks(ir::Writer& writer, const EntryPoint& entry_point, const Value& count,
+                      const Value& span, Given given);
 
-    [[nodiscard]] std::string symbol_of(const Stage& stage) const;
+    [[nodiscard]] std::string symbol_of(const EntryPoint& entry_point) const;
     /// Whether its entry point has room for all its geometry among its arguments.
-    bool passes_by_value(const Stage& stage);
+    bool passes_by_value(const EntryPoint& entry_point);
 
     [[nodiscard]] Value divide_up(const Value& count, const Value& step) const {
         return schedule::divide_up(module, count, step);
@@ -87,20 +87,20 @@ public:
 
     Scheduling& scheduling;
     ir::Module& module; ///< of the drivers
-    const graph::Launch& subject;
-    const Entries& entries;
+    const Job& job;
+    const nest::Nest& nest;
     ir::Function function;
     ir::Writer out{function.body};
 
 private:
-    const std::vector<Need>& needs_of(const Stage& stage);
+    const std::vector<Need>& needs_of(const EntryPoint& entry_point);
     [[nodiscard]] ir::Expr argument_for(const Need& need, Given& given) const;
 
-    std::map<int, Value> operands_; ///< by port
+    std::map<int, Value> operands_; ///< by binding
 };
 
-/// The test for the dense form of a launch.
-Value dense_test(const graph::Launch& launch, ir::Module& module);
+/// The test for the dense form of a nest.
+Value dense_test(const nest::Nest& nest, ir::Module& module);
 
 ir::Expr request(std::string name, ir::Type type, const Values& operands = {});
 /// For a request that gives nothing, and takes any number of operands.
@@ -111,7 +111,7 @@ Value allocate(ir::Writer& out, std::string name, const ir::Type& type, const Va
 Value hold(ir::Writer& out, std::string name, const Value& buffer);
 Value flag(bool holds);
 
-/// What a name ends in on this machine, for a driver that launches share.
+/// What a name ends in on this machine, for a driver that jobs share.
 std::string for_machine(const std::string& name, Machine machine);
 
 } // namespace freshet::schedule

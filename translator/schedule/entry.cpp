@@ -10,12 +10,10 @@
 namespace freshet::schedule {
 namespace {
 
-using graph::Port;
 using ir::Role;
+using nest::Binding;
 
-bool is_stream(const Port& port) { return port.role != Role::constant && port.has_argument(); }
-
-/// Its outputs by port, if all it does is give them copies of its arguments.
+/// Its outputs by binding, if all it does is give them copies of its arguments.
 std::optional<std::map<int, Value>> copies_made(const ir::Function& kernel,
                                                 const std::vector<ir::Expr>& arguments) {
     const auto position_of = [&](const ir::Expr& e) {
@@ -32,39 +30,39 @@ std::optional<std::map<int, Value>> copies_made(const ir::Function& kernel,
         if ((!statement.as<ir::Assign>() && !statement.as<ir::Return>()) || parts.empty() ||
             !std::ranges::all_of(parts, is_parameter) || !arguments[position_of(parts.back())])
             return {};
-        const auto port = statement.as<ir::Return>()
-                              ? kernel.returned_port
-                              : kernel.parameters[position_of(parts[0])].port;
-        copies.emplace(port.value(), arguments[position_of(parts.back())]);
+        const auto binding = statement.as<ir::Return>()
+                                 ? kernel.returned_binding
+                                 : kernel.parameters[position_of(parts[0])].binding;
+        copies.emplace(binding.value(), arguments[position_of(parts.back())]);
     }
     return copies;
 }
 
 } // namespace
 
-Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& entries,
-             Machine machine, Form form, bool stores)
-    : module(module), launch(launch), entries(entries), machine(machine),
+Entry::Entry(ir::Module& module, const Job& job, const nest::Nest& nest, Machine machine, Form form,
+             bool stores)
+    : module(module), job(job), nest(nest), reductions(nest.reductions()), machine(machine),
       is_general(form == Form::general), function{"", ir::Function::Kind::entry}, stores_(stores),
-      layouts_(launch.ports.size()) {
+      layouts_(nest.bindings.size()) {
     if (facts_of(machine).calls_tasks)
         function.parameters.push_back({ir::variable("task", ir::index_type), Role::task});
-    for (std::size_t at = 0; form == Form::combiner && at < launch.reductions.size(); ++at) {
-        const ir::Type& type = module[launch.reductions[at].kernel].result;
+    for (std::size_t at = 0; form == Form::combiner && at < reductions.size(); ++at) {
+        const ir::Type& type = module[reductions[at].combiner].result;
         // A CPU's task joins them where they lie.
         earlier_partials_.push_back(
             add_parameter(ir::buffer(name_for(at, "values"), type, !is_cpu()), "values"));
     }
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const Port& port = launch.ports[at];
-        variables_.push_back(variable_for(launch, port));
-        if (!takes(port)) continue;
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const Binding& binding = nest.bindings[at];
+        variables_.push_back(variable_for(binding));
+        if (!takes(binding)) continue;
         add_stream(at);
-        if (is_stream(port) &&
-            (port.is_indexed() || port.on_results || (is_general && !is_aligned(at))))
+        if (binding.is_stream() &&
+            (binding.is_indexed() || binding.is_on_results() || (is_general && !is_aligned(at))))
             add_layout(at);
     }
-    if (!launch.epilogue.empty()) {
+    if (!nest.epilogue().empty()) {
         results_extent_ =
             add_parameter(module.is_for_mpi ? ir::variable("finished", ir::box_type())
                                             : ir::variable("results_extent", ir::point_type()));
@@ -72,29 +70,29 @@ Entry::Entry(ir::Module& module, const graph::Launch& launch, const Entries& ent
     if (is_general) box_ = add_parameter(ir::variable("box", ir::box_type()));
 }
 
-bool Entry::takes(const Port& port) const {
-    if (port.role == Role::destination ||
-        (port.role == Role::output && !port.keeps_old && !stores_))
+bool Entry::takes(const Binding& binding) const {
+    if (binding.role() == Role::destination || (binding.use == Binding::Use::output && !stores_))
         return false;
-    return port.has_argument() && (earlier_partials_.empty() || port.is_in_every_pass());
+    return binding.is_argument() && (earlier_partials_.empty() || binding.is_in_every_pass());
 }
 
-bool Entry::is_aligned(int port) const {
-    const Port& own = launch.ports[port];
-    return entries.takes != Takes::anything && is_stream(own) && !own.is_indexed() &&
-           !own.on_results;
+bool Entry::is_aligned(int binding) const {
+    const Binding& own = nest.bindings[binding];
+    return job.takes != Takes::anything && own.is_stream() && !own.is_indexed() &&
+           !own.is_on_results();
 }
 
-bool Entry::may_resize(int port) const {
+bool Entry::may_resize(int binding) const {
     // A lone reduction's input is what it sweeps.
-    return launch.ports[port].role == Role::input && !is_aligned(port) && !launch.element.empty();
+    return nest.bindings[binding].use == Binding::Use::input && !is_aligned(binding) &&
+           !nest.element().empty();
 }
 
-bool Entry::expects(const Value& test) const { return may_hold(entries.forecast, test, module); }
+bool Entry::expects(const Value& test) const { return may_hold(job.forecast, test, module); }
 
 void Entry::take(Need need) {
     function.parameters.push_back(
-        {need.variable, need.is_layout ? Role::layout : Role::constant, need.port});
+        {need.variable, need.is_layout ? Role::layout : Role::constant, need.binding});
     needs_.push_back(std::move(need));
 }
 
@@ -103,15 +101,15 @@ Value Entry::add_parameter(const ir::Var& variable, const std::string& key) {
     return variable;
 }
 
-Value Entry::add_stream(int port) {
-    take({variables_[port], port});
-    return variables_[port];
+Value Entry::add_stream(int binding) {
+    take({variables_[binding], binding});
+    return variables_[binding];
 }
 
-Value Entry::add_layout(int port) {
-    const ir::Var layout = ir::variable(variables_[port]->name + "_layout", ir::layout_type());
-    take({layout, port, true});
-    return layouts_[port] = ir::use(layout);
+Value Entry::add_layout(int binding) {
+    const ir::Var layout = ir::variable(variables_[binding]->name + "_layout", ir::layout_type());
+    take({layout, binding, true});
+    return layouts_[binding] = ir::use(layout);
 }
 
 Value Entry::add_index(std::string name) {
@@ -123,15 +121,15 @@ Value Entry::add_buffer(std::string name, const ir::Type& type, bool is_read_onl
 }
 
 std::string Entry::name_for(std::size_t reduction, const std::string& name) const {
-    if (launch.reductions.size() == 1) return name;
-    return ir::word_of(launch.reductions[reduction].kernel) + "_" + name;
+    if (reductions.size() == 1) return name;
+    return ir::word_of(reductions[reduction].combiner) + "_" + name;
 }
 
 Values Entry::add_partials() {
     Values buffers;
-    for (const auto& reduction : launch.reductions) {
+    for (const auto& reduction : reductions) {
         buffers.push_back(add_parameter(ir::buffer(name_for(buffers.size(), "partials"),
-                                                   module[reduction.kernel].result, false),
+                                                   module[reduction.combiner].result, false),
                                         "partials"));
     }
     return buffers;
@@ -140,9 +138,9 @@ Values Entry::add_partials() {
 Values Entry::declare(ir::Writer& writer, const std::string& name, int length,
                       ir::Variable::Kind kind) const {
     Values all;
-    for (const auto& reduction : launch.reductions) {
+    for (const auto& reduction : reductions) {
         const std::string own = name_for(all.size(), name);
-        const ir::Type& type = module[reduction.kernel].result;
+        const ir::Type& type = module[reduction.combiner].result;
         all.push_back(length == 0 ? writer.declare(own, ir::zero(type))
                                   : writer.declare(ir::array(own, type, length, kind)));
     }
@@ -163,33 +161,34 @@ Value Entry::task() {
     return out.let("task", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
 }
 
-Value Entry::extent(int port) const {
-    if (is_aligned(port)) return extent();
-    return launch.ports[port].is_extent ? stream(port) : layout(port).field("extent");
+Value Entry::extent(int binding) const {
+    if (is_aligned(binding)) return extent();
+    return nest.bindings[binding].use == Binding::Use::extent ? stream(binding)
+                                                              : layout(binding).field("extent");
 }
 
-std::vector<int> Entry::swept_ports(bool on_results) const {
+std::vector<int> Entry::swept_bindings(bool on_results) const {
     std::vector<int> found;
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const Port& port = launch.ports[at];
-        if (is_stream(port) && (on_results || takes(port)) && !port.is_indexed() &&
-            port.on_results == on_results)
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const Binding& binding = nest.bindings[at];
+        if (binding.is_stream() && (on_results || takes(binding)) && !binding.is_indexed() &&
+            binding.is_on_results() == on_results)
             found.push_back(at);
     }
     return found;
 }
 
 std::vector<int> Entry::positions() const {
-    std::vector<int> ports;
-    for (const std::string& name : {launch.element, stores_ ? launch.consumer : ""}) {
+    std::vector<int> bindings;
+    for (const std::string& name : {nest.element(), stores_ ? nest.consumer() : ""}) {
         if (name.empty()) continue;
         for (const ir::Parameter& each : module[name].parameters) {
-            if (each.role == Role::position && each.port >= 0 && !is_aligned(each.port) &&
-                std::ranges::count(ports, each.port) == 0)
-                ports.push_back(each.port);
+            if (each.role == Role::position && each.binding && !is_aligned(each.bound()) &&
+                std::ranges::count(bindings, each.bound()) == 0)
+                bindings.push_back(each.bound());
         }
     }
-    return ports;
+    return bindings;
 }
 
 Entry::Place Entry::place_of(ir::Writer& writer, const Value& i) const {
@@ -197,7 +196,7 @@ Entry::Place Entry::place_of(ir::Writer& writer, const Value& i) const {
 }
 
 Entry::Place Entry::dense(const Value& i) {
-    return {[i](int /*port*/) { return i; }};
+    return {[i](int /*binding*/) { return i; }};
 }
 
 Entry::Place Entry::general(ir::Writer& writer, const Value& position) const {
@@ -208,62 +207,64 @@ Entry::Place Entry::place_at(ir::Writer& writer, const Value& position, const Va
                              bool on_results) const {
     const Value at = writer.let("at", position);
     std::map<int, Value> offsets;
-    for (const int port : swept_ports(on_results)) {
-        if (is_aligned(port)) {
-            offsets.emplace(port,
+    for (const int binding : swept_bindings(on_results)) {
+        if (is_aligned(binding)) {
+            offsets.emplace(binding,
                             offsets.empty()
                                 ? writer.let("offset", lowered(module, ir::ordinal(at, extent)))
                                 : offsets.begin()->second);
             continue;
         }
-        offsets.emplace(port, writer.let(variables_[port]->name + "_offset",
-                                         offset_of(module, layouts_[port], at, extent)));
+        offsets.emplace(binding, writer.let(variables_[binding]->name + "_offset",
+                                            offset_of(module, layouts_[binding], at, extent)));
     }
-    return {[offsets](int port) { return offsets.at(port); }, at, extent};
+    return {[offsets](int binding) { return offsets.at(binding); }, at, extent};
 }
 
-ir::Expr Entry::fixed_argument(const ir::Parameter& parameter, int port) const {
-    if (parameter.role == Role::layout) return layouts_[port];
-    return ir::convert(stream(port), parameter.variable->type.scalar);
+ir::Expr Entry::fixed_argument(const ir::Parameter& parameter, int binding) const {
+    if (parameter.role == Role::layout) return layouts_[binding];
+    return ir::convert(stream(binding), parameter.variable->type.scalar);
 }
 
-Value Entry::load(int port, const Place& place) const {
-    const Value element = stream(port)[place.offset(port)];
-    return place.input ? place.input(port, element) : element;
+Value Entry::load(int binding, const Place& place) const {
+    const Value element = stream(binding)[place.offset(binding)];
+    return place.input ? place.input(binding, element) : element;
 }
 
 ir::Expr Entry::argument(const ir::Parameter& parameter, const Place& place) const {
-    const int port = parameter.port;
     if (ir::Expr own = place.argument ? place.argument(parameter) : nullptr) return own;
-    if (parameter.role == Role::input) return load(port, place);
-    if (parameter.role != Role::position) return fixed_argument(parameter, port);
-    if (port == ir::visited || is_aligned(port)) return place.at;
-    if (place.position) return place.position(port);
-    return lowered(module, ir::resized(place.at, extent(port), place.extent));
+    if (parameter.is_visited_position()) return place.at;
+    const int binding = parameter.bound();
+    if (parameter.role == Role::input) return load(binding, place);
+    if (parameter.role != Role::position) return fixed_argument(parameter, binding);
+    if (is_aligned(binding)) return place.at;
+    if (place.position) return place.position(binding);
+    return lowered(module, ir::resized(place.at, extent(binding), place.extent));
 }
 
 void Entry::apply(ir::Writer& writer, const std::string& name, const Place& place,
                   std::map<int, Value>& values, const Diversions& diversions) const {
-    const auto element = [&](int port) { return stream(port)[place.offset(port)]; };
+    const auto element = [&](int binding) { return stream(binding)[place.offset(binding)]; };
     const ir::Function& kernel = module[name];
     std::vector<ir::Expr> arguments;
     for (const ir::Parameter& parameter : kernel.parameters) {
-        const bool is_known = parameter.role == Role::input && values.contains(parameter.port);
+        const bool is_known = parameter.role == Role::input && values.contains(parameter.bound());
         if (parameter.role == Role::output) {
             arguments.emplace_back();
         } else {
-            arguments.push_back(is_known ? ir::Expr(values.at(parameter.port))
+            arguments.push_back(is_known ? ir::Expr(values.at(parameter.bound()))
                                          : argument(parameter, place));
         }
     }
     // A stream operator that has fused with nothing needs no function.
-    const bool is_bare = launch.collective && launch.parts.size() == 1;
+    const bool is_bare =
+        nest.calls.size() == 1 && (nest.collect() || (nest.reduces() && reductions[0].is_for_scan));
     auto results = is_bare ? copies_made(kernel, arguments) : std::nullopt;
     if (!results) results = call(writer, kernel, std::move(arguments), place);
-    for (const auto& [port, value] : *results) {
-        if (!launch.ports[port].is_stored || !stores_) continue;
-        writer.assign(diversions.contains(port) ? Value(diversions.at(port)) : element(port),
-                      value);
+    for (const auto& [binding, value] : *results) {
+        if (!nest.bindings[binding].is_argument() || !stores_) continue;
+        writer.assign(
+            diversions.contains(binding) ? Value(diversions.at(binding)) : element(binding), value);
     }
     values.merge(*results);
 }
@@ -273,28 +274,30 @@ std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
     std::map<int, Value> results;
     if (place.result) {
         for (const ir::Parameter& each : kernel.parameters) {
-            if (each.role == Role::output) results.emplace(each.port, place.result(each.port));
+            if (each.role == Role::output)
+                results.emplace(each.bound(), place.result(each.bound()));
         }
-        if (const auto port = kernel.returned_port) results.emplace(*port, place.result(*port));
+        if (const auto binding = kernel.returned_binding)
+            results.emplace(*binding, place.result(*binding));
         return results;
     }
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         if (arguments[at]) continue;
         const ir::Parameter& output = kernel.parameters[at];
-        const int port = output.port;
+        const int binding = output.bound();
         const bool is_handed =
-            output.handed != ir::Handed::nothing && !launch.ports[port].is_stored;
-        const std::string own = variables_[port]->name + (is_handed ? "" : "_value");
-        arguments[at] = output.keeps_old ? writer.declare(own, stream(port)[place.offset(port)])
-                                         : writer.declare(ir::variable(own, output.variable->type));
-        results.emplace(port, arguments[at]);
+            output.handed != ir::Handed::nothing && !nest.bindings[binding].is_argument();
+        const std::string own = variables_[binding]->name + (is_handed ? "" : "_value");
+        arguments[at] = output.keeps_old
+                            ? writer.declare(own, stream(binding)[place.offset(binding)])
+                            : writer.declare(ir::variable(own, output.variable->type));
+        results.emplace(binding, arguments[at]);
     }
     const ir::Expr call = ir::call(kernel, std::move(arguments));
-    if (const auto port = kernel.returned_port) {
-        const auto uses =
-            std::ranges::count(launch.reductions, *port, &graph::Launch::Reduction::source) +
-            (launch.ports[*port].is_stored ? 1 : 0);
-        results.emplace(*port, uses > 1 ? writer.let("value", call) : Value(call));
+    if (const auto binding = kernel.returned_binding) {
+        const auto uses = std::ranges::count(reductions, *binding, &nest::Reduce::source) +
+                          (nest.bindings[*binding].is_argument() ? 1 : 0);
+        results.emplace(*binding, uses > 1 ? writer.let("value", call) : Value(call));
     } else {
         writer.evaluate(call);
     }
@@ -302,47 +305,49 @@ std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
 }
 
 const std::string& Entry::element_for(bool is_interior) const {
-    return is_interior && entries.interior ? entries.interior->function : launch.element;
+    return is_interior && job.interior ? job.interior->function : nest.element();
 }
 
 std::map<ir::Handed, Value> Entry::hand_over(ir::Writer& writer, const Place& place) const {
     std::map<int, Value> values;
     apply(writer, element_for(place.is_interior), place, values, {});
     std::map<ir::Handed, Value> handed;
-    for (const auto& [port, value] : values) handed.emplace(launch.ports[port].handed, value);
+    for (const auto& [what, binding] : nest.collect()->handed) {
+        if (values.contains(binding)) handed.emplace(what, values.at(binding));
+    }
     return handed;
 }
 
 void Entry::consume(ir::Writer& writer, const Place& place, const Value& scanned,
                     const Diversions& diversions) const {
-    std::map<int, Value> values{{launch.port_of(ir::Handed::scanned), scanned}};
-    apply(writer, launch.consumer, place, values, diversions);
+    std::map<int, Value> values{{nest.collect()->handed.at(ir::Handed::scanned), scanned}};
+    apply(writer, nest.consumer(), place, values, diversions);
 }
 
 Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& diversions) const {
     if (!earlier_partials_.empty()) return subscripts(earlier_partials_, place.offset(0));
     // An output may be the same memory as what is reduced, so that is loaded first.
     std::map<int, Value> values;
-    for (const auto& reduction : launch.reductions) {
-        const int port = reduction.source;
-        if (launch.ports[port].role != Role::input || values.contains(port)) continue;
-        const Value loaded = load(port, place);
-        values.emplace(port, launch.is_fused()
-                                 ? writer.let(variables_[port]->name + "_value", loaded)
-                                 : loaded);
+    for (const auto& reduction : reductions) {
+        const int binding = reduction.source;
+        if (nest.bindings[binding].use != Binding::Use::input || values.contains(binding)) continue;
+        const Value loaded = load(binding, place);
+        values.emplace(binding, nest.is_fused()
+                                    ? writer.let(variables_[binding]->name + "_value", loaded)
+                                    : loaded);
     }
     const std::string& element =
         place.element.empty() ? element_for(place.is_interior) : place.element;
     if (!element.empty()) apply(writer, element, place, values, diversions);
     Values reduced;
-    for (const auto& reduction : launch.reductions) {
+    for (const auto& reduction : reductions) {
         Value value = values.at(reduction.source);
         if (!reduction.operand.empty()) {
             const Value operand = reduce_call(reduced.size(), reduction.operand, value, value);
-            value = launch.is_guarded()
-                        ? Value(ir::select(ir::truth(values.at(launch.reductions[1].source)),
-                                           operand, value))
-                        : operand;
+            value =
+                nest.has_keep()
+                    ? Value(ir::select(ir::truth(values.at(reductions[1].source)), operand, value))
+                    : operand;
         }
         reduced.push_back(value);
     }
@@ -354,19 +359,18 @@ void Entry::deliver(ir::Writer& writer, const Values& results, const Values& par
     const auto store = [&](ir::Writer& to) {
         assign_each(to, subscripts(partials, part), results);
     };
-    if (launch.epilogue.empty()) return store(writer);
+    if (nest.epilogue().empty()) return store(writer);
     const auto finish = [&](ir::Writer& then) {
         std::map<int, Value> values;
-        for (int port = 0; port < std::ssize(launch.ports); ++port) {
-            if (launch.ports[port].is_result())
-                values.emplace(port, results[launch.ports[port].reduction]);
+        for (std::size_t at = 0; at < reductions.size(); ++at) {
+            if (const auto result = reductions[at].result) values.emplace(*result, results[at]);
         }
         const Place place =
             module.is_for_mpi
                 ? place_at(then, position_in_box(module, part, results_extent_),
                            Value(results_extent_).field("extent"), true)
                 : place_at(then, position(module, part, results_extent_), results_extent_, true);
-        apply(then, launch.epilogue, place, values, {});
+        apply(then, nest.epilogue(), place, values, {});
     };
     // A rank may have only a piece of each result's elements.
     writer.when(module.is_for_mpi
@@ -376,7 +380,7 @@ void Entry::deliver(ir::Writer& writer, const Values& results, const Values& par
 }
 
 Value Entry::combine(std::size_t reduction, const Value& earlier, const Value& later) const {
-    return reduce_call(reduction, launch.reductions[reduction].kernel, earlier, later);
+    return reduce_call(reduction, reductions[reduction].combiner, earlier, later);
 }
 
 Value Entry::reduce_call(std::size_t reduction, const std::string& function, const Value& earlier,
@@ -385,29 +389,25 @@ Value Entry::reduce_call(std::size_t reduction, const std::string& function, con
     std::vector<ir::Expr> arguments;
     for (const ir::Parameter& parameter : kernel.parameters) {
         if (parameter.role == Role::input) {
-            arguments.push_back(parameter.port == kernel.returned_port ? earlier : later);
+            arguments.push_back(parameter.binding == kernel.returned_binding ? earlier : later);
             continue;
         }
-        const auto port = std::ranges::find_if(launch.ports, [&](const Port& each) {
-            return each.reduction == static_cast<int>(reduction) &&
-                   each.reduce_port == parameter.port;
-        });
         arguments.push_back(
-            fixed_argument(parameter, static_cast<int>(port - launch.ports.begin())));
+            fixed_argument(parameter, reductions[reduction].arguments.at(parameter.bound())));
     }
     return ir::call(kernel, std::move(arguments));
 }
 
 bool Entry::commutes() const {
     return std::ranges::all_of(
-        launch.reductions, [&](const auto& each) { return is_commutative(module[each.kernel]); });
+        reductions, [&](const auto& each) { return is_commutative(module[each.combiner]); });
 }
 
 void Entry::pack_geometry(const std::string& symbol) {
     const auto is_geometry = [&](const ir::Parameter& each) {
         const ir::Variable& variable = *each.variable;
         return variable.type.record && variable.kind == ir::Variable::Kind::value &&
-               (each.role == Role::layout || each.port == graph::none);
+               (each.role == Role::layout || !each.binding);
     };
     auto need = needs_.begin();
     for (const ir::Parameter& each : function.parameters) {
@@ -437,26 +437,22 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
     }
     if (argument_bytes > 0 && bytes > argument_bytes) pack_geometry(symbol);
     ir::remove_dead_locals(function, module);
-    if (is_cpu() && launch.is_fused()) {
+    if (is_cpu() && nest.is_fused()) {
         for (const std::string& each :
-             {launch.element, entries.interior ? entries.interior->function : "",
-              launch.consumer}) {
+             {nest.element(), job.interior ? job.interior->function : "", nest.consumer()}) {
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }
     function.name = "." + symbol;
-    function.launch = launch.name;
     return std::move(needs_);
 }
 
-ir::Var variable_for(const graph::Launch& launch, const Port& port) {
-    const graph::Slot& slot = launch.slots[port.slot];
+ir::Var variable_for(const Binding& binding) {
     // OpenCL kernels cannot take a bool.
-    ir::Type type = slot.type == ir::bool_type ? ir::Type{ir::Scalar::u8} : slot.type;
-    if (port.is_extent) type = ir::point_type();
-    const std::string& name = port.name.empty() ? slot.name : port.name;
-    if (port.role == Role::constant) return ir::variable(name, type);
-    return ir::buffer(name, type, port.role == Role::input || port.role == Role::gather);
+    const ir::Type type = binding.type == ir::bool_type ? ir::Type{ir::Scalar::u8} : binding.type;
+    const Role role = binding.role();
+    if (role == Role::constant) return ir::variable(binding.name, type);
+    return ir::buffer(binding.name, type, role == Role::input || role == Role::gather);
 }
 
 ir::Type packed_geometry(const std::string& symbol, const std::vector<Need>& needs) {
@@ -494,7 +490,7 @@ Values combined(const Entry& entry, const Values& earlier, const Values& later) 
     Values results;
     for (std::size_t at = 0; at < earlier.size(); ++at)
         results.push_back(entry.combine(at, earlier[at], later[at]));
-    if (entry.launch.is_guarded()) {
+    if (entry.nest.has_keep()) {
         results[0] =
             ir::select(ir::truth(later[1]), ir::select(ir::truth(earlier[1]), results[0], later[0]),
                        earlier[0]);

@@ -12,45 +12,45 @@ public:
         dense,
         general,
         combiner, ///< reduces partial results
-        scratch,  ///< works on its driver's memory alone, and so belongs to no launch
+        scratch,  ///< works on its driver's memory alone, and so belongs to no job
     };
 
     /// One element of every stream.
     struct Place {
-        std::function<Value(int port)> offset;
+        std::function<Value(int binding)> offset;
         ir::Expr at = nullptr;     ///< its Point, in a general entry
         ir::Expr extent = nullptr; ///< of what `at` is in
         bool is_interior = false;  ///< nothing is clamped or resized along x
         /// Where it lies in an input, if that is not to be worked out from `at`.
-        std::function<Value(int port)> position = nullptr;
+        std::function<Value(int binding)> position = nullptr;
         /// An input's value, if it may be another than the element at its offset.
-        std::function<Value(int port, const Value& element)> input = nullptr;
+        std::function<Value(int binding, const Value& element)> input = nullptr;
         /// An output's value, if the element function has been run already.
-        std::function<Value(int port)> result = nullptr;
+        std::function<Value(int binding)> result = nullptr;
         /// A copy of the element function to call instead, and its arguments where not the usual.
         std::string element = {};
         std::function<ir::Expr(const ir::Parameter&)> argument = nullptr;
     };
-    /// Where some outputs go instead of their streams, by port.
+    /// Where some outputs go instead of their streams, by binding.
     using Diversions = std::map<int, ir::Expr>;
 
     /// One that does not store takes no output but those whose old values it reads.
-    Entry(ir::Module& module, const graph::Launch& launch, const Entries& entries, Machine machine,
-          Form form, bool stores = true);
+    Entry(ir::Module& module, const Job& job, const nest::Nest& nest, Machine machine, Form form,
+          bool stores = true);
     /// Names it, and gives what each of its parameters needs. If they would take more than
     /// `argument_bytes`, it finds their geometry in memory.
     std::vector<Need> finish(const std::string& symbol, std::int64_t argument_bytes);
 
     /// Its driver gives it by its name, or by `key` if there is one.
     Value add_parameter(const ir::Var& variable, const std::string& key = {});
-    /// These two are for a port that the entry does not take unasked.
-    Value add_stream(int port);
-    Value add_layout(int port);
+    /// These two are for a binding that the entry does not take unasked.
+    Value add_stream(int binding);
+    Value add_layout(int binding);
     Value add_index(std::string name);
     Value add_buffer(std::string name, const ir::Type& type, bool is_read_only);
     /// A buffer for each reduction's partial results.
     Values add_partials();
-    /// Which of a CPU launch's tasks this is.
+    /// Which of a CPU job's tasks this is.
     Value task();
 
     static Place dense(const Value& i);
@@ -83,20 +83,20 @@ public:
     void deliver(ir::Writer& writer, const Values& results, const Values& partials,
                  const Value& part, const Value& is_whole) const;
 
-    [[nodiscard]] Value stream(int port) const { return variables_[port]; }
-    [[nodiscard]] Value layout(int port) const { return layouts_[port]; }
+    [[nodiscard]] Value stream(int binding) const { return variables_[binding]; }
+    [[nodiscard]] Value layout(int binding) const { return layouts_[binding]; }
     /// Of a stream, or the value of a constant that is one.
-    [[nodiscard]] Value extent(int port) const;
+    [[nodiscard]] Value extent(int binding) const;
     [[nodiscard]] Value box() const { return box_; }
-    /// Whether the stream at a port is swept, and is known to be whole and of the sweep's shape.
-    [[nodiscard]] bool is_aligned(int port) const;
+    /// Whether the stream at a binding is swept, and is known to be whole and of the sweep's shape.
+    [[nodiscard]] bool is_aligned(int binding) const;
     /// Whether it is an input that may have another shape than the sweep.
-    [[nodiscard]] bool may_resize(int port) const;
+    [[nodiscard]] bool may_resize(int binding) const;
     /// Whether the test on the sweep's facts holds for some of the calls that are expected.
     [[nodiscard]] bool expects(const Value& test) const;
     [[nodiscard]] Value extent() const { return box().field("extent"); }
-    /// The ports that are read or written at the position visited.
-    [[nodiscard]] std::vector<int> swept_ports(bool on_results = false) const;
+    /// The bindings that are read or written at the position visited.
+    [[nodiscard]] std::vector<int> swept_bindings(bool on_results = false) const;
     /// Those whose own positions the kernel asks for.
     [[nodiscard]] std::vector<int> positions() const;
     [[nodiscard]] bool is_combiner() const { return !earlier_partials_.empty(); }
@@ -105,8 +105,9 @@ public:
     [[nodiscard]] bool is_cpu() const { return runs_tasks(machine); }
 
     ir::Module& module;
-    const graph::Launch& launch;
-    const Entries& entries;
+    const Job& job;
+    const nest::Nest& nest; ///< the job's, or one that does a part of its work
+    const std::vector<nest::Reduce> reductions;
     const Machine machine;
     const bool is_general;
     ir::Function function;
@@ -115,25 +116,25 @@ public:
 private:
     void take(Need need);
     void pack_geometry(const std::string& symbol);
-    [[nodiscard]] bool takes(const graph::Port& port) const;
+    [[nodiscard]] bool takes(const nest::Binding& binding) const;
     [[nodiscard]] std::string name_for(std::size_t reduction, const std::string& name) const;
-    [[nodiscard]] ir::Expr fixed_argument(const ir::Parameter& parameter, int port) const;
+    [[nodiscard]] ir::Expr fixed_argument(const ir::Parameter& parameter, int binding) const;
     Place place_at(ir::Writer& writer, const Value& position, const Value& extent,
                    bool on_results) const;
-    /// Calls a function and stores its outputs. `values` come by port, and gain those outputs.
+    /// Calls a function and stores its outputs. `values` come by binding, and gain those outputs.
     void apply(ir::Writer& writer, const std::string& name, const Place& place,
                std::map<int, Value>& values, const Diversions& diversions) const;
 
-    /// The arguments for its outputs are null. Gives those, by port.
+    /// The arguments for its outputs are null. Gives those, by binding.
     std::map<int, Value> call(ir::Writer& writer, const ir::Function& kernel,
                               std::vector<ir::Expr> arguments, const Place& place) const;
     /// Of a reduce function, or of what its operands go through, with its constants and gathers.
     [[nodiscard]] Value reduce_call(std::size_t reduction, const std::string& function,
                                     const Value& earlier, const Value& later) const;
-    [[nodiscard]] Value load(int port, const Place& place) const;
+    [[nodiscard]] Value load(int binding, const Place& place) const;
 
     bool stores_;
-    // By port.
+    // By binding.
     std::vector<ir::Var> variables_;
     std::vector<ir::Expr> layouts_;
     ir::Expr box_;
@@ -150,8 +151,8 @@ Values combined(const Entry& entry, const Values& earlier, const Values& later);
 Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,
                  const Values& earlier, Values later);
 
-/// An entry point's parameter for a port.
-ir::Var variable_for(const graph::Launch& launch, const graph::Port& port);
+/// An entry point's parameter for a binding.
+ir::Var variable_for(const nest::Binding& binding);
 /// The struct that holds those of an entry point's needs that are packed.
 ir::Type packed_geometry(const std::string& symbol, const std::vector<Need>& needs);
 

@@ -5,7 +5,7 @@
 namespace freshet::schedule {
 namespace {
 
-using Extents = graph::Forecast::Sizes;
+using Extents = nest::Forecast::Sizes;
 using Choices = std::vector<std::int64_t>;
 
 ir::Datum datum_of(const Extents& sizes) {
@@ -26,7 +26,7 @@ bool any_extents(const std::function<Choices(std::size_t axis)>& choices,
 }
 
 /// An extent that is not known is tried as single, as small, and as larger than any threshold.
-bool any_sample(const graph::Forecast::Case& expected,
+bool any_sample(const nest::Forecast::Case& expected,
                 const std::function<bool(const ir::Datum&)>& holds) {
     const auto swept = [&](std::size_t axis) -> Choices {
         if (expected.swept.at(axis) > 0) return {expected.swept.at(axis)};
@@ -89,9 +89,9 @@ ir::Datum facts_of(const Extents& swept, const Extents& results, bool is_dense) 
              {0}}};
 }
 
-bool may_hold(const graph::Forecast& forecast, const Value& test, const ir::Module& module) {
+bool may_hold(const nest::Forecast& forecast, const Value& test, const ir::Module& module) {
     ir::Evaluator evaluator(module);
-    return std::ranges::any_of(forecast.cases, [&](const graph::Forecast::Case& each) {
+    return std::ranges::any_of(forecast.cases, [&](const nest::Forecast::Case& each) {
         return any_sample(each, [&](const ir::Datum& facts) {
             evaluator.set(sweep_variable(), facts);
             return evaluator.value_of(test).number != 0;

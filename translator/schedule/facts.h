@@ -3,9 +3,9 @@
 // leave out what would never run.
 #pragma once
 
-#include "graph/forecast.h"
 #include "ir/build.h"
 #include "ir/evaluate.h"
+#include "nest/forecast.h"
 
 namespace freshet::schedule {
 
@@ -17,10 +17,10 @@ const ir::Var& sweep_variable();
 Value fact(std::string_view name);
 
 /// For a sweep of `swept` that makes `results`.
-ir::Datum facts_of(const graph::Forecast::Sizes& swept, const graph::Forecast::Sizes& results,
+ir::Datum facts_of(const nest::Forecast::Sizes& swept, const nest::Forecast::Sizes& results,
                    bool is_dense);
 
 /// Whether the test holds for some of the calls that are expected. `module` has what it calls.
-bool may_hold(const graph::Forecast& forecast, const Value& test, const ir::Module& module);
+bool may_hold(const nest::Forecast& forecast, const Value& test, const ir::Module& module);
 
 } // namespace freshet::schedule

@@ -65,7 +65,7 @@ void store_on_cpu(Entry& entry, const Value& kept) {
 /// A group's tile.
 struct Part {
     explicit Part(Entry& entry)
-        : tiling(entry.entries.tiling), elements(entry.add_index("elements")),
+        : tiling(entry.job.sizes.tiling), elements(entry.add_index("elements")),
           self(local_thread(entry.out)), number(group_number(entry.out, "part")),
           threads(GroupScan::of(entry.out, entry.machine, ir::int_type, tiling.group)) {}
 
@@ -141,13 +141,13 @@ void count_kept(Entry& entry) {
 }
 
 void store_kept(Entry& entry) {
-    const Value kept = entry.add_parameter(
-        variable_for(entry.launch, entry.launch.ports[destination_of(entry.launch)]), "room");
+    const Value kept =
+        entry.add_parameter(variable_for(entry.nest.bindings[destination_of(entry.nest)]), "room");
     entry.is_cpu() ? store_on_cpu(entry, kept) : store_on_gpu(entry, kept);
 }
 
 Value room_for(Driver& driver, const Value& count) {
-    const Value stream = driver.operand(destination_of(driver.subject));
+    const Value stream = driver.operand(destination_of(driver.nest));
     return hold(driver.out, "room", request("room_for", stream->type, {stream, count}));
 }
 
@@ -157,9 +157,10 @@ Value read_number(const Value& numbers, const Value& at) {
 
 void visit_parts(Driver& driver, const Algorithm& algorithm, bool counts, const Value& parts,
                  const Value& threads, const Given& given) {
-    driver.in_each_form(
-        driver.out, counts ? "_counts" : "_kept", {"", algorithm, {}, counts},
-        [&](Writer& out, const Stage& stage) { driver.launch(out, stage, parts, threads, given); });
+    driver.in_each_form(driver.out, counts ? "_counts" : "_kept", {"", algorithm, {}, counts},
+                        [&](Writer& out, const EntryPoint& entry_point) {
+                            driver.launch(out, entry_point, parts, threads, given);
+                        });
 }
 
 /// In a relay each task stores what it has just counted, so there must be room for everything.
@@ -167,13 +168,13 @@ void filter_on_cpu(Driver& driver) {
     // A task counts in 32 bits.
     constexpr int longest_task = 1 << 30;
     Writer& out = driver.out;
-    const Entries& entries = driver.entries;
+    const Job& job = driver.job;
     const Value count = fact("elements");
     const Value relays =
-        out.let("relays", request("relay_if", ir::bool_type, {is_worth_threads(entries, count)}));
-    const Value shared = span_for(driver.module, entries, count, fact("cores") * tasks_per_core);
-    const Value span = out.let(
-        "span", choose(relays, index(smallest_task(entries)), minimum(shared, longest_task)));
+        out.let("relays", request("relay_if", ir::bool_type, {is_worth_threads(job, count)}));
+    const Value shared = span_for(driver.module, job, count, fact("cores") * tasks_per_core);
+    const Value span =
+        out.let("span", choose(relays, index(smallest_task(job)), minimum(shared, longest_task)));
     const Value parts = out.let("parts", driver.divide_up(count, span));
     const Value counts = allocate(out, "counts", ir::index_type, parts);
     const Value room = room_for(driver, count);
@@ -187,7 +188,7 @@ void filter_on_cpu(Driver& driver) {
 
 void filter_on_gpu(Driver& driver) {
     Writer& out = driver.out;
-    const Tiling& tiling = driver.entries.tiling;
+    const Tiling& tiling = driver.job.sizes.tiling;
     const Value parts = out.let("parts", driver.divide_up(fact("elements"), tiling.tile()));
     const Value counts = allocate(out, "counts", ir::index_type, parts);
     const Value offsets = allocate(out, "offsets", ir::index_type, parts);

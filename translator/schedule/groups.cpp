@@ -12,7 +12,7 @@ namespace {
 
 /// The work of one thread, whose number among all is `i`.
 ir::Block thread_body(const Entry& entry, const Value& i, const Value& member) {
-    const ir::Function& kernel = entry.module[entry.launch.element];
+    const ir::Function& kernel = entry.module[entry.nest.element()];
     ir::Function thread;
     ir::Writer out(thread.body);
     const Entry::Place place = entry.general(out, position_in_box(entry.module, i, entry.box()));
@@ -20,7 +20,7 @@ ir::Block thread_body(const Entry& entry, const Value& i, const Value& member) {
     ir::VarMap<ir::Var> bound;
     for (const ir::Parameter& parameter : kernel.parameters) {
         const ir::Var& variable = parameter.variable;
-        ir::Expr value = parameter.port == ir::in_group
+        ir::Expr value = parameter.handed == ir::Handed::place_in_group
                              ? ir::Expr(point([&](int axis) { return axis == 0 ? member : 0; }))
                              : entry.argument(parameter, place);
         if (changed.contains(variable) && variable->kind == ir::Variable::Kind::value) {
@@ -38,7 +38,7 @@ ir::Block thread_body(const Entry& entry, const Value& i, const Value& member) {
 
 void run_groups(Entry& entry) {
     const bool is_cpu = entry.is_cpu();
-    const int size = entry.module[entry.launch.element].group_size;
+    const int size = entry.module[entry.nest.element()].group_size;
     ir::Block body;
     if (is_cpu) {
         const ir::Var member = ir::variable("member", ir::int_type);
@@ -60,8 +60,8 @@ void run_groups(Entry& entry) {
 } // namespace
 
 void map_in_groups(Driver& driver) {
-    const Value size = index(driver.entries.group_size);
-    driver.launch(driver.out, {driver.entries.name + "_groups", run_groups, Entry::Form::general},
+    const Value size = index(driver.job.sizes.declared_group);
+    driver.launch(driver.out, {driver.job.name + "_groups", run_groups, Entry::Form::general},
                   fact("elements") / size, driver.is_cpu() ? flag(true) : size);
 }
 

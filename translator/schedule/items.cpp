@@ -14,19 +14,19 @@ void each_item(const Entry& entry, Writer& out, int items,
     if (items == 1) return work(out, 0);
     using Kind = ir::Loop::Kind;
     // Tuning may give a map more items than its weight suggests.
-    const bool unrolls = entry.entries.is_light || entry.launch.reductions.empty();
+    const bool unrolls = entry.job.weight.is_light || !entry.nest.reduces();
     out.count("item", 0, items, unrolls ? Kind::unrolled : Kind::test_first, work);
 }
 
-Value declare_items(const Entry& entry, Writer& out, int port, int items) {
-    const ir::Var stream = entry.stream(port)->variable();
+Value declare_items(const Entry& entry, Writer& out, int binding, int items) {
+    const ir::Var stream = entry.stream(binding)->variable();
     return out.declare(ir::array(stream->name + "_items", stream->type, items));
 }
 
 /// OpenCL pads three components in a thread's own array.
-bool fills_packs(const Entry& entry, int port, int items) {
+bool fills_packs(const Entry& entry, int binding, int items) {
     constexpr int pack_bytes = 16;
-    const ir::Type type = entry.stream(port)->type;
+    const ir::Type type = entry.stream(binding)->type;
     return items > 1 && items * type.bytes() % pack_bytes == 0 &&
            (type.width != 3 || has_shuffles(entry.machine));
 }
@@ -63,23 +63,23 @@ ItemWork just_compute(const Entry& entry) {
 
 HeldOutputs::HeldOutputs(const Entry& entry, Writer& out, int items)
     : entry_(&entry), items_(items) {
-    for (const int port : entry.swept_ports()) {
-        if (entry.launch.ports[port].role == Role::output)
-            arrays_.emplace(port, declare_items(entry, out, port, items));
+    for (const int binding : entry.swept_bindings()) {
+        if (entry.nest.bindings[binding].role() == Role::output)
+            arrays_.emplace(binding, declare_items(entry, out, binding, items));
     }
 }
 
 Entry::Diversions HeldOutputs::at(const Value& item) const {
     Entry::Diversions diversions;
-    for (const auto& [port, array] : arrays_) diversions[port] = array[item];
+    for (const auto& [binding, array] : arrays_) diversions[binding] = array[item];
     return diversions;
 }
 
 void HeldOutputs::store(Writer& out, const Places& places) const {
     if (arrays_.empty()) return;
     each_item(*entry_, out, items_, [&](Writer& body, const Value& item) {
-        for (const auto& [port, array] : arrays_)
-            body.assign(entry_->stream(port)[places(item).offset(port)], array[item]);
+        for (const auto& [binding, array] : arrays_)
+            body.assign(entry_->stream(binding)[places(item).offset(binding)], array[item]);
     });
 }
 
@@ -97,24 +97,26 @@ void HeldOutputs::store_packs(Writer& out, const Value& first) const {
 }
 
 void in_pack(const Entry& entry, Writer& out, const Value& first, int items, const ItemWork& work) {
-    if (items == 1 || !entry.entries.is_light) {
+    if (items == 1 || !entry.job.weight.is_light) {
         return each_item(entry, out, items, [&](Writer& body, const Value& item) {
             work(body, Entry::dense(plus(first, item)), {});
         });
     }
     std::map<int, Value> inputs;
-    for (const int port : entry.swept_ports()) {
-        if (entry.launch.ports[port].role != Role::input || !fills_packs(entry, port, items))
+    for (const int binding : entry.swept_bindings()) {
+        if (entry.nest.bindings[binding].role() != Role::input ||
+            !fills_packs(entry, binding, items))
             continue;
         const Value array =
-            inputs.emplace(port, declare_items(entry, out, port, items)).first->second;
-        out.evaluate(ir::make(ir::Intrinsic{"load_items"}, {}, {array, entry.stream(port), first}));
+            inputs.emplace(binding, declare_items(entry, out, binding, items)).first->second;
+        out.evaluate(
+            ir::make(ir::Intrinsic{"load_items"}, {}, {array, entry.stream(binding), first}));
     }
     const HeldOutputs outputs(entry, out, items);
     each_item(entry, out, items, [&](Writer& body, const Value& item) {
         Entry::Place place = Entry::dense(first + item);
-        place.input = [&](int port, const Value& element) {
-            return inputs.contains(port) ? inputs.at(port)[item] : element;
+        place.input = [&](int binding, const Value& element) {
+            return inputs.contains(binding) ? inputs.at(binding)[item] : element;
         };
         work(body, place, outputs.at(item));
     });

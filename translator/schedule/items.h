@@ -26,7 +26,7 @@ public:
 private:
     const Entry* entry_;
     int items_;
-    std::map<int, Value> arrays_; ///< by port
+    std::map<int, Value> arrays_; ///< by binding
 };
 
 /// For `items` neighbours in a dense entry, from a multiple of that.

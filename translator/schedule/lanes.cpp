@@ -18,7 +18,7 @@ bool is_read(const ir::Parameter& each) {
 } // namespace
 
 std::optional<Lockstep> Lockstep::of(const Entry& entry, const ir::LaneBlock& block) {
-    if (!entry.entries.is_small || (block.rows > 1 && !entry.positions().empty())) return {};
+    if (!entry.job.weight.is_small || (block.rows > 1 && !entry.positions().empty())) return {};
     const ir::Function* function =
         ir::in_lockstep(entry.module, entry.element_for(entry.is_general), block,
                         entry.machine == Machine::cpu_work_items);
@@ -37,8 +37,8 @@ Lockstep::Arrays Lockstep::declare(Writer& out) const {
             continue;
         }
         const ir::Type& type = each.variable->type;
-        const ir::Var array =
-            ir::array(entry_->stream(each.port)->variable()->name + "_lanes", type, block_.size());
+        const ir::Var array = ir::array(entry_->stream(each.bound())->variable()->name + "_lanes",
+                                        type, block_.size());
         const bool is_loaded = is_read(each) && rows() == 1;
         out.add({ir::Declare{array, is_loaded ? Arrays{} : Arrays{ir::zero(type)}}});
         arrays.push_back(ir::use(array));
@@ -65,7 +65,8 @@ void Lockstep::call(Writer& out, const Arrays& arrays, const Entry::Place& first
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         const ir::Parameter& each = function_->parameters[at];
         if (arguments[at]) continue;
-        const bool is_extra = each.port == ir::first_lane_port || each.port == ir::rows_port;
+        const bool is_extra =
+            each.handed == ir::Handed::first_lane || each.handed == ir::Handed::rows;
         arguments[at] =
             is_extra ? ir::convert(extra, ir::Scalar::i32) : entry_->argument(each, first);
     }
@@ -76,10 +77,10 @@ Places Lockstep::with_results(const Arrays& arrays, const Places& places, const 
                               const Value& row) const {
     return [=, *this](const Value& x) {
         Entry::Place place = places(x);
-        place.result = [=, *this](int port) {
+        place.result = [=, *this](int binding) {
             const auto output =
                 std::ranges::find_if(function_->parameters, [&](const ir::Parameter& each) {
-                    return each.role == Role::output && each.port == port;
+                    return each.role == Role::output && each.binding == binding;
                 });
             const bool is_sum = x->is(Operator::add) && same(x->operands[0], start);
             return Value(arrays[output - function_->parameters.begin()])[slot(

@@ -65,7 +65,7 @@ ir::Function any_combiner(const ir::Type& element) {
                                       static_cast<int>(combine.parameters.size())});
     }
     combine.result = element;
-    combine.returned_port = 1;
+    combine.returned_binding = 1;
     ir::Writer(combine.body).give(combine.parameters[0].variable);
     return combine;
 }

@@ -26,7 +26,7 @@ Value flat_point(const Value& x, const Value& y) {
 class TiledMap {
 public:
     explicit TiledMap(Entry& entry)
-        : entry_(&entry), sizes_(entry.entries.sizes), tiles_(&entry.entries.tiles.value()) {
+        : entry_(&entry), sizes_(entry.job.sizes), tiles_(&entry.job.tiles.value()) {
         Writer& out = entry.out;
         const GroupPlace group(out, entry.add_index("columns"));
         self_ = local_thread(out);
@@ -57,10 +57,10 @@ private:
         Entry::Place place = entry_->general(
             out, flat_point(minimum(own_[0], end_[0] - 1), minimum(own_[1], end_[1] - 1)));
         place.element = loops.function;
+        std::size_t next_tile = 0;
         place.argument = [&](const ir::Parameter& each) -> ir::Expr {
-            if (each.port > ir::thread_port) return nullptr;
-            if (each.port == ir::thread_port) return self_;
-            return ir::use(loops.tiles[ir::thread_port - 1 - each.port]);
+            if (each.handed == ir::Handed::thread) return self_;
+            return each.handed == ir::Handed::tile ? ir::use(loops.tiles.at(next_tile++)) : nullptr;
         };
         const HeldOutputs outputs(*entry_, out, 1);
         entry_->compute(out, place, outputs.at(0));
@@ -94,8 +94,8 @@ private:
             for (const int axis : {0, 1})
                 require(equal(entry_->extent(a).axis(axis), entry_->extent(b).axis(axis)));
         }
-        for (const int port : entry_->positions())
-            require(equal(entry_->extent(port).axis(0), entry_->extent().axis(0)));
+        for (const int binding : entry_->positions())
+            require(equal(entry_->extent(binding).axis(0), entry_->extent().axis(0)));
         if (const ir::Expr is_even = Column::is_even(*entry_)) require(is_even);
         return all;
     }
@@ -106,13 +106,13 @@ private:
         return plus(corner_[reach.axis], reach.low);
     }
 
-    void load(Writer& out, int port, const Value& tile) const {
-        const ir::Window& window = tiles_->windows.at(port);
+    void load(Writer& out, int binding, const Value& tile) const {
+        const ir::Window& window = tiles_->windows.at(binding);
         const TileShape shape(window, sizes_);
-        const Value stream = entry_->stream(port);
-        const Value stride = entry_->layout(port).field("stride").axis(1);
+        const Value stream = entry_->stream(binding);
+        const Value stride = entry_->layout(binding).field("stride").axis(1);
         const Value first = out.let(stream->variable()->name + "_corner",
-                                    entry_->layout(port).field("offset") +
+                                    entry_->layout(binding).field("offset") +
                                         start(window, 1) * stride + start(window, 0));
         const int area = shape.width * shape.height;
         out.count("turn", 0, (area + sizes_.group - 1) / sizes_.group, Kind::unrolled,
@@ -129,46 +129,47 @@ private:
     }
 
     /// One that finds the stream's elements in the tile.
-    [[nodiscard]] Value tile_layout(int port) const {
-        const ir::Window& window = tiles_->windows.at(port);
+    [[nodiscard]] Value tile_layout(int binding) const {
+        const ir::Window& window = tiles_->windows.at(binding);
         const int pitch = TileShape(window, sizes_).pitch();
         return ir::construct(
             ir::layout_type(),
-            {entry_->extent(port), flat_point(1, pitch),
+            {entry_->extent(binding), flat_point(1, pitch),
              ir::unary(ir::Operator::negate, start(window, 1) * pitch + start(window, 0))});
     }
 
     void compute_inside(Writer& out, const std::map<int, Value>& tiles) const {
         std::map<int, Value> layouts;
-        for (const auto& [port, tile] : tiles)
-            layouts.emplace(port, out.let(tile->variable()->name + "_layout", tile_layout(port)));
+        for (const auto& [binding, tile] : tiles)
+            layouts.emplace(binding,
+                            out.let(tile->variable()->name + "_layout", tile_layout(binding)));
         const Column column(*entry_, out, flat_point(own_[0], own_[1]));
         const auto place_of = [&](const Value& row) {
             Entry::Place place = column.place(row);
             place.element = tiles_->windowed.function;
             place.argument = [&](const ir::Parameter& each) -> ir::Expr {
-                if (!tiles.contains(each.port)) return nullptr;
-                if (each.role == Role::layout) return layouts.at(each.port);
-                return each.role == Role::gather ? ir::Expr(tiles.at(each.port)) : nullptr;
+                if (!each.binding || !tiles.contains(each.bound())) return nullptr;
+                if (each.role == Role::layout) return layouts.at(each.bound());
+                return each.role == Role::gather ? ir::Expr(tiles.at(each.bound())) : nullptr;
             };
             return place;
         };
-        out.count("row", 0, rows(), entry_->entries.is_light ? Kind::unrolled : Kind::test_first,
+        out.count("row", 0, rows(), entry_->job.weight.is_light ? Kind::unrolled : Kind::test_first,
                   [&](Writer& body, const Value& row) { entry_->compute(body, place_of(row)); });
     }
 
     void share_windows() const {
         Writer& out = entry_->out;
         std::map<int, Value> tiles;
-        for (const auto& [port, window] : tiles_->windows) {
+        for (const auto& [binding, window] : tiles_->windows) {
             const TileShape shape(window, sizes_);
-            const ir::Var stream = entry_->stream(port)->variable();
-            tiles.emplace(port, shared_array(out, stream->name + "_tile", stream->type,
-                                             shape.pitch() * shape.height));
+            const ir::Var stream = entry_->stream(binding)->variable();
+            tiles.emplace(binding, shared_array(out, stream->name + "_tile", stream->type,
+                                                shape.pitch() * shape.height));
         }
         const Value inside = out.let("is_inside", is_inside());
         out.when(inside, [&](Writer& then) {
-            for (const auto& [port, tile] : tiles) load(then, port, tile);
+            for (const auto& [binding, tile] : tiles) load(then, binding, tile);
         });
         barrier(out);
         const auto at_edge = [&](Writer& edge) {
@@ -196,9 +197,9 @@ private:
 Variant map_in_tiles(Driver& driver) {
     // Windows find their places in 32 bits.
     constexpr int most_positions = 1 << 30;
-    const Sizes& sizes = driver.entries.sizes;
-    const Stage stage{driver.entries.name + "_tiles", [](Entry& entry) { TiledMap(entry).run(); },
-                      Entry::Form::general};
+    const Sizes& sizes = driver.job.sizes;
+    const EntryPoint entry_point{driver.job.name + "_tiles",
+                                 [](Entry& entry) { TiledMap(entry).run(); }, Entry::Form::general};
     const Value size = fact("box").field("size");
     const Value extent = fact("box").field("extent");
     const Value fits = both(
@@ -207,10 +208,11 @@ Variant map_in_tiles(Driver& driver) {
              less(maximum(extent.axis(0), extent.axis(1)), most_positions)));
     const auto launch = [=, &driver](Writer& out) {
         const Value columns = out.let("columns", driver.divide_up(size.axis(0), sizes.tile_width));
-        driver.launch(out, stage, columns * driver.divide_up(size.axis(1), sizes.tile_height),
+        driver.launch(out, entry_point, columns * driver.divide_up(size.axis(1), sizes.tile_height),
                       index(sizes.group), {{"columns", columns}});
     };
-    return {fits, launch, [=, &driver] { return equal(driver.group_size(stage), sizes.group); }};
+    return {fits, launch,
+            [=, &driver] { return equal(driver.group_size(entry_point), sizes.group); }};
 }
 
 } // namespace freshet::schedule

@@ -91,27 +91,26 @@ void stream(const Entry& entry, const Streaming& streaming, Writer& out, const P
     out.add({ir::Loop{{}, less(x, end), {}, std::move(body)}});
 }
 
-bool may_have_bands(const Entries& entries, const ir::Module& module) {
+bool may_have_bands(const Job& job, const ir::Module& module) {
     // A stencil's rows all have ends, which a band has no room for.
-    const auto& interior = entries.interior;
+    const auto& interior = job.interior;
     const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
                               return each.low != 0 || each.high != 0;
                           });
     const Value size = fact("box").field("size");
-    const int lanes = entries.lanes > 0 ? entries.lanes : band.lanes;
-    return entries.needs_positions && entries.knobs.contains(Knob::lanes) && !has_ends &&
-           may_hold(entries.forecast, at_least(size.axis(0), lanes), module);
+    const int lanes = job.sizes.lanes > 0 ? job.sizes.lanes : band.lanes;
+    return job.positions.are_needed && job.sizes.knobs.contains(Knob::lanes) && !has_ends &&
+           may_hold(job.forecast, at_least(size.axis(0), lanes), module);
 }
 
 void map_range(Entry& entry) {
     const Task task(entry);
     const auto tuned = [&](ir::LaneBlock block) {
-        if (entry.entries.lanes > 0) block.lanes = entry.entries.lanes;
+        if (entry.job.sizes.lanes > 0) block.lanes = entry.job.sizes.lanes;
         return block;
     };
-    if (const auto rows = may_have_bands(entry.entries, entry.module)
-                              ? Lockstep::of(entry, tuned(band))
-                              : std::nullopt)
+    if (const auto rows = may_have_bands(entry.job, entry.module) ? Lockstep::of(entry, tuned(band))
+                                                                  : std::nullopt)
         return in_bands(entry, task.range, *rows);
     if (const auto lockstep = Lockstep::of(entry, tuned(one_row)))
         return each_piece(entry, task.range, std::bind_front(&Lockstep::map, *lockstep));
@@ -123,9 +122,10 @@ void map_range(Entry& entry) {
         return streaming.finish();
     }
     // Two elements may scatter to one place.
-    const bool may_collide = std::ranges::any_of(entry.launch.ports, [](const graph::Port& port) {
-        return port.role == ir::Role::scatter && !port.is_spread();
-    });
+    const bool may_collide =
+        std::ranges::any_of(entry.nest.bindings, [](const nest::Binding& binding) {
+            return binding.role() == ir::Role::scatter && binding.use != nest::Binding::Use::spread;
+        });
     sweep(entry, entry.out, task.range, may_collide ? Kind::test_first : Kind::simd,
           [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
               entry.compute(body, place);
@@ -136,9 +136,8 @@ void map_range(Entry& entry) {
 
 void map_on_cpu(Driver& driver) {
     const Value count = fact("elements");
-    const Value wanted =
-        span_for(driver.module, driver.entries, count, fact("cores") * tasks_per_core);
-    const bool has_bands = may_have_bands(driver.entries, driver.module);
+    const Value wanted = span_for(driver.module, driver.job, count, fact("cores") * tasks_per_core);
+    const bool has_bands = may_have_bands(driver.job, driver.module);
     const Value span =
         has_bands ? driver.out.declare("span", wanted) : driver.out.let("span", wanted);
     if (has_bands) {
@@ -147,10 +146,11 @@ void map_on_cpu(Driver& driver) {
             then.assign(span, driver.divide_up(span, whole) * whole);
         });
     }
-    driver.in_each_form(driver.out, "", {"", map_range}, [&](Writer& out, const Stage& stage) {
-        driver.launch(out, stage, driver.divide_up(count, span),
-                      is_worth_threads(driver.entries, count), {{"span", span}});
-    });
+    driver.in_each_form(driver.out, "", {"", map_range},
+                        [&](Writer& out, const EntryPoint& entry_point) {
+                            driver.launch(out, entry_point, driver.divide_up(count, span),
+                                          is_worth_threads(driver.job, count), {{"span", span}});
+                        });
 }
 
 } // namespace freshet::schedule

@@ -99,15 +99,15 @@ Value run_of_thread(ir::Module& module, const Value& box, const Value& grid, int
 }
 
 /// A thread's items lie a warp apart, so a narrow row would never fill a batch.
-int items_in_row(const Entries& entries, const ir::Module& module) {
-    const int items = std::max(entries.sizes.row_items, 1);
+int items_in_row(const Job& job, const ir::Module& module) {
+    const int items = std::max(job.sizes.row_items, 1);
     const Value width = fact("box").field("size").axis(0);
-    return may_hold(entries.forecast, greater(width, (items - 1) * warp), module) ? items : 1;
+    return may_hold(job.forecast, greater(width, (items - 1) * warp), module) ? items : 1;
 }
 
 void map_rows(Entry& entry) {
     Writer& out = entry.out;
-    const int items = items_in_row(entry.entries, entry.module);
+    const int items = items_in_row(entry.job, entry.module);
     const Value grid = entry.add_parameter(ir::variable("grid", grid_type()));
     const Value run = out.let("run", run_of_thread(entry.module, entry.box(), grid, items));
     const Value first = run.field("first");
@@ -121,7 +121,7 @@ void map_rows(Entry& entry) {
 }
 
 void map_elements(Entry& entry) {
-    const int items = entry.entries.sizes.items;
+    const int items = entry.job.sizes.items;
     if (entry.is_general) return map_rows(entry);
     if (items > 1) return map_packs(entry, items);
     entry.compute(entry.out, Entry::dense(element_of_thread(entry)));
@@ -137,20 +137,21 @@ Value element_of_thread(Entry& entry) {
 }
 
 void map_on_gpu(Driver& driver) {
-    const Entries& entries = driver.entries;
-    const auto launch = [&](Writer& out, const Stage& stage) {
-        if (stage.form == Entry::Form::dense) {
-            const Value group = out.let("group", driver.group_size(stage));
-            const Value each = entries.sizes.items > 1 ? entries.sizes.items * group : group;
-            return driver.launch(out, stage, driver.divide_up(fact("elements"), each), group);
+    const Job& job = driver.job;
+    const auto launch = [&](Writer& out, const EntryPoint& entry_point) {
+        if (entry_point.form == Entry::Form::dense) {
+            const Value group = out.let("group", driver.group_size(entry_point));
+            const Value each = job.sizes.items > 1 ? job.sizes.items * group : group;
+            return driver.launch(out, entry_point, driver.divide_up(fact("elements"), each), group);
         }
         const Value grid =
-            out.let("grid", grid_for(driver.module, fact("box"), driver.group_size(stage),
-                                     items_in_row(entries, driver.module)));
-        driver.launch(out, stage, grid.field("groups"), grid.field("group"), {{"grid", grid}});
+            out.let("grid", grid_for(driver.module, fact("box"), driver.group_size(entry_point),
+                                     items_in_row(job, driver.module)));
+        driver.launch(out, entry_point, grid.field("groups"), grid.field("group"),
+                      {{"grid", grid}});
     };
     std::vector<Variant> variants = driver.forms("", {"", map_elements}, launch);
-    if (entries.tiles) variants.insert(variants.begin(), map_in_tiles(driver));
+    if (job.tiles) variants.insert(variants.begin(), map_in_tiles(driver));
     driver.choose(driver.out, variants);
 }
 

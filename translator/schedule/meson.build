@@ -9,6 +9,7 @@ translator_parts += {
     'geometry.cpp',
     'groups.cpp',
     'items.cpp',
+    'job.cpp',
     'lanes.cpp',
     'library.cpp',
     'map_in_tiles.cpp',

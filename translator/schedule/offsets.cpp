@@ -22,7 +22,7 @@ std::string sum_of_counts(ir::Module& kernels) {
     const ir::Var earlier = ir::variable("earlier", ir::index_type);
     add.parameters = {{later, ir::Role::input, 0}, {earlier, ir::Role::input, 1}};
     add.result = ir::index_type;
-    add.returned_port = 1;
+    add.returned_binding = 1;
     ir::Writer(add.body).give(Value(earlier) + later);
     return kernels.add(std::move(add)).name;
 }

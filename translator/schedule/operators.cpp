@@ -80,7 +80,7 @@ Combine combiner(const ir::Module& module, const std::string& name) {
         std::vector<ir::Expr> arguments;
         arguments.reserve(op.parameters.size());
         for (const ir::Parameter& each : op.parameters)
-            arguments.push_back(each.port == op.returned_port ? earlier : later);
+            arguments.push_back(each.binding == op.returned_binding ? earlier : later);
         return ir::call(op, std::move(arguments));
     };
 }

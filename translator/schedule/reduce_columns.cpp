@@ -43,22 +43,22 @@ struct Cut {
 
 /// Eight copies of anything else take longer to compile than they are likely to save.
 bool is_plain_sum(const Entry& entry) {
-    return entry.entries.work <= most_work_together &&
-           std::ranges::all_of(entry.launch.reductions, [&](const auto& each) {
-               const ir::Function& reduction = entry.module[each.kernel];
+    return entry.job.weight.work <= most_work_together &&
+           std::ranges::all_of(entry.reductions, [&](const auto& each) {
+               const ir::Function& reduction = entry.module[each.combiner];
                return reduction.result.is_real() && plain_operation(reduction) == "add";
            });
 }
 
-int strip_of(const graph::Launch& launch, const ir::Module& module) {
+int strip_of(const nest::Nest& nest, const ir::Module& module) {
     int bytes = 0;
-    for (const auto& each : launch.reductions) bytes += module[each.kernel].result.bytes();
+    for (const auto& each : nest.reductions()) bytes += module[each.combiner].result.bytes();
     return std::max(strip_bytes / bytes, 1);
 }
 
 void columns_on_cpu(Entry& entry) {
     const Cut cut(entry);
-    const int strip = strip_of(entry.launch, entry.module);
+    const int strip = strip_of(entry.nest, entry.module);
     Writer& out = entry.out;
     const Value task = entry.task();
     const Value width = out.let("width", entry.extent().axis(0));
@@ -200,13 +200,13 @@ Value are_columns(ir::Module& module, int narrowest) {
 
 /// A GPU's thread steps evenly down each stream. Null if it always can.
 ir::Expr have_even_rows(const Driver& driver) {
-    const graph::Launch& launch = driver.subject;
-    if (driver.is_cpu() || driver.entries.takes != Takes::anything || launch.element.empty())
+    const nest::Nest& nest = driver.nest;
+    if (driver.is_cpu() || driver.job.takes != Takes::anything || nest.element().empty())
         return nullptr;
     ir::Expr all;
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const graph::Port& port = launch.ports[at];
-        if (port.role != ir::Role::input || !port.has_argument() || port.on_results) continue;
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const nest::Binding& binding = nest.bindings[at];
+        if (binding.use != nest::Binding::Use::input || binding.is_on_results()) continue;
         const Value height = driver.layout(at).field("extent").axis(1);
         const Value is_even =
             either(equal(height, fact("box").field("extent").axis(1)), equal(height, 1));
@@ -219,13 +219,14 @@ ir::Expr have_even_rows(const Driver& driver) {
 
 Variant reduce_columns(Driver& driver) {
     const auto launch = [&driver](Writer& out) {
-        const Stage stage{driver.entries.name + "_columns",
-                          driver.is_cpu() ? columns_on_cpu : columns_on_gpu, Entry::Form::general};
-        const int strip = strip_of(driver.subject, driver.scheduling.kernels);
-        reduce_by(driver, out, stage,
-                  driver.is_cpu() ? cut_strips(driver.module, index(strip),
-                                               index(smallest_task(driver.entries)))
-                                  : cut_columns(driver.module, driver.group_size(stage)));
+        const EntryPoint entry_point{driver.job.name + "_columns",
+                                     driver.is_cpu() ? columns_on_cpu : columns_on_gpu,
+                                     Entry::Form::general};
+        const int strip = strip_of(driver.nest, driver.scheduling.kernels);
+        reduce_by(driver, out, entry_point,
+                  driver.is_cpu()
+                      ? cut_strips(driver.module, index(strip), index(smallest_task(driver.job)))
+                      : cut_columns(driver.module, driver.group_size(entry_point)));
     };
     return {are_columns(driver.module, driver.is_cpu() ? narrowest_strip : 2), launch,
             [&driver] { return have_even_rows(driver); }};

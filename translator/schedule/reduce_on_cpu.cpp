@@ -82,8 +82,8 @@ struct Tree {
             return subscripts(arrays, 0);
         }
         Values results;
-        for (const auto& each : entry.launch.reductions)
-            results.push_back(call(entry.module, each.kernel, arrays[results.size()]));
+        for (const auto& each : entry.reductions)
+            results.push_back(call(entry.module, each.combiner, arrays[results.size()]));
         return results;
     }
 };
@@ -99,11 +99,11 @@ struct Blocks {
         const Value expected =
             entry.is_general ? fact("box").field("size").axis(0) : fact("length");
         // A scan reduces only the parts of long rows.
-        const bool is_scan = entry.launch.collective.has_value();
+        const bool is_scan = entry.reductions[0].is_for_scan;
         may_be_long =
             is_scan || entry.expects(at_least(expected, entry.commutes() ? lanes : tile_size));
         may_be_short = !is_scan && entry.expects(less(expected, lanes));
-        if (!entry.commutes() || entry.launch.collective || !may_be_long) return;
+        if (!entry.commutes() || is_scan || !may_be_long) return;
         lockstep = Lockstep::of(entry, {lanes});
         if (!lockstep && !streaming.emplace(entry, length).is_possible()) streaming.reset();
     }
@@ -352,10 +352,10 @@ void join_partials_on_cpu(Entry& entry) {
     const Values& values = entry.earlier_partials();
     Values results;
     if (has_plain_combiners(entry)) {
-        for (const auto& each : entry.launch.reductions) {
+        for (const auto& each : entry.reductions) {
             const Value joined =
-                join_part(entry.module, each.kernel, values[results.size()], task, cut);
-            results.push_back(entry.launch.epilogue.empty() ? joined : out.let("result", joined));
+                join_part(entry.module, each.combiner, values[results.size()], task, cut);
+            results.push_back(entry.nest.epilogue().empty() ? joined : out.let("result", joined));
         }
     } else {
         results = join_in_place(entry.module, out, values, task, cut, join_of(entry));
@@ -364,8 +364,8 @@ void join_partials_on_cpu(Entry& entry) {
 }
 
 void reduce_on_cpu(Driver& driver) {
-    const auto launch = [&](Writer& out, const Stage& stage) {
-        reduce_by(driver, out, stage, cut_for_cpu(driver.module, driver.entries, fact("length")));
+    const auto launch = [&](Writer& out, const EntryPoint& entry_point) {
+        reduce_by(driver, out, entry_point, cut_for_cpu(driver.module, driver.job, fact("length")));
     };
     std::vector<Variant> variants = driver.forms("", {"", reduce_part}, launch);
     variants.insert(variants.end() - 1, reduce_columns(driver));

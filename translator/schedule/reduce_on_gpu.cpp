@@ -156,7 +156,7 @@ void reduce_dense(const Entry& entry, Writer& out, const Value& share, const Ite
     };
     // Only the results decide this, so splitting a kernel does not regroup its operands.
     const int items =
-        std::min(items_in_pack(entry.module[entry.launch.reductions[0].kernel].result), batch);
+        std::min(items_in_pack(entry.module[entry.reductions[0].combiner].result), batch);
     if (items == 1 || entry.is_combiner()) return in_packs(out, 1);
     const Value is_even = both(equal(base % items, 0), equal(count % items, 0));
     out.when(
@@ -179,7 +179,7 @@ void reduce_row(const Entry& entry, Writer& out, const Value& share, const ItemW
     const Steps steps(entry, out, share, start.axis(0));
     const Value first = out.let("first", with_x(entry.module, start, steps.first));
     const Value end = entry.commutes() ? out.let("end", steps.end) : steps.end;
-    along_row(entry, out, {first, end, steps.step, entry.entries.sizes.row_items}, add);
+    along_row(entry, out, {first, end, steps.step, entry.job.sizes.row_items}, add);
 }
 
 void reduce_parts(Entry& entry, bool cuts_at_rows) {
@@ -211,15 +211,15 @@ void reduce_parts(Entry& entry, bool cuts_at_rows) {
         (entry.is_general ? reduce_general : reduce_dense)(entry, out, share, add);
     }
 
-    const int group = reduction_group(entry.launch, entry.module);
+    const int group = reduction_group(entry.nest, entry.module);
     const bool by_warps = uses_warps(entry.machine, group);
     const Values& results = total.results();
     const Values shared =
         entry.declare(out, "scratch", by_warps ? group / warp : group, ir::Variable::Kind::shared);
     if (has_plain_combiners(entry)) {
         for (std::size_t at = 0; at < results.size(); ++at) {
-            out.assign(results[at], join_team(entry.module, entry.launch.reductions[at].kernel,
-                                              by_warps, {results[at], shared[at], share, active}));
+            out.assign(results[at], join_team(entry.module, entry.reductions[at].combiner, by_warps,
+                                              {results[at], shared[at], share, active}));
         }
     } else {
         Team{share.field("team"), member, active, results, shared, join_of(entry)}.write(out,
@@ -235,21 +235,23 @@ void reduce_parts(Entry& entry, bool cuts_at_rows) {
 void join_partials_on_gpu(Entry& entry) { reduce_parts(entry, false); }
 
 void reduce_on_gpu(Driver& driver) {
-    const Entries& entries = driver.entries;
-    const int most = reduction_group(driver.subject, driver.scheduling.kernels);
-    const int wanted = entries.sizes.group > 0 ? std::min(entries.sizes.group, most) : most;
-    const auto launch = [&](Writer& out, const Stage& stage, const Value& width) {
-        reduce_by(
-            driver, out, stage,
-            cut_for_gpu(driver.module, fact("length"), width, driver.group_size(stage, wanted)));
+    const Job& job = driver.job;
+    const int most = reduction_group(driver.nest, driver.scheduling.kernels);
+    const int wanted = job.sizes.group > 0 ? std::min(job.sizes.group, most) : most;
+    const auto launch = [&](Writer& out, const EntryPoint& entry_point, const Value& width) {
+        reduce_by(driver, out, entry_point,
+                  cut_for_gpu(driver.module, fact("length"), width,
+                              driver.group_size(entry_point, wanted)));
     };
     std::vector<Variant> variants =
         driver.forms("", {"", [](Entry& entry) { reduce_parts(entry, false); }},
-                     [&](Writer& out, const Stage& stage) { launch(out, stage, fact("length")); });
-    if (entries.takes != Takes::dense) {
+                     [&](Writer& out, const EntryPoint& entry_point) {
+                         launch(out, entry_point, fact("length"));
+                     });
+    if (job.takes != Takes::dense) {
         const Value width = fact("box").field("size").axis(0);
-        const Stage rows{entries.name + "_rows", [](Entry& entry) { reduce_parts(entry, true); },
-                         Entry::Form::general};
+        const EntryPoint rows{job.name + "_rows", [](Entry& entry) { reduce_parts(entry, true); },
+                              Entry::Form::general};
         variants.insert(variants.end() - 1,
                         {reduce_columns(driver),
                          {at_least(width, narrowest_row),

@@ -17,13 +17,13 @@ constexpr int lanes_per_row = 16;
 constexpr int most_work = 16;
 
 bool is_worth_it(const Entry& entry) {
-    const std::vector<int> ports = entry.swept_ports();
-    const auto is_input = [&](int port) {
-        return entry.launch.ports[port].role == ir::Role::input;
+    const std::vector<int> bindings = entry.swept_bindings();
+    const auto is_input = [&](int binding) {
+        return entry.nest.bindings[binding].role() == ir::Role::input;
     };
-    return entry.is_general && !entry.launch.collective && !entry.launch.is_guarded() &&
-           entry.commutes() && entry.entries.work <= most_work &&
-           std::ranges::all_of(ports, is_input) && (ports.size() > 1 || entry.entries.interior);
+    return entry.is_general && !entry.reductions[0].is_for_scan && !entry.nest.has_keep() &&
+           entry.commutes() && entry.job.weight.work <= most_work &&
+           std::ranges::all_of(bindings, is_input) && (bindings.size() > 1 || entry.job.interior);
 }
 
 Value are_whole_rows(const Value& box) {

@@ -11,80 +11,81 @@ namespace {
 
 using ir::Writer;
 
-bool shares_joiner(const graph::Launch& launch) {
-    return !launch.has_own_combiner() &&
-           std::ranges::none_of(launch.ports, &graph::Port::is_in_every_pass);
+/// Whether its later passes can be those of the reduce function when it runs alone.
+bool shares_joiner(const nest::Nest& nest) {
+    const std::vector<nest::Reduce> reductions = nest.reductions();
+    return reductions.size() == 1 && reductions[0].operand.empty() && nest.epilogue().empty() &&
+           std::ranges::none_of(nest.bindings, &nest::Binding::is_in_every_pass);
 }
 
-std::string joiner_of(const graph::Launch& launch, const Entries& entries) {
-    return shares_joiner(launch) ? in_ascii(launch.reductions[0].kernel) : entries.name;
+std::string joiner_of(const Job& job) {
+    return shares_joiner(job.nest) ? in_ascii(job.nest.reductions()[0].combiner) : job.name;
 }
 
-std::string buffer_name(const graph::Launch& launch, std::size_t reduction,
-                        const std::string& word) {
-    return launch.reductions.size() == 1
+std::string buffer_name(const nest::Nest& nest, std::size_t reduction, const std::string& word) {
+    return nest.reductions().size() == 1
                ? word
-               : ir::word_of(launch.reductions[reduction].kernel) + "_" + word;
+               : ir::word_of(nest.reductions()[reduction].combiner) + "_" + word;
 }
 
 /// Gives the buffers of its partial results.
-Values launch_pass(Driver& driver, Writer& out, const Stage& stage, const Value& cut,
+Values launch_pass(Driver& driver, Writer& out, const EntryPoint& entry_point, const Value& cut,
                    const Value& is_worth_threads, Given given) {
-    const graph::Launch& launch = driver.subject;
+    const nest::Nest& nest = driver.nest;
     Value count = cut.field("parts");
-    if (!launch.epilogue.empty()) {
+    if (!nest.epilogue().empty()) {
         const Value finishes = request("finish_if", ir::bool_type, {equal(cut.field("cuts"), 1)});
         count = choose(out.let("finishes", finishes), 1, count);
         given.emplace_back("results_extent", fact("finished").field("extent"));
     }
     Values partials;
-    for (const auto& each : launch.reductions) {
-        partials.push_back(allocate(out, buffer_name(launch, partials.size(), "partials"),
-                                    driver.scheduling.kernels[each.kernel].result, count));
+    for (const auto& each : nest.reductions()) {
+        partials.push_back(allocate(out, buffer_name(nest, partials.size(), "partials"),
+                                    driver.scheduling.kernels[each.combiner].result, count));
         given.emplace_back("partials", partials.back());
     }
     given.emplace_back("cut", cut);
-    driver.launch(out, stage, cut.field("groups"),
+    driver.launch(out, entry_point, cut.field("groups"),
                   driver.is_cpu() ? is_worth_threads : cut.field("group"), std::move(given));
     return partials;
 }
 
 void write_later_passes(Driver& driver) {
-    const graph::Launch& launch = driver.subject;
+    const nest::Nest& nest = driver.nest;
     driver.take_arguments(true);
     Values values;
     Given given;
-    for (const auto& each : launch.reductions) {
-        values.push_back(driver.take_buffer(buffer_name(launch, values.size(), "values"),
-                                            driver.scheduling.kernels[each.kernel].result));
+    for (const auto& each : nest.reductions()) {
+        values.push_back(driver.take_buffer(buffer_name(nest, values.size(), "values"),
+                                            driver.scheduling.kernels[each.combiner].result));
         given.emplace_back("values", values.back());
     }
     const Value length = driver.take_index("length");
-    const Stage stage{joiner_of(launch, driver.entries) + "_partials",
-                      driver.is_cpu() ? join_partials_on_cpu : join_partials_on_gpu,
-                      Entry::Form::combiner};
+    const EntryPoint entry_point{joiner_of(driver.job) + "_partials",
+                                 driver.is_cpu() ? join_partials_on_cpu : join_partials_on_gpu,
+                                 Entry::Form::combiner};
 
-    const int group = reduction_group(launch, driver.scheduling.kernels);
+    const int group = reduction_group(nest, driver.scheduling.kernels);
 
     ir::Block pass;
     Writer out(pass);
     const Value cut =
         out.let("cut", driver.is_cpu() ? cut_for_cpu(driver.module, {}, length)
                                        : cut_for_gpu(driver.module, length, length,
-                                                     driver.group_size(stage, group)));
+                                                     driver.group_size(entry_point, group)));
     const Value is_worth_it = is_worth_threads({}, fact("results") * length);
-    assign_each(out, values, launch_pass(driver, out, stage, cut, is_worth_it, given));
+    assign_each(out, values, launch_pass(driver, out, entry_point, cut, is_worth_it, given));
     out.assign(length, cut.field("cuts"));
     // The work on the results needs a pass, even over values that are joined already.
     const auto kind =
-        launch.epilogue.empty() ? ir::Loop::Kind::test_first : ir::Loop::Kind::test_last;
+        nest.epilogue().empty() ? ir::Loop::Kind::test_first : ir::Loop::Kind::test_last;
     driver.out.add({ir::Loop{{}, greater(length, 1), {}, std::move(pass), kind}});
     request_on_list(driver.out, "deliver", values);
     // The runtime starts this driver itself under MPI, so there it needs a function of its own.
-    if (shares_joiner(launch) && group == largest_group && !driver.scheduling.kernels.is_for_mpi &&
-        driver.passes_by_value(stage)) {
+    if (shares_joiner(nest) && group == largest_group && !driver.scheduling.kernels.is_for_mpi &&
+        driver.passes_by_value(entry_point)) {
         driver.function.instance = {driver.is_cpu() ? "join_on_cpu" : "join_on_gpu",
-                                    driver.symbol_of(stage)};
+                                    driver.symbol_of(entry_point)};
         driver.function.comment = "Reduces each result's partial results, in as many passes as "
                                   "that takes.";
     }
@@ -92,40 +93,40 @@ void write_later_passes(Driver& driver) {
 
 } // namespace
 
-void reduce_by(Driver& driver, Writer& out, const Stage& first, const Value& cut) {
-    const graph::Launch& launch = driver.subject;
+void reduce_by(Driver& driver, Writer& out, const EntryPoint& first, const Value& cut) {
+    const nest::Nest& nest = driver.nest;
     const Value own = out.let("cut", cut);
-    const Values partials = launch_pass(driver, out, first, own,
-                                        is_worth_threads(driver.entries, fact("elements")), {});
+    const Values partials =
+        launch_pass(driver, out, first, own, is_worth_threads(driver.job, fact("elements")), {});
     Values arguments;
-    for (int at = 0; at < std::ssize(launch.ports); ++at) {
-        const graph::Port& port = launch.ports[at];
-        if (port.has_argument() && port.is_in_every_pass()) arguments.push_back(driver.operand(at));
+    for (int at = 0; at < std::ssize(nest.bindings); ++at) {
+        const nest::Binding& binding = nest.bindings[at];
+        if (binding.is_argument() && binding.is_in_every_pass())
+            arguments.push_back(driver.operand(at));
     }
     arguments.insert(arguments.end(), partials.begin(), partials.end());
     arguments.push_back(own.field("cuts"));
     const auto join = [&](Writer& to) {
-        driver.call(to, join_driver(launch, driver.entries, driver.scheduling.machine), arguments,
+        driver.call(to, join_driver(driver.job, driver.scheduling.machine), arguments,
                     write_later_passes);
     };
-    if (launch.epilogue.empty()) return join(out);
+    if (nest.epilogue().empty()) return join(out);
     out.when(greater(own.field("cuts"), 1), join,
              [&](Writer& otherwise) { request_on_list(otherwise, "deliver", partials); });
 }
 
-std::string join_driver(const graph::Launch& launch, const Entries& entries, Machine machine) {
-    return for_machine(joiner_of(launch, entries) + "_join", machine);
+std::string join_driver(const Job& job, Machine machine) {
+    return for_machine(joiner_of(job) + "_join", machine);
 }
 
 void list_joins(ir::Module& drivers) {
     ir::Module kernels;
     kernels.add(any_combiner(ir::float_type));
-    graph::Launch launch;
-    launch.reductions = {{kernels.functions()[0].name, 0, 0}};
-    const Entries entries;
+    Job job;
+    job.nest.root = nest::loops_around({{nest::Reduce{kernels.functions()[0].name, 0}}});
     for (const Machine machine : {Machine::cpu_threads, Machine::gpu_groups}) {
         Scheduling scheduling{kernels, drivers, machine};
-        Driver driver(scheduling, launch, entries, join_driver(launch, entries, machine));
+        Driver driver(scheduling, job, join_driver(job, machine));
         write_later_passes(driver);
         driver.finish();
     }
@@ -146,17 +147,16 @@ Join join_of(const ir::Module& module, const std::string& op) {
 }
 
 bool has_plain_combiners(const Entry& entry) {
-    return !entry.launch.is_guarded() &&
-           std::ranges::all_of(entry.launch.reductions, [&](const auto& each) {
-               return entry.module[each.kernel].parameters.size() == 2;
-           });
+    return !entry.nest.has_keep() && std::ranges::all_of(entry.reductions, [&](const auto& each) {
+        return entry.module[each.combiner].parameters.size() == 2;
+    });
 }
 
 std::optional<Values> identities_of(const Entry& entry) {
-    if (entry.launch.is_guarded()) return {};
+    if (entry.nest.has_keep()) return {};
     Values all;
-    for (const auto& each : entry.launch.reductions) {
-        const ir::Expr identity = identity_of(entry.module[each.kernel]);
+    for (const auto& each : entry.reductions) {
+        const ir::Expr identity = identity_of(entry.module[each.combiner]);
         if (!identity) return {};
         all.emplace_back(identity);
     }

@@ -8,16 +8,16 @@
 namespace freshet::schedule {
 
 /// Launches the first pass, and then as many more as its cut needs.
-void reduce_by(Driver& driver, ir::Writer& out, const Stage& first, const Value& cut);
+void reduce_by(Driver& driver, ir::Writer& out, const EntryPoint& first, const Value& cut);
 
 /// The driver of the later passes. Launches with the same plain reduce function share one.
-std::string join_driver(const graph::Launch& launch, const Entries& entries, Machine machine);
+std::string join_driver(const Job& job, Machine machine);
 
 /// Adds the parameter that says how the elements are cut.
 Value add_cut(Entry& entry);
 
 using Join = std::function<Values(const Values& earlier, const Values& later)>;
-/// How all the launch's reductions join their operands.
+/// How all the job's reductions join their operands.
 Join join_of(const Entry& entry);
 /// How one reduce function does.
 Join join_of(const ir::Module& module, const std::string& op);

@@ -11,7 +11,7 @@ using ir::Operator;
 using ir::Role;
 using ir::Writer;
 
-Value width_of(const Entry& entry, int port) { return entry.extent(port).axis(0); }
+Value width_of(const Entry& entry, int binding) { return entry.extent(binding).axis(0); }
 
 Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
     const auto body = [](Writer& out, const Values& p) {
@@ -27,17 +27,17 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
 
 /// The inputs that lanes can read even if they are one element wide, as a mean of each row is.
 std::vector<int> possible_columns(const Entry& entry, Widths widths) {
-    std::vector<int> inputs = entry.swept_ports();
-    std::erase_if(inputs, [&](int port) { return !entry.may_resize(port); });
+    std::vector<int> inputs = entry.swept_bindings();
+    std::erase_if(inputs, [&](int binding) { return !entry.may_resize(binding); });
     // Compilers are very slow over a loop with a hundred such choices.
     constexpr std::size_t most_inputs = 16;
     if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full) return {};
     const std::vector<int> positions = entry.positions();
-    std::erase_if(inputs, [&](int port) {
-        const ir::Type type = entry.stream(port)->type;
+    std::erase_if(inputs, [&](int binding) {
+        const ir::Type type = entry.stream(binding)->type;
         // CPUs have masked loads of these alone.
         return type.record || type.is_vector() || type.bits() < 32 ||
-               std::ranges::count(positions, port) > 0;
+               std::ranges::count(positions, binding) > 0;
     });
     return inputs;
 }
@@ -47,20 +47,20 @@ ir::Expr has_one_width(const Entry& entry, Widths widths) {
     ir::Expr all;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
     const std::vector<int> columns = possible_columns(entry, widths);
-    for (const int port : entry.swept_ports()) {
-        if (!entry.may_resize(port)) continue;
-        const Value is_as_wide = equal(width_of(entry, port), entry.extent().axis(0));
-        require(std::ranges::count(columns, port) > 0
-                    ? either(is_as_wide, equal(width_of(entry, port), 1))
+    for (const int binding : entry.swept_bindings()) {
+        if (!entry.may_resize(binding)) continue;
+        const Value is_as_wide = equal(width_of(entry, binding), entry.extent().axis(0));
+        require(std::ranges::count(columns, binding) > 0
+                    ? either(is_as_wide, equal(width_of(entry, binding), 1))
                     : is_as_wide);
     }
     // A pass of a split kernel may need its position in an input that it does not read.
-    for (const int port : entry.positions()) {
-        if (entry.launch.ports[port].is_extent)
-            require(equal(width_of(entry, port), entry.extent().axis(0)));
+    for (const int binding : entry.positions()) {
+        if (entry.nest.bindings[binding].use == nest::Binding::Use::extent)
+            require(equal(width_of(entry, binding), entry.extent().axis(0)));
     }
-    if (!entry.entries.interior) return all;
-    for (const auto& [own, swept] : entry.entries.interior->aligned)
+    if (!entry.job.interior) return all;
+    for (const auto& [own, swept] : entry.job.interior->aligned)
         require(lines_up(entry.module, entry.extent(own), entry.extent(swept)));
     return all;
 }
@@ -102,39 +102,41 @@ Value below(ir::Module& module, const Value& at, const Value& rows) {
 Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths widths)
     : entry_(&entry), first_(first) {
     const auto find_row = [&](Writer& writer, const Value& at, const ir::Expr& down) {
-        const auto keep = [&](std::map<int, Value>& all, int port, const char* suffix,
+        const auto keep = [&](std::map<int, Value>& all, int binding, const char* suffix,
                               const Value& value) {
-            const std::string name =
-                entry.is_aligned(port) ? "row" : entry.stream(port)->variable()->name + suffix;
-            if (!down) return all.emplace(port, writer.let(name, value)).first->second;
-            const Value slot = all.emplace(port, out.declare(ir::array(name, value->type, count)))
-                                   .first->second[down];
+            const std::string name = entry.is_aligned(binding)
+                                         ? "row"
+                                         : entry.stream(binding)->variable()->name + suffix;
+            if (!down) return all.emplace(binding, writer.let(name, value)).first->second;
+            const Value slot =
+                all.emplace(binding, out.declare(ir::array(name, value->type, count)))
+                    .first->second[down];
             writer.assign(slot, value);
             return slot;
         };
         const std::vector<int> columns = possible_columns(entry, widths);
-        for (const int port : entry.swept_ports()) {
-            if (entry.is_aligned(port)) {
+        for (const int binding : entry.swept_bindings()) {
+            if (entry.is_aligned(binding)) {
                 if (starts_.empty())
-                    keep(starts_, port, "", row_offset(entry.module, at, entry.extent()));
-                starts_.emplace(port, starts_.begin()->second);
+                    keep(starts_, binding, "", row_offset(entry.module, at, entry.extent()));
+                starts_.emplace(binding, starts_.begin()->second);
                 continue;
             }
             const Value start =
-                keep(starts_, port, "_row",
-                     row_start(entry.module, entry.layout(port), at, entry.extent()));
-            if (std::ranges::count(columns, port) == 0) continue;
+                keep(starts_, binding, "_row",
+                     row_start(entry.module, entry.layout(binding), at, entry.extent()));
+            if (std::ranges::count(columns, binding) == 0) continue;
             // This load happens even if the row is wider, and a rank may then lack its start.
             const Value only =
                 !entry.module.is_for_mpi
                     ? start
-                    : start + resized_coordinate(entry.module, at.axis(0), width_of(entry, port),
+                    : start + resized_coordinate(entry.module, at.axis(0), width_of(entry, binding),
                                                  entry.extent().axis(0));
-            keep(firsts_, port, "_only", entry.stream(port)[only]);
+            keep(firsts_, binding, "_only", entry.stream(binding)[only]);
         }
-        for (const int port : entry.positions())
-            keep(positions_, port, "_first",
-                 lowered(entry.module, ir::resized(at, entry.extent(port), entry.extent())));
+        for (const int binding : entry.positions())
+            keep(positions_, binding, "_first",
+                 lowered(entry.module, ir::resized(at, entry.extent(binding), entry.extent())));
     };
     if (count == 1) {
         find_row(out, first, nullptr);
@@ -149,24 +151,25 @@ Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths 
 }
 
 Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) const {
-    const auto own = [down](const std::map<int, Value>& all, int port) {
-        return down ? all.at(port)[down] : all.at(port);
+    const auto own = [down](const std::map<int, Value>& all, int binding) {
+        return down ? all.at(binding)[down] : all.at(binding);
     };
-    const auto offset = [=, this](int port) {
-        if (is_interior || !entry_->may_resize(port)) return own(starts_, port) + x;
-        return own(starts_, port) + resized_coordinate(entry_->module, x, width_of(*entry_, port),
-                                                       entry_->extent().axis(0));
+    const auto offset = [=, this](int binding) {
+        if (is_interior || !entry_->may_resize(binding)) return own(starts_, binding) + x;
+        return own(starts_, binding) + resized_coordinate(entry_->module, x,
+                                                          width_of(*entry_, binding),
+                                                          entry_->extent().axis(0));
     };
     ir::Module& module = entry_->module;
     Entry::Place made{offset, with_x(module, down ? below(module, first_, down) : first_, x),
                       entry_->extent(), is_interior};
     if (!is_interior) return made;
-    made.position = [=, this](int port) {
-        return with_x(entry_->module, own(positions_, port), x);
+    made.position = [=, this](int binding) {
+        return with_x(entry_->module, own(positions_, binding), x);
     };
-    made.input = [=, this](int port, const Value& element) {
-        return firsts_.contains(port)
-                   ? choose(greater(width_of(*entry_, port), 1), element, own(firsts_, port))
+    made.input = [=, this](int binding, const Value& element) {
+        return firsts_.contains(binding)
+                   ? choose(greater(width_of(*entry_, binding), 1), element, own(firsts_, binding))
                    : element;
     };
     return made;
@@ -174,7 +177,7 @@ Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) 
 
 ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop, Widths widths) {
     ir::Expr all = has_one_width(entry, widths);
-    const auto& interior = entry.entries.interior;
+    const auto& interior = entry.job.interior;
     if (!interior) return all;
     const auto require = [&](const Value& value, const Value& wanted) {
         if (!same(value, wanted))
@@ -193,7 +196,7 @@ void one_by_one(const Entry& entry, Writer& out, const Places& places, const Val
 
 InnerPart::InnerPart(const Entry& entry, Writer& out, const Value& first, const Value& stop)
     : end(stop) {
-    const auto& interior = entry.entries.interior;
+    const auto& interior = entry.job.interior;
     const ir::Expr widths = has_one_width(entry, Widths::full_or_one);
     is_everything = !widths && !interior;
     if (is_everything) return;
@@ -211,39 +214,42 @@ Value InnerPart::holds(const Value& x, const Value& last) const {
 
 Column::Column(const Entry& entry, Writer& out, const Value& top)
     : entry_(&entry), top_(entry.general(out, top)) {
-    for (const int port : entry.swept_ports()) {
-        const Value stride = entry.is_aligned(port) ? entry.extent().axis(0)
-                                                    : entry.layout(port).field("stride").axis(1);
-        steps_.emplace(port, entry.may_resize(port)
-                                 ? out.let(entry.stream(port)->variable()->name + "_step",
-                                           choose(equal(entry.extent(port).axis(1), 1), 0, stride))
-                                 : stride);
+    for (const int binding : entry.swept_bindings()) {
+        const Value stride = entry.is_aligned(binding)
+                                 ? entry.extent().axis(0)
+                                 : entry.layout(binding).field("stride").axis(1);
+        steps_.emplace(binding,
+                       entry.may_resize(binding)
+                           ? out.let(entry.stream(binding)->variable()->name + "_step",
+                                     choose(equal(entry.extent(binding).axis(1), 1), 0, stride))
+                           : stride);
     }
 }
 
 ir::Expr Column::is_even(const Entry& entry) {
     ir::Expr all;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
-    const auto has_height = [&](int port, const Value& height) {
-        return equal(entry.extent(port).axis(1), height);
+    const auto has_height = [&](int binding, const Value& height) {
+        return equal(entry.extent(binding).axis(1), height);
     };
     const std::vector<int> positions = entry.positions();
-    for (const int port : entry.swept_ports()) {
-        if (entry.may_resize(port) && std::ranges::count(positions, port) == 0)
-            require(either(has_height(port, entry.extent().axis(1)), has_height(port, 1)));
+    for (const int binding : entry.swept_bindings()) {
+        if (entry.may_resize(binding) && std::ranges::count(positions, binding) == 0)
+            require(either(has_height(binding, entry.extent().axis(1)), has_height(binding, 1)));
     }
-    for (const int port : positions) require(has_height(port, entry.extent().axis(1)));
+    for (const int binding : positions) require(has_height(binding, entry.extent().axis(1)));
     return all;
 }
 
 Entry::Place Column::place(const Value& row) const {
     ir::Module& module = entry_->module;
-    Entry::Place made{[=, this](int port) { return top_.offset(port) + row * steps_.at(port); },
-                      below(module, top_.at, row), entry_->extent()};
-    made.position = [=, this, &module](int port) {
-        return below(module,
-                     lowered(module, ir::resized(top_.at, entry_->extent(port), entry_->extent())),
-                     row);
+    Entry::Place made{
+        [=, this](int binding) { return top_.offset(binding) + row * steps_.at(binding); },
+        below(module, top_.at, row), entry_->extent()};
+    made.position = [=, this, &module](int binding) {
+        return below(
+            module,
+            lowered(module, ir::resized(top_.at, entry_->extent(binding), entry_->extent())), row);
     };
     return made;
 }

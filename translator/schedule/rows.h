@@ -27,7 +27,7 @@ public:
 private:
     const Entry* entry_;
     Value first_;
-    // By port. For several rows, these are arrays.
+    // By binding. For several rows, these are arrays.
     std::map<int, Value> starts_;
     std::map<int, Value> positions_; ///< in the inputs whose positions the kernel asks for
     std::map<int, Value> firsts_;    ///< of the inputs that may be one element wide
@@ -76,7 +76,7 @@ public:
 private:
     const Entry* entry_;
     Entry::Place top_;
-    std::map<int, Value> steps_; ///< by port
+    std::map<int, Value> steps_; ///< by binding
 };
 
 /// The position so many rows further on.

@@ -23,7 +23,7 @@ constexpr int most_bytes_in_blocks = 32;
 class CpuScan {
 public:
     explicit CpuScan(Entry& entry)
-        : entry_(&entry), scan_(entry.launch.collective.value()),
+        : entry_(&entry), scan_(entry.nest.collective()),
           combine_(combiner(entry.module, scan_.op)),
           is_exclusive_(scan_.kind == ir::Collective::Kind::exclusive_scan) {}
 
@@ -80,7 +80,9 @@ private:
         }
     };
 
-    [[nodiscard]] Value first() const { return entry_->stream(entry_->launch.first); }
+    [[nodiscard]] Value first() const {
+        return entry_->stream(entry_->nest.collect()->first.value());
+    }
     [[nodiscard]] Value after_first(const Value& value) const {
         return is_exclusive_ ? combine_(first(), value) : value;
     }
@@ -188,21 +190,20 @@ private:
 } // namespace
 
 void scan_on_cpu(Driver& driver) {
-    const graph::Launch& launch = driver.subject;
-    const ir::Collective& scan = launch.collective.value();
+    const nest::Nest& nest = driver.nest;
+    const ir::Collective& scan = nest.collective();
     const Value length = fact("length");
-    const Value least = index(smallest_task(driver.entries));
+    const Value least = index(smallest_task(driver.job));
     const auto prefixes = [&](Writer& out, const Value& tasks, const Value& totals,
                               const Value& span) {
         driver.in_each_form(out, "_prefixes", {"", [](Entry& entry) { CpuScan(entry).run(); }},
-                            [&](Writer& to, const Stage& stage) {
-                                driver.launch(to, stage, tasks, flag(true),
+                            [&](Writer& to, const EntryPoint& entry_point) {
+                                driver.launch(to, entry_point, tasks, flag(true),
                                               {{"totals", totals}, {"span", span}});
                             });
     };
     const auto in_parts = [&](Writer& out) {
-        graph::Launch reduced = launch;
-        reduced.reductions = {{scan.op, launch.port_of(ir::Handed::value), 0}};
+        const nest::Nest reduced = nest::totals_of(nest);
         const Value cut = out.let("cut", cut_into(driver.module, fact("results"), length, least));
         const Value tasks = cut.field("parts");
         const Value totals = allocate(out, "totals", scan.element, tasks);
@@ -213,11 +214,11 @@ void scan_on_cpu(Driver& driver) {
                                                           box.field("extent")});
         const Value relays = out.let("relays", request("relay_if", ir::bool_type, {flag(true)}));
         driver.in_each_form(out, "_totals", {"", reduce_part, {}, true, &reduced},
-                            [&](Writer& to, const Stage& stage) {
-                                driver.launch(to, stage, tasks, flag(true),
+                            [&](Writer& to, const EntryPoint& entry_point) {
+                                driver.launch(to, entry_point, tasks, flag(true),
                                               {{"partials", totals}, {"cut", cut}, {"box", rows}});
                             });
-        carry_totals(driver, out, driver.entries.name + "_carries", scan.op, totals, tasks,
+        carry_totals(driver, out, driver.job.name + "_carries", scan.op, totals, tasks,
                      cut.field("cuts"), relays);
         prefixes(out, tasks, totals, least);
     };

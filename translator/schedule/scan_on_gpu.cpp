@@ -14,7 +14,7 @@ using Kind = ir::Loop::Kind;
 // Each part joins the totals of all those before it.
 constexpr int most_parts = 1024;
 
-enum class ScanStage : std::uint8_t { totals, prefixes, single_pass };
+enum class ScanPass : std::uint8_t { totals, prefixes, single_pass };
 
 struct ScanWork {
     ir::Type type;
@@ -27,25 +27,25 @@ struct ScanWork {
 
 class GpuScan {
 public:
-    GpuScan(Entry& entry, const ScanWork& work, ScanStage stage)
-        : entry_(&entry), work_(&work), stage_(stage), size_(work.tiling.tile()),
-          scratch_(stage == ScanStage::single_pass
+    GpuScan(Entry& entry, const ScanWork& work, ScanPass entry_point)
+        : entry_(&entry), work_(&work), stage_(entry_point), size_(work.tiling.tile()),
+          scratch_(entry_point == ScanPass::single_pass
                        ? entry.add_buffer("board", {ir::Scalar::u64}, false)
-                       : entry.add_buffer("totals", work.type, stage != ScanStage::totals)),
+                       : entry.add_buffer("totals", work.type, entry_point != ScanPass::totals)),
           elements_(entry.add_index("elements")), length_(entry.add_index("length")),
           self_(local_thread(entry.out)),
           scan_{&entry.module, work.op, shared_array(entry.out, "tile", work.type, size_),
                 GroupScan::of(entry.out, entry.machine, work.type, work.tiling.group)} {}
 
     void write() const {
-        if (stage_ == ScanStage::totals) return write_totals();
+        if (stage_ == ScanPass::totals) return write_totals();
         Writer& out = entry_->out;
         const Value results = scan_.threads.by_warps ? shared_array(out, "of_threads", work_->type,
                                                                     work_->tiling.group)
                                                      : scan_.threads.shared;
         const Value carry = shared_array(out, "carry", work_->type, 1);
-        stage_ == ScanStage::prefixes ? write_prefixes(results, carry)
-                                      : write_single_pass(results, carry);
+        stage_ == ScanPass::prefixes ? write_prefixes(results, carry)
+                                     : write_single_pass(results, carry);
     }
 
 private:
@@ -138,7 +138,7 @@ private:
 
     Entry* entry_;
     const ScanWork* work_;
-    ScanStage stage_;
+    ScanPass stage_;
     int size_;
     Value scratch_;
     Value elements_;
@@ -155,19 +155,20 @@ struct ScanSizes {
 };
 
 /// Launches a stage, whose name lacks its stem, with these groups and arguments.
-using StageLauncher = std::function<void(Writer&, const Stage&, const Value& groups, Given)>;
+using StageLauncher = std::function<void(Writer&, const EntryPoint&, const Value& groups, Given)>;
 
 void drive_scan(Driver& driver, const ScanSizes& sizes,
-                const std::function<ScanWork(Entry&, ScanStage)>& work_for,
+                const std::function<ScanWork(Entry&, ScanPass)>& work_for,
                 const StageLauncher& start) {
     const std::set<Machine>& gpus = driver.scheduling.gpus;
     const bool may_wait = gpus.contains(Machine::gpu_warps) && sizes.tiling.group >= warp;
-    const auto launch = [&](Writer& out, ScanStage stage, const char* suffix, const Value& groups,
-                            Given given) {
-        Stage made{suffix,
-                   [=](Entry& entry) { GpuScan(entry, work_for(entry, stage), stage).write(); }};
-        made.is_survey = stage == ScanStage::totals;
-        if (stage == ScanStage::single_pass) {
+    const auto launch = [&](Writer& out, ScanPass entry_point, const char* suffix,
+                            const Value& groups, Given given) {
+        EntryPoint made{suffix, [=](Entry& entry) {
+                            GpuScan(entry, work_for(entry, entry_point), entry_point).write();
+                        }};
+        made.is_survey = entry_point == ScanPass::totals;
+        if (entry_point == ScanPass::single_pass) {
             made.machine = Machine::gpu_warps;
         } else if (may_wait && facts_of(driver.scheduling.machine).groups_may_wait) {
             made.machine = Machine::gpu_groups;
@@ -181,7 +182,7 @@ void drive_scan(Driver& driver, const ScanSizes& sizes,
     const auto in_one_pass = [&](Writer& out) {
         const Value board =
             allocate(out, "board", {ir::Scalar::u64}, board_words(tiles, sizes.type), true);
-        launch(out, ScanStage::single_pass, "_one_pass", tiles, {{"board", board}});
+        launch(out, ScanPass::single_pass, "_one_pass", tiles, {{"board", board}});
     };
     const auto in_two_passes = [&](Writer& out) {
         const Value span =
@@ -189,9 +190,9 @@ void drive_scan(Driver& driver, const ScanSizes& sizes,
         const Value parts = out.let("parts", driver.divide_up(sizes.elements, span));
         const Given given{{"totals", allocate(out, "totals", sizes.type, parts)}, {"span", span}};
         out.when(greater(parts, 1), [&](Writer& then) {
-            launch(then, ScanStage::totals, "_totals", parts - 1, given);
+            launch(then, ScanPass::totals, "_totals", parts - 1, given);
         });
-        launch(out, ScanStage::prefixes, "_prefixes", parts, given);
+        launch(out, ScanPass::prefixes, "_prefixes", parts, given);
     };
     if (!may_wait) return in_two_passes(driver.out);
     if (gpus.size() == 1) return in_one_pass(driver.out);
@@ -201,14 +202,14 @@ void drive_scan(Driver& driver, const ScanSizes& sizes,
 } // namespace
 
 void scan_on_gpu(Driver& driver) {
-    const ir::Collective& scan = driver.subject.collective.value();
-    const Tiling tiling = driver.entries.tiling;
-    const auto work_for = [&](Entry& entry, ScanStage /*stage*/) -> ScanWork {
-        const int first = entry.launch.first;
+    const ir::Collective& scan = driver.nest.collective();
+    const Tiling tiling = driver.job.sizes.tiling;
+    const auto work_for = [&](Entry& entry, ScanPass /*entry_point*/) -> ScanWork {
+        const std::optional<int> first = entry.nest.collect()->first;
         return {scan.element,
                 tiling,
                 scan.op,
-                first == graph::none ? nullptr : ir::Expr(entry.stream(first)),
+                first ? ir::Expr(entry.stream(*first)) : nullptr,
                 [&entry](Writer& out, const Value& i) {
                     return entry.hand_over(out, entry.place_of(out, i)).at(ir::Handed::value);
                 },
@@ -216,20 +217,23 @@ void scan_on_gpu(Driver& driver) {
                     entry.consume(out, entry.place_of(out, i), scanned);
                 }};
     };
-    drive_scan(driver, {scan.element, tiling, fact("elements"), fact("length")}, work_for,
-               [&](Writer& out, const Stage& stage, const Value& groups, const Given& given) {
-                   driver.in_each_form(out, stage.name, stage, [&](Writer& to, const Stage& form) {
-                       driver.launch(to, form, groups, index(tiling.group), given);
-                   });
-               });
+    drive_scan(
+        driver, {scan.element, tiling, fact("elements"), fact("length")}, work_for,
+        [&](Writer& out, const EntryPoint& entry_point, const Value& groups, const Given& given) {
+            driver.in_each_form(out, entry_point.name, entry_point,
+                                [&](Writer& to, const EntryPoint& form) {
+                                    driver.launch(to, form, groups, index(tiling.group), given);
+                                });
+        });
 }
 
 void offsets_on_gpu(Driver& driver, const Value& counts, const Value& offsets, const Value& count) {
     const Tiling tiling = tiling_for(ir::index_type);
-    const auto work_for = [&](Entry& entry, ScanStage stage) -> ScanWork {
+    const auto work_for = [&](Entry& entry, ScanPass entry_point) -> ScanWork {
         const Value from = entry.add_buffer("counts", ir::index_type, true);
-        const Value to =
-            stage == ScanStage::totals ? from : entry.add_buffer("offsets", ir::index_type, false);
+        const Value to = entry_point == ScanPass::totals
+                             ? from
+                             : entry.add_buffer("offsets", ir::index_type, false);
         return {ir::index_type,
                 tiling,
                 sum_of_counts(entry.module),
@@ -238,10 +242,10 @@ void offsets_on_gpu(Driver& driver, const Value& counts, const Value& offsets, c
                 [=](Writer& out, const Value& i, const Value& sum) { out.assign(to[i], sum); }};
     };
     drive_scan(driver, {ir::index_type, tiling, count, count}, work_for,
-               [&](Writer& out, Stage stage, const Value& groups, Given given) {
-                   stage.name.insert(0, "scan_offsets");
+               [&](Writer& out, EntryPoint entry_point, const Value& groups, Given given) {
+                   entry_point.name.insert(0, "scan_offsets");
                    given.insert(given.end(), {{"counts", counts}, {"offsets", offsets}});
-                   driver.launch(out, stage, groups, index(tiling.group), std::move(given));
+                   driver.launch(out, entry_point, groups, index(tiling.group), std::move(given));
                });
 }
 

@@ -44,7 +44,7 @@ Value slot_of(const Entry& entry, const Value& layout, const Value& index) {
 
 /// What the producer hands over for every element, if that is a literal. Otherwise null.
 ir::Expr fixed_value(const Entry& entry) {
-    const ir::Function& producer = entry.module[entry.launch.element];
+    const ir::Function& producer = entry.module[entry.nest.element()];
     const auto handed =
         std::ranges::find(producer.parameters, Handed::value, &ir::Parameter::handed);
     if (handed == producer.parameters.end() || handed->keeps_old) return nullptr;
@@ -69,7 +69,7 @@ public:
     Pairs(const Entry& entry, Writer& out, const Range& range, const ir::Type& bin_type,
           const Locate& locate)
         : fixed_(fixed_value(entry)) {
-        const ir::Type& type = entry.launch.collective.value().element;
+        const ir::Type& type = entry.nest.collective().element;
         const int size = tile_length(type.bytes());
         bins_ = out.declare(ir::array("tile_bins", bin_type, size));
         if (!fixed_) values_ = out.declare(ir::array("tile_values", type, size));
@@ -102,10 +102,10 @@ ir::Expr identity_for(const ir::Module& module, const ir::Collective& scatter) {
 }
 
 void scatter_into_tables(Entry& entry) {
-    const ir::Collective& scatter = entry.launch.collective.value();
+    const ir::Collective& scatter = entry.nest.collective();
     const Combine combine = combiner(entry.module, scatter.op);
     const ir::Expr identity = identity_for(entry.module, scatter);
-    const Value layout = entry.add_layout(destination_of(entry.launch));
+    const Value layout = entry.add_layout(destination_of(entry.nest));
     const Value tables = entry.add_buffer("tables", scatter.element, false);
     const Value is_set = identity ? tables : entry.add_buffer("is_set", flag_type, false);
     const Value slots = entry.add_index("slots");
@@ -132,10 +132,10 @@ void scatter_into_tables(Entry& entry) {
 }
 
 void scatter_into_ranges(Entry& entry) {
-    const ir::Collective& scatter = entry.launch.collective.value();
+    const ir::Collective& scatter = entry.nest.collective();
     const Combine combine = combiner(entry.module, scatter.op);
-    const Value destination = entry.add_stream(destination_of(entry.launch));
-    const Value layout = entry.add_layout(destination_of(entry.launch));
+    const Value destination = entry.add_stream(destination_of(entry.nest));
+    const Value layout = entry.add_layout(destination_of(entry.nest));
     const Value elements = entry.add_index("elements");
     const Value own_bins = entry.add_index("own_bins");
     const Value low = entry.out.let("low", entry.task() * own_bins);
@@ -178,11 +178,11 @@ void merge_tables(Entry& entry, const ir::Collective& scatter) {
 }
 
 void fetch_in_turn(Entry& entry) {
-    const std::string& op = entry.launch.collective.value().op;
-    const Value destination = entry.add_stream(destination_of(entry.launch));
-    const Value destination_layout = entry.add_layout(destination_of(entry.launch));
-    const Value source = entry.add_stream(destination_of(entry.launch, 1));
-    const Value source_layout = entry.add_layout(destination_of(entry.launch, 1));
+    const std::string& op = entry.nest.collective().op;
+    const Value destination = entry.add_stream(destination_of(entry.nest));
+    const Value destination_layout = entry.add_layout(destination_of(entry.nest));
+    const Value source = entry.add_stream(destination_of(entry.nest, 1));
+    const Value source_layout = entry.add_layout(destination_of(entry.nest, 1));
     const Task task(entry);
     sweep(entry, entry.out, task.range, Kind::test_first,
           [&](Writer& body, const Entry::Place& place, const Value& i) {
@@ -201,7 +201,7 @@ Value padded(const Driver& driver, const Value& bins) {
 }
 
 void through_tables(Driver& driver, Writer& out, const Value& bins, const Value& span) {
-    const ir::Collective& scatter = driver.subject.collective.value();
+    const ir::Collective& scatter = driver.nest.collective();
     const Value tasks = out.let("tasks", driver.divide_up(fact("elements"), span));
     const Value slots = out.let("slots", padded(driver, bins + 1));
     Given given{{"tables", allocate(out, "tables", scatter.element, tasks * slots)},
@@ -209,33 +209,30 @@ void through_tables(Driver& driver, Writer& out, const Value& bins, const Value&
     if (!identity_for(driver.scheduling.kernels, scatter))
         given.emplace_back("is_set", allocate(out, "is_set", flag_type, tasks * slots));
     driver.in_each_form(out, "_tables", {"", scatter_into_tables},
-                        [&](Writer& to, const Stage& stage) {
-                            driver.launch_tasks(to, stage, fact("elements"), span, given);
+                        [&](Writer& to, const EntryPoint& entry_point) {
+                            driver.launch_tasks(to, entry_point, fact("elements"), span, given);
                         });
-    given.insert(given.end(), {{"destination", driver.operand(destination_of(driver.subject))},
-                               {"parts", tasks}});
+    given.insert(given.end(),
+                 {{"destination", driver.operand(destination_of(driver.nest))}, {"parts", tasks}});
     out.when(greater(bins, 0), [&](Writer& then) {
-        const Value each = then.let("each", driver.divide_up(smallest_task(driver.entries), tasks));
+        const Value each = then.let("each", driver.divide_up(smallest_task(driver.job), tasks));
         driver.launch_tasks(
-            then,
-            {driver.entries.name + "_merge", [&](Entry& entry) { merge_tables(entry, scatter); }},
+            then, {driver.job.name + "_merge", [&](Entry& entry) { merge_tables(entry, scatter); }},
             bins, each, given);
     });
 }
 
 void through_ranges(Driver& driver, Writer& out, const Value& bins) {
-    const bool stores = std::ranges::any_of(driver.subject.ports, [](const graph::Port& port) {
-        return port.role == ir::Role::output && port.has_argument();
-    });
+    const bool stores = std::ranges::any_of(driver.nest.bindings, &nest::Binding::is_output);
     const Value ranges =
         stores ? index(1)
-               : out.let("ranges", choose(greater(fact("elements"), smallest_task(driver.entries)),
+               : out.let("ranges", choose(greater(fact("elements"), smallest_task(driver.job)),
                                           minimum(fact("cores"), most_ranges), 1));
     const Value own_bins = out.let("own_bins", padded(driver, driver.divide_up(bins, ranges)));
-    driver.in_each_form(out, "_ranges", {"", scatter_into_ranges},
-                        [&](Writer& to, const Stage& stage) {
-                            driver.launch(to, stage, ranges, flag(true), {{"own_bins", own_bins}});
-                        });
+    driver.in_each_form(
+        out, "_ranges", {"", scatter_into_ranges}, [&](Writer& to, const EntryPoint& entry_point) {
+            driver.launch(to, entry_point, ranges, flag(true), {{"own_bins", own_bins}});
+        });
 }
 
 } // namespace
@@ -243,14 +240,14 @@ void through_ranges(Driver& driver, Writer& out, const Value& bins) {
 void scatter_on_cpu(Driver& driver) {
     Writer& out = driver.out;
     const Value count = fact("elements");
-    const Value bins = out.let("bins", request("capacity", ir::index_type,
-                                               {driver.operand(destination_of(driver.subject))}));
-    if (!driver.expects(greater(count, smallest_task(driver.entries))))
+    const Value bins = out.let(
+        "bins", request("capacity", ir::index_type, {driver.operand(destination_of(driver.nest))}));
+    if (!driver.expects(greater(count, smallest_task(driver.job))))
         return through_ranges(driver, out, bins);
     const Value span =
-        out.let("span", maximum(span_for(driver.module, driver.entries, count, most_tables),
+        out.let("span", maximum(span_for(driver.module, driver.job, count, most_tables),
                                 padded(driver, bins) * least_elements_per_bin));
-    const int bytes = driver.subject.collective.value().element.bytes();
+    const int bytes = driver.nest.collective().element.bytes();
     out.when(
         both(less(span, count), at_most(bins, most_table_bytes / bytes)),
         [&](Writer& then) { through_tables(driver, then, bins, span); },
@@ -258,9 +255,10 @@ void scatter_on_cpu(Driver& driver) {
 }
 
 void gather_op_on_cpu(Driver& driver) {
-    driver.in_each_form(driver.out, "", {"", fetch_in_turn}, [&](Writer& out, const Stage& stage) {
-        driver.launch(out, stage, index(1), flag(false), {{"span", fact("elements")}});
-    });
+    driver.in_each_form(
+        driver.out, "", {"", fetch_in_turn}, [&](Writer& out, const EntryPoint& entry_point) {
+            driver.launch(out, entry_point, index(1), flag(false), {{"span", fact("elements")}});
+        });
 }
 
 } // namespace freshet::schedule

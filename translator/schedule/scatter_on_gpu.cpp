@@ -27,7 +27,7 @@ void atomic(Writer& out, std::string_view operation, const Value& place, const V
 /// Claims are 32 bits, so a launch covers elements from `begin` on.
 struct Claim {
     Claim(Entry& entry, bool is_settled)
-        : layout(entry.add_layout(destination_of(entry.launch))),
+        : layout(entry.add_layout(destination_of(entry.nest))),
           claims(entry.add_buffer("claims", word_type, is_settled)),
           begin(entry.add_index("begin")), number(element_of_thread(entry)),
           handed(entry.hand_over(entry.out, entry.place_of(entry.out, begin + number))),
@@ -45,12 +45,12 @@ struct Claim {
 
 void scatter_by_atomics(Entry& entry) {
     Writer& out = entry.out;
-    const ir::Collective& scatter = entry.launch.collective.value();
+    const ir::Collective& scatter = entry.nest.collective();
     const std::string_view operation = plain_operation(entry.module[scatter.op]);
     const Value identity = identity_of(entry.module[scatter.op]);
-    const int group = entry.entries.tiling.group;
-    const Value destination = entry.add_stream(destination_of(entry.launch));
-    const Value layout = entry.add_layout(destination_of(entry.launch));
+    const int group = entry.job.sizes.tiling.group;
+    const Value destination = entry.add_stream(destination_of(entry.nest));
+    const Value layout = entry.add_layout(destination_of(entry.nest));
     const Value elements = entry.add_index("elements");
     const Value span = entry.add_index("span");
     const Value own_bins = entry.add_index("own_bins");
@@ -90,7 +90,7 @@ void claim_bins(Entry& entry) {
 }
 
 void store_claimed(Entry& entry) {
-    const Value destination = entry.add_stream(destination_of(entry.launch));
+    const Value destination = entry.add_stream(destination_of(entry.nest));
     const Claim claim(entry, true);
     entry.out.when(
         both(at_least(claim.bin, 0), equal(claim.claims[claim.bin], claim.own())),
@@ -99,9 +99,9 @@ void store_claimed(Entry& entry) {
 
 void write_pairs(Entry& entry) {
     Writer& out = entry.out;
-    const ir::Collective& collective = entry.launch.collective.value();
+    const ir::Collective& collective = entry.nest.collective();
     const bool scatters = collective.kind == ir::Collective::Kind::scatter;
-    const Value layout = entry.add_layout(destination_of(entry.launch, scatters ? 0 : 1));
+    const Value layout = entry.add_layout(destination_of(entry.nest, scatters ? 0 : 1));
     const Value bins = entry.add_buffer("bins", word_type, false);
     const Value values =
         entry.add_buffer("values", scatters ? collective.element : ir::index_type, false);
@@ -188,20 +188,22 @@ void serve_pairs(Entry& entry, const ir::Collective& gather_op) {
 }
 
 Value bins_of(const Driver& driver, const char* query, int which = 0) {
-    return request(query, ir::index_type, {driver.operand(destination_of(driver.subject, which))});
+    return request(query, ir::index_type, {driver.operand(destination_of(driver.nest, which))});
 }
 
 void through_atomics(Driver& driver) {
     Writer& out = driver.out;
-    const Tiling& tiling = driver.entries.tiling;
+    const Tiling& tiling = driver.job.sizes.tiling;
     const Value count = fact("elements");
     const Value bins = out.let("bins", bins_of(driver, "capacity"));
     const Value span =
         out.let("span", driver.divide_up(count, most_atomic_parts * tiling.tile()) * tiling.tile());
-    driver.in_each_form(out, "", {"", scatter_by_atomics}, [&](Writer& to, const Stage& stage) {
-        driver.launch(to, stage, driver.divide_up(count, span), index(tiling.group),
-                      {{"span", span}, {"own_bins", choose(at_most(bins, shared_bins), bins, 0)}});
-    });
+    driver.in_each_form(
+        out, "", {"", scatter_by_atomics}, [&](Writer& to, const EntryPoint& entry_point) {
+            driver.launch(
+                to, entry_point, driver.divide_up(count, span), index(tiling.group),
+                {{"span", span}, {"own_bins", choose(at_most(bins, shared_bins), bins, 0)}});
+        });
 }
 
 void through_claims(Driver& driver) {
@@ -212,8 +214,8 @@ void through_claims(Driver& driver) {
                const Given given{{"claims", allocate(out, "claims", word_type,
                                                      bins_of(driver, "capacity"), true)},
                                  {"begin", begin}};
-               const auto launch = [&](Writer& to, const Stage& stage) {
-                   driver.launch_threads(to, stage, count, given);
+               const auto launch = [&](Writer& to, const EntryPoint& entry_point) {
+                   driver.launch_threads(to, entry_point, count, given);
                };
                driver.in_each_form(out, "_claims", {"", claim_bins, {}, true}, launch);
                driver.in_each_form(out, "_store", {"", store_claimed}, launch);
@@ -231,15 +233,16 @@ Values sorted_pairs(Driver& driver, const ir::Type& value, int indexed) {
              [&](Writer& body) { body.update(digits, Operator::add, 1); });
     const Value bins = allocate(out, "bins", word_type, count);
     const Value values = allocate(out, "values", value, count);
-    driver.in_each_form(out, "_pairs", {"", write_pairs}, [&](Writer& to, const Stage& stage) {
-        driver.launch_threads(to, stage, count, {{"bins", bins}, {"values", values}});
-    });
+    driver.in_each_form(
+        out, "_pairs", {"", write_pairs}, [&](Writer& to, const EntryPoint& entry_point) {
+            driver.launch_threads(to, entry_point, count, {{"bins", bins}, {"values", values}});
+        });
     radix_sort(driver, out, {bins, values}, count, digits);
     return {bins, values};
 }
 
 void through_sorting(Driver& driver) {
-    const ir::Collective& scatter = driver.subject.collective.value();
+    const ir::Collective& scatter = driver.nest.collective();
     const Values pairs = sorted_pairs(driver, scatter.element, 0);
     const Value count = driver.out.declare("pairs", fact("elements"));
     ir::Block round;
@@ -250,9 +253,9 @@ void through_sorting(Driver& driver) {
     const Values next{allocate(out, "next_bins", word_type, left),
                       allocate(out, "next_values", scatter.element, left)};
     driver.launch_threads(
-        out, {driver.entries.name + "_merge", [&](Entry& entry) { fold_pairs(entry, scatter); }},
+        out, {driver.job.name + "_merge", [&](Entry& entry) { fold_pairs(entry, scatter); }},
         threads,
-        {{"destination", driver.operand(destination_of(driver.subject))},
+        {{"destination", driver.operand(destination_of(driver.nest))},
          {"bins", pairs[0]},
          {"values", pairs[1]},
          {"next_bins", next[0]},
@@ -266,7 +269,7 @@ void through_sorting(Driver& driver) {
 } // namespace
 
 void scatter_on_gpu(Driver& driver) {
-    const ir::Collective& scatter = driver.subject.collective.value();
+    const ir::Collective& scatter = driver.nest.collective();
     if (scatter.op.empty()) return through_claims(driver);
     const bool has_atomics = !plain_operation(driver.scheduling.kernels[scatter.op]).empty() &&
                              scatter.element.is_whole() && scatter.element.bits() == 32;
@@ -274,16 +277,16 @@ void scatter_on_gpu(Driver& driver) {
 }
 
 void gather_op_on_gpu(Driver& driver) {
-    const ir::Collective& gather_op = driver.subject.collective.value();
+    const ir::Collective& gather_op = driver.nest.collective();
     const Values pairs = sorted_pairs(driver, ir::index_type, 1);
-    const int destination = destination_of(driver.subject);
+    const int destination = destination_of(driver.nest);
     driver.launch_threads(
         driver.out,
-        {driver.entries.name + "_serve", [&](Entry& entry) { serve_pairs(entry, gather_op); }},
+        {driver.job.name + "_serve", [&](Entry& entry) { serve_pairs(entry, gather_op); }},
         fact("elements"),
         {{"destination", driver.operand(destination)},
          {"destination_layout", driver.layout(destination)},
-         {"source", driver.operand(destination_of(driver.subject, 1))},
+         {"source", driver.operand(destination_of(driver.nest, 1))},
          {"bins", pairs[0]},
          {"ordinals", pairs[1]}});
 }

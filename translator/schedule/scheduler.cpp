@@ -24,7 +24,7 @@ ir::Module Scheduler::kernels_for(const std::vector<Machine>& machines) {
         ir::Module repeated;
         const bool is_first = driven_.insert(runs_tasks(machine)).second;
         Scheduling scheduling{own, is_first ? drivers_ : repeated, machine, gpus_, argument_bytes_};
-        for (const auto& [launch, entries] : launches_) add_launch(scheduling, *launch, *entries);
+        for (const Job* job : jobs_) add_job(scheduling, *job);
     }
     ir::validate_launches(drivers_, own);
     ir::remove_unused_geometry(own);

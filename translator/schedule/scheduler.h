@@ -1,4 +1,4 @@
-// Schedules all of a file's launches, for one target at a time. The machines of one schedule, the
+// Schedules all of a file's jobs, for one target at a time. The machines of one schedule, the
 // CPU's or the GPU's, have entry points with the same parameters, and so share one set of drivers.
 #pragma once
 
@@ -13,9 +13,7 @@ public:
     Scheduler(const ir::Module& kernels, const std::vector<Machine>& machines,
               const Options& options);
 
-    void add(const graph::Launch& launch, const Entries& entries) {
-        launches_.emplace_back(&launch, &entries);
-    }
+    void add(const Job& job) { jobs_.push_back(&job); }
 
     /// The kernels, with entry points for each of one target's machines.
     ir::Module kernels_for(const std::vector<Machine>& machines);
@@ -26,7 +24,7 @@ private:
     const ir::Module* kernels_;
     std::set<Machine> gpus_;
     std::int64_t argument_bytes_;
-    std::vector<std::pair<const graph::Launch*, const Entries*>> launches_;
+    std::vector<const Job*> jobs_;
     ir::Module drivers_;
     std::set<bool> driven_; ///< by runs_tasks
 };

@@ -10,15 +10,15 @@ namespace freshet::schedule {
 constexpr int local_bytes = 16384;
 constexpr int largest_group = 256;
 
-/// Completes `entries`, and adds the copies of the kernel that its tiles need.
-void choose_sizes(Entries& entries, const graph::Launch& launch, ir::Module& module,
-                  ir::WorkEstimates& estimates, const Settings& settings);
+/// Completes `job`, and adds the copies of the kernel that its tiles need.
+void choose_sizes(Job& job, ir::Module& module, ir::WorkEstimates& estimates,
+                  const Settings& settings);
 
 /// A tile of such elements, and a value for each thread, fit in local memory.
 Tiling tiling_for(const ir::Type& type);
 
 /// The most threads that have room in local memory for their results.
-int reduction_group(const graph::Launch& launch, const ir::Module& module);
+int reduction_group(const nest::Nest& nest, const ir::Module& module);
 
 /// The fewest elements that fill whole accesses of 128 bits.
 int items_in_pack(const ir::Type& type);

@@ -279,7 +279,7 @@ void write_passes(Driver& driver, const ir::Type& key, const ir::Type& value) {
     for (const Value& each : columns)
         others.push_back(allocate(out, "other_" + each->variable()->name, each->type, count));
     const Value threads = driver.is_cpu() ? flag(true) : index(sort_tiling.group);
-    const std::string& name = driver.entries.sorter;
+    const std::string& name = driver.job.sorter;
 
     stride(
         out, "shift", index(0), digits * digit_bits, digit_bits,
@@ -311,7 +311,7 @@ void radix_sort(Driver& driver, Writer& out, const Values& columns, const Value&
                 const Value& digits) {
     Values arguments = columns;
     arguments.insert(arguments.end(), {count, digits});
-    driver.call(out, for_machine(driver.entries.sorter + "_passes", driver.scheduling.machine),
+    driver.call(out, for_machine(driver.job.sorter + "_passes", driver.scheduling.machine),
                 arguments, [&](Driver& shared) {
                     write_passes(shared, columns[0]->type,
                                  columns.size() > 1 ? columns[1]->type : ir::Type{});
@@ -319,7 +319,7 @@ void radix_sort(Driver& driver, Writer& out, const Values& columns, const Value&
 }
 
 void sort(Driver& driver) {
-    const ir::Collective& sort = driver.subject.collective.value();
+    const ir::Collective& sort = driver.nest.collective();
     Values columns{driver.take_buffer("keys", sort.index)};
     if (!sort.element.is_void()) columns.push_back(driver.take_buffer("values", sort.element));
     radix_sort(driver, driver.out, columns, fact("elements"), index(sort.index.bytes()));

@@ -15,14 +15,14 @@ constexpr int streaming_bytes = 16 << 20;
 constexpr int most_work_for_streaming = 400;
 
 std::vector<int> streamable_outputs(const Entry& entry) {
-    if (entry.entries.work > most_work_for_streaming || entry.module.is_checked) return {};
+    if (entry.job.weight.work > most_work_for_streaming || entry.module.is_checked) return {};
     std::vector<int> outputs;
-    for (const int at : entry.swept_ports()) {
-        const graph::Port& port = entry.launch.ports[at];
-        if (port.role != ir::Role::output || !port.is_stored) continue;
+    for (const int at : entry.swept_bindings()) {
+        const nest::Binding& binding = entry.nest.bindings[at];
+        if (!binding.is_output()) continue;
         // OpenCL pads three components to four, and structs may not fill whole cache lines.
         const ir::Type type = entry.stream(at)->type;
-        if (port.keeps_old || type.width == 3 || type.record) return {};
+        if (binding.use == nest::Binding::Use::update || type.width == 3 || type.record) return {};
         outputs.push_back(at);
     }
     return outputs;
@@ -31,11 +31,11 @@ std::vector<int> streamable_outputs(const Entry& entry) {
 /// A stencil reads one new row among several old ones, which a CPU is slow to notice.
 void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place, int count) {
     constexpr int rows_ahead = 2;
-    if (!place.is_interior || !entry.entries.interior) return;
+    if (!place.is_interior || !entry.job.interior) return;
     std::set<int> streams;
-    for (const auto& margin : entry.entries.interior->margins) {
-        const graph::Port& port = entry.launch.ports[margin.stream];
-        if (margin.scale != 1 || port.role != ir::Role::gather ||
+    for (const auto& margin : entry.job.interior->margins) {
+        const nest::Binding& binding = entry.nest.bindings[margin.stream];
+        if (margin.scale != 1 || binding.role() != ir::Role::gather ||
             !streams.insert(margin.stream).second)
             continue;
         const auto body = [&](Writer& helper, const Values& p) {
@@ -55,9 +55,9 @@ void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place, int
 Streaming::Streaming(Entry& entry, const Value& elements)
     : entry_(&entry), outputs_(streamable_outputs(entry)) {
     int bytes = 0;
-    for (const int port : outputs_) {
-        lanes_ = std::max(lanes_, cache_line / entry.stream(port)->type.bytes());
-        bytes += entry.stream(port)->type.bytes();
+    for (const int binding : outputs_) {
+        lanes_ = std::max(lanes_, cache_line / entry.stream(binding)->type.bytes());
+        bytes += entry.stream(binding)->type.bytes();
     }
     if (bytes == 0 || !entry.expects(at_least(fact("elements"), streaming_bytes / bytes))) {
         outputs_.clear();
@@ -70,8 +70,8 @@ Streaming::Streaming(Entry& entry, const Value& elements)
 Value Streaming::holds_at(Writer& out, const Entry::Place& place) const {
     if (!entry_->is_general || outputs_.size() < 2) return is_large_;
     Value all = is_large_;
-    for (const int port : std::span(outputs_).subspan(1))
-        all = both(all, equal(place.offset(port) % lanes_, misalignment(place)));
+    for (const int binding : std::span(outputs_).subspan(1))
+        all = both(all, equal(place.offset(binding) % lanes_, misalignment(place)));
     return out.let("streams", all);
 }
 
@@ -83,18 +83,20 @@ void Streaming::run(Writer& out, const Places& places, const Value& x, int count
                     const Value& streams, const Work& work) const {
     fetch_ahead(*entry_, out, places(x), count);
     std::map<int, Value> arrays;
-    for (const int port : outputs_) {
-        const ir::Var stream = entry_->stream(port)->variable();
-        arrays.emplace(port, out.declare(ir::array(stream->name + "_lanes", stream->type, count)));
+    for (const int binding : outputs_) {
+        const ir::Var stream = entry_->stream(binding)->variable();
+        arrays.emplace(binding,
+                       out.declare(ir::array(stream->name + "_lanes", stream->type, count)));
     }
     out.count("lane", 0, count, ir::Loop::Kind::simd, [&](Writer& body, const Value& lane) {
         Entry::Diversions diversions;
-        for (const auto& [port, array] : arrays) diversions[port] = array[lane];
+        for (const auto& [binding, array] : arrays) diversions[binding] = array[lane];
         work(body, places(x + lane), lane, diversions);
     });
-    for (const auto& [port, array] : arrays) {
-        out.evaluate(ir::make(ir::Intrinsic{"store_lanes"}, {},
-                              {entry_->stream(port), places(x).offset(port), array, streams}));
+    for (const auto& [binding, array] : arrays) {
+        out.evaluate(
+            ir::make(ir::Intrinsic{"store_lanes"}, {},
+                     {entry_->stream(binding), places(x).offset(binding), array, streams}));
     }
 }
 

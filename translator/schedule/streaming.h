@@ -10,14 +10,14 @@ public:
     using Work = std::function<void(ir::Writer&, const Entry::Place&, const Value& lane,
                                     const Entry::Diversions&)>;
 
-    /// `elements` is no more than the launch has.
+    /// `elements` is no more than the job has.
     Streaming(Entry& entry, const Value& elements);
 
-    /// Whether the launch has outputs that could gain from it.
+    /// Whether the job has outputs that could gain from it.
     [[nodiscard]] bool is_possible() const { return !outputs_.empty(); }
     /// How many elements fill whole cache lines.
     [[nodiscard]] int lanes() const { return lanes_; }
-    /// Whether blocks that start on a cache line do so in every output, and the launch is large.
+    /// Whether blocks that start on a cache line do so in every output, and the sweep is large.
     Value holds_at(ir::Writer& out, const Entry::Place& place) const;
     /// How far the place lies past the start of such a block.
     [[nodiscard]] Value misalignment(const Entry::Place& place) const;

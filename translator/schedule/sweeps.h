@@ -1,4 +1,4 @@
-// The loops of a CPU task over a range of a launch's elements.
+// The loops of a CPU task over a range of a job's elements.
 #pragma once
 
 #include "schedule/rows.h"

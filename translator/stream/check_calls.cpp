@@ -84,10 +84,10 @@ void check_call(const Apply& call, const Program& program, const ir::Module& mod
     }
     std::string name = call.view ? operation_of(*call.view) : call.kernel;
     if (call.collective) name = operation_of(*call.collective);
-    for (std::size_t port = 0; port < call.arguments.size(); ++port) {
-        const Argument& argument = call.arguments[port];
+    for (std::size_t which = 0; which < call.arguments.size(); ++which) {
+        const Argument& argument = call.arguments[which];
         diagnostics.reporting(
-            [&] { check_argument(argument, parameters[port], program, name, argument.at); });
+            [&] { check_argument(argument, parameters[which], program, name, argument.at); });
     }
 }
 

@@ -17,9 +17,9 @@ bool can_load_constants(const Apply& call, const ir::Function& kernel, const Pro
         kernel.group_size > 0 || kernel.scatters())
         return false;
     bool has_shapes = !kernel.collective;
-    for (std::size_t port = 0; port < call.arguments.size(); ++port) {
-        const Role role = kernel.parameters[port].role;
-        const Argument& argument = call.arguments[port];
+    for (std::size_t which = 0; which < call.arguments.size(); ++which) {
+        const Role role = kernel.parameters[which].role;
+        const Argument& argument = call.arguments[which];
         if (role == Role::input) return true;
         if (role != Role::output || argument.kind == Argument::Kind::domain) continue;
         has_shapes = has_shapes && argument.stream != none &&
@@ -29,15 +29,15 @@ bool can_load_constants(const Apply& call, const ir::Function& kernel, const Pro
 }
 
 /// The kernel, with gathers of one element in place of these constants.
-std::string loading_kernel(const std::string& name, const std::set<int>& ports,
+std::string loading_kernel(const std::string& name, const std::set<int>& chosen,
                            ir::Module& module) {
-    std::string own_name = fmt::format(".{} loading {}", name, fmt::join(ports, " "));
+    std::string own_name = fmt::format(".{} loading {}", name, fmt::join(chosen, " "));
     if (module.find(own_name)) return own_name;
     ir::Function kernel = ir::renewed(module[name]);
     kernel.name = own_name;
     ir::Block loads;
     for (ir::Parameter& parameter : kernel.parameters) {
-        if (parameter.role != Role::constant || !ports.contains(parameter.port)) continue;
+        if (parameter.role != Role::constant || !chosen.contains(parameter.bound())) continue;
         const ir::Var value = parameter.variable;
         parameter.role = Role::gather;
         parameter.variable = std::make_shared<ir::Variable>(
@@ -64,10 +64,10 @@ std::vector<std::set<Role>> roles_of_variables(const Program& program, const ir:
         });
         for_each_in<Apply>(function.body, [&](const Apply& call) {
             const ir::Function& kernel = module[call.kernel];
-            for (std::size_t port = 0; port < call.arguments.size(); ++port) {
-                const int variable = call.arguments[port].variable;
+            for (std::size_t which = 0; which < call.arguments.size(); ++which) {
+                const int variable = call.arguments[which].variable;
                 if (variable == none) continue;
-                const ir::Parameter& parameter = kernel.parameters[port];
+                const ir::Parameter& parameter = kernel.parameters[which];
                 const Variable& own = program.variables[variable];
                 const bool suits =
                     parameter.role == Role::accumulator ||
@@ -110,8 +110,8 @@ void keep_results_on_device(Program& program, ir::Module& module, bool only_scal
     }
     for_each<Apply>(program, [&](Apply& call) {
         std::set<int> loaded;
-        for (int port = 0; port < std::ssize(call.arguments); ++port) {
-            Argument& argument = call.arguments[port];
+        for (int which = 0; which < std::ssize(call.arguments); ++which) {
+            Argument& argument = call.arguments[which];
             if (argument.variable == none || program.variables[argument.variable].stream == none)
                 continue;
             argument = {.kind = Argument::Kind::stream,
@@ -119,7 +119,7 @@ void keep_results_on_device(Program& program, ir::Module& module, bool only_scal
                         .at = argument.at,
                         .is_one_word = true,
                         .is_sure_stream = true};
-            if (module[call.kernel].parameters[port].role == Role::constant) loaded.insert(port);
+            if (module[call.kernel].parameters[which].role == Role::constant) loaded.insert(which);
         }
         if (!loaded.empty()) call.kernel = loading_kernel(call.kernel, loaded, module);
     });

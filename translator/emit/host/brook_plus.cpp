@@ -7,21 +7,21 @@
 namespace freshet::emit::brook_plus {
 namespace {
 
-using graph::Launch;
+using graph::Launcher;
 
 std::string space_of(const HostCode& code) { return code.unit.space + "::br_objects"; }
 
-std::string own_name(const HostCode& code, const Launch& launch) {
-    const std::string name = code.launchers.name(launch.name);
+std::string own_name(const HostCode& code, const Launcher& launcher) {
+    const std::string name = code.launchers.name(launcher.name);
     return name.substr(name.rfind(':') + 1);
 }
 
-std::string sticky_type(const HostCode& code, const Launch& launch) {
-    std::string text = "freshet::brook_support::Sticky<" + code.launchers.name(launch.name);
+std::string sticky_type(const HostCode& code, const Launcher& launcher) {
+    std::string text = "freshet::brook_support::Sticky<" + code.launchers.name(launcher.name);
     int position = 0;
-    for (int slot = 0; slot < std::ssize(launch.slots); ++slot) {
-        if (!launch.slots[slot].is_passed) continue;
-        if (writes(launch, slot)) text += fmt::format(", {}", position);
+    for (int value = 0; value < std::ssize(launcher.values); ++value) {
+        if (!launcher.values[value].is_passed) continue;
+        if (writes(launcher, value)) text += fmt::format(", {}", position);
         ++position;
     }
     return text + ">";
@@ -36,8 +36,8 @@ std::string in_space(const HostCode& code, const std::string& text) {
 /// A caller gets a struct that a C header defines from that header.
 std::string global_structs(const HostCode& code) {
     std::vector<ir::Type> records;
-    for (const Launch& launch : code.plan.launches) {
-        for (const graph::Slot& slot : launch.slots) ir::add_records(slot.type, records);
+    for (const Launcher& launcher : code.plan.launchers) {
+        for (const graph::HostValue& value : launcher.values) ir::add_records(value.type, records);
     }
     std::string text;
     for (const ir::Type& record : records) {
@@ -57,10 +57,10 @@ std::string global_structs(const HostCode& code) {
 
 std::string objects(const HostCode& code) {
     std::string text;
-    for (const Launch& launch : code.plan.launches) {
-        if (launch.is_fused()) continue;
+    for (const Launcher& launcher : code.plan.launchers) {
+        if (launcher.is_fused()) continue;
         text += wrapped(0, fmt::format("inline thread_local freshet::KernelObject<{}> {};",
-                                       sticky_type(code, launch), own_name(code, launch)));
+                                       sticky_type(code, launcher), own_name(code, launcher)));
     }
     return fmt::format("\n#ifndef {0}\n#define {0}\n{1}\n#endif\n", code.unit.guard("OBJECTS"),
                        in_space(code, text));
@@ -68,25 +68,25 @@ std::string objects(const HostCode& code) {
 
 std::string fused_objects(const HostCode& code) {
     std::string text;
-    for (const Launch& launch : code.plan.launches) {
-        if (!launch.is_fused()) continue;
-        text += wrapped(
-            0, fmt::format("constexpr {} {};", sticky_type(code, launch), own_name(code, launch)));
+    for (const Launcher& launcher : code.plan.launchers) {
+        if (!launcher.is_fused()) continue;
+        text += wrapped(0, fmt::format("constexpr {} {};", sticky_type(code, launcher),
+                                       own_name(code, launcher)));
     }
     return in_space(code, text);
 }
 
-std::string using_declaration(const HostCode& code, const Launch& launch) {
-    return fmt::format("using {}::{};", space_of(code), own_name(code, launch));
+std::string using_declaration(const HostCode& code, const Launcher& launcher) {
+    return fmt::format("using {}::{};", space_of(code), own_name(code, launcher));
 }
 
 std::string header(const HostCode& code) {
     std::string text = "#include <brook/brook.h>\n" + objects(code) + global_structs(code);
     text += "\nusing namespace brook::brook_plus_dialect;\n";
-    for (const Launch& launch : code.plan.launches) {
+    for (const Launcher& launcher : code.plan.launchers) {
         // The file that defines a kernel has the object for it.
-        if (launch.is_fused() || launch.is_external) continue;
-        text += using_declaration(code, launch) + '\n';
+        if (launcher.is_fused() || launcher.linkage.is_external) continue;
+        text += using_declaration(code, launcher) + '\n';
     }
     return text;
 }
@@ -94,8 +94,8 @@ std::string header(const HostCode& code) {
 std::vector<CallSite> launch_through_objects(const HostCode& code, Copies& copies) {
     Unit unit = code.unit;
     unit.space = space_of(code);
-    const std::vector<schedule::Entries> no_entries;
-    const Launchers objects(code.plan, no_entries, {}, {}, unit);
+    const std::vector<schedule::Job> no_jobs;
+    const Launchers objects(code.plan, no_jobs, {}, {}, unit);
     return launch_kernels(
         {code.sources, code.input, code.outline, code.graph, code.plan, objects, code.unit},
         copies);

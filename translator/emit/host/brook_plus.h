@@ -11,7 +11,7 @@ std::string objects(const HostCode& code);
 std::string fused_objects(const HostCode& code);
 
 /// Makes one global.
-std::string using_declaration(const HostCode& code, const graph::Launch& launch);
+std::string using_declaration(const HostCode& code, const graph::Launcher& launcher);
 
 /// The objects and the structs, all global. The launchers' header must come before.
 std::string header(const HostCode& code);

@@ -11,8 +11,8 @@
 namespace freshet::emit::brookgpu {
 namespace {
 
-using graph::Launch;
-using graph::Slot;
+using graph::HostValue;
+using graph::Launcher;
 
 /// One of a kernel's overloads.
 struct Form {
@@ -20,10 +20,10 @@ struct Form {
     bool has_variable = false; ///< as a reduction's target, and not a stream
 };
 
-bool is_struct(const Slot& slot) { return slot.type.record && !slot.type.is_fixed(); }
+bool is_struct(const HostValue& value) { return value.type.record && !value.type.is_fixed(); }
 
-bool has_slot(const Launch& launch, Slot::Kind kind) {
-    return std::ranges::count(launch.slots, kind, &Slot::kind) > 0;
+bool has_slot(const Launcher& launcher, HostValue::Kind kind) {
+    return std::ranges::count(launcher.values, kind, &HostValue::kind) > 0;
 }
 
 /// As the user's C++ spells it.
@@ -33,85 +33,88 @@ std::string global_type(const ir::Type& type) {
     return type.scalar == ir::Scalar::i8 ? "char" : host_type(type);
 }
 
-std::string parameter_type(const Slot& slot, Form form) {
-    const std::string type = global_type(slot.type);
-    switch (slot.kind) {
-    case Slot::Kind::constant: return form.has_values ? type : "const " + type + "&";
-    case Slot::Kind::target: return form.has_variable ? type + "&" : "brook::stream";
-    case Slot::Kind::pushed: return "brook::stream&";
-    default: return slot.is_iterator ? "const brook::iter&" : "brook::stream";
+std::string parameter_type(const HostValue& value, Form form) {
+    const std::string type = global_type(value.type);
+    switch (value.kind) {
+    case HostValue::Kind::constant: return form.has_values ? type : "const " + type + "&";
+    case HostValue::Kind::target: return form.has_variable ? type + "&" : "brook::stream";
+    case HostValue::Kind::pushed: return "brook::stream&";
+    default: return value.is_iterator ? "const brook::iter&" : "brook::stream";
     }
 }
 
-std::string argument(const HostCode& code, const Launch& launch, int number,
+std::string argument(const HostCode& code, const Launcher& launcher, int number,
                      const std::string& name) {
-    const Slot& slot = launch.slots[number];
-    if (slot.kind != Slot::Kind::stream) return name;
+    const HostValue& value = launcher.values[number];
+    if (value.kind != HostValue::Kind::stream) return name;
     return fmt::format("freshet::brook_support::{}<{}>({})",
-                       writes(launch, number) ? "output" : "input",
-                       host_type(slot.type, code.unit.space + "::"), name);
+                       writes(launcher, number) ? "output" : "input",
+                       host_type(value.type, code.unit.space + "::"), name);
 }
 
 /// A kernel from an included file belongs to each file that includes it.
-bool is_internal(const Launch& launch) { return !launch.is_external && !launch.is_exported; }
+bool is_internal(const Launcher& launcher) {
+    return !launcher.linkage.is_external && !launcher.linkage.is_exported;
+}
 
-std::string function(const HostCode& code, const Launch& launch, Form form) {
+std::string function(const HostCode& code, const Launcher& launcher, Form form) {
     NamePool names(is_reserved_in_cpp);
-    for (const Slot& slot : launch.slots) names.take(name_of(slot.type));
+    for (const HostValue& value : launcher.values) names.take(name_of(value.type));
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
-    for (int number = 0; number < std::ssize(launch.slots); ++number) {
-        const Slot& slot = launch.slots[number];
-        if (!slot.is_passed) continue;
+    for (int number = 0; number < std::ssize(launcher.values); ++number) {
+        const HostValue& value = launcher.values[number];
+        if (!value.is_passed) continue;
         // After the host code, the user's own names may be macros.
-        const std::string name = names.claim((form.has_values ? "br_" : "") + slot.name);
-        parameters.push_back(parameter_type(slot, form) + " " + name);
-        arguments.push_back(argument(code, launch, number, name));
+        const std::string name = names.claim((form.has_values ? "br_" : "") + value.name);
+        parameters.push_back(parameter_type(value, form) + " " + name);
+        arguments.push_back(argument(code, launcher, number, name));
     }
     const std::string head =
-        fmt::format("{}void {}({})", is_internal(launch) ? "[[maybe_unused]] static " : "",
-                    launch.name, fmt::join(parameters, ", "));
-    if (launch.is_external) return wrapped(0, head + ";");
+        fmt::format("{}void {}({})", is_internal(launcher) ? "[[maybe_unused]] static " : "",
+                    launcher.name, fmt::join(parameters, ", "));
+    if (launcher.linkage.is_external) return wrapped(0, head + ";");
     return wrapped(0, head + " {") +
-           wrapped(1, fmt::format("{}({});", code.launchers.name(launch.name),
+           wrapped(1, fmt::format("{}({});", code.launchers.name(launcher.name),
                                   fmt::join(arguments, ", "))) +
            "}\n";
 }
 
-bool can_be_function(const HostCode& code, const Launch& launch) {
-    return !launch.is_fused() && !launch.is_object && !is_reserved_in_cpp(launch.name) &&
-           !code.outline.variables.contains(launch.name);
+bool can_be_function(const HostCode& code, const Launcher& launcher) {
+    return !launcher.is_fused() && !launcher.linkage.is_object &&
+           !is_reserved_in_cpp(launcher.name) && !code.outline.variables.contains(launcher.name);
 }
 
-std::string overloads(const HostCode& code, const Launch& launch, bool has_values) {
-    std::string text = function(code, launch, {has_values, false});
-    if (has_slot(launch, Slot::Kind::target)) text += function(code, launch, {has_values, true});
+std::string overloads(const HostCode& code, const Launcher& launcher, bool has_values) {
+    std::string text = function(code, launcher, {has_values, false});
+    if (has_slot(launcher, HostValue::Kind::target))
+        text += function(code, launcher, {has_values, true});
     return text;
 }
 
 /// A launcher finds an external kernel at run time, which tells the linker nothing.
-std::string link_reference(const Launch& launch) {
+std::string link_reference(const Launcher& launcher) {
     std::vector<std::string> types;
-    for (const Slot& slot : launch.slots) {
-        if (slot.is_passed) types.push_back(parameter_type(slot, {}));
+    for (const HostValue& value : launcher.values) {
+        if (value.is_passed) types.push_back(parameter_type(value, {}));
     }
     return wrapped(0, fmt::format("[[maybe_unused]] static const bool br_{0}_is_linked = "
                                   "freshet::brook_support::link_with<void({1})>({0});",
-                                  launch.name, fmt::join(types, ", ")));
+                                  launcher.name, fmt::join(types, ", ")));
 }
 
 } // namespace
 
-std::string functions(const HostCode& code, const Launch& launch) {
-    if (!can_be_function(code, launch)) return "";
-    if (is_internal(launch) && !code.outline.program.mentioned_kernels.contains(launch.name))
+std::string functions(const HostCode& code, const Launcher& launcher) {
+    if (!can_be_function(code, launcher)) return "";
+    if (is_internal(launcher) && !code.outline.program.mentioned_kernels.contains(launcher.name))
         return "";
-    std::string text = overloads(code, launch, false);
+    std::string text = overloads(code, launcher, false);
     const auto calls_it = [&](const graph::Sweep& sweep) {
-        return &code.plan.launches[sweep.launch] == &launch;
+        return &code.plan.launchers[sweep.launcher] == &launcher;
     };
-    if (launch.is_external && std::ranges::any_of(code.plan.sweeps, calls_it)) {
-        text += link_reference(launch);
+    if (launcher.linkage.is_external && std::ranges::any_of(code.plan.sweeps, calls_it)) {
+        text += link_reference(launcher);
     }
     text.pop_back();
     return text;
@@ -119,14 +122,17 @@ std::string functions(const HostCode& code, const Launch& launch) {
 
 std::string by_value_functions(const HostCode& code) {
     // A struct may be out of scope here, and BrookGPU took one only in a stream.
-    const auto names_struct = [](const Slot& slot) {
-        return is_struct(slot) && slot.kind != Slot::Kind::stream;
+    const auto names_struct = [](const HostValue& value) {
+        return is_struct(value) && value.kind != HostValue::Kind::stream;
     };
     std::string text;
-    for (const Launch& launch : code.plan.launches) {
-        if (!can_be_function(code, launch) || launch.is_external || is_internal(launch)) continue;
-        if (!has_slot(launch, Slot::Kind::constant)) continue;
-        if (std::ranges::none_of(launch.slots, names_struct)) text += overloads(code, launch, true);
+    for (const Launcher& launcher : code.plan.launchers) {
+        if (!can_be_function(code, launcher) || launcher.linkage.is_external ||
+            is_internal(launcher))
+            continue;
+        if (!has_slot(launcher, HostValue::Kind::constant)) continue;
+        if (std::ranges::none_of(launcher.values, names_struct))
+            text += overloads(code, launcher, true);
     }
     if (text.empty()) return text;
     return "\n// For callers that declare constants by value. A file that includes this one would "

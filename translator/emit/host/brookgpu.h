@@ -6,7 +6,7 @@
 namespace freshet::emit::brookgpu {
 
 /// What stands in the kernel's place, after the structs that it uses. Constants go by reference.
-std::string functions(const HostCode& code, const graph::Launch& launch);
+std::string functions(const HostCode& code, const graph::Launcher& launcher);
 
 /// Older callers declare constants by value. These come after the host code, whose calls they would
 /// make ambiguous.

@@ -11,13 +11,13 @@
 namespace freshet::emit::c_interface {
 namespace {
 
-using Kind = graph::Slot::Kind;
+using Kind = graph::HostValue::Kind;
 
 struct CFunction {
     std::string name;
     std::string comment;
     std::string callee;
-    std::vector<graph::Slot> parameters = {};
+    std::vector<graph::HostValue> parameters = {};
     std::optional<ir::Type> result = {};
     bool is_kernel = false;
 };
@@ -33,14 +33,14 @@ std::vector<CFunction> functions_of(const HostCode& code) {
         return names.claim(space + '_' + in_ascii(name));
     };
     std::vector<CFunction> all;
-    for (const graph::Launch& launch : code.plan.launches) {
+    for (const graph::Launcher& launcher : code.plan.launchers) {
         const bool is_users =
-            std::ranges::count(code.outline.kernels, launch.name, &host::KernelText::name) > 0;
-        if (!launch.is_offered || launch.is_external || !is_users) continue;
-        CFunction& made = all.emplace_back(
-            CFunction{name_for(launch.name), launch.comment, code.launchers.name(launch.name)});
-        std::ranges::copy_if(launch.slots, std::back_inserter(made.parameters),
-                             &graph::Slot::is_passed);
+            std::ranges::count(code.outline.kernels, launcher.name, &host::KernelText::name) > 0;
+        if (!launcher.linkage.is_offered || launcher.linkage.is_external || !is_users) continue;
+        CFunction& made = all.emplace_back(CFunction{name_for(launcher.name), launcher.comment,
+                                                     code.launchers.name(launcher.name)});
+        std::ranges::copy_if(launcher.values, std::back_inserter(made.parameters),
+                             &graph::HostValue::is_passed);
         made.is_kernel = true;
     }
     for (const host::Routine& head : code.outline.routines->callable) {
@@ -54,7 +54,8 @@ std::vector<CFunction> functions_of(const HostCode& code) {
     for (CFunction& function : all) {
         NamePool own(is_reserved);
         if (function.result) own.take("result");
-        for (graph::Slot& each : function.parameters) each.name = own.claim(in_ascii(each.name));
+        for (graph::HostValue& each : function.parameters)
+            each.name = own.claim(in_ascii(each.name));
     }
     return all;
 }
@@ -70,7 +71,7 @@ std::string c_type(const ir::Type& type) {
 
 std::string head_of(const CFunction& function) {
     std::vector<std::string> list;
-    for (const graph::Slot& each : function.parameters) {
+    for (const graph::HostValue& each : function.parameters) {
         if (each.kind != Kind::constant) {
             list.push_back("freshet_stream* " + each.name);
         } else if (each.type.is_vector()) {
@@ -86,20 +87,21 @@ std::string head_of(const CFunction& function) {
     return fmt::format("freshet_status {}({})", function.name, fmt::join(list, ", "));
 }
 
-std::string argument_for(const graph::Slot& slot, const std::string& type) {
-    if (slot.kind == Kind::constant && is_by_value(slot.type)) return slot.name;
-    const char* maker = slot.kind == Kind::constant ? "value"
-                        : slot.kind == Kind::pushed ? "Rebound"
-                                                    : "stream";
-    return fmt::format("freshet::c::{0}<{1}>({2}, \"{2}\"{3}){4}", maker, type, slot.name,
-                       slot.kind == Kind::constant ? "" : ", " + string_literal(name_of(slot.type)),
-                       slot.kind == Kind::pushed ? ".variable()" : "");
+std::string argument_for(const graph::HostValue& value, const std::string& type) {
+    if (value.kind == Kind::constant && is_by_value(value.type)) return value.name;
+    const char* maker = value.kind == Kind::constant ? "value"
+                        : value.kind == Kind::pushed ? "Rebound"
+                                                     : "stream";
+    return fmt::format("freshet::c::{0}<{1}>({2}, \"{2}\"{3}){4}", maker, type, value.name,
+                       value.kind == Kind::constant ? ""
+                                                    : ", " + string_literal(name_of(value.type)),
+                       value.kind == Kind::pushed ? ".variable()" : "");
 }
 
 std::string definition_of(const CFunction& function, const HostCode& code) {
     std::vector<std::string> arguments;
     arguments.reserve(function.parameters.size());
-    for (const graph::Slot& each : function.parameters)
+    for (const graph::HostValue& each : function.parameters)
         arguments.push_back(argument_for(each, function.is_kernel
                                                    ? host_type(each.type, code.unit.space + "::")
                                                    : users_type(each.type, code.outline)));
@@ -126,7 +128,7 @@ std::string header(const HostCode& code) {
     std::string declarations;
     for (const CFunction& function : functions_of(code)) {
         std::vector<std::string> elements;
-        for (const graph::Slot& each : function.parameters) {
+        for (const graph::HostValue& each : function.parameters) {
             if (each.kind != Kind::constant || each.type.record)
                 elements.push_back(each.name + ": " + name_of(each.type));
         }

@@ -131,7 +131,7 @@ std::string host_header(const HostCode& code) {
     program.instances.clear();
     for (stream::Variable& each : program.variables) each.stream = host::none;
     const graph::Graph graph{&program};
-    for (graph::Launch& launch : plan.launches) launch.is_external = true;
+    for (graph::Launcher& launcher : plan.launchers) launcher.linkage.is_external = true;
     const HostCode declared{code.sources, code.input,     code.outline, graph,
                             plan,         code.launchers, code.unit};
 

@@ -40,9 +40,9 @@ std::string users_type(const ir::Type& type, const host::Outline& outline) {
     return global == outline.globals.end() ? name_of(type) : global->second.qualified;
 }
 
-std::string value_type(const graph::Slot& slot, const std::string& element) {
-    using enum graph::Slot::Kind;
-    switch (slot.kind) {
+std::string value_type(const graph::HostValue& value, const std::string& element) {
+    using enum graph::HostValue::Kind;
+    switch (value.kind) {
     case constant: return element;
     case shape:
     case shapeless:
@@ -51,17 +51,17 @@ std::string value_type(const graph::Slot& slot, const std::string& element) {
     case pushed: return fmt::format("freshet::Pushed<{}>", element);
     case stream: break;
     }
-    return slot.sizes.empty()
+    return value.sizes.empty()
                ? fmt::format("freshet::Stream<{}>", element)
-               : fmt::format("freshet::Table<{}, {}>", element, fmt::join(slot.sizes, ", "));
+               : fmt::format("freshet::Table<{}, {}>", element, fmt::join(value.sizes, ", "));
 }
 
-std::string parameter_type(const graph::Slot& slot, const std::string& element) {
-    using enum graph::Slot::Kind;
-    if (slot.kind == constant && slot.type.record && !slot.type.is_fixed())
+std::string parameter_type(const graph::HostValue& value, const std::string& element) {
+    using enum graph::HostValue::Kind;
+    if (value.kind == constant && value.type.record && !value.type.is_fixed())
         return fmt::format("const freshet::Struct<{}>&", element);
-    const bool is_copied = slot.kind == constant || slot.kind == target || slot.kind == pushed;
-    return is_copied ? value_type(slot, element) : "const " + value_type(slot, element) + "&";
+    const bool is_copied = value.kind == constant || value.kind == target || value.kind == pushed;
+    return is_copied ? value_type(value, element) : "const " + value_type(value, element) + "&";
 }
 
 } // namespace freshet::emit

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/host/outline.h"
-#include "graph/launch.h"
+#include "graph/launcher.h"
 
 namespace freshet::emit {
 
@@ -14,9 +14,9 @@ std::string host_type(const ir::Type& type, const std::string& space = {});
 /// A struct is the user's own.
 std::string users_type(const ir::Type& type, const host::Outline& outline);
 
-/// A launcher's, for a slot whose elements are spelled `element`.
-std::string parameter_type(const graph::Slot& slot, const std::string& element);
+/// A launcher's, for a value whose elements are spelled `element`.
+std::string parameter_type(const graph::HostValue& value, const std::string& element);
 /// A type that holds a copy of such an argument.
-std::string value_type(const graph::Slot& slot, const std::string& element);
+std::string value_type(const graph::HostValue& value, const std::string& element);
 
 } // namespace freshet::emit

@@ -36,11 +36,11 @@ std::string takes_text(schedule::Takes takes) {
     return "{}";
 }
 
-std::string positions_text(const schedule::Entries& entries) {
-    if (!entries.rounds_positions && !entries.counts_in_ints) return "{}";
-    return fmt::format("freshet::Positions::{}{}{}", entries.counts_in_ints ? "ints" : "",
-                       entries.counts_in_ints && entries.rounds_positions ? "_and_" : "",
-                       entries.rounds_positions ? "floats" : "");
+std::string positions_text(const schedule::Positions& positions) {
+    if (!positions.become_floats && !positions.become_ints) return "{}";
+    return fmt::format("freshet::Positions::{}{}{}", positions.become_ints ? "ints" : "",
+                       positions.become_ints && positions.become_floats ? "_and_" : "",
+                       positions.become_floats ? "floats" : "");
 }
 
 } // namespace
@@ -51,14 +51,15 @@ std::string KernelFields::text(const Unit& unit) const {
         {"program", string_literal(operation),
          drivers_text(
              options,
-             [&](schedule::Machine machine) { return driven ? driver_of(*entries, machine) : ""; }),
-         takes_text(driven ? entries->takes : schedule::Takes::anything),
-         entries->name == operation ? "nullptr" : string_literal(entries->name),
-         positions_text(*entries), fmt::to_string(entries->group_size),
-         fmt::to_string(entries->sizes.local_bytes),
+             [&](schedule::Machine machine) { return last_pass ? "" : driver_of(*job, machine); }),
+         takes_text(last_pass ? schedule::Takes::anything : job->takes),
+         job->name == operation ? "nullptr" : string_literal(job->name),
+         // The whole kernel checks that the positions fit.
+         is_pass ? "{}" : positions_text(job->positions), fmt::to_string(job->sizes.declared_group),
+         fmt::to_string(job->weight.local_bytes),
          drivers_text(options,
                       [&](schedule::Machine machine) {
-                          return follow_up_of(*last.first, *last.second, options.mpi, machine);
+                          return follow_up_of(last_pass ? *last_pass : *job, options.mpi, machine);
                       }),
          passes.empty() ? "nullptr" : passes, sharing.empty() ? "nullptr" : '&' + sharing});
 }

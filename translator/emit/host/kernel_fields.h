@@ -11,11 +11,9 @@ struct KernelFields {
     [[nodiscard]] std::string text(const Unit& unit) const;
 
     std::string operation;
-    const schedule::Entries* entries;
-    /// The launch that its driver is for. Null if it has none of its own, because it was split.
-    const graph::Launch* driven;
-    /// Of a kernel that was split, the last pass.
-    std::pair<const graph::Launch*, const schedule::Entries*> last = {driven, entries};
+    const schedule::Job* job;
+    const schedule::Job* last_pass = nullptr; ///< if it was split, so that it has no driver
+    bool is_pass = false;
     // These name variables, if it has them.
     std::string passes = {};
     std::string sharing = {};

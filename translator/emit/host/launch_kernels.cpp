@@ -13,7 +13,7 @@ namespace freshet::emit {
 namespace {
 
 using graph::ArgumentOf;
-using graph::Slot;
+using graph::HostValue;
 
 class CallRewriter {
 public:
@@ -33,23 +33,23 @@ public:
 
     std::vector<CallSite> run() {
         const host::Outline& outline = code_->outline;
-        std::map<ArgumentOf, const Slot*> captured;
+        std::map<ArgumentOf, const HostValue*> captured;
         for (const graph::Sweep& sweep : code_->plan.sweeps) {
             for (std::size_t at = 0; at < sweep.arguments.size(); ++at) {
                 if (!code_->plan.captured.contains(sweep.arguments[at])) continue;
-                captured[sweep.arguments[at]] = &code_->plan.launches[sweep.launch].slots[at];
+                captured[sweep.arguments[at]] = &code_->plan.launchers[sweep.launcher].values[at];
             }
         }
         guard_windows();
-        for (const auto& [argument, slot] : captured) capture(argument, *slot);
+        for (const auto& [argument, value] : captured) capture(argument, *value);
         for (const graph::Sweep& sweep : code_->plan.sweeps) {
-            call(code_->plan.launches[sweep.launch], sweep.arguments, sweep.calls,
+            call(code_->plan.launchers[sweep.launcher], sweep.arguments, sweep.calls,
                  sweep.group.nodes.back());
         }
         // Brook+ keeps errors in streams, so nothing waits to be thrown.
         if (code_->unit.options->api != Api::brook_plus) {
             for (const graph::Checkpoint& each : code_->plan.checkpoints)
-                call(each.launch, each.arguments, each.calls, each.after);
+                call(each.launcher, each.arguments, each.calls, each.after);
         }
         release_inlined_streams();
         add_braces();
@@ -86,7 +86,7 @@ private:
         return code_->graph.argument(of);
     }
     [[nodiscard]] host::Span tokens_of(ArgumentOf of) const {
-        return source(of.call).arguments[of.port];
+        return source(of.call).arguments[of.number];
     }
 
     [[nodiscard]] std::string for_caller(std::size_t parameter) const {
@@ -124,42 +124,43 @@ private:
         edits_->insert_before(close, ")");
     }
 
-    std::string spelling(ArgumentOf of, const Slot& slot) {
+    std::string spelling(ArgumentOf of, const HostValue& value) {
         if (const auto name = captured_.find(of); name != captured_.end()) return name->second;
         const host::Span span = tokens_of(of);
         if (has_pushed_parameter(span)) return with_callers(span);
         // A launcher takes any struct of the right layout, so it cannot tell which a list makes.
-        const bool is_list = slot.kind == Slot::Kind::constant && slot.type.record &&
+        const bool is_list = value.kind == HostValue::Kind::constant && value.type.record &&
                              code_->input.tokens[span.first].is("{");
-        return (is_list ? users_type(slot.type, code_->outline) : "") +
+        return (is_list ? users_type(value.type, code_->outline) : "") +
                edits_of(of.call).spelling(span);
     }
 
     /// Any conversion must be made where the call stood too.
-    [[nodiscard]] std::string captured_type(ArgumentOf of, const Slot& slot) const {
-        if (slot.kind == Slot::Kind::target || slot.kind == Slot::Kind::pushed) return "auto&&";
+    [[nodiscard]] std::string captured_type(ArgumentOf of, const HostValue& value) const {
+        if (value.kind == HostValue::Kind::target || value.kind == HostValue::Kind::pushed)
+            return "auto&&";
         const bool may_convert =
-            slot.kind == Slot::Kind::constant
-                ? !slot.type.record || slot.type.is_fixed()
-                : !slot.sizes.empty() ||
+            value.kind == HostValue::Kind::constant
+                ? !value.type.record || value.type.is_fixed()
+                : !value.sizes.empty() ||
                       (!argument(of).is_sure_stream && code_->unit.options->api == Api::native);
         if (!may_convert) return "const auto";
-        return "const " + value_type(slot, host_type(slot.type, code_->unit.space + "::"));
+        return "const " + value_type(value, host_type(value.type, code_->unit.space + "::"));
     }
 
-    void capture(ArgumentOf of, const Slot& slot) {
+    void capture(ArgumentOf of, const HostValue& value) {
         // A parameter stands for the same stream wherever it is read.
         if (has_pushed_parameter(tokens_of(of))) return;
-        const std::string type = captured_type(of, slot);
-        const std::string name = variables_.claim(slot.name, "argument");
-        std::string value = spelling(of, slot);
+        const std::string type = captured_type(of, value);
+        const std::string name = variables_.claim(value.name, "argument");
+        std::string text = spelling(of, value);
         if (const auto threats = code_->plan.preserved.find(of);
             threats != code_->plan.preserved.end()) {
             std::vector<std::string> names;
             for (const int stream : threats->second) names.push_back(code_->graph.name(stream));
-            value = fmt::format("freshet::preserved({}, {{{}}})", value, fmt::join(names, ", "));
+            text = fmt::format("freshet::preserved({}, {{{}}})", text, fmt::join(names, ", "));
         }
-        texts_[of.call].push_back(fmt::format("{} {} = {};", type, name, value));
+        texts_[of.call].push_back(fmt::format("{} {} = {};", type, name, text));
         captured_[of] = name;
         declaring_.insert(of.call);
     }
@@ -180,23 +181,23 @@ private:
     }
 
     /// Calls a launcher that stands for `calls`, at the place of call `place`.
-    void call(const graph::Launch& launch, const std::vector<ArgumentOf>& arguments,
+    void call(const graph::Launcher& launcher, const std::vector<ArgumentOf>& arguments,
               std::span<const int> calls, int place) {
-        std::string text = code_->launchers.name(launch.name) + "(";
-        for (std::size_t at = 0; at < launch.slots.size(); ++at) {
-            const Slot& slot = launch.slots[at];
-            if (!slot.is_passed) continue;
+        std::string text = code_->launchers.name(launcher.name) + "(";
+        for (std::size_t at = 0; at < launcher.values.size(); ++at) {
+            const HostValue& value = launcher.values[at];
+            if (!value.is_passed) continue;
             const bool has_storage =
                 !code_->plan.shapes_only.contains(argument(arguments[at]).stream);
-            text += spelling(arguments[at], slot);
-            text += slot.kind == Slot::Kind::shape && has_storage
+            text += spelling(arguments[at], value);
+            text += value.kind == HostValue::Kind::shape && has_storage
                         ? "." + edits_->macros().shield("shape") + "(), "
                         : ", ";
         }
         std::vector<Location> places;
-        for (const int each : launch.takes_sites() ? calls : calls.first(1))
+        for (const int each : launcher.takes_sites() ? calls : calls.first(1))
             places.push_back(node(each).call->at);
-        text += site(node(calls[0]).function, launch.name, std::move(places)) + ");";
+        text += site(node(calls[0]).function, launcher.name, std::move(places)) + ");";
         texts_[place].push_back(text.find('\n') == std::string::npos ? folded(text, place) : text);
     }
 

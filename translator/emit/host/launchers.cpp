@@ -15,167 +15,165 @@
 namespace freshet::emit {
 namespace {
 
-using graph::Launch;
-using graph::Slot;
+using graph::HostValue;
+using graph::Launcher;
 using ir::Role;
 
-std::vector<std::string> slot_names(const Launch& launch, NamePool& pool) {
+std::vector<std::string> value_names(const Launcher& launcher, NamePool& pool) {
     std::vector<std::string> names;
-    names.reserve(launch.slots.size());
-    for (const Slot& slot : launch.slots) {
-        if (slot.type.record) pool.take(host_type(without_block(slot.type)));
+    names.reserve(launcher.values.size());
+    for (const HostValue& value : launcher.values) {
+        if (value.type.record) pool.take(host_type(without_block(value.type)));
     }
-    for (const Slot& slot : launch.slots) names.push_back(pool.claim(slot.name));
+    for (const HostValue& value : launcher.values) names.push_back(pool.claim(value.name));
     return names;
 }
 
-std::vector<std::string> slot_names(const Launch& launch) {
+std::vector<std::string> value_names(const Launcher& launcher) {
     NamePool pool(is_reserved_for_launchers);
-    return slot_names(launch, pool);
+    return value_names(launcher, pool);
 }
 
 /// A constant is evaluated even if it is of a call whose result nothing reads.
-bool is_unused(const Launch& launch, int slot) {
+bool is_unused(const Launcher& launcher, int value) {
     const auto mentions = [&](const graph::ShapeRule& rule) {
-        return std::ranges::count(rule.extents, slot) + std::ranges::count(rule.sources, slot) +
-                       std::ranges::count(rule.outputs, slot) >
+        return std::ranges::count(rule.extents, value) + std::ranges::count(rule.sources, value) +
+                       std::ranges::count(rule.outputs, value) >
                    0 ||
-               rule.index == slot;
+               rule.index == value;
     };
-    const auto uses = [&](const graph::Port& port) {
-        return port.slot == slot && port.has_argument();
-    };
-    return launch.is_fused() && launch.steps.empty() && !launch.ports.empty() &&
-           slot != launch.swept &&
-           std::ranges::count(launch.ports, slot, &graph::Port::shape) == 0 &&
-           std::ranges::none_of(launch.ports, uses) &&
-           std::ranges::none_of(launch.rules, mentions) &&
-           std::ranges::count(launch.reductions, slot, &Launch::Reduction::target) == 0;
+    return launcher.is_fused() && launcher.fallback.steps.empty() && !launcher.nest.is_empty() &&
+           value != launcher.swept && !launcher.is_target(value) &&
+           std::ranges::count(launcher.sources, value, &graph::Source::shape) == 0 &&
+           !launcher.binds(value, &nest::Binding::is_argument) &&
+           std::ranges::none_of(launcher.rules, mentions);
 }
 
-std::vector<std::string> parameters(const Launch& launch) {
-    const std::vector<std::string> names = slot_names(launch);
+std::vector<std::string> parameters(const Launcher& launcher) {
+    const std::vector<std::string> names = value_names(launcher);
     std::vector<std::string> all;
     for (int at = 0; at < std::ssize(names); ++at) {
-        const Slot& slot = launch.slots[at];
-        if (!slot.is_passed) continue;
-        all.push_back((is_unused(launch, at) ? "[[maybe_unused]] " : "") +
-                      parameter_type(slot, host_type(slot.type)) + " " + names[at]);
+        const HostValue& value = launcher.values[at];
+        if (!value.is_passed) continue;
+        all.push_back((is_unused(launcher, at) ? "[[maybe_unused]] " : "") +
+                      parameter_type(value, host_type(value.type)) + " " + names[at]);
     }
     return all;
 }
 
-std::string site_parameter(const Launch& launch) {
-    return launch.takes_sites() ? "const freshet::Site* sites" : "const freshet::Site& site";
+std::string site_parameter(const Launcher& launcher) {
+    return launcher.takes_sites() ? "const freshet::Site* sites" : "const freshet::Site& site";
 }
 
 /// The same for a kernel's definition and its prototype.
-std::string prototype_of(const Launch& launch) {
+std::string prototype_of(const Launcher& launcher) {
     std::vector<std::string> parts;
-    for (const Slot& slot : launch.slots) {
-        if (slot.is_passed)
-            parts.push_back((slot.kind == Slot::Kind::target ? "reduce " : "") +
-                            name_of(slot.type));
+    for (const HostValue& value : launcher.values) {
+        if (value.is_passed)
+            parts.push_back((value.kind == HostValue::Kind::target ? "reduce " : "") +
+                            name_of(value.type));
     }
-    for (const graph::Port& port : launch.ports) {
-        const Slot& slot = launch.slots[port.slot];
-        if (!slot.is_passed || port.role == Role::constant) continue;
-        std::string& part = parts[port.slot];
-        if (port.role == Role::output || port.role == Role::scatter ||
-            port.role == Role::destination) {
-            part.insert(0, slot.kind == Slot::Kind::pushed ? "vout " : "out ");
-        }
-        part += port.is_indexed() && slot.kind != Slot::Kind::pushed ? "[]" : "<>";
+    for (std::size_t at = 0; at < launcher.sources.size(); ++at) {
+        const nest::Binding& binding = launcher.nest.bindings[at];
+        const int value = launcher.sources[at].value;
+        if (!launcher.values[value].is_passed || !binding.is_stream()) continue;
+        std::string& part = parts[value];
+        if (binding.role() != Role::input && binding.role() != Role::gather)
+            part.insert(0, binding.is_pushed() ? "vout " : "out ");
+        part += binding.is_indexed() && !binding.is_pushed() ? "[]" : "<>";
     }
-    return string_literal(fmt::format("{}({})", launch.name, fmt::join(parts, ", ")));
+    return string_literal(fmt::format("{}({})", launcher.name, fmt::join(parts, ", ")));
 }
 
-std::string signature(const std::string& name, const Launch& launch,
+std::string signature(const std::string& name, const Launcher& launcher,
                       std::string_view default_site) {
-    std::vector<std::string> all = parameters(launch);
-    all.push_back(site_parameter(launch) + std::string(default_site));
+    std::vector<std::string> all = parameters(launcher);
+    all.push_back(site_parameter(launcher) + std::string(default_site));
     return fmt::format("void {}({})", name, fmt::join(all, ", "));
 }
 
-/// The runtime's function that starts a launch which reduces nothing.
-std::string_view starter_of(const Launch& launch) {
-    constexpr std::array starters{"scan", "scan", "scatter", "sort", "gather_op", "push", "push"};
-    return launch.collective ? starters.at(static_cast<std::size_t>(launch.collective->kind))
-                             : "map";
+/// The runtime's function that starts a launcher which reduces nothing.
+std::string starter_of(const Launcher& launcher) {
+    if (!launcher.nest.collect()) return "map";
+    const ir::Collective& collective = launcher.nest.collective();
+    if (collective.is_scan()) return "scan";
+    return collective.is_built_in() ? ir::word_of(collective) : "push";
 }
 
-std::string operation_of(const Launch& launch) {
-    return launch.is_fused() ? fmt::format("{}", fmt::join(launch.parts, " + ")) : launch.name;
+std::string operation_of(const Launcher& launcher) {
+    return launcher.is_fused() ? fmt::format("{}", fmt::join(launcher.parts, " + "))
+                               : launcher.name;
 }
 
 } // namespace
 
-Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
+Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Job>& jobs,
                      PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
                      std::string structs)
-    : plan_(&plan), entries_(&entries), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
+    : plan_(&plan), jobs_(&jobs), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
       unit_(&unit), structs_(std::move(structs)) {
     NamePool pool(is_reserved_for_launchers);
     std::set<std::string> structs_taken;
-    for (const Launch& launch : plan.launches) {
-        for (const Slot& slot : launch.slots) {
-            if (slot.type.record)
-                pool.take(*structs_taken.insert(host_type(without_block(slot.type))).first);
+    for (const Launcher& launcher : plan.launchers) {
+        for (const HostValue& value : launcher.values) {
+            if (value.type.record)
+                pool.take(*structs_taken.insert(host_type(without_block(value.type))).first);
         }
     }
-    for (const Launch& launch : plan.launches) {
-        launches_[launch.name] = &launch;
+    for (const Launcher& launcher : plan.launchers) {
+        launchers_[launcher.name] = &launcher;
         const bool is_free =
-            !is_reserved_for_launchers(launch.name) && !structs_taken.contains(launch.name);
-        if (is_free) pool.take(names_[launch.name] = launch.name);
+            !is_reserved_for_launchers(launcher.name) && !structs_taken.contains(launcher.name);
+        if (is_free) pool.take(names_[launcher.name] = launcher.name);
     }
-    for (const Launch& launch : plan.launches) {
-        if (!has(launch.name)) names_[launch.name] = pool.claim(launch.name);
-        if (!launch.steps.empty()) fallbacks_[launch.name] = pool.claim(launch.name + "_unfused");
+    for (const Launcher& launcher : plan.launchers) {
+        if (!has(launcher.name)) names_[launcher.name] = pool.claim(launcher.name);
+        if (!launcher.fallback.steps.empty())
+            fallbacks_[launcher.name] = pool.claim(launcher.name + "_unfused");
     }
     for (const graph::Checkpoint& each : plan.checkpoints)
-        names_[each.launch.name] = pool.claim(each.launch.name);
+        names_[each.launcher.name] = pool.claim(each.launcher.name);
 }
 
-std::string Launchers::name(const std::string& launch) const {
-    return unit_->space + "::" + names_.at(launch);
+std::string Launchers::name(const std::string& launcher) const {
+    return unit_->space + "::" + names_.at(launcher);
 }
 
-std::string Launchers::plain_function(const std::string& launch,
+std::string Launchers::plain_function(const std::string& launcher,
                                       const host::Outline& outline) const {
-    const Launch& own = *launches_.at(launch);
-    std::vector<std::string> names = slot_names(own);
+    const Launcher& own = *launchers_.at(launcher);
+    std::vector<std::string> names = value_names(own);
     names.resize(parameters(own).size());
     std::vector<std::string> copies;
     for (const std::string& each : names) {
-        const Slot& slot = own.slots[copies.size()];
-        copies.push_back(value_type(slot, users_type(slot.type, outline)) + " " + each);
+        const HostValue& value = own.values[copies.size()];
+        copies.push_back(value_type(value, users_type(value.type, outline)) + " " + each);
     }
     const std::string list = fmt::format("{}", fmt::join(copies, ", "));
     const std::string body =
-        wrapped(1, fmt::format("{}({});", name(launch), fmt::join(names, ", ")));
-    if (own.is_object) {
+        wrapped(1, fmt::format("{}({});", name(launcher), fmt::join(names, ", ")));
+    if (own.linkage.is_object) {
         return wrapped(0, fmt::format("static thread_local freshet::KernelObject {}([]({}) {{",
-                                      names_.at(launch), list)) +
+                                      names_.at(launcher), list)) +
                body + "});";
     }
-    return wrapped(0,
-                   fmt::format("[[maybe_unused]] static void {}({}) {{", names_.at(launch), list)) +
+    return wrapped(0, fmt::format("[[maybe_unused]] static void {}({}) {{", names_.at(launcher),
+                                  list)) +
            body + "}";
 }
 
-bool Launchers::is_public(const Launch& launch) const {
+bool Launchers::is_public(const Launcher& launcher) const {
     // The original interfaces have an object or a function for every kernel.
-    return unit_->options->api == Api::native ? launch.is_offered : !launch.is_fused();
+    return unit_->options->api == Api::native ? launcher.linkage.is_offered : !launcher.is_fused();
 }
 
 std::vector<std::string> Launchers::declared_names() const {
     std::vector<std::string> names;
     names.reserve(names_.size());
     for (const auto& each : names_) names.push_back(each.second);
-    for (const Launch& launch : plan_->launches) {
-        for (const Slot& slot : launch.slots) {
-            if (slot.type.record) names.push_back(host_type(without_block(slot.type)));
+    for (const Launcher& launcher : plan_->launchers) {
+        for (const HostValue& value : launcher.values) {
+            if (value.type.record) names.push_back(host_type(without_block(value.type)));
         }
     }
     return names;
@@ -184,10 +182,10 @@ std::vector<std::string> Launchers::declared_names() const {
 std::string Launchers::header(const std::string& host_functions) const {
     const std::vector<std::string> defines = unit_->ordinary_defines();
     std::string declarations = structs_;
-    for (const Launch& launch : plan_->launches) {
-        if (!is_public(launch)) continue;
-        declarations += '\n' + comment_lines(0, launch.comment) +
-                        wrapped(0, signature(names_.at(launch.name), launch, " = {}") + ";");
+    for (const Launcher& launcher : plan_->launchers) {
+        if (!is_public(launcher)) continue;
+        declarations += '\n' + comment_lines(0, launcher.comment) +
+                        wrapped(0, signature(names_.at(launcher.name), launcher, " = {}") + ";");
     }
     if (!declarations.empty())
         declarations =
@@ -229,27 +227,27 @@ std::string Launchers::program() const {
 }
 
 std::string Launchers::kernel_record(std::size_t number) const {
-    const Launch& launch = plan_->launches[number];
-    const std::string& name = names_.at(launch.name);
-    KernelFields fields{operation_of(launch), &(*entries_)[number], &launch};
+    const Launcher& launcher = plan_->launchers[number];
+    const std::string& name = names_.at(launcher.name);
+    KernelFields fields{operation_of(launcher), &(*jobs_)[number]};
     std::string text;
-    if (sharing_tables_.has(launch)) {
+    if (sharing_tables_.has(launcher)) {
         fields.sharing = name + "_mpi::sharing";
-        text += sharing_tables_.definitions(launch, name, fields.operation, *unit_);
+        text += sharing_tables_.definitions(launcher, name, fields.operation, *unit_);
     }
     text +=
-        pass_tables_.splits->find(launch.name)
-            ? pass_tables_.definitions(launch, name, fields, *unit_)
+        pass_tables_.splits->find(launcher.name)
+            ? pass_tables_.definitions(launcher, name, fields, *unit_)
             : wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, fields.text(*unit_)));
-    if (!launch.is_exported) return text;
+    if (!launcher.linkage.is_exported) return text;
     return text + wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel);", name,
-                                         prototype_of(launch)));
+                                         prototype_of(launcher)));
 }
 
 std::string Launchers::tables(const ir::Module& drivers) const {
     std::string records;
-    for (std::size_t at = 0; at < plan_->launches.size(); ++at) {
-        if (!plan_->launches[at].is_external) records += kernel_record(at);
+    for (std::size_t at = 0; at < plan_->launchers.size(); ++at) {
+        if (!plan_->launchers[at].linkage.is_external) records += kernel_record(at);
     }
     if (records.empty()) return records;
     const ir::Module module = legalized(drivers, Target::cpp, false, false);
@@ -267,107 +265,107 @@ std::string Launchers::tables(const ir::Module& drivers) const {
                        wrapped(0, "using " + own + ';'), print_drivers(contents, module), records);
 }
 
-std::string Launchers::fallback(const Launch& launch) const {
+std::string Launchers::fallback(const Launcher& launcher) const {
     NamePool pool(is_reserved_for_launchers);
-    const SlotNames names = slot_names(launch, pool);
+    const ValueNames names = value_names(launcher, pool);
     std::map<int, std::string> temporaries;
     std::string declarations;
     std::string calls;
-    const auto stream = [&](int slot) {
-        if (!launch.slots[slot].literal.empty()) return launch.slots[slot].literal;
-        if (!launch.slots[slot].is_unstored()) return names[slot];
-        const bool has_shape = launch.slots[slot].kind == Slot::Kind::shape;
-        std::string& name = temporaries[slot];
+    const auto stream = [&](int value) {
+        if (!launcher.values[value].literal.empty()) return launcher.values[value].literal;
+        if (!launcher.values[value].is_unstored()) return names[value];
+        const bool has_shape = launcher.values[value].kind == HostValue::Kind::shape;
+        std::string& name = temporaries[value];
         if (!name.empty()) return name;
-        name = has_shape ? pool.claim(names[slot] + "_stream") : names[slot];
+        name = has_shape ? pool.claim(names[value] + "_stream") : names[value];
         declarations += wrapped(1, fmt::format("const freshet::Stream<{}> {}({});",
-                                               host_type(launch.slots[slot].type), name,
-                                               has_shape ? names[slot] : "freshet::shapeless"));
+                                               host_type(launcher.values[value].type), name,
+                                               has_shape ? names[value] : "freshet::shapeless"));
         return name;
     };
     std::set<int> used;
-    for (const Launch::Step& step : launch.steps) {
-        const Launch& part = *launches_.at(step.launch);
+    for (const graph::Fallback::Step& step : launcher.fallback.steps) {
+        const Launcher& part = *launchers_.at(step.launcher);
         std::string arguments;
-        for (std::size_t at = 0; at < step.slots.size(); ++at) {
-            if (!part.slots[at].is_passed) continue;
-            const int slot = *used.insert(step.slots[at]).first;
-            arguments += part.slots[at].kind == Slot::Kind::shape ? shape_text(launch, names, slot)
-                                                                  : stream(slot);
+        for (std::size_t at = 0; at < step.values.size(); ++at) {
+            if (!part.values[at].is_passed) continue;
+            const int value = *used.insert(step.values[at]).first;
+            arguments += part.values[at].kind == HostValue::Kind::shape
+                             ? shape_text(launcher, names, value)
+                             : stream(value);
             arguments += ", ";
         }
         std::vector<std::string> sites;
         sites.reserve(step.parts.size());
-        for (const int call : step.parts) sites.push_back(site_text(launch, call));
+        for (const int call : step.parts) sites.push_back(site_text(launcher, call));
         const std::string site =
             part.takes_sites() ? fmt::format("std::array{{{}}}.data()", fmt::join(sites, ", "))
                                : sites[0];
-        calls += wrapped(1, fmt::format("{}({}{});", name(step.launch), arguments, site));
+        calls += wrapped(1, fmt::format("{}({}{});", name(step.launcher), arguments, site));
     }
     std::vector<std::string> list;
-    for (int slot = 0; slot < std::ssize(names); ++slot) {
-        if (!launch.slots[slot].is_passed) continue;
-        list.push_back(parameter_type(launch.slots[slot], host_type(launch.slots[slot].type)) +
-                       (used.contains(slot) ? " " + names[slot] : ""));
+    for (int value = 0; value < std::ssize(names); ++value) {
+        if (!launcher.values[value].is_passed) continue;
+        list.push_back(
+            parameter_type(launcher.values[value], host_type(launcher.values[value].type)) +
+            (used.contains(value) ? " " + names[value] : ""));
     }
-    return wrapped(0, fmt::format("static void {}({}, {}) {{", fallbacks_.at(launch.name),
-                                  fmt::join(list, ", "), site_parameter(launch))) +
+    return wrapped(0, fmt::format("static void {}({}, {}) {{", fallbacks_.at(launcher.name),
+                                  fmt::join(list, ", "), site_parameter(launcher))) +
            wrapped(1, fmt::format("freshet::note_fallback({}, {});",
-                                  string_literal(operation_of(launch)), site_text(launch, 0))) +
+                                  string_literal(operation_of(launcher)), site_text(launcher, 0))) +
            declarations + calls + "}\n\n";
 }
 
-std::string Launchers::launch_statement(const Launch& launch, const SlotNames& names) const {
-    const std::string site = site_text(launch, 0);
+std::string Launchers::launch_statement(const Launcher& launcher, const ValueNames& names) const {
+    const std::string site = site_text(launcher, 0);
     const std::string kernel =
-        launch.is_external
-            ? fmt::format("*freshet::imported({}, site).kernel", prototype_of(launch))
-            : "br_kernels::" + names_.at(launch.name) + "_kernel";
-    if (launch.reductions.empty()) {
+        launcher.linkage.is_external
+            ? fmt::format("*freshet::imported({}, site).kernel", prototype_of(launcher))
+            : "br_kernels::" + names_.at(launcher.name) + "_kernel";
+    if (!launcher.nest.reduces()) {
         const std::string shape =
-            launch.swept == graph::none ? "" : shape_text(launch, names, launch.swept) + ", ";
-        return fmt::format("freshet::launch_{}({}, {}, {}{});", starter_of(launch), kernel, site,
-                           shape, argument_list(launch, names, false));
+            launcher.swept == graph::none ? "" : shape_text(launcher, names, launcher.swept) + ", ";
+        return fmt::format("freshet::launch_{}({}, {}, {}{});", starter_of(launcher), kernel, site,
+                           shape, argument_list(launcher, names, false));
     }
     std::vector<std::string> targets;
-    for (const Launch::Reduction& reduction : launch.reductions) {
-        if (reduction.target == graph::none) {
-            targets.emplace_back("freshet::any_kept");
-            continue;
-        }
-        const Slot& slot = launch.slots[reduction.target];
-        targets.push_back(slot.kind == Slot::Kind::target
-                              ? names[reduction.target]
-                              : fmt::format("freshet::Target<{}>({})", host_type(slot.type),
-                                            names[reduction.target]));
+    for (const int target : launcher.targets) {
+        const HostValue& value = launcher.values[target];
+        targets.push_back(
+            value.kind == HostValue::Kind::target
+                ? names[target]
+                : fmt::format("freshet::Target<{}>({})", host_type(value.type), names[target]));
     }
-    const std::string operands = argument_list(launch, names, true);
+    if (launcher.nest.has_keep()) targets.emplace_back("freshet::any_kept");
+    const std::string operands = argument_list(launcher, names, true);
     return fmt::format("freshet::launch_reduction({}, {}, {}, {}, {{{}}}{});", kernel, site,
-                       shape_text(launch, names, launch.swept), argument_list(launch, names, false),
-                       fmt::join(targets, ", "), operands == "{}" ? "" : ", " + operands);
+                       shape_text(launcher, names, launcher.swept),
+                       argument_list(launcher, names, false), fmt::join(targets, ", "),
+                       operands == "{}" ? "" : ", " + operands);
 }
 
-std::string Launchers::definition(const Launch& launch) const {
-    const SlotNames names = slot_names(launch);
-    std::string text = launch.steps.empty() ? "" : fallback(launch);
-    if (launch.is_fused()) text += comment_lines(0, launch.comment);
+std::string Launchers::definition(const Launcher& launcher) const {
+    const ValueNames names = value_names(launcher);
+    std::string text = launcher.fallback.steps.empty() ? "" : fallback(launcher);
+    if (launcher.is_fused()) text += comment_lines(0, launcher.comment);
     // Host code that names a kernel other than in a statement of its own passes no site.
-    const bool has_default = !is_public(launch) && launch.is_mentioned;
-    text += wrapped(0, (is_public(launch)     ? "FRESHET_OWN "
-                        : launch.is_mentioned ? "[[maybe_unused]] static "
-                                              : "static ") +
-                           signature(names_.at(launch.name), launch, has_default ? " = {}" : "") +
-                           " {");
+    const bool has_default = !is_public(launcher) && launcher.linkage.is_mentioned;
+    text += wrapped(
+        0, (is_public(launcher)             ? "FRESHET_OWN "
+            : launcher.linkage.is_mentioned ? "[[maybe_unused]] static "
+                                            : "static ") +
+               signature(names_.at(launcher.name), launcher, has_default ? " = {}" : "") + " {");
     std::string arguments;
     for (std::size_t at = 0; at < names.size(); ++at) {
-        if (launch.slots[at].is_passed) arguments += names[at] + ", ";
+        if (launcher.values[at].is_passed) arguments += names[at] + ", ";
     }
     const auto run_singly = [&] {
-        return wrapped(2,
-                       fmt::format("return {}::{}({}{});", unit_->space, fallbacks_.at(launch.name),
-                                   arguments, launch.takes_sites() ? "sites" : "site"));
+        return wrapped(2, fmt::format("return {}::{}({}{});", unit_->space,
+                                      fallbacks_.at(launcher.name), arguments,
+                                      launcher.takes_sites() ? "sites" : "site"));
     };
-    const ShapeStatements shapes = shape_statements(launch, names, unit_->options->api);
+    const ShapeStatements shapes = shape_statements(launcher, names, unit_->options->api);
     text += shapes.first;
     if (!shapes.tried.empty()) {
         text += "    // If one of these throws, the calls before it must have run.\n"
@@ -375,34 +373,35 @@ std::string Launchers::definition(const Launch& launch) const {
                 shapes.tried + "    });\n    if (!br_is_sound) {\n" + run_singly() + "    }\n";
     }
     text += shapes.last;
-    if (!launch.tests.empty()) {
-        text += wrapped(1, "if (" + failure_test(launch, names) + ") {");
-        text += launch.is_forced ? wrapped(2, fmt::format("freshet::refuse_to_unfuse({}, {});",
-                                                          string_literal(operation_of(launch)),
-                                                          site_text(launch, 0)))
-                                 : run_singly();
+    if (!launcher.fallback.tests.empty()) {
+        text += wrapped(1, "if (" + failure_test(launcher, names) + ") {");
+        text += launcher.fallback.is_forbidden
+                    ? wrapped(2, fmt::format("freshet::refuse_to_unfuse({}, {});",
+                                             string_literal(operation_of(launcher)),
+                                             site_text(launcher, 0)))
+                    : run_singly();
         text += "    }\n";
     }
-    return text + wrapped(1, launch_statement(launch, names)) + "}\n";
+    return text + wrapped(1, launch_statement(launcher, names)) + "}\n";
 }
 
 std::string Launchers::definition(const graph::Checkpoint& checkpoint) const {
-    const Launch& launch = checkpoint.launch;
+    const Launcher& launcher = checkpoint.launcher;
     return "// Throws what these calls would, since they run later than they stand.\n" +
-           wrapped(0, "static " + signature(names_.at(launch.name), launch, "") + " {") +
-           shape_statements(launch, slot_names(launch), unit_->options->api).first + "}\n";
+           wrapped(0, "static " + signature(names_.at(launcher.name), launcher, "") + " {") +
+           shape_statements(launcher, value_names(launcher), unit_->options->api).first + "}\n";
 }
 
 std::string Launchers::definitions(const ir::Module& drivers) const {
     std::string functions;
-    for (const Launch& launch : plan_->launches) functions += '\n' + definition(launch);
+    for (const Launcher& launcher : plan_->launchers) functions += '\n' + definition(launcher);
     if (unit_->options->api != Api::brook_plus) {
         for (const graph::Checkpoint& each : plan_->checkpoints)
             functions += '\n' + definition(each);
     }
     std::string text = unit_->open_namespace() + '\n' + program() + tables(drivers) +
                        "\n} // namespace br_kernels\n} // namespace\n";
-    if (!plan_->launches.empty()) text += "\nusing freshet::Argument;\n";
+    if (!plan_->launchers.empty()) text += "\nusing freshet::Argument;\n";
     if (functions.find("Use::") != std::string::npos) text += "using freshet::Use;\n";
     return text + functions + '\n' + unit_->close_namespace();
 }

@@ -12,17 +12,17 @@ namespace freshet::emit {
 
 class Launchers {
 public:
-    Launchers(const graph::Plan& plan, const std::vector<schedule::Entries>& entries,
+    Launchers(const graph::Plan& plan, const std::vector<schedule::Job>& jobs,
               PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
               std::string structs = {});
 
     /// With its namespace.
-    [[nodiscard]] std::string name(const std::string& launch) const;
-    [[nodiscard]] bool has(const std::string& launch) const { return names_.contains(launch); }
+    [[nodiscard]] std::string name(const std::string& launcher) const;
+    [[nodiscard]] bool has(const std::string& launcher) const { return names_.contains(launcher); }
 
     /// A function that takes just the kernel's arguments, for host code to point to, or an object
     /// if host code gives it execution domains.
-    [[nodiscard]] std::string plain_function(const std::string& launch,
+    [[nodiscard]] std::string plain_function(const std::string& launcher,
                                              const host::Outline& outline) const;
 
     /// Declares those that other files may call, and then `host_functions`.
@@ -35,20 +35,20 @@ private:
     [[nodiscard]] std::string program() const;
     [[nodiscard]] std::string kernel_record(std::size_t number) const;
     [[nodiscard]] std::string tables(const ir::Module& drivers) const;
-    [[nodiscard]] bool is_public(const graph::Launch& launch) const;
-    [[nodiscard]] std::string definition(const graph::Launch& launch) const;
+    [[nodiscard]] bool is_public(const graph::Launcher& launcher) const;
+    [[nodiscard]] std::string definition(const graph::Launcher& launcher) const;
     [[nodiscard]] std::string definition(const graph::Checkpoint& checkpoint) const;
-    [[nodiscard]] std::string fallback(const graph::Launch& launch) const;
-    [[nodiscard]] std::string launch_statement(const graph::Launch& launch,
-                                               const SlotNames& names) const;
+    [[nodiscard]] std::string fallback(const graph::Launcher& launcher) const;
+    [[nodiscard]] std::string launch_statement(const graph::Launcher& launcher,
+                                               const ValueNames& names) const;
 
     const graph::Plan* plan_;
-    const std::vector<schedule::Entries>* entries_;
+    const std::vector<schedule::Job>* jobs_;
     PassTables pass_tables_;
     SharingTables sharing_tables_;
     const Unit* unit_;
     std::string structs_;
-    std::map<std::string, const graph::Launch*> launches_;
+    std::map<std::string, const graph::Launcher*> launchers_;
     std::map<std::string, std::string> names_;
     std::map<std::string, std::string> fallbacks_;
 };

@@ -10,7 +10,7 @@ namespace {
 
 using graph::Origin;
 
-std::string argument_list(const graph::SplitLaunch& split, const std::vector<Origin>& origins,
+std::string argument_list(const graph::SplitNest& split, const std::vector<Origin>& origins,
                           const std::vector<int>& numbers) {
     constexpr std::array words{"given", "old_value", "extent", "output", "save", "load"};
     std::string text;
@@ -32,28 +32,25 @@ std::string argument_list(const graph::SplitLaunch& split, const std::vector<Ori
 
 } // namespace
 
-std::string PassTables::definitions(const graph::Launch& launch, const std::string& name,
+std::string PassTables::definitions(const graph::Launcher& launcher, const std::string& name,
                                     KernelFields whole, const Unit& unit) const {
-    const graph::SplitLaunch& split = *splits->find(launch.name);
-    const std::vector<int> numbers = argument_numbers(launch);
+    const graph::SplitNest& split = *splits->find(launcher.name);
+    const std::vector<int> numbers = argument_numbers(launcher.nest);
     std::string text =
         fmt::format("\nnamespace {}_split {{\nusing namespace freshet::pass_arguments;\n", name);
     std::string passes;
     for (std::size_t at = 0; at < split.passes.size(); ++at) {
-        const graph::SplitLaunch::Pass& pass = split.passes[at];
-        schedule::Entries own = (*entries)[pass.launch];
-        own.rounds_positions = own.counts_in_ints = false; // the whole kernel sees to that
-        whole.last = {&splits->passes.launches[pass.launch], &(*entries)[pass.launch]};
-        text += wrapped(
-            0, fmt::format("constexpr Kernel pass{}{{{}}};", at + 1,
-                           KernelFields{whole.operation, &own, whole.last.first}.text(unit)));
+        const graph::SplitNest::Pass& pass = split.passes[at];
+        whole.last_pass = &(*jobs)[pass.nest];
+        const KernelFields own{
+            .operation = whole.operation, .job = whole.last_pass, .is_pass = true};
+        text += wrapped(0, fmt::format("constexpr Kernel pass{}{{{}}};", at + 1, own.text(unit)));
         text += wrapped(0, fmt::format("constexpr freshet::PassArgument arguments{}[] = {{{}}};",
                                        at + 1, argument_list(split, pass.origins, numbers)));
         passes += fmt::format("{{&pass{0}, arguments{0}}}, ", at + 1);
     }
     text += wrapped(0, fmt::format("constexpr freshet::SplitPass passes[] = {{{}{{}}}};", passes));
     text += fmt::format("}} // namespace {}_split\n", name);
-    whole.driven = nullptr;
     whole.passes = name + "_split::passes";
     return text + wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, whole.text(unit)));
 }

@@ -8,10 +8,10 @@ namespace freshet::emit {
 
 struct PassTables {
     const graph::Splits* splits;
-    const std::vector<schedule::Entries>* entries; ///< of the passes
+    const std::vector<schedule::Job>* jobs; ///< of the passes
 
-    /// Defines `name`_kernel, for a launch that was split.
-    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name,
+    /// Defines `name`_kernel, for a launcher that was split.
+    [[nodiscard]] std::string definitions(const graph::Launcher& launcher, const std::string& name,
                                           KernelFields whole, const Unit& unit) const;
 };
 

@@ -24,14 +24,11 @@ struct HostCode {
     Manifest* manifest = nullptr; ///< if one is wanted
 };
 
-inline bool writes(const graph::Launch& launch, int slot) {
-    return std::ranges::count(launch.reductions, slot, &graph::Launch::Reduction::target) > 0 ||
-           std::ranges::any_of(launch.ports, [&](const graph::Port& port) {
-               return port.slot == slot &&
-                      (port.role == ir::Role::output || port.role == ir::Role::scatter ||
-                       port.role == ir::Role::destination) &&
-                      port.handed == ir::Handed::nothing;
-           });
+inline bool writes(const graph::Launcher& launcher, int value) {
+    return launcher.is_target(value) || launcher.binds(value, [](const nest::Binding& each) {
+        return each.role() == ir::Role::output || each.role() == ir::Role::scatter ||
+               each.role() == ir::Role::destination;
+    });
 }
 
 /// A stream operation, by the name that it has in the table of line numbers.

@@ -30,24 +30,23 @@ int smallest_part(const ir::Type& type) {
     return bytes;
 }
 
-std::string footprints_text(const graph::Launch& launch, const graph::Footprints& footprints) {
-    const std::vector<int> numbers = argument_numbers(launch);
+std::string footprints_text(const nest::Nest& nest, const graph::Footprints& footprints) {
+    const std::vector<int> numbers = argument_numbers(nest);
     std::string text;
-    for (const auto& [port, footprint] : footprints.by_port) {
+    for (const auto& [binding, footprint] : footprints.by_binding) {
         std::vector<std::string> ranges;
         std::ranges::transform(footprint.subscripts, std::back_inserter(ranges), range_text);
         while (!ranges.empty() && ranges.back() == "between(0, 0)") ranges.pop_back();
-        const graph::Port& own = launch.ports[port];
-        text +=
-            fmt::format("{}({}, {{{}}}{}), ",
-                        footprint.wraps && own.role != ir::Role::scatter ? "wrapped" : "clamped",
-                        numbers[port], fmt::join(ranges, ", "),
-                        own.role == ir::Role::scatter
-                            ? fmt::format(", {}", smallest_part(launch.slots[own.slot].type))
-                            : "");
+        const nest::Binding& own = nest.bindings[binding];
+        text += fmt::format(
+            "{}({}, {{{}}}{}), ",
+            footprint.wraps && own.role() != ir::Role::scatter ? "wrapped" : "clamped",
+            numbers[binding], fmt::join(ranges, ", "),
+            own.role() == ir::Role::scatter ? fmt::format(", {}", smallest_part(own.type)) : "");
     }
-    for (const int port : footprints.alike) {
-        if (!text.empty() && numbers[port] >= 0) text += fmt::format("alike({}), ", numbers[port]);
+    for (const int binding : footprints.alike) {
+        if (!text.empty() && numbers[binding] >= 0)
+            text += fmt::format("alike({}), ", numbers[binding]);
     }
     return text;
 }
@@ -60,10 +59,10 @@ std::string numbers_text(const ir::Type& type) {
 
 } // namespace
 
-std::string SharingTables::definitions(const graph::Launch& launch, const std::string& name,
+std::string SharingTables::definitions(const graph::Launcher& launcher, const std::string& name,
                                        const std::string& operation, const Unit& unit) const {
-    const graph::Sharing& sharing = sharings->by_launch.at(launch.name);
-    const std::string footprints = footprints_text(launch, sharing.footprints);
+    const graph::Sharing& sharing = sharings->by_nest.at(launcher.name);
+    const std::string footprints = footprints_text(launcher.nest, sharing.footprints);
     const bool has_scout = sharing.scout != graph::none;
     std::string text = fmt::format("\nnamespace {}_mpi {{\n", name);
     if (!footprints.empty()) {
@@ -72,16 +71,15 @@ std::string SharingTables::definitions(const graph::Launch& launch, const std::s
                                        footprints));
     }
     if (has_scout) {
-        const KernelFields scout{operation, &(*scouts)[sharing.scout],
-                                 &sharings->scouts.launches[sharing.scout]};
+        const KernelFields scout{operation, &(*scouts)[sharing.scout]};
         text += wrapped(0, fmt::format("constexpr Kernel scout{{{}}};", scout.text(unit)));
     }
-    const bool has_numbers = launch.collective && !launch.collective->index.is_void();
+    const bool has_numbers = launcher.nest.collect() && !launcher.nest.collective().index.is_void();
     text +=
         wrapped(0, fmt::format("constexpr freshet::Sharing sharing{{{}, {}, {}{}}};",
                                footprints.empty() ? "nullptr" : "reach",
                                has_scout ? "&scout" : "nullptr", sharing.footprints.counts_in_ints,
-                               has_numbers ? ", " + numbers_text(launch.collective->index)
+                               has_numbers ? ", " + numbers_text(launcher.nest.collective().index)
                                : sharing.footprints.adds_to_scatters ? ", {}, true"
                                                                      : ""));
     return text + fmt::format("}} // namespace {}_mpi\n", name);

@@ -9,13 +9,13 @@ namespace freshet::emit {
 
 struct SharingTables {
     const graph::Sharings* sharings;
-    const std::vector<schedule::Entries>* scouts;
+    const std::vector<schedule::Job>* scouts;
 
-    [[nodiscard]] bool has(const graph::Launch& launch) const {
-        return sharings->by_launch.contains(launch.name);
+    [[nodiscard]] bool has(const graph::Launcher& launcher) const {
+        return sharings->by_nest.contains(launcher.name);
     }
     /// Defines NAME_mpi::sharing.
-    [[nodiscard]] std::string definitions(const graph::Launch& launch, const std::string& name,
+    [[nodiscard]] std::string definitions(const graph::Launcher& launcher, const std::string& name,
                                           const std::string& operation, const Unit& unit) const;
 };
 

@@ -11,8 +11,8 @@ namespace freshet::emit {
 std::string struct_twins(const graph::Plan& plan, std::span<const Assumption> assumptions,
                          const host::Outline& outline) {
     std::vector<ir::Type> records;
-    for (const graph::Launch& launch : plan.launches) {
-        for (const graph::Slot& slot : launch.slots) ir::add_records(slot.type, records);
+    for (const graph::Launcher& launcher : plan.launchers) {
+        for (const graph::HostValue& value : launcher.values) ir::add_records(value.type, records);
     }
     for (const Assumption& assumed : assumptions) ir::add_records(assumed.type, records);
     std::string text;

@@ -50,7 +50,7 @@ ir::Expr Checker::call(const Expression& text) {
         require_count(text, 0);
         if (function_.is_reduction())
             fail(text.at, "position-in-reduction", "a reduce function cannot use instance()");
-        const ir::Value at = position(ir::visited);
+        const ir::Value at = position();
         return ir::per_component(4,
                                  [&](int axis) { return ir::convert(at.axis(axis), Scalar::i32); });
     }
@@ -129,14 +129,14 @@ ir::Expr Checker::kernel_call(const ir::Function& callee, const Expression& text
                      "'{}' uses indexof, which a reduce function cannot", text.text);
             }
             const ir::Var passed =
-                parameter.port == ir::visited ? nullptr : arguments[parameter.port]->variable();
+                parameter.binding ? arguments[parameter.bound()]->variable() : nullptr;
             const auto own =
                 std::ranges::find(function_.parameters, passed, &ir::Parameter::variable);
             arguments.push_back(
-                position(own == function_.parameters.end() ? ir::visited : own->port));
+                position(own == function_.parameters.end() ? std::nullopt : own->binding));
             continue;
         }
-        const Expression& argument = text.operands[parameter.port];
+        const Expression& argument = text.operands[parameter.bound()];
         if (parameter.variable->type.is_block()) {
             if (parameter.is_written()) {
                 outputs.push_back(arguments.size());

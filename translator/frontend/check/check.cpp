@@ -136,7 +136,7 @@ void FileScope::descend(Location at) {
 const ir::Function& FileScope::add(ir::Function function, const std::vector<ir::Type>& stored) {
     const bool converts =
         std::ranges::any_of(function.parameters, [&](const ir::Parameter& parameter) {
-            return parameter.is_declared() && parameter.variable->type != stored[parameter.port];
+            return parameter.is_declared() && parameter.variable->type != stored[parameter.bound()];
         });
     if (!converts || !function.is_launchable()) return module.add(std::move(function));
     const std::string name = function.name;

@@ -74,7 +74,7 @@ private:
     void add_parameter(const syntax::Parameter& text);
     std::vector<int> declared_sizes(const syntax::Declarator& text);
     void check_signature(const syntax::Function& text) const;
-    Expr position(int port);
+    Expr position(std::optional<int> input = {});
 
     // pushes.cpp
     ir::Var add_pushes(const syntax::Parameter& text, const ir::Var& stream);
@@ -197,7 +197,8 @@ private:
     std::map<std::string, std::vector<Symbol>> symbols_;
     std::vector<std::vector<std::string>> scopes_{1};
     ir::VarMap<Expr> const_values_;
-    std::map<int, ir::Var> positions_;
+    std::map<std::optional<int>, ir::Var> positions_;
+    ir::Var place_in_group_;
     std::vector<ir::Type> stored_types_;
     std::vector<std::pair<ir::Var, Pushes>> pushes_; ///< by the local that the user names
     ir::Block shared_;

@@ -314,7 +314,7 @@ ir::Expr Checker::index_of(const Expression& text) {
         fail(text.at, "indexof-operand",
              "indexof needs an input or output stream, and '{}' is neither", text.text);
     }
-    const ir::Value at = position(parameter->port);
+    const ir::Value at = position(parameter->binding);
     return ir::per_component(4,
                              [&](int axis) { return ir::convert(at.axis(axis), ir::Scalar::f32); });
 }

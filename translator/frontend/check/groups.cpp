@@ -59,7 +59,8 @@ ir::Expr Checker::group_call(const Expression& text) {
     require_count(text, 0);
     require_groups(function_, text.at, text.text + "()");
     if (text.text == "instanceInGroup") {
-        const Expr member = ir::convert(ir::Value(position(ir::in_group)).axis(0), ir::Scalar::i32);
+        if (!place_in_group_) place_in_group_ = ir::variable("in_group", ir::point_type());
+        const Expr member = ir::convert(ir::Value(place_in_group_).axis(0), ir::Scalar::i32);
         return ir::per_component(
             4, [&](int axis) { return axis == 0 ? member : ir::zero(ir::int_type); });
     }

@@ -371,7 +371,7 @@ std::optional<ReductionHalves> split_reduction(const ir::Function& reduction) {
     });
     std::vector<ir::Parameter>& parameters = halves.combiner.parameters;
     parameters = {parameters[input], parameters[accumulator]};
-    for (int port = 0; port < std::ssize(parameters); ++port) parameters[port].port = port;
+    for (int at = 0; at < std::ssize(parameters); ++at) parameters[at].binding = at;
     halves.combiner.comment.clear();
     return halves;
 }

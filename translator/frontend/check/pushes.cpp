@@ -56,7 +56,7 @@ void replace_pushes(ir::Block& body, const ir::Var& stream,
 ir::Var hand_over(ir::Function& kernel, const ir::Var& variable, Handed handed) {
     kernel.parameters.push_back({.variable = variable,
                                  .role = ir::Role::output,
-                                 .port = static_cast<int>(kernel.parameters.size()),
+                                 .binding = static_cast<int>(kernel.parameters.size()),
                                  .handed = handed});
     return variable;
 }

@@ -90,8 +90,13 @@ void Checker::finish(const syntax::Function& text) {
     }
     function_.body.insert(function_.body.begin(), shared_.begin(), shared_.end());
     finish_pushes();
-    for (const auto& [port, variable] : positions_) {
-        function_.parameters.push_back({variable, Role::position, port});
+    if (place_in_group_) {
+        function_.parameters.push_back({.variable = place_in_group_,
+                                        .role = Role::position,
+                                        .handed = ir::Handed::place_in_group});
+    }
+    for (const auto& [input, variable] : positions_) {
+        function_.parameters.push_back({variable, Role::position, input});
     }
     const ir::Unassigned unassigned = ir::find_unassigned(function_, file_->module);
     for (const auto& [variable, error] : unconstructed_) {
@@ -118,7 +123,7 @@ void Checker::finish(const syntax::Function& text) {
         if (text.body && parameter.is_declared() && parameter.role == Role::output &&
             unassigned.left.contains(parameter.variable) &&
             !unassigned.read_first.contains(parameter.variable)) {
-            file_->warn(text.parameters[parameter.port].declarator.at, "unassigned-output",
+            file_->warn(text.parameters[parameter.bound()].declarator.at, "unassigned-output",
                         fmt::format("'{}' may stay unassigned, wholly or in part, and then keeps "
                                     "its old value",
                                     parameter.variable->name));
@@ -171,7 +176,7 @@ void Checker::check_signature(const syntax::Function& text) const {
     std::vector<const ir::Parameter*> inputs;
     std::vector<const ir::Parameter*> accumulators;
     for (const ir::Parameter& parameter : function_.parameters) {
-        const Location at = text.parameters[parameter.port].declarator.at;
+        const Location at = text.parameters[parameter.bound()].declarator.at;
         if (parameter.role == Role::input) inputs.push_back(&parameter);
         if (parameter.role == Role::accumulator) accumulators.push_back(&parameter);
         if (!text.is_reduction && !accumulators.empty()) {
@@ -196,21 +201,20 @@ void Checker::check_signature(const syntax::Function& text) const {
              "a reduce function has one input stream and one reduce parameter, as in "
              "(float x<>, reduce float sum<>)");
     }
-    const ir::Type& from = stored_types_[inputs[0]->port];
-    const ir::Type& to = stored_types_[accumulators[0]->port];
+    const ir::Type& from = stored_types_[inputs[0]->bound()];
+    const ir::Type& to = stored_types_[accumulators[0]->bound()];
     if (from != to) {
-        fail(text.parameters[accumulators[0]->port].type.at, "reduce-signature",
+        fail(text.parameters[accumulators[0]->bound()].type.at, "reduce-signature",
              "the reduce parameter is {} but the input is {}; they must have the same type",
              name_of(to), name_of(from));
     }
 }
 
-ir::Expr Checker::position(int port) {
-    if (port >= 0 && function_.parameters[port].role != Role::input) port = ir::visited;
-    ir::Var& variable = positions_[port];
+ir::Expr Checker::position(std::optional<int> input) {
+    if (input && function_.parameters[*input].role != Role::input) input.reset();
+    ir::Var& variable = positions_[input];
     if (!variable) {
-        const std::string own = port == ir::visited ? "at" : "in_group";
-        variable = ir::variable(port < 0 ? own : function_.parameters[port].variable->name + "_at",
+        variable = ir::variable(input ? function_.parameters[*input].variable->name + "_at" : "at",
                                 ir::point_type());
     }
     return ir::use(variable);

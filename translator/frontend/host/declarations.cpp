@@ -23,14 +23,14 @@ std::size_t Walker::kernel(std::size_t first, std::size_t name) {
     outline_.kernels.push_back({text, whole, names_in(whole), scopes_.path()});
     const std::vector<Span> parameters = tokens_.split(tokens_.inside(name + 1));
     kernels_[text] = {parameters.size(), tokens_.find({first, name}, "reduce") != name};
-    for (std::size_t port = 0; port < parameters.size(); ++port) {
-        const std::size_t word = parameters[port].first;
+    for (std::size_t which = 0; which < parameters.size(); ++which) {
+        const std::size_t word = parameters[which].first;
         if (tokens_[word].is("reduce")) kernels_[text].is_reduction = true;
         if (tokens_[word].is("vout") && tokens_[word + 1].is("["))
-            kernels_[text].pushed.insert(port);
-        for (std::size_t at = word; at < parameters[port].end; ++at) {
+            kernels_[text].pushed.insert(which);
+        for (std::size_t at = word; at < parameters[which].end; ++at) {
             const Symbol* type = scopes_.find(tokens_[at].text);
-            if (type && type->record) kernels_[text].structs.insert(port);
+            if (type && type->record) kernels_[text].structs.insert(which);
         }
     }
     Symbol symbol{Symbol::Kind::kernel};

@@ -65,12 +65,12 @@ bool Walker::may_mean_other_function(const std::string& name,
 
 void Walker::note_pushed_parameters(std::size_t kernel) {
     const std::vector<Span> given = tokens_.split(tokens_.inside(kernel + 1));
-    for (const std::size_t port : kernels_.at(tokens_[kernel].text).pushed) {
-        if (port >= given.size()) continue;
+    for (const std::size_t which : kernels_.at(tokens_[kernel].text).pushed) {
+        if (which >= given.size()) continue;
         // It may be in parentheses, or be one arm of a choice.
-        for (std::size_t at = given[port].first; at < given[port].end; ++at) {
+        for (std::size_t at = given[which].first; at < given[which].end; ++at) {
             const Symbol* symbol = tokens_[at].is_word() ? scopes_.find(tokens_[at].text) : nullptr;
-            const bool is_argument = at == given[port].first ||
+            const bool is_argument = at == given[which].first ||
                                      is_among(tokens_[at - 1].text, "? :") ||
                                      (tokens_[at - 1].is("(") && !tokens_[at - 2].is_word());
             if (symbol && symbol->is_parameter && !symbol->is_reference && is_argument &&
@@ -90,9 +90,9 @@ bool Walker::kernel_call(Span statement, bool is_body) {
     const KernelFacts& kernel = kernels_.at(name);
     if (may_mean_other_function(name, given)) return false;
     note_pushed_parameters(statement.first);
-    for (const std::size_t port : kernel.pushed) {
-        if (port >= given.size() || !is_stream(given[port])) continue;
-        Stream& stream = program_.streams[given[port].stream];
+    for (const std::size_t which : kernel.pushed) {
+        if (which >= given.size() || !is_stream(given[which])) continue;
+        Stream& stream = program_.streams[given[which].stream];
         const bool was_private = !stream.escapes || stream.is_only_pushed;
         stream.escape(fmt::format("line {} gives it new storage", line_of(statement.first)));
         stream.is_only_pushed = was_private;
@@ -129,11 +129,11 @@ void Walker::note_directives_before(Span statement) {
 void Walker::add_call(stream::Apply call, std::vector<Argument> given, Span statement,
                       bool is_body) {
     const auto kernel = kernels_.find(call.collective ? call.collective->op : call.kernel);
-    for (std::size_t port = 0; port < given.size(); ++port) {
+    for (std::size_t which = 0; which < given.size(); ++which) {
         // An object is only copied if a struct is wanted. Otherwise its conversion is called.
-        Argument& argument = given[port];
-        const bool takes_struct =
-            kernel != kernels_.end() && kernel->second.structs.contains(call.collective ? 0 : port);
+        Argument& argument = given[which];
+        const bool takes_struct = kernel != kernels_.end() &&
+                                  kernel->second.structs.contains(call.collective ? 0 : which);
         if (!argument.is_object || takes_struct) continue;
         argument.calls_function = argument.has_effects = argument.mentions.may_be_any = true;
     }

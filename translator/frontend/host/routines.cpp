@@ -127,10 +127,10 @@ bool Walker::read_routine_body(Routine& routine, const Tally& before) const {
             // A push would give new storage to the caller's handle, and not to a copy.
             if (!call.is_built_in() && !kernels_.at(call.kernel).pushed.empty()) return false;
             const bool assigns = !call.is_built_in() && kernels_.at(call.kernel).is_reduction;
-            for (std::size_t port = 0; port < call.arguments.size(); ++port) {
-                const stream::Argument& each = call.arguments[port];
+            for (std::size_t which = 0; which < call.arguments.size(); ++which) {
+                const stream::Argument& each = call.arguments[which];
                 if (each.has_effects) return false;
-                const std::size_t word = outline_.calls[call.source].arguments[port].first;
+                const std::size_t word = outline_.calls[call.source].arguments[which].first;
                 const bool is_own = each.stream != none || each.kind == ArgumentKind::literal ||
                                     (each.type && is_local(routine, word, tokens_));
                 routine.assigns_others |= assigns && !is_own;

@@ -111,10 +111,11 @@ public:
     Marker(ir::Module& module, Survey& survey, Function& function)
         : module_(&module), survey_(&survey), function_(&function) {}
 
-    /// Adds a parameter for the page's size and one for each stream's marks, numbered from `port`.
-    void run(int port, const Var& blind_turns) {
+    /// Adds a parameter for the page's size and one for each stream's marks, numbered from
+    /// `binding`.
+    void run(int binding, const Var& blind_turns) {
         blind_turns_ = blind_turns;
-        std::vector<ir::Parameter> added{{shift_, Role::constant, port}};
+        std::vector<ir::Parameter> added{{shift_, Role::constant, binding}};
         ir::VarMap<Var> as_gathers;
         for (ir::Parameter& each : function_->parameters) {
             const Var old = each.variable;
@@ -124,7 +125,7 @@ public:
             each.role = Role::gather;
             marks_[each.variable] =
                 stream_variable(old->name + "_marks", mark_type, VariableKind::scatter);
-            added.push_back({marks_[each.variable], Role::scatter, ++port});
+            added.push_back({marks_[each.variable], Role::scatter, ++binding});
         }
         function_->parameters.insert(function_->parameters.end(), added.begin(), added.end());
         ir::replace_variables(function_->body, as_gathers);
@@ -289,7 +290,7 @@ void drop_outputs(Function& function) {
             ir::variable(each.variable->name, each.variable->type);
         if (each.keeps_old)
             kept.push_back(
-                {ir::variable("old_" + local->name, local->type), Role::input, each.port});
+                {ir::variable("old_" + local->name, local->type), Role::input, each.binding});
         start.push_back({ir::Declare{
             local, {each.keeps_old ? ir::use(kept.back().variable) : ir::zero(local->type)}}});
     }
@@ -298,50 +299,43 @@ void drop_outputs(Function& function) {
     function.parameters = std::move(kept);
 }
 
+/// A scout takes what the sweep takes, and only reads it.
+nest::Binding::Use as_scouted(const nest::Binding& binding) {
+    using enum nest::Binding::Use;
+    if (binding.is_in_every_pass() || binding.role() == Role::destination) return value;
+    if (binding.is_output()) return input;
+    return binding.is_indexed() ? gather : binding.use;
+}
+
 } // namespace
 
-std::optional<Launch> make_scout(const Launch& launch, ir::Module& module,
-                                 const std::string& name) {
+std::optional<nest::Nest> make_scout(const nest::Nest& whole, ir::Module& module,
+                                     const std::string& name) {
     Survey survey(module);
-    const bool has_cursors =
-        launch.collective && launch.collective->kind == ir::Collective::Kind::push;
-    if (has_cursors || module[launch.element].group_size > 0 ||
-        survey.of(launch.element).reads_scatter)
+    if (whole.collects(ir::Collective::Kind::push) || module[whole.element()].group_size > 0 ||
+        survey.of(whole.element()).reads_scatter)
         return {};
-    Launch scout{name};
-    scout.element = name;
-    scout.slots = launch.slots;
-    for (const Port& port : launch.ports) {
-        Port& own = scout.ports.emplace_back(Port{port.slot, port.role});
-        own.name = port.name;
-        own.is_extent = port.is_extent;
-        own.is_stored =
-            port.has_argument() && !port.is_in_every_pass() && port.role != Role::destination;
-        if (port.role == Role::output) own.role = Role::input;
-        if (port.role == Role::scatter) own.role = Role::gather;
-        if (!own.is_stored) own.role = Role::output;
-    }
+    nest::Nest scout{.name = name, .root = nest::loops_around({{nest::Compute{name}}})};
+    for (const nest::Binding& each : whole.bindings)
+        scout.add({each.name, each.type, as_scouted(each)});
 
-    Function function = ir::renewed(module[launch.element]);
+    Function function = ir::renewed(module[whole.element()]);
     function.name = name;
-    function.comment = "Marks the pages that " + launch.name + " needs from other ranks.";
+    function.comment = "Marks the pages that " + whole.name + " needs from other ranks.";
     drop_outputs(function);
-    // The runtime passes marks in the order of the ports.
-    std::ranges::stable_sort(function.parameters, {}, &ir::Parameter::port);
+    // The runtime passes marks in the order of the bindings.
+    std::ranges::stable_sort(function.parameters, {}, &ir::Parameter::binding);
     const Var blind_turns = ir::variable("blind_turns", ir::int_type);
     Marker marker(module, survey, function);
-    const auto first_added = static_cast<int>(scout.ports.size());
+    const auto first_added = static_cast<int>(scout.bindings.size());
     marker.run(first_added, blind_turns);
     function.body.insert(function.body.begin(),
                          {ir::Declare{blind_turns, {ir::zero(ir::int_type)}}});
     ir::clean(function, module);
     marker.limit_loops();
     for (const ir::Parameter& each : function.parameters) {
-        if (each.port < first_added) continue;
-        scout.ports.push_back({static_cast<int>(scout.slots.size()), each.role});
-        scout.slots.push_back(
-            {each.variable->name, each.variable->type,
-             each.role == Role::constant ? Slot::Kind::constant : Slot::Kind::stream});
+        if (each.binding >= first_added)
+            scout.add({each.variable->name, each.variable->type, nest::use_of(each)});
     }
     module.add(std::move(function));
     return scout;

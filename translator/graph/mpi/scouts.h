@@ -2,12 +2,13 @@
 // needs.
 #pragma once
 
-#include "graph/launch.h"
+#include "nest/nest.h"
 
 namespace freshet::graph {
 
 /// Adds its functions to the module. A kernel has none if it has groups or cursors, or reads what
 /// it scatters to. Must come before outputs become results.
-std::optional<Launch> make_scout(const Launch& launch, ir::Module& module, const std::string& name);
+std::optional<nest::Nest> make_scout(const nest::Nest& whole, ir::Module& module,
+                                     const std::string& name);
 
 } // namespace freshet::graph

@@ -1,4 +1,4 @@
-// What the runtime's MPI layer needs to know of each launch.
+// What the runtime's MPI layer needs to know of each nest.
 #pragma once
 
 #include "graph/mpi/footprints.h"
@@ -12,8 +12,8 @@ struct Sharing {
 };
 
 struct Sharings {
-    std::map<std::string, Sharing> by_launch = {}; ///< empty without --mpi
-    Plan scouts = {};                              ///< has only launches
+    std::map<std::string, Sharing> by_nest = {}; ///< empty without --mpi
+    std::vector<nest::Nest> scouts = {};
 };
 
 /// Adds the scouts' functions to the module. Must come before outputs become results.

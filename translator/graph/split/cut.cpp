@@ -164,7 +164,7 @@ private:
         result.shelf.add(saved, excess.outputs > 0 || excess.argument_bytes > 0);
 
         Cutting::Piece made{{nodes.begin(), nodes.end()},
-                            write_pass(*flow_, nodes, result.shelf, limits_.first_saved_port),
+                            write_pass(*flow_, nodes, result.shelf, limits_.first_saved),
                             {}};
         made.counts = meter_->counts(made.function);
         if (nodes.back() == flow_->closing) made.counts += limits_.closing;

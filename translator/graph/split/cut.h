@@ -9,7 +9,7 @@ namespace freshet::graph::split {
 struct Limits {
     Counts budget;
     Counts closing; ///< what the last pass needs besides its own function
-    int first_saved_port;
+    int first_saved;
 };
 
 struct Cutting {

@@ -50,7 +50,7 @@ struct Frame {
 class Flattener {
 public:
     Flattener(const ir::Function& kernel, const ir::Module& module, Meter& meter,
-              const Counts& budget, const std::set<int>& closing_ports)
+              const Counts& budget, const std::set<int>& closing_outputs)
         : module_(&module), meter_(&meter), budget_(budget) {
         flow.kernel = &kernel;
         for (int at = 0; at < std::ssize(kernel.parameters); ++at) {
@@ -63,7 +63,7 @@ public:
             values_.bind(parameter.variable, value);
         }
         run(kernel.body);
-        store_outputs(closing_ports);
+        store_outputs(closing_outputs);
     }
 
     Dataflow flow;
@@ -340,13 +340,13 @@ private:
         }
     }
 
-    void store_outputs(const std::set<int>& closing_ports) {
+    void store_outputs(const std::set<int>& closing_outputs) {
         Node closing;
         for (int at = 0; at < std::ssize(flow.kernel->parameters); ++at) {
             const ir::Parameter& parameter = flow.kernel->parameters[at];
             if (parameter.role != Role::output) continue;
             const Store store{at, flat(ir::use(parameter.variable))};
-            if (closing_ports.contains(parameter.port)) {
+            if (closing_outputs.contains(parameter.bound())) {
                 closing.stores.push_back(store);
             } else {
                 flow.add_node({.stores = {store}}, *meter_);
@@ -371,8 +371,8 @@ private:
 } // namespace
 
 Dataflow flatten(const ir::Function& kernel, const ir::Module& module, Meter& meter,
-                 const Counts& budget, const std::set<int>& closing_ports) {
-    return Flattener(kernel, module, meter, budget, closing_ports).flow;
+                 const Counts& budget, const std::set<int>& closing_outputs) {
+    return Flattener(kernel, module, meter, budget, closing_outputs).flow;
 }
 
 } // namespace freshet::graph::split

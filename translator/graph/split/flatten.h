@@ -12,6 +12,6 @@ namespace freshet::graph::split {
 /// test says and then chosen from, except that what is not harmless keeps its test. The outputs at
 /// `closing_ports` are stored together.
 Dataflow flatten(const ir::Function& kernel, const ir::Module& module, Meter& meter,
-                 const Counts& budget, const std::set<int>& closing_ports);
+                 const Counts& budget, const std::set<int>& closing_outputs);
 
 } // namespace freshet::graph::split

@@ -215,18 +215,18 @@ Counts Meter::counts(const ir::Function& element) {
     Counts total{.instructions = effort(element.body).instructions,
                  .registers = Lifetimes(element, *this, false).peak(),
                  .argument_bytes = schedule_bytes};
-    std::set<int> ports;
+    std::set<std::optional<int>> taken;
     for (const ir::Parameter& parameter : element.parameters) {
         const Counts cost = cost_of(parameter);
         const bool is_aligned =
             parameter.variable->type.is_vector() && cost.argument_bytes >= widest_alignment;
         if (is_aligned) total.argument_bytes = rounded_up(total.argument_bytes, widest_alignment);
         total += cost;
-        if (parameter.role != Role::position) ports.insert(parameter.port);
+        if (parameter.role != Role::position) taken.insert(parameter.binding);
     }
     // A position in a stream that it does not take needs that stream's extent.
     for (const ir::Parameter& parameter : element.parameters) {
-        if (parameter.port >= 0 && !ports.contains(parameter.port))
+        if (parameter.binding && !taken.contains(parameter.binding))
             total += {.argument_bytes = ir::point_type().bytes()};
     }
     return total;

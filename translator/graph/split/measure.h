@@ -32,7 +32,7 @@ class Meter {
 public:
     explicit Meter(const ir::Module& module) : module_(&module) {}
 
-    /// As the function that works on one element of a launch.
+    /// As the function that works on one element of a nest.
     Counts counts(const ir::Function& element);
     Effort effort(const ir::Expr& root);
     Effort effort(const ir::Block& block);

@@ -8,72 +8,71 @@ namespace freshet::graph {
 namespace {
 
 using ir::Role;
+using nest::Binding;
 
-/// Makes the launch of one pass, with ports of its own.
-class PassLaunch {
+/// Makes the nest of one pass, with bindings of its own.
+class PassNest {
 public:
-    PassLaunch(const Launch& whole, ir::Function& element, bool is_last) : whole_(&whole) {
-        for (ir::Parameter& parameter : element.parameters) parameter.port = port_for(parameter);
+    PassNest(const nest::Nest& whole, ir::Function& element, bool is_last) : whole_(&whole) {
+        for (ir::Parameter& each : element.parameters) {
+            if (each.binding) each.binding = binding_for(each);
+        }
+        stages.push_back({nest::Compute{element.name}});
         if (is_last) add_reductions();
     }
 
-    Launch launch;
+    nest::Nest made; ///< without its loops
+    std::vector<nest::Stage> stages;
     std::vector<Origin> origins;
-    std::map<int, int> renumbered; ///< the ports that every pass of a reduction takes
+    std::map<int, int> renumbered; ///< the bindings that every pass of a reduction takes
 
 private:
-    int add(Slot slot, Port port) {
-        port.slot = static_cast<int>(launch.slots.size());
-        launch.slots.push_back(std::move(slot));
-        launch.ports.push_back(std::move(port));
-        return launch.ports.back().slot;
-    }
-
-    /// Ports come before the positions in them, so only one that is not taken needs an extent.
-    int port_for(const ir::Parameter& parameter) {
-        const int number = parameter.port;
-        const int saved = number - static_cast<int>(whole_->ports.size());
-        if (number == ir::visited) return number;
-        if (saved < 0) return given(number, parameter.role);
+    /// Streams come before the positions in them, so only one that is not taken needs an extent.
+    int binding_for(const ir::Parameter& parameter) {
+        const int saved = parameter.bound() - static_cast<int>(whole_->bindings.size());
+        if (saved < 0) return given(parameter.bound(), parameter.role);
         origins.push_back(
             {parameter.is_written() ? Origin::Kind::save : Origin::Kind::load, saved});
-        return add({parameter.variable->name, parameter.variable->type, Slot::Kind::stream},
-                   {0, parameter.role});
+        return made.add({parameter.variable->name, parameter.variable->type,
+                         parameter.is_written() ? Binding::Use::output : Binding::Use::input});
     }
 
     int given(int number, Role role) {
-        Port port = whole_->ports[number];
-        const Slot& slot = whole_->slots[port.slot];
-        const auto known = taken_.find({number, role == Role::position ? port.role : role});
+        Binding binding = whole_->bindings[number];
+        const auto known = taken_.find({number, role == Role::position ? binding.role() : role});
         if (known != taken_.end()) return known->second;
 
-        const std::string name = port.name.empty() ? slot.name : port.name;
         Origin origin{role == Role::output ? Origin::Kind::output : Origin::Kind::given, number};
-        port.keeps_old = false;
-        if (role == Role::position && !port.is_extent) {
+        if (role == Role::position && binding.use != Binding::Use::extent) {
             origin.kind = Origin::Kind::extent;
-            port = {.slot = 0, .role = Role::constant, .name = name + "_extent", .is_extent = true};
-        } else if (role == Role::input && port.role == Role::output) {
+            binding = {binding.name + "_extent", ir::point_type(), Binding::Use::extent};
+        } else if (role == Role::input && binding.role() == Role::output) {
             origin.kind = Origin::Kind::old_value;
-            port = {.slot = 0, .role = Role::input, .name = "old_" + name};
+            binding = {"old_" + binding.name, binding.type, Binding::Use::input};
+        } else if (binding.use == Binding::Use::update) {
+            binding.use = Binding::Use::output;
         }
         origins.push_back(origin);
-        return taken_[{number, role}] = add(slot, port);
+        return taken_[{number, role}] = made.add(std::move(binding));
     }
 
     void add_reductions() {
-        for (Launch::Reduction reduction : whole_->reductions) {
-            reduction.source = given(reduction.source, whole_->ports[reduction.source].role);
-            launch.reductions.push_back(std::move(reduction));
+        std::vector<nest::Reduce> reductions = whole_->reductions();
+        for (nest::Reduce& each : reductions)
+            each.source = given(each.source, whole_->bindings[each.source].role());
+        for (int number = 0; number < std::ssize(whole_->bindings); ++number) {
+            const Binding& binding = whole_->bindings[number];
+            if (binding.is_in_every_pass()) renumbered[number] = made.add(binding);
         }
-        for (int number = 0; number < std::ssize(whole_->ports); ++number) {
-            const Port& port = whole_->ports[number];
-            if (port.is_in_every_pass()) renumbered[number] = add(whole_->slots[port.slot], port);
+        for (nest::Reduce& each : reductions) {
+            for (auto& argument : each.arguments) argument.second = renumbered.at(argument.second);
+            if (each.result) each.result = renumbered.at(*each.result);
+            stages.push_back({std::move(each)});
         }
-        launch.parts = whole_->parts;
+        made.calls = whole_->calls;
     }
 
-    const Launch* whole_;
+    const nest::Nest* whole_;
     std::map<std::pair<int, Role>, int> taken_;
 };
 
@@ -82,77 +81,76 @@ public:
     PassPlanner(ir::Module& module, const Counts& budget, Diagnostics& diagnostics)
         : splits{budget}, module_(&module), diagnostics_(&diagnostics), splitter_(module, budget) {}
 
-    void add(const Launch& launch, Location at) {
-        if (launch.is_external) return;
-        add(launch, launch.element, at);
-        if (!launch.consumer.empty() && !splits.over_budget.contains(launch.name))
-            add(launch, launch.consumer, at);
+    void add(const nest::Nest& nest, Location at) {
+        add(nest, nest.element(), at);
+        if (!nest.consumer().empty() && !splits.over_budget.contains(nest.name))
+            add(nest, nest.consumer(), at);
     }
 
     Splits splits;
 
 private:
-    void add(const Launch& launch, const std::string& function, Location at) {
+    void add(const nest::Nest& nest, const std::string& function, Location at) {
         const ir::Function nothing;
         const ir::Function& element = function.empty() ? nothing : (*module_)[function];
-        split::Split cut = splitter_.split(element, ports_of(launch, element));
+        split::Split cut = splitter_.split(element, surroundings_of(nest, element));
         if (cut.whole.fits(splits.budget)) return;
 
         const auto warn = [&](const std::string& part, const Counts& counts,
                               const std::string& why) {
             diagnostics_->warn(at, "over-limit",
-                               fmt::format("in '{}', {}, so {} is over the limit by {}",
-                                           launch.name, why, part,
-                                           in_words(counts.beyond(splits.budget))));
+                               fmt::format("in '{}', {}, so {} is over the limit by {}", nest.name,
+                                           why, part, in_words(counts.beyond(splits.budget))));
         };
-        SplitLaunch& own = splits.over_budget[launch.name] = {cut.whole, cut.obstacle, cut.saved};
+        SplitNest& own = splits.over_budget[nest.name] = {cut.whole, cut.obstacle, cut.saved};
         if (cut.passes.empty()) warn("it", cut.whole, cut.obstacle);
         for (split::Pass& pass : cut.passes) {
-            add_pass(launch, own, pass, &pass == &cut.passes.back());
+            add_pass(nest, own, pass, &pass == &cut.passes.back());
             if (!pass.obstacle.empty())
                 warn(fmt::format("its pass {}", own.passes.size()), pass.counts, pass.obstacle);
         }
     }
 
-    /// What a launch's reductions and the work on their results take.
-    Counts cost_of_reducing(const Launch& launch) {
+    /// What a nest's reductions and the work on their results take.
+    Counts cost_of_reducing(const nest::Nest& nest) {
         Counts total;
         const auto add_function = [&](const std::string& name) {
             total += {.instructions = splitter_.meter().effort((*module_)[name].body).instructions};
         };
-        for (const Launch::Reduction& reduction : launch.reductions) {
-            add_function(reduction.kernel);
+        for (const nest::Reduce& reduction : nest.reductions()) {
+            add_function(reduction.combiner);
             if (!reduction.operand.empty()) add_function(reduction.operand);
             total += {.argument_bytes = split::pointer_bytes}; // for partial results
             // One that the element function gives is among its outputs already.
-            if (launch.ports[reduction.source].role == Role::input)
+            if (nest.bindings[reduction.source].use == Binding::Use::input)
                 total += {.inputs = 1, .outputs = 1, .argument_bytes = split::pointer_bytes};
         }
-        if (!launch.epilogue.empty()) {
-            add_function(launch.epilogue);
+        if (!nest.epilogue().empty()) {
+            add_function(nest.epilogue());
             total += {.argument_bytes = ir::point_type().bytes()}; // the extent of the results
         }
-        for (const Port& port : launch.ports) {
-            if (!port.is_in_every_pass() || !port.has_argument()) continue;
-            const ir::Type& type = port.is_extent ? ir::point_type() : launch.slots[port.slot].type;
-            total +=
-                split::cost_of({ir::variable({}, type), port.role, ir::visited, port.keeps_old});
+        for (const Binding& each : nest.bindings) {
+            if (!each.is_in_every_pass() || !each.is_argument()) continue;
+            total += split::cost_of({.variable = ir::variable({}, each.type),
+                                     .role = each.role(),
+                                     .keeps_old = each.use == Binding::Use::update});
         }
         return total;
     }
 
-    split::Ports ports_of(const Launch& launch, const ir::Function& element) {
-        split::Ports ports{static_cast<int>(launch.ports.size()), {}, cost_of_reducing(launch)};
-        for (const Launch::Reduction& reduction : launch.reductions) {
-            if (launch.ports[reduction.source].role == Role::output)
-                ports.reduced.insert(reduction.source);
+    split::Surroundings surroundings_of(const nest::Nest& nest, const ir::Function& element) {
+        split::Surroundings around{
+            static_cast<int>(nest.bindings.size()), {}, cost_of_reducing(nest)};
+        for (const nest::Reduce& each : nest.reductions()) {
+            if (nest.bindings[each.source].role() == Role::output)
+                around.reduced.insert(each.source);
         }
         // Reductions of inputs alone still go with some output.
         for (const ir::Parameter& parameter : std::views::reverse(element.parameters)) {
-            if (ports.reduced.empty() && !launch.reductions.empty() && parameter.is_written())
-                ports.reduced.insert(parameter.port);
+            if (around.reduced.empty() && nest.reduces() && parameter.is_written())
+                around.reduced.insert(parameter.bound());
         }
-        return ports;
+        return around;
     }
 
     std::string new_name(const std::string& wish) {
@@ -162,27 +160,27 @@ private:
         return name;
     }
 
-    void add_pass(const Launch& whole, SplitLaunch& own, split::Pass& pass, bool is_last) {
+    void add_pass(const nest::Nest& whole, SplitNest& own, split::Pass& pass, bool is_last) {
         const std::size_t number = own.passes.size() + 1;
-        PassLaunch made(whole, pass.element, is_last);
-        Launch& launch = made.launch;
-        launch.name = new_name(fmt::format("{}_pass{}", whole.name, number));
-        launch.element = pass.element.name = launch.name;
+        const std::string name = new_name(fmt::format("{}_pass{}", whole.name, number));
+        pass.element.name = name;
         pass.element.comment = fmt::format("Pass {} of {}.", number, whole.name);
+        PassNest parts(whole, pass.element, is_last);
         module_->add(std::move(pass.element));
-        if (is_last && !whole.epilogue.empty()) {
-            ir::Function epilogue = (*module_)[whole.epilogue];
-            for (ir::Parameter& parameter : epilogue.parameters) {
-                if (parameter.port != ir::visited)
-                    parameter.port = made.renumbered.at(parameter.port);
+        std::vector<nest::Stage> at_results;
+        if (is_last && !whole.epilogue().empty()) {
+            ir::Function epilogue = (*module_)[whole.epilogue()];
+            for (ir::Parameter& each : epilogue.parameters) {
+                if (each.binding) each.binding = parts.renumbered.at(*each.binding);
             }
-            launch.epilogue = epilogue.name = new_name(launch.name + "_results");
-            module_->add(std::move(epilogue));
+            epilogue.name = new_name(name + "_results");
+            at_results.push_back({nest::Compute{module_->add(std::move(epilogue)).name}});
         }
-        own.passes.push_back({static_cast<int>(splits.passes.launches.size()),
-                              std::move(made.origins), pass.counts, pass.recomputed,
-                              pass.obstacle});
-        splits.passes.launches.push_back(std::move(launch));
+        parts.made.name = name;
+        parts.made.root = nest::loops_around(std::move(parts.stages), std::move(at_results));
+        own.passes.push_back({static_cast<int>(splits.passes.size()), std::move(parts.origins),
+                              pass.counts, pass.recomputed, pass.obstacle});
+        splits.passes.push_back(std::move(parts.made));
     }
 
     ir::Module* module_;
@@ -192,24 +190,26 @@ private:
 
 } // namespace
 
-const SplitLaunch* Splits::find(const std::string& launch) const {
-    const auto found = over_budget.find(launch);
+const SplitNest* Splits::find(const std::string& name) const {
+    const auto found = over_budget.find(name);
     return found == over_budget.end() || found->second.passes.empty() ? nullptr : &found->second;
 }
 
 Splits plan_passes(const Plan& plan, const Graph& graph, ir::Module& module, const Counts& budget,
                    Diagnostics& diagnostics) {
-    std::map<std::string, Location> calls; // the first that may start each launch
+    std::map<std::string, Location> calls; // the first that may start each launcher
     for (const Sweep& sweep : plan.sweeps) {
-        const Launch& launch = plan.launches[sweep.launch];
+        const Launcher& launcher = plan.launchers[sweep.launcher];
         const Location at = graph.nodes[sweep.group.nodes.back()].call->at;
-        calls.try_emplace(launch.name, at);
-        for (const Launch::Step& step : launch.steps) calls.try_emplace(step.launch, at);
+        calls.try_emplace(launcher.name, at);
+        for (const Fallback::Step& step : launcher.fallback.steps)
+            calls.try_emplace(step.launcher, at);
     }
     PassPlanner planner(module, budget, diagnostics);
-    for (const Launch& launch : plan.launches) {
-        const ir::Function* written = launch.is_fused() ? nullptr : module.find(launch.name);
-        planner.add(launch, written ? written->at : calls[launch.name]);
+    for (const Launcher& launcher : plan.launchers) {
+        const ir::Function* written = launcher.is_fused() ? nullptr : module.find(launcher.name);
+        if (!launcher.linkage.is_external)
+            planner.add(launcher.nest, written ? written->at : calls[launcher.name]);
     }
     return std::move(planner.splits);
 }
@@ -218,7 +218,7 @@ void check_split_blocks(const Plan& plan, const Splits& splits, const Graph& gra
                         Diagnostics& diagnostics) {
     for (const Sweep& sweep : plan.sweeps) {
         const int block = graph.nodes[sweep.group.nodes.back()].fused_block;
-        const SplitLaunch* split = splits.find(plan.launches[sweep.launch].name);
+        const SplitNest* split = splits.find(plan.launchers[sweep.launcher].name);
         if (block == none || !split || split->passes.size() < 2) continue;
         diagnostics.error(
             {graph.program->fused_blocks[block], "not-fused",

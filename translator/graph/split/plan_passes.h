@@ -1,4 +1,4 @@
-// Gives each launch that is over the budget the launches that run in its place.
+// Gives each nest that is over the budget the nests that run in its place.
 #pragma once
 
 #include "graph/plan.h"
@@ -8,18 +8,18 @@
 
 namespace freshet::graph {
 
-/// What a port of a pass stands for.
+/// What a binding of a pass stands for.
 struct Origin {
     enum class Kind : std::uint8_t { given, old_value, extent, output, save, load };
 
     Kind kind;
-    int number; ///< a port of the whole launch, or a saved stream
+    int number; ///< a binding of the whole nest, or a saved stream
 };
 
-struct SplitLaunch {
+struct SplitNest {
     struct Pass {
-        int launch;                  ///< in Splits::passes
-        std::vector<Origin> origins; ///< for each port that is not in every pass of a reduction
+        int nest;                    ///< in Splits::passes
+        std::vector<Origin> origins; ///< for each binding that is not in every pass of a reduction
         Counts counts;
         std::vector<std::string> recomputed;
         std::string obstacle;
@@ -33,11 +33,11 @@ struct SplitLaunch {
 
 struct Splits {
     Counts budget;
-    std::map<std::string, SplitLaunch> over_budget = {}; ///< by launch
-    Plan passes = {};                                    ///< has only launches
+    std::map<std::string, SplitNest> over_budget = {}; ///< by nest
+    std::vector<nest::Nest> passes = {};
 
     /// Null unless it runs as passes.
-    [[nodiscard]] const SplitLaunch* find(const std::string& launch) const;
+    [[nodiscard]] const SplitNest* find(const std::string& name) const;
 };
 
 /// Adds the passes' element functions to the module, and warns of what stays over the budget.

@@ -61,15 +61,15 @@ std::string Splitter::why_whole(const ir::Function& element) const {
     return has_output ? "" : "a reduction cannot be cut";
 }
 
-Split Splitter::split(const ir::Function& element, const Ports& ports) {
+Split Splitter::split(const ir::Function& element, const Surroundings& around) {
     Split result{meter_.counts(element)};
-    result.whole += ports.reducing;
+    result.whole += around.reducing;
     if (result.whole.fits(budget_)) return result;
     result.obstacle = why_whole(element);
     if (!result.obstacle.empty()) return result;
 
-    const Dataflow flow = flatten(element, *module_, meter_, budget_, ports.reduced);
-    const Limits limits{budget_, ports.reducing, ports.count};
+    const Dataflow flow = flatten(element, *module_, meter_, budget_, around.reduced);
+    const Limits limits{budget_, around.reducing, around.bindings};
     // An author often knows a good order, above all for outputs that have much in common.
     Cutting best = cut(flow, in_source_order(flow), limits, meter_);
     Cutting other = cut(flow, by_dominators(flow), limits, meter_);

@@ -9,8 +9,8 @@
 namespace freshet::graph::split {
 
 struct Pass {
-    /// It has no name yet. Its parameters keep their ports, and an output's old value is an input.
-    /// The ports after the kernel's own are the saved streams.
+    /// It has no name yet. Its parameters keep their bindings, and an output's old value is an
+    /// input. The bindings after the kernel's own are the saved streams.
     ir::Function element;
     Counts counts;
     std::vector<std::string> recomputed = {}; ///< variables that an earlier pass computed too
@@ -30,9 +30,9 @@ struct Split {
     std::string obstacle = {}; ///< why it stays whole, if it is over
 };
 
-/// The ports of a kernel's launch.
-struct Ports {
-    int count = 0;
+/// What a kernel's nest adds to it.
+struct Surroundings {
+    int bindings = 0;
     std::set<int> reduced = {}; ///< outputs that the last pass must give
     Counts reducing = {};       ///< what that pass needs to reduce them
 };
@@ -43,7 +43,7 @@ public:
         : module_(&module), budget_(budget), meter_(module) {}
 
     /// `element` gives its outputs through parameters.
-    Split split(const ir::Function& element, const Ports& ports);
+    Split split(const ir::Function& element, const Surroundings& around);
 
     Meter& meter() { return meter_; }
 

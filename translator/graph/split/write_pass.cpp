@@ -15,8 +15,8 @@ using Kind = ir::Variable::Kind;
 class PassWriter {
 public:
     PassWriter(const Dataflow& flow, std::span<const int> nodes, const Shelf& shelf,
-               int first_saved_port)
-        : flow_(&flow), shelf_(&shelf), first_saved_port_(first_saved_port) {
+               int first_saved)
+        : flow_(&flow), shelf_(&shelf), first_saved_(first_saved) {
         for (const int node : nodes) survey(flow.nodes[node]);
         for (const int node : std::views::reverse(nodes)) place(flow.nodes[node]);
         for (const int node : nodes) write(flow.nodes[node]);
@@ -65,8 +65,8 @@ private:
         const int key = static_cast<int>(flow_->kernel->parameters.size()) + number;
         ir::Variable variable{stream.name, stream.type};
         variable.suffix = role == Role::output ? "out" : "in";
-        return shelf_->place_in(
-            parameter(key, {nullptr, role, first_saved_port_ + number}, variable), value);
+        return shelf_->place_in(parameter(key, {nullptr, role, first_saved_ + number}, variable),
+                                value);
     }
 
     [[nodiscard]] bool is_computed(const Expr& e) const {
@@ -130,7 +130,7 @@ private:
         });
         ir::VarMap<Var> renamed;
         for (ir::Parameter& each : function.parameters) {
-            if (each.port < first_saved_port_ || !locals.contains(each.variable->name)) continue;
+            if (each.binding < first_saved_ || !locals.contains(each.variable->name)) continue;
             ir::Variable variable = *each.variable;
             variable.name.insert(0, "saved_");
             Var& replacement = renamed[each.variable];
@@ -261,7 +261,7 @@ private:
 
     const Dataflow* flow_;
     const Shelf* shelf_;
-    int first_saved_port_;
+    int first_saved_;
     ir::Writer out_{function.body};
     std::map<std::pair<int, Role>, ir::Parameter> parameters_;
     std::unordered_map<int, Use> uses_;
@@ -271,8 +271,8 @@ private:
 } // namespace
 
 ir::Function write_pass(const Dataflow& flow, std::span<const int> nodes, const Shelf& shelf,
-                        int first_saved_port) {
-    return PassWriter(flow, nodes, shelf, first_saved_port).function;
+                        int first_saved) {
+    return PassWriter(flow, nodes, shelf, first_saved).function;
 }
 
 } // namespace freshet::graph::split

@@ -5,10 +5,10 @@
 
 namespace freshet::graph::split {
 
-/// It has the kernel's parameters that it needs, under their own ports; the old value of an output
-/// is an input. Stream n of the shelf is the port `first_saved_port + n`. It saves what the shelf
-/// has room for, and loads what `nodes` read and do not compute.
+/// It has the kernel's parameters that it needs, under their own bindings; the old value of an
+/// output is an input. Stream n of the shelf is the binding `first_saved + n`. It saves what the
+/// shelf has room for, and loads what `nodes` read and do not compute.
 ir::Function write_pass(const Dataflow& flow, std::span<const int> nodes, const Shelf& shelf,
-                        int first_saved_port);
+                        int first_saved);
 
 } // namespace freshet::graph::split

@@ -39,7 +39,7 @@ public:
         : module_(&module), kernel_(&kernel), given_positions_(&given_positions),
           name_(word_of(kernel.name)), element_(no_element()), at_(kernel.at) {
         for (const Parameter& each : kernel.parameters) {
-            if (each.role == Role::position && each.port == visited) element_ = use(each.variable);
+            if (each.is_visited_position()) element_ = use(each.variable);
         }
     }
 
@@ -294,10 +294,8 @@ void add_checks(Module& module, const std::map<std::string, bool>& scatters) {
         unassigned[&function] = find_unassigned(function, module);
     });
     for (Function* kernel : kernels) {
-        const bool has_position =
-            std::ranges::any_of(kernel->parameters, [](const Parameter& each) {
-                return each.role == Role::position && each.port == visited;
-            });
+        const bool has_position = std::ranges::any_of(
+            kernel->parameters, [](const Parameter& each) { return each.is_visited_position(); });
         if (has_position || kernel->is_reduction()) continue;
         kernel->parameters.push_back({variable("element", point_type()), Role::position});
         given_positions.insert(kernel->name);

@@ -43,8 +43,9 @@ public:
         remove_dead_locals(made, *module_);
         const VarMap<int> used = mentions_in(made.body);
         if (used.contains(first_lane_))
-            made.parameters.push_back({first_lane_, Role::constant, first_lane_port});
-        if (used.contains(rows_)) made.parameters.push_back({rows_, Role::constant, rows_port});
+            made.parameters.push_back({.variable = first_lane_, .handed = Handed::first_lane});
+        if (used.contains(rows_))
+            made.parameters.push_back({.variable = rows_, .handed = Handed::rows});
         if (all_ != across && (!shares_loads_ || !used.contains(rows_))) throw Unsuitable{};
         return made;
     }

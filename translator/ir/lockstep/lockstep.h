@@ -13,13 +13,10 @@ struct LaneBlock {
     [[nodiscard]] int size() const { return lanes * rows; }
 };
 
-/// The ports of the parameters that such a copy may add to the kernel's own.
-constexpr int first_lane_port = -3; ///< the lanes before it are not wanted
-constexpr int rows_port = -4;       ///< the rows after this many repeat the last
-
 /// Adds the copy to the module if it is new. It takes an array for each input and output, and the
-/// position of its first element. Null if it would gain nothing, and for several rows also if
-/// they share no load. Needs outputs returned and gathers lowered.
+/// position of its first element, and may be handed its first lane or its rows. Null if it would
+/// gain nothing, and for several rows also if they share no load. Needs outputs returned and
+/// gathers lowered.
 /// `needs_scalars` for a compiler that cannot put vectors in lanes.
 const Function* in_lockstep(Module& module, const std::string& kernel, const LaneBlock& block,
                             bool needs_scalars);

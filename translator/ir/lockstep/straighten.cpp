@@ -225,11 +225,11 @@ void replace_jumps(Block& block, Predicate is_jump, const Block& instead, const 
 
 bool straighten(Function& kernel, const Module& module, bool inlines_vectors) try {
     Expr result;
-    if (kernel.returned_port) {
+    if (kernel.returned_binding) {
         result = use(variable("result", kernel.result, Variable::Kind::reference));
-        kernel.parameters.push_back({result->variable(), Role::output, *kernel.returned_port});
+        kernel.parameters.push_back({result->variable(), Role::output, *kernel.returned_binding});
         kernel.result = {};
-        kernel.returned_port.reset();
+        kernel.returned_binding.reset();
     }
     remove_jumps(kernel.body, result);
     Inliner(module, inlines_vectors).run(kernel.body);

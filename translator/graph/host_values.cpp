@@ -1,4 +1,4 @@
-#include "graph/slots.h"
+#include "graph/host_values.h"
 
 #include <algorithm>
 #include <ranges>
@@ -7,8 +7,8 @@ namespace freshet::graph {
 
 using ir::Role;
 
-Slots::Slots(const Graph& graph, const std::vector<int>& calls, Launch& launch)
-    : graph_(&graph), launch_(&launch), calls_(calls.begin(), calls.end()) {
+HostValues::HostValues(const Graph& graph, const std::vector<int>& calls, Launcher& launcher)
+    : graph_(&graph), launcher_(&launcher), calls_(calls.begin(), calls.end()) {
     for (const int call : calls) {
         for (const Operand& operand : graph.nodes[call].own_operands()) add(operand);
     }
@@ -18,13 +18,13 @@ Slots::Slots(const Graph& graph, const std::vector<int>& calls, Launch& launch)
     }
 }
 
-void Slots::add(const Operand& operand) {
+void HostValues::add(const Operand& operand) {
     const ir::Variable& parameter = *operand.parameter.variable;
-    const int number = static_cast<int>(launch_->slots.size());
+    const int number = static_cast<int>(launcher_->values.size());
     const bool is_target = operand.role() == Role::accumulator;
-    Slot slot{parameter.name, parameter.type,
-              is_target ? Slot::Kind::target : Slot::Kind::constant};
-    slot.is_variable = is_target && operand.stream == none;
+    HostValue value{parameter.name, parameter.type,
+                    is_target ? HostValue::Kind::target : HostValue::Kind::constant};
+    value.is_variable = is_target && operand.stream == none;
     if (calls_.contains(operand.producer) &&
         graph_->nodes[operand.producer].is(ir::Collective::Kind::filter)) {
         const Operand& pushed = graph_->nodes[operand.producer].first(Role::destination);
@@ -34,38 +34,39 @@ void Slots::add(const Operand& operand) {
         }
     }
     if (operand.parameter.is_pushed) {
-        slot = {graph_->name(operand.stream), parameter.type, Slot::Kind::pushed};
+        value = {graph_->name(operand.stream), parameter.type, HostValue::Kind::pushed};
     } else if (operand.stream != none) {
         const Stream& stream = graph_->streams[operand.stream];
         const auto [known, is_new] = by_stream_.try_emplace(operand.stream, number);
         by_argument_[operand.argument] = known->second;
         if (is_target && stream.root != none && !is_new) require_stream(known->second);
         if (!is_new) return;
-        slot.name = stream.facts.name;
-        if (stream.root == none) slot.sizes = operand.parameter.sizes;
-        if (!is_target || stream.root != none) slot.kind = Slot::Kind::stream;
+        value.name = stream.facts.name;
+        if (stream.root == none) value.sizes = operand.parameter.sizes;
+        if (!is_target || stream.root != none) value.kind = HostValue::Kind::stream;
         if (stream.is_named && !is_target && stream.facts.shaping != Shaping::unknown) {
-            slot.kind =
-                stream.facts.shaping == Shaping::fixed ? Slot::Kind::shape : Slot::Kind::shapeless;
+            value.kind = stream.facts.shaping == Shaping::fixed ? HostValue::Kind::shape
+                                                                : HostValue::Kind::shapeless;
         }
-    } else if (std::ranges::count(launch_->slots, slot.name, &Slot::name) > 0) {
-        slot.name = graph_->nodes[operand.argument.call].word() + "_" + slot.name;
+    } else if (std::ranges::count(launcher_->values, value.name, &HostValue::name) > 0) {
+        value.name = graph_->nodes[operand.argument.call].word() + "_" + value.name;
     }
     if (operand.literal && calls_.size() > 1 &&
         graph_->nodes[operand.argument.call].kind == Node::Kind::map) {
-        slot.literal = operand.literal->text;
-        slot.is_passed = false;
+        value.literal = operand.literal->text;
+        value.is_passed = false;
     }
     by_argument_[operand.argument] = number;
-    launch_->slots.push_back(std::move(slot));
+    launcher_->values.push_back(std::move(value));
     arguments.push_back(operand.argument);
 }
 
-void Slots::require_stream(int slot) {
-    if (launch_->slots[slot].is_unstored()) launch_->slots[slot].kind = Slot::Kind::stream;
+void HostValues::require_stream(int value) {
+    if (launcher_->values[value].is_unstored())
+        launcher_->values[value].kind = HostValue::Kind::stream;
 }
 
-int Slots::shape_of(const Operand& operand) {
+int HostValues::shape_of(const Operand& operand) {
     const int own = of(operand.argument);
     if (operand.stream == none || graph_->shaping(operand.stream) == Shaping::fixed) return own;
     if (calls_.contains(operand.producer) &&
@@ -75,7 +76,7 @@ int Slots::shape_of(const Operand& operand) {
     return own;
 }
 
-int Slots::shape_of(int node) {
+int HostValues::shape_of(int node) {
     if (const auto known = shapes_.find(node); known != shapes_.end()) return known->second;
     const Node& call = graph_->nodes[node];
     ShapeRule rule{none, {}, {}, call.view};
@@ -114,27 +115,28 @@ int Slots::shape_of(int node) {
         (!call.view || call.view->keeps_shape()))
         return shapes_[node] = rule.sources[0];
 
-    rule.result = static_cast<int>(launch_->slots.size());
+    rule.result = static_cast<int>(launcher_->values.size());
     rule.part = static_cast<int>(std::distance(calls_.begin(), calls_.find(node)));
-    launch_->slots.push_back(
-        {graph_->name(output.stream) + "_shape", {}, Slot::Kind::computed, false});
-    launch_->rules.push_back(rule);
+    launcher_->values.push_back(
+        {graph_->name(output.stream) + "_shape", {}, HostValue::Kind::computed, false});
+    launcher_->rules.push_back(rule);
     return shapes_[node] = rule.result;
 }
 
-void Slots::finish() {
-    std::set<int> needed{launch_->swept};
-    for (const Port& port : launch_->ports) {
-        needed.insert(port.shape);
-        if (port.has_argument()) needed.insert(port.slot);
+void HostValues::finish() {
+    std::set<int> needed{launcher_->swept};
+    for (std::size_t at = 0; at < launcher_->sources.size(); ++at) {
+        needed.insert(launcher_->sources[at].shape);
+        if (launcher_->nest.bindings[at].is_argument()) needed.insert(launcher_->sources[at].value);
     }
-    for (const Launch::Test& test : launch_->tests) needed.insert({test.first, test.second});
-    for (const ShapeCheck& check : launch_->checks) {
+    for (const Fallback::Test& test : launcher_->fallback.tests)
+        needed.insert({test.first, test.second});
+    for (const ShapeCheck& check : launcher_->checks) {
         needed.insert(check.swept);
-        for (const ShapeCheck::Use& use : check.uses) needed.insert(use.slot);
+        for (const ShapeCheck::Use& use : check.uses) needed.insert(use.value);
     }
-    std::ranges::stable_sort(launch_->rules, {}, &ShapeRule::part);
-    for (ShapeRule& rule : std::views::reverse(launch_->rules)) {
+    std::ranges::stable_sort(launcher_->rules, {}, &ShapeRule::part);
+    for (ShapeRule& rule : std::views::reverse(launcher_->rules)) {
         if (!needed.contains(rule.result)) rule.result = none;
         if (rule.result == none && !rule.may_throw()) rule.sources.clear();
         if (rule.sources.empty()) continue;
@@ -143,21 +145,21 @@ void Slots::finish() {
         needed.insert(rule.extents.begin(), rule.extents.end());
         needed.insert(rule.index);
     }
-    std::erase_if(launch_->rules, [](const ShapeRule& rule) { return rule.sources.empty(); });
-    std::erase_if(launch_->checks, [&](const ShapeCheck& check) {
+    std::erase_if(launcher_->rules, [](const ShapeRule& rule) { return rule.sources.empty(); });
+    std::erase_if(launcher_->checks, [&](const ShapeCheck& check) {
         const auto throws = [&](const ShapeRule& rule) {
             return rule.part == check.part && rule.may_throw();
         };
-        return check.uses.empty() && std::ranges::none_of(launch_->rules, throws);
+        return check.uses.empty() && std::ranges::none_of(launcher_->rules, throws);
     });
-    const bool only_checks = launch_->ports.empty();
-    const bool may_run_singly = !launch_->tests.empty() || launch_->has_late_checks();
-    for (int number = 0; number < std::ssize(launch_->slots); ++number) {
-        Slot& slot = launch_->slots[number];
-        if (slot.kind == Slot::Kind::shapeless) slot.is_passed = false;
-        if (slot.kind == Slot::Kind::shape)
-            slot.is_passed = needed.contains(number) || may_run_singly;
-        if (only_checks && !needed.contains(number)) slot.is_passed = false;
+    const bool only_checks = launcher_->nest.is_empty();
+    const bool may_run_singly = !launcher_->fallback.tests.empty() || launcher_->has_late_checks();
+    for (int number = 0; number < std::ssize(launcher_->values); ++number) {
+        HostValue& value = launcher_->values[number];
+        if (value.kind == HostValue::Kind::shapeless) value.is_passed = false;
+        if (value.kind == HostValue::Kind::shape)
+            value.is_passed = needed.contains(number) || may_run_singly;
+        if (only_checks && !needed.contains(number)) value.is_passed = false;
     }
 }
 

@@ -1,0 +1,1 @@
+translator_parts += {'nest': files('forecast.cpp', 'nest.cpp', 'text.cpp', 'validate.cpp')}

@@ -1,0 +1,110 @@
+#include "schedule/job.h"
+
+#include "ir/walk.h"
+#include "schedule/driver.h"
+#include "schedule/sizes.h"
+#include "schedule/sorters.h"
+#include "support/ascii.h"
+#include "support/limits.h"
+
+#include <algorithm>
+
+namespace freshet::schedule {
+namespace {
+
+/// Twice the code is not worth it for a kernel that waits for arithmetic anyway.
+constexpr int largest_interior = 8000;
+constexpr int largest_in_lockstep = 2000;
+
+/// The kernels that convert a position to `scalar`, directly or through those that they call.
+std::set<std::string> find_narrowers(const ir::Module& module, ir::Scalar scalar) {
+    std::set<std::string> found;
+    for (const ir::Function& function : module.functions()) {
+        ir::for_each_expression(function.body, [&](const ir::Expr& e) {
+            const bool narrows = e->as<ir::Convert>() && e->type.scalar == scalar &&
+                                 e->operands[0]->type == ir::index_type;
+            if (narrows || (e->as<ir::Call>() && found.contains(e->as<ir::Call>()->function))) {
+                found.insert(function.name);
+            }
+        });
+    }
+    return found;
+}
+
+Takes takes_of(const Job& job) {
+    if (job.nest.collects(ir::Collective::Kind::sort) ||
+        std::ranges::any_of(job.forecast.cases, &nest::Forecast::Case::may_be_unaligned))
+        return Takes::anything;
+    ir::Module scratch;
+    const Value is_other = ir::negation(dense_test(job.nest, scratch));
+    return job.positions.are_needed || may_hold(job.forecast, is_other, scratch) ? Takes::aligned
+                                                                                 : Takes::dense;
+}
+
+Weight weight_of(const nest::Nest& nest, const ir::Module& module, ir::WorkEstimates& estimates) {
+    Weight weight;
+    const auto add = [&](const std::string& function) {
+        if (function.empty()) return;
+        const auto estimate = estimates.of(function);
+        weight.work += estimate.work;
+        if (estimate.local_bytes > limits::copied_local_bytes)
+            weight.local_bytes = std::max(weight.local_bytes, estimate.local_bytes);
+    };
+    for (const nest::Reduce& each : nest.reductions()) {
+        add(each.combiner);
+        add(each.operand);
+    }
+    add(nest.element());
+    add(nest.consumer());
+    weight.is_small = !nest.element().empty() && !module.is_checked && weight.local_bytes == 0 &&
+                      estimates.of(nest.element()).size <= largest_in_lockstep;
+    if (nest.collect()) add(nest.collective().op);
+    weight.task_work = weight.work;
+    return weight;
+}
+
+bool takes_position(const ir::Function& function) {
+    return std::ranges::count(function.parameters, ir::Role::position, &ir::Parameter::role) > 0;
+}
+
+} // namespace
+
+void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& settings_of) {
+    if (jobs.empty()) return;
+    const std::set<std::string> rounders = find_narrowers(module, ir::Scalar::f32);
+    const std::set<std::string> counters = find_narrowers(module, ir::Scalar::i32);
+    ir::WorkEstimates estimates(module);
+    ir::Interiors interiors(module);
+    SorterNames sorters;
+    for (Job& job : jobs) {
+        const nest::Nest& nest = job.nest;
+        if (nest.is_empty()) continue;
+        job.name = in_ascii(nest.name);
+        job.weight = weight_of(nest, module, estimates);
+        if (!nest.element().empty()) job.sizes.declared_group = module[nest.element()].group_size;
+        for (const std::string& name : {nest.element(), nest.consumer()}) {
+            if (name.empty()) continue;
+            job.positions.become_floats |= rounders.contains(name);
+            job.positions.become_ints |= counters.contains(name);
+            if (job.sizes.declared_group == 0 && !takes_position(module[name])) continue;
+            job.positions.are_needed = true;
+            if (name == nest.element() && !module.is_checked &&
+                estimates.of(name).size <= largest_interior)
+                job.interior = interiors.of(name);
+        }
+        if (nest.collect() && nest.collective().is_built_in() && !nest.collective().is_scan())
+            job.sorter = sorters.of(nest.collective());
+        job.takes = takes_of(job);
+        choose_sizes(job, module, estimates, settings_of(nest));
+    }
+}
+
+void cut_like(Job& last_pass, const Job& whole) {
+    last_pass.positions.are_needed |= whole.positions.are_needed;
+    last_pass.weight.task_work = whole.weight.task_work;
+    last_pass.sizes.span = whole.sizes.span;
+    last_pass.sizes.group = whole.sizes.group;
+    last_pass.takes = takes_of(last_pass);
+}
+
+} // namespace freshet::schedule
