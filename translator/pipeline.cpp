@@ -20,6 +20,7 @@ enum class Form : std::uint8_t {
     trees,
     kernels,
     accesses,
+    variation,
     streams,
     graph,
     plan,
@@ -39,10 +40,12 @@ constexpr auto passes = std::to_array<Pass>({
     {"outline", steps::outline},
     {"parse", steps::parse, Form::trees},
     {"check", steps::check, Form::kernels},
+    {"specialise", steps::specialise}, // first, so that all else sees the literals
     {"simplify", steps::simplify, Form::kernels},
-    {"accesses", nullptr, Form::accesses}, // which each pass finds for the kernels that it has
-    {"examine", steps::examine_kernels},   // while they are as the user wrote them
-    {"stream", nullptr, Form::streams},    // which the outline has made
+    {"accesses", nullptr, Form::accesses},   // which each pass finds for the kernels that it has
+    {"variation", nullptr, Form::variation}, // likewise
+    {"examine", steps::examine_kernels},     // while they are as the user wrote them
+    {"stream", nullptr, Form::streams},      // which the outline has made
     {"inline", steps::inline_calls, Form::streams},
     {"keep", steps::keep_results_on_device}, // after inlining, which brings their uses together
     {"handles", steps::follow_handles, Form::streams},
@@ -83,6 +86,7 @@ std::string text_of(Form form, Work& work) {
     case Form::trees: return to_text(work.tree);
     case Form::kernels: return emit::to_text(work.module);
     case Form::accesses: return analysis::accesses_text(work.module);
+    case Form::variation: return ir::variation_text(work.module);
     case Form::streams: return to_text(work.program, work.module);
     case Form::graph: return to_text(work.graph);
     case Form::plan: return to_text(work.plan, work.graph);

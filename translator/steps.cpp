@@ -71,7 +71,10 @@ void prepare_tuned(Work& work, std::vector<schedule::Job>& jobs) {
         return work.unit.space + "::" + in_ascii(nest.name);
     };
     schedule::prepare_jobs(jobs, work.module, [&](const nest::Nest& nest) {
-        const auto found = work.options.tuning.find(name_of(nest));
+        auto found = work.options.tuning.find(name_of(nest));
+        // A kernel's settings also serve its copies that have none.
+        if (found == work.options.tuning.end() && nest.calls.size() == 1)
+            found = work.options.tuning.find(name_of({nest.calls[0]}));
         return found == work.options.tuning.end() ? Settings{} : found->second;
     });
     for (const schedule::Job& job : jobs) {
@@ -129,11 +132,10 @@ void check(Work& work) {
     stream::check_calls(work.program, work.module, work.diagnostics);
 }
 
+void specialise(Work& work) { stream::specialise_kernels(work.program, work.module); }
+
 void simplify(Work& work) {
-    ir::tidy_declarations(work.module); // recover_indices needs to know what is const
-    ir::recover_indices(work.module);
-    ir::remove_dead_locals(work.module);
-    ir::tidy_declarations(work.module);
+    work.module.for_each_function([&](ir::Function& each) { ir::simplify(each, work.module); });
 }
 
 void examine_kernels(Work& work) {
@@ -142,22 +144,23 @@ void examine_kernels(Work& work) {
     work.arithmetic = explain::count_arithmetic(work.module);
 }
 
-// Under Brook+, an error sticks to all that its sweep writes, so it would reach further.
 void inline_calls(Work& work) {
-    if (work.options.fuse && work.options.api != Api::brook_plus)
-        stream::inline_calls(work.program);
+    if (work.options.fuse) stream::inline_calls(work.program);
 }
 
 void keep_results_on_device(Work& work) {
     const Api api = work.options.api;
-    // BrookGPU's vectors and structs are other types than those that launchers take.
+    // BrookGPU's vectors and structs are other types than those that launchers take. Brook+'s
+    // errors would pass through a stream, and do not through a variable.
     if (work.options.fuse && api != Api::brook_plus)
         stream::keep_results_on_device(work.program, work.module, api == Api::brookgpu);
 }
 
 void follow_handles(Work& work) { stream::follow_handles(work.program); }
 
-void build_graph(Work& work) { work.graph = graph::build_graph(work.program, work.module); }
+void build_graph(Work& work) {
+    work.graph = graph::build_graph(work.program, work.module, work.options.api == Api::brook_plus);
+}
 
 void make_plan(Work& work) {
     work.plan = graph::make_plan(work.graph, work.module, work.options.fuse);

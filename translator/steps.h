@@ -48,6 +48,7 @@ void preprocess(Work& work);
 void outline(Work& work);
 void parse(Work& work);
 void check(Work& work);
+void specialise(Work& work);
 void simplify(Work& work);
 void examine_kernels(Work& work);
 

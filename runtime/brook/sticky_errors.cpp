@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -67,6 +68,11 @@ void Errors::inherit(const Errors& input) const {
     for (const auto& report : input.state_->pending) keep(state_->pending, report);
 }
 
+bool Errors::are_pending() const {
+    const std::lock_guard lock(state_->mutex);
+    return !state_->pending.empty();
+}
+
 brook::BRerror Errors::take() const {
     const std::lock_guard lock(state_->mutex);
     if (state_->pending.empty()) return brook::BR_NO_ERROR;
@@ -96,6 +102,41 @@ void pass_on_errors(std::initializer_list<const Errors*> arguments,
             if (argument) output->inherit(*argument);
         }
         output->inherit(own);
+    }
+}
+
+void Failures::raise() const {
+    if (!texts.empty()) throw Failures(*this);
+}
+
+void pass_through_calls(std::initializer_list<const Errors*> arguments,
+                        std::initializer_list<Flow> calls, const std::exception* failure) {
+    const auto has_errors = [](const Errors* each) { return each && each->are_pending(); };
+    if (!failure && std::none_of(arguments.begin(), arguments.end(), has_errors)) return;
+
+    std::map<std::size_t, Errors> unstored;
+    const auto errors_at = [&](std::size_t position) -> const Errors& {
+        const Errors* own = position < arguments.size() ? arguments.begin()[position] : nullptr;
+        return own ? *own : unstored[position];
+    };
+    const Errors of_all;
+    std::vector<Errors> of_each(calls.size());
+    if (const auto* some = dynamic_cast<const Failures*>(failure)) {
+        for (const auto& [call, text] : some->texts)
+            of_each[call].add(brook::BR_ERROR_KERNEL, text.c_str());
+    } else if (failure) {
+        of_all.add(brook::BR_ERROR_KERNEL, failure->what());
+    }
+    auto own = of_each.begin();
+    for (const Flow& call : calls) {
+        for (const std::size_t position : call.written) {
+            const Errors& output = errors_at(position);
+            for (const std::size_t input : call.taken) output.inherit(errors_at(input));
+            for (const std::size_t other : call.written) output.inherit(errors_at(other));
+            output.inherit(*own);
+            output.inherit(of_all);
+        }
+        ++own;
     }
 }
 

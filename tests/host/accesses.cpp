@@ -7,8 +7,8 @@ namespace {
 std::string accesses_of(const std::string& body, const std::string& before = "") {
     Options options = cpu_only();
     options.dump_after = "accesses";
-    return translated(before + "kernel void k(float a<>, float g[][], out float o<>) { " + body +
-                          " }",
+    return translated(before + "kernel void k(int n, float a<>, float g[][], out float o<>) { " +
+                          body + " }",
                       options)
         .dump;
 }
@@ -24,11 +24,33 @@ TEST_CASE("each dimension of a gather has its own reach") {
         "k: g(x + -2..2, y + 1), 5 in all\n");
 }
 
+TEST_CASE("a subscript that has no bounds may still follow the position") {
+    const auto along_x = [](const std::string& x) {
+        return accesses_of("int2 p = instance().xy; o = g[p.y][" + x + "];");
+    };
+    CHECK(along_x("n") == "k: g(k, y), 1 in all\n");
+    CHECK(along_x("p.x + n") == "k: g(x + k, y), 1 in all\n");
+    CHECK(along_x("3 * p.x - n") == "k: g(3x + k, y), 1 in all\n");
+    CHECK(along_x("p.x / 2") == "k: g(x/2 + k, y), 1 in all\n");
+    CHECK(along_x("p.x >> 2") == "k: g(x/4 + k, y), 1 in all\n");
+    CHECK(along_x("(p.x + 1) % n") == "k: g(wrapped x + k, y), 1 in all\n");
+    CHECK(along_x("p.x == 0 ? n - 1 : p.x - 1") == "k: g(wrapped x + k, y), 1 in all\n");
+    CHECK(accesses_of("o = g[floor(indexof(o).xy * 0.5f)];") ==
+          "k: g(x/2 + k, y/2 + k), 1 in all\n");
+
+    CHECK(along_x("p.x * n") == "k: g(any, y), 1 in all\n");
+    CHECK(along_x("p.x + p.y") == "k: g(any, y), 1 in all\n");
+    CHECK(along_x("a > 0 ? 0 : p.x") == "k: g(any, y), 1 in all\n");
+    CHECK(along_x("p.x / 2 + p.x % 2") == "k: g(any, y), 1 in all\n");
+}
+
 const std::string helper = "kernel float at(float g[][], int x, int y) { return g[y][x]; } ";
 
 TEST_CASE("it sees through calls") {
     CHECK(accesses_of("int2 p = instance().xy; o = at(g, p.x - 1, p.y) + at(g, p.x + 1, p.y);",
                       helper) == "k: g(x + -1..1, y), 2 in all\n");
+    CHECK(accesses_of("int2 p = instance().xy; o = at(g, p.x + n, n);", helper) ==
+          "k: g(x + k, k), 1 in all\n");
 }
 
 TEST_CASE("so a stencil that a helper reads is recomputed as any other") {

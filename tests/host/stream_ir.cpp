@@ -63,7 +63,7 @@ TEST_CASE("a routine that is called after all needs its streams stored") {
     expect(text, "freshet::Stream<float> t{8}; fill(a, t);");
 }
 
-TEST_CASE("BrookGPU's interface inlines and keeps results, and Brook+'s errors allow neither") {
+TEST_CASE("both original interfaces inline, but Brook+'s errors keep results on the host") {
     for (const Api api : {Api::brookgpu, Api::brook_plus}) {
         Options options = cpu_only();
         options.api = api;
@@ -73,7 +73,7 @@ TEST_CASE("BrookGPU's interface inlines and keeps results, and Brook+'s errors a
                                  "g(t, o); sum(a, s); scale(o, s, o); }",
                        options)
                 .explanation;
-        expect(text, "takes in the calls of first()", api == Api::brookgpu);
+        expect(text, "takes in the calls of first()");
         expect(text, "keeps s on the device", api == Api::brookgpu);
     }
 }

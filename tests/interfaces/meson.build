@@ -6,7 +6,7 @@ interfaces_environment = cli_environment + {
   'INCLUDE': meson.project_source_root() / 'runtime/include',
   'NVCC': nvcc.found() ? nvcc.full_path() : '',
 }
-foreach name : ['brcc_flags', 'cuda', 'graphics', 'includes', 'makefiles', 'native_mixed', 'one_file', 'routines']
+foreach name : ['brcc_flags', 'cuda', 'fused_errors', 'graphics', 'includes', 'makefiles', 'native_mixed', 'one_file', 'routines']
   test(
     name,
     find_program(name + '.sh'),

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Under BrookGPU's interface, host functions are inlined and scalar results stay on the device.
+# Under both original interfaces, host functions are inlined. Under BrookGPU's, scalar results stay on
+# the device.
 # shellcheck source-path=SCRIPTDIR source=../cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"
 
@@ -34,3 +35,7 @@ exits 0 freshet explain a.br --api brookgpu
 holds "$out" 'takes in the calls of weigh()'
 holds "$out" 'keeps weigh_s on the device'
 prints '-18 -54' freshet run a.br -t cpu --api brookgpu
+exits 0 freshet explain a.br --api brook+
+holds "$out" 'takes in the calls of weigh()'
+lacks "$out" 'on the device'
+prints '-18 -54' freshet run a.br -t cpu --api brook+

@@ -3,7 +3,8 @@
 // result, so they cannot disagree on what a stencil is.
 #pragma once
 
-#include "ir/function.h"
+#include "analysis/effort.h"
+#include "ir/variation.h"
 
 #include <array>
 #include <set>
@@ -22,8 +23,11 @@ struct Reach {
 };
 
 struct Access {
-    /// x first. One that is empty may be anywhere.
+    /// x first. One that is empty has no known bounds.
     std::array<std::optional<Reach>, 4> subscripts;
+    /// How each moves between neighbours. Without bounds it may still be shared by all elements, or
+    /// be a position that is scaled, divided, wrapped, or shifted by a shared value.
+    ir::Changes changes = {};
     int rank = 0; ///< the most subscripts that it is given. A Point counts for none
     bool wraps = false;
     // How often, for one element, by how x moves from that element to the next.
@@ -35,9 +39,20 @@ struct Access {
     [[nodiscard]] bool is_at_own_position() const;
 };
 
+/// A read at which the neighbours along x do not find their elements side by side.
+struct Stray {
+    std::string function;
+    Location at;
+    std::string stream; ///< as that function names it
+    double step;        ///< of its first subscript
+    bool changes_row;
+};
+
 /// Parameters are named by their places in the list.
 struct Accesses {
     std::map<int, Access> by_parameter;
+    std::map<int, double> of_blocks; ///< how many elements it reads of an input that is a block
+    std::vector<Stray> strays;
     std::set<int> alike;         ///< they hold only if these parameters have the sweep's shape
     bool counts_in_ints = false; ///< and only for positions that fit an int
 };
@@ -47,6 +62,9 @@ enum class Borders : std::uint8_t {
     far,     ///< for the elements that no such border is near
     applied, ///< for all
 };
+
+/// The size of the largest kernel that is worth the time.
+constexpr int largest_followed = 100'000;
 
 /// It follows each call afresh, so it takes as long as the kernel is with its calls inlined.
 Accesses find_accesses(const ir::Module& module, const ir::Function& kernel, Borders borders);

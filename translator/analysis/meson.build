@@ -1,1 +1,1 @@
-translator_parts += {'analysis': files('accesses.cpp')}
+translator_parts += {'analysis': files('accesses.cpp', 'effort.cpp')}

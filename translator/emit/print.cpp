@@ -1,5 +1,6 @@
 #include "emit/print.h"
 
+#include "analysis/effort.h"
 #include "emit/print_expression.h"
 #include "emit/reserved.h"
 #include "emit/text.h"
@@ -371,7 +372,7 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
     Names names(contents);
     const Dialect& dialect = dialect_of(target);
     const Printing printing{module, dialect, names};
-    ir::WorkEstimates estimates(module);
+    analysis::Meter meter(module);
     Listing all;
     std::string& text = all.text;
     text = is_cuda_or_hip(target) ? wide_cuda_vectors(contents, dialect) : "";
@@ -379,7 +380,7 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
     text += print_constants(contents, printing);
     if (text.ends_with("\n\n")) text.pop_back();
     print_functions(all, contents, printing, names, [&](const ir::Function& function) {
-        const bool is_large = estimates.of(function.name).size > largest_inline;
+        const bool is_large = meter.of(function.name).size > largest_inline;
         return qualifiers_of(function, is_large, contents, dialect);
     });
     return all;

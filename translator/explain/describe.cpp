@@ -83,7 +83,9 @@ void count_operations(Sweep& result, const graph::Sweep& sweep, const Decisions&
     for (const int call : result.calls) {
         const graph::Node& node = all.graph.nodes[call];
         if (node.view) continue;
-        const std::string& kernel = node.is_built_in() ? node.collective.value().op : node.name;
+        const std::string& kernel = node.is_built_in() ? node.collective.value().op
+                                    : all.arithmetic.contains(node.call->kernel) ? node.call->kernel
+                                                                                 : node.name;
         const auto own = all.arithmetic.find(kernel);
         if (own == all.arithmetic.end()) continue;
         operations += own->second.operations * node.extent.times(swept);

@@ -1,8 +1,6 @@
 #include "graph/cost.h"
 
 #include "analysis/accesses.h"
-#include "ir/intrinsics.h"
-#include "ir/offsets.h"
 
 #include <fmt/core.h>
 
@@ -14,7 +12,7 @@ namespace {
 using ir::Role;
 
 constexpr std::size_t most_kernels = 64;
-constexpr int most_operations = 2000;
+constexpr int most_operations = analysis::largest_fused;
 /// For each of 256 threads, in half of the local memory that OpenCL promises.
 constexpr int most_reduced_bytes = 64;
 /// Half of the registers that a GPU thread can have.
@@ -22,81 +20,8 @@ constexpr int most_live_words = 128;
 constexpr int cpu_registers = 16;
 
 constexpr double scalar_slowdown = 4;
-constexpr double cost_of_far_read = 8;
-/// A larger kernel fuses with nothing, so where it reads does not matter.
-constexpr int largest_followed = 10000;
 /// The model is rough, and a GPU has no scalar code to lose by.
 constexpr double tolerance = 1.25;
-
-class KernelMeter {
-public:
-    using CostOf = std::function<const KernelCost&(const std::string& callee)>;
-
-    KernelMeter(CostOf cost_of, const ir::Function& function, const ir::Module& module)
-        : cost_of_(std::move(cost_of)), walker_(function, module, true) {
-        for (int at = 0; at < std::ssize(function.parameters); ++at)
-            places_[function.parameters[at].variable] = at;
-        ir::Block body = function.body;
-        walker_.walk(body, [&](const ir::Expr& e) {
-            count(e);
-            return e;
-        });
-        cost.is_scalar = cost.is_scalar || walker_.has_open_loop();
-        for (int at = 0; at < std::ssize(function.parameters); ++at) {
-            const ir::Parameter& parameter = function.parameters[at];
-            if (parameter.role != Role::input || parameter.variable->type.is_block()) continue;
-            cost.reads[at].times = 1;
-        }
-    }
-
-    KernelCost cost;
-
-private:
-    void add(double work, int size = 1) {
-        constexpr int most = 1'000'000;
-        cost.work = std::min<double>(cost.work + (work * walker_.repeats()), most);
-        cost.size = std::min(cost.size + size, most);
-    }
-
-    void add_reads(const ir::Expr& input, double times) {
-        const auto place = places_.find(input->variable());
-        if (place != places_.end()) cost.reads[place->second].times += times * walker_.repeats();
-    }
-
-    void count_call(const ir::Expr& e) {
-        const KernelCost& callee = cost_of_(e->as<ir::Call>()->function);
-        add(callee.work, callee.size + 1);
-        cost.is_scalar = cost.is_scalar || callee.is_scalar;
-        for (const auto& [place, reads] : callee.reads) {
-            const ir::Expr& argument = e->operands[place];
-            add_reads(argument, argument->type.is_block()
-                                    ? static_cast<double>(ir::elements_in(
-                                          argument->type.record->fields[0].dimensions))
-                                    : reads.times);
-        }
-    }
-
-    void count(const ir::Expr& e) {
-        const int width = e->type.width;
-        if (e->as<ir::Call>()) return count_call(e);
-        if (e->as<ir::Gather>()) return add(0, 8);
-        if (e->as<ir::Subscript>() && e->operands[0]->as<ir::Member>())
-            return add_reads(e->operands[0]->operands[0], 1);
-        // Compilers fold offsets into addresses.
-        if (e->type == ir::index_type || walker_.of(e)) return;
-        if (e->as<ir::Operation>() || e->as<ir::Select>())
-            add(width * (e->is(ir::Operator::divide) ? 4 : 1), width);
-        if (const auto* named = e->as<ir::Intrinsic>()) {
-            const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
-            add(width * facts.work, width);
-            cost.is_scalar = cost.is_scalar || !suits_simd(facts, e->type);
-        }
-    }
-
-    CostOf cost_of_;
-    ir::OffsetWalker walker_;
-    ir::VarMap<int> places_;
-};
 
 /// The most 32-bit words that wait for a later stage at one time.
 int live_words(const Graph& graph, const std::vector<int>& nodes) {
@@ -123,33 +48,31 @@ int live_words(const Graph& graph, const std::vector<int>& nodes) {
 
 } // namespace
 
-const KernelCost& Costs::of_arithmetic(const std::string& function) {
-    if (const auto known = arithmetic_.find(function); known != arithmetic_.end())
-        return known->second;
-    KernelCost cost =
-        KernelMeter(std::bind_front(&Costs::of_arithmetic, this), (*module_)[function], *module_)
-            .cost;
-    return arithmetic_[function] = std::move(cost);
-}
-
 const KernelCost& Costs::of(const std::string& function) {
     const auto [known, is_new] = known_.try_emplace(function);
     KernelCost& cost = known->second;
     if (!is_new) return cost;
-    cost = of_arithmetic(function);
+    const analysis::Effort& effort = meter_.of(function);
+    constexpr std::int64_t largest = 1'000'000;
+    cost = {effort.arithmetic, static_cast<int>(std::min(effort.size, largest)),
+            effort.has_scalar_call || effort.has_open_loop};
     const ir::Function& kernel = (*module_)[function];
-    if (cost.size > largest_followed) {
-        for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
-            if (kernel.parameters[place].role == Role::gather)
-                cost.reads[place] = {cost.work, false, false};
-        }
-        return cost;
+    // A much larger kernel fuses with nothing, so where it reads does not matter.
+    const bool is_followed = cost.size <= 5 * most_operations;
+    for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
+        const ir::Parameter& each = kernel.parameters[place];
+        if (each.role == Role::input && !each.variable->type.is_block())
+            cost.reads[place].times = 1;
+        if (each.role == Role::gather && !is_followed)
+            cost.reads[place] = {effort.gathers, false, false};
     }
-    for (const auto& [place, access] :
-         find_accesses(*module_, kernel, analysis::Borders::far).by_parameter) {
+    if (!is_followed) return cost;
+    const analysis::Accesses accesses = find_accesses(*module_, kernel, analysis::Borders::far);
+    for (const auto& [place, times] : accesses.of_blocks) cost.reads[place].times = times;
+    for (const auto& [place, access] : accesses.by_parameter) {
         const int width = kernel.parameters[place].variable->type.width;
-        cost.work +=
-            ((access.in_step + access.in_place) * width) + (access.otherwise * cost_of_far_read);
+        cost.work += ((access.in_step + access.in_place) * width) +
+                     (access.otherwise * analysis::cost_of_far_read);
         // Only a streamFlatten's stores can fuse, and compilers interleave those in lanes.
         cost.is_scalar |= access.otherwise > 0 && kernel.parameters[place].role == Role::gather;
         cost.reads[place] = {access.times(), access.in_place + access.otherwise == 0,

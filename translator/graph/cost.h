@@ -1,6 +1,8 @@
-// The cost model: what a sweep takes for each element, in units of one operation on a SIMD lane.
+// What a sweep takes for each element, in units of one operation on a SIMD lane: its kernels'
+// effort, with their gathers priced by the access summary, and its traffic to memory.
 #pragma once
 
+#include "analysis/effort.h"
 #include "graph/graph.h"
 
 namespace freshet::graph {
@@ -27,7 +29,8 @@ struct KernelCost {
 
 class Costs {
 public:
-    Costs(const Graph& graph, const ir::Module& module) : graph_(&graph), module_(&module) {}
+    Costs(const Graph& graph, const ir::Module& module)
+        : graph_(&graph), module_(&module), meter_(module) {}
 
     const KernelCost& of(const std::string& function);
 
@@ -38,13 +41,11 @@ public:
     Refusal why_too_large(const std::vector<int>& nodes);
 
 private:
-    /// But for its gathers' reads.
-    const KernelCost& of_arithmetic(const std::string& function);
     double time_of(const std::vector<int>& nodes);
 
     const Graph* graph_;
     const ir::Module* module_;
-    std::map<std::string, KernelCost> arithmetic_;
+    analysis::Meter meter_;
     std::map<std::string, KernelCost> known_;
 };
 

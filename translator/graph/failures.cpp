@@ -44,7 +44,7 @@ public:
         node.may_fail = node.may_fail || node.why_alone || may_break_rule(node);
         node.follows_effects = node.follows_effects || node.has_effects();
         for (const Operand& each : node.operands) {
-            accepted_.insert(each.extent.key);
+            if (!graph_->errors_stick) accepted_.insert(each.extent.key);
             shaped_.insert(each.stream);
             if (each.writes) writable_.insert(each.stream);
         }
@@ -156,6 +156,7 @@ Refusal why_not_deferred(const Graph& graph, const std::vector<int>& nodes) {
         const Node& node = graph.nodes[number];
         const bool is_own = std::ranges::binary_search(calls, number);
         if (node.may_throw_first) return refusal(node, Edit::hoist_argument);
+        if (graph.errors_stick) continue;
         if (node.may_fail && !is_own) return refusal(node);
         if (unchecked && (node.follows_effects || (!is_own && !node.is_recomputed)))
             return refusal(*unchecked);
@@ -168,6 +169,14 @@ Refusal why_not_deferred(const Graph& graph, const std::vector<int>& nodes) {
 }
 
 std::vector<EarlyCheck> place_checks(const Graph& graph, std::vector<Group>& groups) {
+    if (graph.errors_stick) {
+        for (Group& group : groups) {
+            for (const int call : graph.calls_in(group.nodes)) {
+                if (graph.nodes[call].may_fail) group.checked.insert(call);
+            }
+        }
+        return {};
+    }
     // Where each call is last needed, and the group that it runs in.
     std::vector<int> ends(graph.nodes.size());
     std::vector<Group*> homes(graph.nodes.size());

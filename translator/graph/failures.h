@@ -6,6 +6,9 @@
 // does that if it starts soon enough, and otherwise a function that only checks. A result that a
 // handler could see never waits past a failure, unless its own launcher finds that failure and
 // can then make the calls one by one.
+//
+// Where errors stick to streams, nothing is thrown. A launcher then checks its own calls, and if
+// one would fail it makes them all one by one.
 #pragma once
 
 #include "graph/grouping.h"

@@ -474,8 +474,11 @@ Fusion fuse(const Graph& graph, const Group& group, const ir::Module& module) {
     host.finish();
     for (const int call : calls) {
         launcher.parts.push_back(graph.nodes[call].name);
-        for (const Operand& each : graph.nodes[call].own_operands())
-            fusion.values[each.argument] = host.of(each.argument);
+        Flow& flow = launcher.flows.emplace_back();
+        for (const Operand& each : graph.nodes[call].own_operands()) {
+            const int value = fusion.values[each.argument] = host.of(each.argument);
+            if (each.stream != none) (each.writes ? flow.written : flow.taken).push_back(value);
+        }
     }
     fusion.arguments = std::move(host.arguments);
     return fusion;

@@ -1,9 +1,8 @@
 #include "graph/graph.h"
 
+#include "analysis/effort.h"
 #include "graph/failures.h"
 #include "ir/build.h"
-#include "ir/fold.h"
-#include "ir/walk.h"
 #include "support/limits.h"
 
 #include <fmt/core.h>
@@ -18,15 +17,14 @@ using Kind = stream::Argument::Kind;
 
 std::optional<Literal> literal_of(const stream::Argument& argument, const ir::Type& type) {
     const auto& number = argument.number;
-    if (!number || type.record || type.is_vector() ||
-        (number->value->type.is_real() && !type.is_real()))
-        return {};
-    return Literal{ir::fold(ir::convert(number->value, type.scalar)), number->text};
+    if (!number || (type.is_vector() && !number->is_held)) return {};
+    const ir::Expr value = number->as(type);
+    return value ? std::optional(Literal{value, number->text, number->is_held}) : std::nullopt;
 }
 
-Refusal why_alone(const ir::Function& kernel, ir::WorkEstimates& estimates) {
+Refusal why_alone(const ir::Function& kernel, analysis::Meter& meter) {
     if (kernel.is_external) return {kernel.name + " is defined in another file", Edit::define_here};
-    if (estimates.of(kernel.name).local_bytes > limits::copied_local_bytes)
+    if (meter.of(kernel.name).local_bytes > limits::copied_local_bytes)
         return {kernel.name + " has large local arrays", Edit::shrink_locals};
     if (kernel.group_size > 0) return {kernel.name + " runs in groups of threads"};
     if (kernel.collective && kernel.collective->kind == ir::Collective::Kind::sort)
@@ -46,7 +44,7 @@ Refusal why_alone(const ir::Function& kernel, ir::WorkEstimates& estimates) {
 class Builder {
 public:
     Builder(const stream::Program& program, const ir::Module& module, const Runs& runs)
-        : graph{&program}, is_for_mpi_(module.is_for_mpi), estimates_(module),
+        : graph{&program}, is_for_mpi_(module.is_for_mpi), meter_(module),
           lives_(program.streams.size()) {
         for (const stream::Stream& stream : program.streams) {
             const int number = static_cast<int>(graph.streams.size());
@@ -79,7 +77,7 @@ public:
             const ir::Type& result = kernel.parameters[0].variable->type;
             node.view->element = node.view->makes_blocks() ? without_block(result) : result;
         }
-        node.why_alone = why_alone(kernel, estimates_);
+        node.why_alone = why_alone(kernel, meter_);
         node.fused_block = call.nesting.fused_block;
         if (is_for_mpi_ && node.collective && node.collective->is_built_in()) {
             node.why_alone = {"with --mpi, " + node.name + " passes its operands between ranks"};
@@ -302,7 +300,7 @@ private:
     }
 
     bool is_for_mpi_;
-    ir::WorkEstimates estimates_;
+    analysis::Meter meter_;
     std::vector<Life> lives_;
     std::map<int, std::pair<int, Operand*>> writers_;
     std::set<const Operand*> overwritten_;
@@ -356,11 +354,12 @@ std::vector<const Operand*> shape_givers(const Node& node) {
     return found;
 }
 
-Graph build_graph(const stream::Program& program, const ir::Module& module) {
+Graph build_graph(const stream::Program& program, const ir::Module& module, bool errors_stick) {
     const Runs runs = find_runs(program);
     Builder builder(program, module, runs);
     for (const Step& step : runs.steps) builder.add(step, module[step.call->kernel]);
     builder.find_observed();
+    builder.graph.errors_stick = errors_stick;
     find_failures(builder.graph);
     return std::move(builder.graph);
 }

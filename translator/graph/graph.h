@@ -35,6 +35,7 @@ enum class IteratorPart : std::uint8_t { none, extent, low, high };
 struct Literal {
     ir::Expr value; ///< of the parameter's type
     std::string text;
+    bool is_held; ///< by the call's kernel already
 };
 
 struct Operand {
@@ -124,6 +125,8 @@ struct Graph {
     const stream::Program* program = nullptr;
     std::vector<Stream> streams = {}; ///< starting with the program's, under the same numbers
     std::vector<Node> nodes = {};
+    /// A call that fails leaves an error on its outputs, and the calls after it still run.
+    bool errors_stick = false;
     std::set<int> inlined = {};                       ///< the outermost instances that are kept
     std::vector<const stream::Call*> host_calls = {}; ///< of routines, that stay calls
 
@@ -158,7 +161,7 @@ struct Graph {
 std::vector<const Operand*> shape_givers(const Node& node);
 
 /// It points into the program.
-Graph build_graph(const stream::Program& program, const ir::Module& module);
+Graph build_graph(const stream::Program& program, const ir::Module& module, bool errors_stick);
 
 std::string to_text(const Graph& graph);
 

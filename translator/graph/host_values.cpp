@@ -51,7 +51,7 @@ void HostValues::add(const Operand& operand) {
     } else if (std::ranges::count(launcher_->values, value.name, &HostValue::name) > 0) {
         value.name = graph_->nodes[operand.argument.call].word() + "_" + value.name;
     }
-    if (operand.literal && calls_.size() > 1 &&
+    if (operand.literal && (calls_.size() > 1 || operand.literal->is_held) &&
         graph_->nodes[operand.argument.call].kind == Node::Kind::map) {
         value.literal = operand.literal->text;
         value.is_passed = false;

@@ -66,7 +66,7 @@ struct ShapeCheck {
     int part; ///< which of the launcher's calls it is for
     int swept;
     std::vector<Use> uses;
-    /// An earlier call's result must be there if this one, or its ShapeRule, fails.
+    /// Another call's result must be there if this one, or its ShapeRule, fails.
     bool follows_result = false;
 };
 
@@ -106,6 +106,12 @@ struct Source {
     IteratorPart iterator_part = IteratorPart::none;
 };
 
+/// The streams of one of a fused launcher's calls.
+struct Flow {
+    std::vector<int> taken = {};
+    std::vector<int> written = {};
+};
+
 struct Launcher {
     std::string name = {};
     std::string comment = {};
@@ -117,6 +123,7 @@ struct Launcher {
     std::vector<ShapeRule> rules = {};
     std::vector<ShapeCheck> checks = {};
     Fallback fallback = {};
+    std::vector<Flow> flows = {}; ///< for each part
 
     nest::Nest nest = {};             ///< empty if it only checks
     int swept = none;                 ///< the shape of the sweep, if no output need have it

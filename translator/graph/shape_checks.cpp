@@ -35,7 +35,8 @@ void add_shape_checks(const Graph& graph, const std::vector<int>& calls,
                       const std::set<int>& checked, HostValues& values, Launcher& launcher) {
     // The runtime checks all but the shapes of tables, and in its name.
     const bool is_only_call = calls.size() == 1 && !launcher.nest.is_empty();
-    bool follows_result = false;
+    const auto has_sweep = [&](int call) { return !graph.nodes[call].is_recomputed; };
+    bool follows_result = graph.errors_stick && std::ranges::count_if(calls, has_sweep) > 1;
     for (int part = 0; part < std::ssize(calls); ++part) {
         const Node& node = graph.nodes[calls[part]];
         ShapeCheck check{part, none, {}, follows_result};

@@ -13,7 +13,7 @@ using Known = std::optional<Offset>;
 
 constexpr std::int64_t farthest = 1 << 20;
 constexpr std::int64_t largest_scale = 1 << 16;
-constexpr double guessed_turns = 32;
+constexpr int point_axes = 4;
 
 Known checked(Offset offset) {
     const bool is_near = offset.low >= -farthest && offset.high <= farthest && offset.scale >= 0 &&
@@ -59,32 +59,64 @@ bool is_followed(const Type& type) {
            type == point_type();
 }
 
+Expr as_coordinate(const Var& variable, int at) {
+    return variable->type.record ? Expr(Value(variable).axis(at))
+                                 : convert(component(use(variable), at), Scalar::index);
+}
+
 } // namespace
 
-OffsetWalker::OffsetWalker(const Function& function, const Module& module, bool ignores_borders)
-    : module_(&module), ignores_borders_(ignores_borders),
-      changing_(variables_written(function.body, module)) {
-    for (const Parameter& parameter : function.parameters) {
-        const Var& at = parameter.variable;
-        if (parameter.role != Role::position || parameter.handed != Handed::nothing) continue;
-        known_[at] = {Offset{at, 1, 0, 0, Value(at).axis(0)}};
+OffsetWalker::OffsetWalker(const Function& kernel, const Module& module)
+    : module_(&module), changing_(variables_written(kernel.body, module)), at_(kernel.at) {
+    for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
+        const Parameter& each = kernel.parameters[place];
+        if (each.role != Role::position) streams_[each.variable] = place;
+        if (each.role != Role::position || each.handed != Handed::nothing) continue;
+        for (int axis = 0; axis < point_axes; ++axis) {
+            known_[each.variable].emplace_back(
+                Offset{each.variable, 1, 0, 0, as_coordinate(each.variable, axis), false, axis});
+        }
     }
+    note_extents(kernel);
 }
 
-void OffsetWalker::follow_axes(int count) {
-    axes_ = count;
-    for (auto& [at, components] : known_) {
-        for (int axis = 1; axis < count; ++axis)
-            components.emplace_back(Offset{at, 1, 0, 0, Value(at).axis(axis), false, axis});
+OffsetWalker::OffsetWalker(const OffsetWalker& caller, const Expr& call, const Function& callee)
+    : module_(caller.module_), changing_(variables_written(callee.body, *module_)),
+      repeats_(caller.repeats_), at_(callee.at) {
+    for (std::size_t at = 0; at < call->operands.size(); ++at) {
+        const Var& parameter = callee.parameters[at].variable;
+        if (const auto stream = caller.stream_of(call->operands[at])) streams_[parameter] = *stream;
+        if (parameter->kind != Variable::Kind::value || !parameter->dimensions.empty()) continue;
+        Components& components = known_[parameter] = caller.components_of(call->operands[at]);
+        for (int each = 0; each < std::ssize(components); ++each) {
+            if (Known& offset = components[each]) offset->exact = as_coordinate(parameter, each);
+        }
     }
+    note_extents(callee);
 }
 
-void OffsetWalker::assume(const Var& parameter, Components value) {
-    known_[parameter] = std::move(value);
+void OffsetWalker::note_extents(const Function& function) {
+    std::erase_if(streams_, [&](const auto& each) {
+        return changing_.contains(each.first) && !each.first->is_indexed_stream();
+    });
+    for_each_statement(function.body, [&](const Statement& statement) {
+        const auto* declare = statement.as<Declare>();
+        if (!declare || declare->values.size() != 1 || changing_.contains(declare->variable) ||
+            declare->variable->type != point_type())
+            return;
+        if (const auto stream = stream_of(declare->values[0]))
+            streams_[declare->variable] = *stream;
+    });
+}
+
+std::optional<int> OffsetWalker::stream_of(const Expr& e) const {
+    const auto found =
+        streams_.find(is(e, Indexing::Kind::extent) ? e->operands[0]->variable() : e->variable());
+    return found == streams_.end() ? std::nullopt : std::optional(found->second);
 }
 
 OffsetWalker::Components OffsetWalker::components_of(const Expr& e) const {
-    Components components(e->type == point_type() ? axes_ : e->type.width);
+    Components components(e->type == point_type() ? point_axes : e->type.width);
     for (int at = 0; at < std::ssize(components); ++at) components[at] = of(e, at);
     return components;
 }
@@ -100,8 +132,8 @@ Known OffsetWalker::of_indexing(const Expr& e, int axis) const {
     case Indexing::Kind::wrapped:
     case Indexing::Kind::resized:
         if (const Known inner = border_ ? before() : std::nullopt) return border_(e, axis, *inner);
-        return (axis == 0 ? form.spares_x : form.spares_y) || ignores_borders_ ? before()
-                                                                               : std::nullopt;
+        return (axis == 0 && form.spares_x) || (axis == 1 && form.spares_y) ? before()
+                                                                            : std::nullopt;
     default: return {};
     }
 }
@@ -146,7 +178,7 @@ Known OffsetWalker::of(const Expr& e, int component) const {
     if (e->as<Intrinsic>()) return of_limit(e, component);
     if (const auto* mask = e->as<Swizzle>()) return of(e->operands[0], mask->components[component]);
     if (const auto* field = e->as<Member>()) {
-        const std::size_t axis = std::string_view("xyzw").substr(0, axes_).find(field->name);
+        const std::size_t axis = std::string_view("xyzw").find(field->name);
         if (field->name.size() != 1 || axis == std::string_view::npos) return {};
         return of(e->operands[0], static_cast<int>(axis));
     }
@@ -176,9 +208,7 @@ void OffsetWalker::bind(const Var& variable, const Expr& value) {
         });
         // An int would keep the compiler from seeing that neighbours read neighbours.
         if (variable->type.bits() == 32 && is_stable) continue;
-        offset->exact = variable->type.record
-                            ? Expr(Value(variable).axis(at))
-                            : convert(ir::component(use(variable), at), Scalar::index);
+        offset->exact = as_coordinate(variable, at);
     }
     known_[variable] = std::move(components);
 }
@@ -190,7 +220,6 @@ void OffsetWalker::forget(const VarSet& variables) {
 void OffsetWalker::walk_loop(Loop& loop, const Rewriter& change) {
     walk(loop.start, change);
     const auto count = counted(loop, *module_);
-    has_open_loop_ = has_open_loop_ || !count;
     const VarSet in_body = variables_written(loop.body, *module_);
     const VarSet in_step = variables_written(loop.step, *module_);
     VarMap<Components> counters;
@@ -226,6 +255,7 @@ void OffsetWalker::walk_loop(Loop& loop, const Rewriter& change) {
 
 void OffsetWalker::walk(Block& body, const Rewriter& change) {
     for (Statement& statement : body) {
+        if (statement.at.file >= 0) at_ = statement.at;
         if (auto* loop = statement.as<Loop>()) {
             walk_loop(*loop, change);
             continue;

@@ -1,4 +1,6 @@
-// Finds the subscripts that lie a bounded distance from the position being visited.
+// Finds the subscripts that lie a bounded distance from the position being visited, and which of a
+// kernel's streams they are for. The access summary, the interior and a GPU's tiles share this
+// walk.
 #pragma once
 
 #include "ir/walk.h"
@@ -16,37 +18,39 @@ struct Offset {
     int axis = 0;           ///< of that coordinate
 };
 
+/// Of a loop that is not counted.
+constexpr double guessed_turns = 32;
+
 class OffsetWalker {
 public:
-    /// With `ignores_borders`, a clamped or wrapped Point counts as the Point itself.
-    OffsetWalker(const Function& function, const Module& module, bool ignores_borders);
+    OffsetWalker(const Function& kernel, const Module& module);
+    /// For the function that `call` calls, or a copy of it, where `caller` now is.
+    OffsetWalker(const OffsetWalker& caller, const Expr& call, const Function& callee);
 
     using Components = std::vector<std::optional<Offset>>;
 
-    /// Positions count only along x, unless this comes before the walk.
-    void follow_y() { follow_axes(2); }
-    void follow_axes(int count);
     /// What becomes of one coordinate of a Point that is clamped, wrapped or resized.
     using Border =
         std::function<std::optional<Offset>(const Expr& indexing, int axis, const Offset& before)>;
     void cross_borders_by(Border border) { border_ = std::move(border); }
-    /// So does this, which says what a caller passes.
-    void assume(const Var& parameter, Components value);
 
     /// Rewrites the function's body, or a copy of it, in the order that it runs.
     void walk(Block& body, const Rewriter& change);
 
     // While walking:
-    /// Of an integer, one component of a vector, or a Point's x or y.
+    /// Of an integer, one component of a vector, or one coordinate of a Point.
     [[nodiscard]] std::optional<Offset> of(const Expr& e, int component = 0) const;
     [[nodiscard]] Components components_of(const Expr& e) const;
-    /// How often this place runs, guessing at loops that are not counted.
+    /// The place among the kernel's parameters of this gather or extent, or of the gather whose
+    /// extent this is.
+    [[nodiscard]] std::optional<int> stream_of(const Expr& e) const;
+    /// How often this place runs for one element.
     [[nodiscard]] double repeats() const { return repeats_; }
-
-    /// Whether it met a loop that is not counted.
-    [[nodiscard]] bool has_open_loop() const { return has_open_loop_; }
+    /// Of the last of the user's statements that it has come to.
+    [[nodiscard]] Location at() const { return at_; }
 
 private:
+    void note_extents(const Function& function);
     void walk_loop(Loop& loop, const Rewriter& change);
     void bind(const Var& variable, const Expr& value);
     void forget(const VarSet& variables);
@@ -55,13 +59,12 @@ private:
     [[nodiscard]] std::optional<Offset> of_limit(const Expr& e, int component) const;
 
     const Module* module_;
-    bool ignores_borders_;
     Border border_;
-    int axes_ = 2;
     VarSet changing_;
     VarMap<Components> known_;
+    VarMap<int> streams_;
     double repeats_ = 1;
-    bool has_open_loop_ = false;
+    Location at_;
 };
 
 } // namespace freshet::ir

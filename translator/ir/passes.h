@@ -11,7 +11,9 @@ void tidy_declarations(Module& module);
 void tidy_declarations(Function& function, const Module& module);
 
 /// Computes in integers those subscripts that come from indexof. Needs const locals marked.
-void recover_indices(Module& module);
+void recover_indices(Function& function, Module& module);
+/// Does that, and tidies up before and after.
+void simplify(Function& function, Module& module);
 
 /// Removes locals that nothing needs, with their assignments, after remove_dead_branches.
 void remove_dead_locals(Module& module);

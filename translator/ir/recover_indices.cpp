@@ -416,12 +416,17 @@ void open_headers(Block& block) {
 
 } // namespace
 
-void recover_indices(Module& module) {
-    module.for_each_function([&](Function& function) {
-        if (std::ranges::count(function.parameters, Role::position, &Parameter::role) == 0) return;
-        for_each_block(function.body, open_headers);
-        Recovery(module).run(function);
-    });
+void recover_indices(Function& function, Module& module) {
+    if (std::ranges::count(function.parameters, Role::position, &Parameter::role) == 0) return;
+    for_each_block(function.body, open_headers);
+    Recovery(module).run(function);
+}
+
+void simplify(Function& function, Module& module) {
+    tidy_declarations(function, module);
+    recover_indices(function, module);
+    remove_dead_locals(function, module);
+    tidy_declarations(function, module);
 }
 
 } // namespace freshet::ir

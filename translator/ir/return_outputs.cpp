@@ -7,17 +7,17 @@
 namespace freshet::ir {
 namespace {
 
-struct Change {
+struct Returned {
     std::ptrdiff_t position;
     bool keeps_parameter;
 };
 
-std::optional<Change> return_output(Function& function) {
+std::optional<Returned> return_output(Function& function) {
     auto& parameters = function.parameters;
     if (!function.result.is_void()) return {};
     if (std::ranges::count_if(parameters, &Parameter::is_written) != 1) return {};
     const auto output = std::ranges::find_if(parameters, &Parameter::is_written);
-    const Change change{output - parameters.begin(), output->keeps_old};
+    const Returned change{output - parameters.begin(), output->keeps_old};
 
     Variable by_value = *output->variable;
     by_value.kind = Variable::Kind::value;
@@ -40,11 +40,11 @@ std::optional<Change> return_output(Function& function) {
     return change;
 }
 
-void assign_result(Statement& statement, const std::map<std::string, Change>& changes) {
+void assign_result(Statement& statement, const std::map<std::string, Returned>& changes) {
     const auto* evaluate = statement.as<Evaluate>();
     const auto* called = evaluate ? evaluate->call->as<Call>() : nullptr;
     if (!called || !changes.contains(called->function)) return;
-    const Change& change = changes.at(called->function);
+    const Returned& change = changes.at(called->function);
     std::vector<Expr> arguments = evaluate->call->operands;
     const Expr place = arguments[change.position];
     if (!change.keeps_parameter) arguments.erase(arguments.begin() + change.position);
@@ -54,7 +54,7 @@ void assign_result(Statement& statement, const std::map<std::string, Change>& ch
 } // namespace
 
 void return_outputs(Module& module) {
-    std::map<std::string, Change> changes;
+    std::map<std::string, Returned> changes;
     module.for_each_function([&](Function& function) {
         if (const auto change = return_output(function)) changes.emplace(function.name, *change);
     });

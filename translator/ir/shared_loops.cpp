@@ -3,7 +3,7 @@
 #include "ir/build.h"
 #include "ir/counted_loop.h"
 #include "ir/passes.h"
-#include "ir/walk.h"
+#include "ir/variation.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,82 +11,9 @@
 namespace freshet::ir {
 namespace {
 
-/// What a value may differ with, among the threads of a group and the turns of a loop.
-enum Causes : std::uint8_t { none = 0, along_x = 1, along_y = 2, turn = 4, anything = 15 };
-
 // A shorter loop would leave most of a tile unread.
 constexpr std::int64_t fewest_turns = 64;
 constexpr int largest_subscript = 64;
-
-class Dependence {
-public:
-    Dependence(const Function& kernel, const Module& module)
-        : written_(variables_written(kernel.body, module)) {
-        for (const Parameter& each : kernel.parameters) {
-            const bool is_fixed = each.role == Role::constant || each.role == Role::gather;
-            if (is_fixed && !written_.contains(each.variable)) known_[each.variable] = {};
-            if (each.role == Role::position) known_[each.variable] = {along_x, along_y, none, none};
-        }
-    }
-
-    /// A local that keeps its first value, or null.
-    [[nodiscard]] const Declare* as_constant(const Statement& statement) const {
-        const auto* declare = statement.as<Declare>();
-        const bool is_constant = declare && declare->values.size() == 1 &&
-                                 declare->variable->dimensions.empty() &&
-                                 !written_.contains(declare->variable);
-        return is_constant ? declare : nullptr;
-    }
-
-    void note(const Statement& statement) {
-        const Declare* declare = as_constant(statement);
-        for (int at = 0; declare && at < 4; ++at)
-            known_[declare->variable].at(at) = of(declare->values[0], at);
-    }
-
-    /// Of all its components.
-    [[nodiscard]] int of(const Expr& e, const Var& counter = nullptr) const {
-        if (counter && e->variable() == counter) return turn;
-        int causes = none;
-        const auto part = part_of(e);
-        if (e->variable() || (part && part->first->variable())) {
-            for (int at = 0; at < 4; ++at) causes |= of(e, at);
-            return counter && part && part->first->variable() == counter ? turn : causes;
-        }
-        for (const Expr& operand : e->operands) causes |= of(operand, counter);
-        return causes;
-    }
-
-private:
-    /// The vector or Point that a scalar is one component of.
-    static std::optional<std::pair<Expr, int>> part_of(const Expr& e) {
-        if (e->as<Swizzle>() && !e->type.is_vector())
-            return {{e->operands[0], e->as<Swizzle>()->components[0]}};
-        if (!e->as<Member>() || e->operands[0]->type != point_type()) return {};
-        return {{e->operands[0], std::string_view("xyzw").find(e->as<Member>()->name)}};
-    }
-
-    [[nodiscard]] int of(const Expr& e, int component) const {
-        if (const Var variable = e->variable()) {
-            if (variable->kind == Variable::Kind::constant) return none;
-            const auto found = known_.find(variable);
-            return found == known_.end() ? anything : found->second.at(component);
-        }
-        if (const auto part = part_of(e)) return of(part->first, part->second);
-        if (e->type.is_vector()) {
-            component = std::min(component, e->type.width - 1);
-            if (e->as<Convert>()) return of(e->operands[0], component);
-            if (const auto* mask = e->as<Swizzle>())
-                return of(e->operands[0], mask->components[component]);
-            if (e->as<Construct>() && std::ssize(e->operands) == e->type.width)
-                return of(e->operands[component]);
-        }
-        return of(e);
-    }
-
-    VarSet written_;
-    VarMap<std::array<int, 4>> known_;
-};
 
 bool may_return(const Statement& statement) {
     bool found = false;
@@ -97,7 +24,7 @@ bool may_return(const Statement& statement) {
 struct SharedRead {
     Expr gather;   ///< as the loop has it
     Expr expanded; ///< without the loop's locals
-    int causes;    ///< other than the turn
+    Axes axes;
 };
 
 struct SharedLoop {
@@ -108,7 +35,9 @@ struct SharedLoop {
 
 class Finder {
 public:
-    Finder(Function& kernel, const Module& module) : module_(&module), dependence_(kernel, module) {
+    Finder(Function& kernel, const Module& module)
+        : module_(&module), variation_(kernel, module, across | down),
+          written_(variables_written(kernel.body, module)) {
         search(kernel.body);
     }
 
@@ -123,7 +52,6 @@ private:
                 return false;
             }
             if (may_return(statement)) return false;
-            dependence_.note(statement);
             const Var counter = statement.as<Loop>() ? counter_of(*statement.as<Loop>()) : nullptr;
             if (!counter) continue;
             SharedLoop loop{&statement, counter};
@@ -131,6 +59,24 @@ private:
             if (!loop.reads.empty()) loops.push_back(std::move(loop));
         }
         return true;
+    }
+
+    /// What it varies along, if only the counter changes it from one turn to the next. It then
+    /// has a value for turns that have not come yet.
+    [[nodiscard]] std::optional<Axes> axes_of(const Expr& root, const Loop& loop,
+                                              const Var& counter) const {
+        VarSet changing = variables_written(loop.body, *module_);
+        for_each_statement(loop.body, [&](const Statement& each) {
+            if (const auto* declare = each.as<Declare>()) changing.insert(declare->variable);
+        });
+        bool has_counter = false;
+        bool is_steady = true;
+        const Expr at_first = rewrite(root, [&](const Expr& e) {
+            is_steady = is_steady && !changing.contains(e->variable());
+            has_counter = has_counter || e->variable() == counter;
+            return e->variable() == counter ? zero(counter->type) : e;
+        });
+        return has_counter && is_steady ? std::optional(variation_.of(at_first)) : std::nullopt;
     }
 
     /// Null unless all threads count the same turns, one by one.
@@ -149,8 +95,8 @@ private:
                               (counter->type == float_type && same(first, zero(float_type)));
         const auto count = counted(loop, *module_);
         const bool is_shared = is_exact && step_of(loop.step[0], counter) == 1 &&
-                               dependence_.of(first) == none &&
-                               dependence_.of(loop.test, counter) == turn &&
+                               variation_.of(first) == 0 &&
+                               axes_of(loop.test, loop, counter) == 0 &&
                                !variables_written(loop.body, *module_).contains(counter) &&
                                (!count || count->turns >= fewest_turns);
         return is_shared ? counter : nullptr;
@@ -176,20 +122,24 @@ private:
                 });
                 has_points |= subscript->type == point_type();
             }
-            const int causes = dependence_.of(expanded, loop.counter) ^ turn;
-            if (causes <= along_y && !has_points && !has_gathers)
-                loop.reads.push_back({e, expanded, causes});
+            if (has_points || has_gathers) return;
+            const auto axes = axes_of(expanded, *loop.statement->as<Loop>(), loop.counter);
+            if (axes && *axes != (across | down)) loop.reads.push_back({e, expanded, *axes});
         };
         for_each_statement(loop.statement->as<Loop>()->body, [&](const Statement& statement) {
             for (const Expr& root : expressions_of(statement)) for_each_expression(root, consider);
-            const Declare* local = dependence_.as_constant(statement);
-            const Expr value = local ? expand(local->values[0]) : nullptr;
-            if (value && count_nodes(value) <= largest_subscript) locals[local->variable] = value;
+            const auto* local = statement.as<Declare>();
+            if (!local || local->values.size() != 1 || !local->variable->dimensions.empty() ||
+                written_.contains(local->variable))
+                return;
+            const Expr value = expand(local->values[0]);
+            if (count_nodes(value) <= largest_subscript) locals[local->variable] = value;
         });
     }
 
     const Module* module_;
-    Dependence dependence_;
+    Variation variation_;
+    VarSet written_;
 };
 
 /// For ints that cannot overflow.
@@ -208,21 +158,21 @@ public:
         Loop& loop = *shared.statement->as<Loop>();
         const Value counter = shared.counter;
         const int stretch = made_->width;
-        const Value across = made_->height == 1 ? self_ : self_ % stretch;
-        const Value down = self_ / stretch;
+        const Value column = made_->height == 1 ? self_ : self_ % stretch;
+        const Value row = self_ / stretch;
         const Var step = variable("turn", int_type);
         Block body;
         Writer out(body);
         out.evaluate(make(Intrinsic{"barrier"}, {}));
         for (const SharedRead& read : shared.reads) {
             const Value tile = add_tile(read.gather);
-            const Value ahead = counter + (read.causes == along_x ? down : across);
+            const Value ahead = counter + (read.axes == across ? row : column);
             out.assign(tile[self_], rewrite(read.expanded, [&](const Expr& e) {
                            return e->variable() == shared.counter ? Expr(ahead) : e;
                        }));
-            const Value place = read.causes == along_x ? place_of(step, across)
-                                : made_->height == 1   ? Value(step)
-                                                       : place_of(down, step);
+            const Value place = read.axes == across  ? place_of(step, column)
+                                : made_->height == 1 ? Value(step)
+                                                     : place_of(row, step);
             rewrite(loop.body,
                     [&](const Expr& e) { return same(e, read.gather) ? Expr(tile[place]) : e; });
         }
@@ -276,7 +226,7 @@ std::optional<SharedLoops> share_loops(Module& module, const std::string& kernel
     for (const SharedLoop& loop : loops) {
         for (const SharedRead& read : loop.reads) {
             bytes_each += shared_bytes(read.gather->type);
-            is_square = is_square || read.causes != none;
+            is_square = is_square || read.axes != 0;
         }
     }
     constexpr int fewest_threads = 32;

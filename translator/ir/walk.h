@@ -62,24 +62,4 @@ bool falls_through(const Block& block);
 /// The last that is not a comment, or null.
 Statement* last_statement(Block& block);
 
-/// Counts the operations that functions carry out, guessing at loops.
-class WorkEstimates {
-public:
-    struct Estimate {
-        int size = 0; ///< with every call inlined
-        int work = 0;
-        bool has_loop = false;
-        bool has_atomics = false;
-        int local_bytes = 0; ///< of its variables and its callees', if none shared a place
-    };
-
-    explicit WorkEstimates(const Module& module) : module_(&module) {}
-    Estimate of(const std::string& function);
-    Estimate of(const Block& block);
-
-private:
-    const Module* module_;
-    std::unordered_map<std::string, Estimate> known_;
-};
-
 } // namespace freshet::ir

@@ -26,7 +26,7 @@ struct Window {
 };
 
 /// A copy of a kernel that reads some windows from tiles, with no clamps. Streams are named by the
-/// port of their gather, or of the constant that is their extent.
+/// binding of their gather, or of the constant that is their extent.
 struct Windowed {
     std::string function;
     /// What must lie within a stream, along one of its axes: by stream, that axis and the

@@ -41,14 +41,14 @@ Takes takes_of(const Job& job) {
                                                                                  : Takes::dense;
 }
 
-Weight weight_of(const nest::Nest& nest, const ir::Module& module, ir::WorkEstimates& estimates) {
+Weight weight_of(const nest::Nest& nest, const ir::Module& module, analysis::Meter& meter) {
     Weight weight;
     const auto add = [&](const std::string& function) {
         if (function.empty()) return;
-        const auto estimate = estimates.of(function);
-        weight.work += estimate.work;
-        if (estimate.local_bytes > limits::copied_local_bytes)
-            weight.local_bytes = std::max(weight.local_bytes, estimate.local_bytes);
+        const analysis::Effort& effort = meter.of(function);
+        weight.work += static_cast<int>(effort.work());
+        if (effort.local_bytes > limits::copied_local_bytes)
+            weight.local_bytes = std::max(weight.local_bytes, static_cast<int>(effort.local_bytes));
     };
     for (const nest::Reduce& each : nest.reductions()) {
         add(each.combiner);
@@ -57,7 +57,7 @@ Weight weight_of(const nest::Nest& nest, const ir::Module& module, ir::WorkEstim
     add(nest.element());
     add(nest.consumer());
     weight.is_small = !nest.element().empty() && !module.is_checked && weight.local_bytes == 0 &&
-                      estimates.of(nest.element()).size <= largest_in_lockstep;
+                      meter.of(nest.element()).size <= largest_in_lockstep;
     if (nest.collect()) add(nest.collective().op);
     weight.task_work = weight.work;
     return weight;
@@ -73,14 +73,13 @@ void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& 
     if (jobs.empty()) return;
     const std::set<std::string> rounders = find_narrowers(module, ir::Scalar::f32);
     const std::set<std::string> counters = find_narrowers(module, ir::Scalar::i32);
-    ir::WorkEstimates estimates(module);
-    ir::Interiors interiors(module);
+    analysis::Meter meter(module);
     SorterNames sorters;
     for (Job& job : jobs) {
         const nest::Nest& nest = job.nest;
         if (nest.is_empty()) continue;
         job.name = in_ascii(nest.name);
-        job.weight = weight_of(nest, module, estimates);
+        job.weight = weight_of(nest, module, meter);
         if (!nest.element().empty()) job.sizes.declared_group = module[nest.element()].group_size;
         for (const std::string& name : {nest.element(), nest.consumer()}) {
             if (name.empty()) continue;
@@ -89,13 +88,13 @@ void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& 
             if (job.sizes.declared_group == 0 && !takes_position(module[name])) continue;
             job.positions.are_needed = true;
             if (name == nest.element() && !module.is_checked &&
-                estimates.of(name).size <= largest_interior)
-                job.interior = interiors.of(name);
+                meter.of(name).size <= largest_interior)
+                job.interior = ir::interior_of(module, name);
         }
         if (nest.collect() && nest.collective().is_built_in() && !nest.collective().is_scan())
             job.sorter = sorters.of(nest.collective());
         job.takes = takes_of(job);
-        choose_sizes(job, module, estimates, settings_of(nest));
+        choose_sizes(job, module, meter, settings_of(nest));
     }
 }
 

@@ -168,13 +168,12 @@ TileShape::TileShape(const ir::Window& window, const Sizes& sizes) {
     height = covered(window.reach[1]);
 }
 
-void choose_sizes(Job& job, ir::Module& module, ir::WorkEstimates& estimates,
-                  const Settings& settings) {
+void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Settings& settings) {
     if (job.nest.collect() && !job.nest.collects(ir::Collective::Kind::push))
         return choose_tiling(job, job.nest.collective(), settings);
     if (job.sizes.declared_group > 0) return;
     const ir::Function* kernel = job.nest.element().empty() ? nullptr : &module[job.nest.element()];
-    const auto estimate = kernel ? estimates.of(kernel->name) : ir::WorkEstimates::Estimate{};
+    const auto effort = kernel ? meter.of(kernel->name) : analysis::Effort{};
     const bool scatters = kernel && kernel->scatters();
     job.weight.is_light = job.weight.work <= most_light_work && !scatters && !module.is_checked &&
                           job.weight.local_bytes == 0;
@@ -185,12 +184,12 @@ void choose_sizes(Job& job, ir::Module& module, ir::WorkEstimates& estimates,
     if (job.nest.reduces() || scatters || job.weight.local_bytes > 0) return;
 
     choose_items(job, settings);
-    if (estimate.has_loop) job.sizes.knobs.insert(Knob::lanes);
+    if (effort.has_loop) job.sizes.knobs.insert(Knob::lanes);
     job.sizes.lanes = setting(settings, Knob::lanes, 0);
     const bool gathers = std::ranges::any_of(job.nest.bindings, &nest::Binding::is_indexed);
-    if (!gathers || module.is_checked || estimate.size > largest_tiled) return;
+    if (!gathers || module.is_checked || effort.size > largest_tiled) return;
     if (job.positions.are_needed) tile_windows(job, module, settings);
-    if (!job.tiles && estimate.has_loop) tile_loops(job, module, settings);
+    if (!job.tiles && effort.has_loop) tile_loops(job, module, settings);
 }
 
 } // namespace freshet::schedule

@@ -1,7 +1,7 @@
 // Chooses group sizes, tiles and items for each thread, unless a tuning file has.
 #pragma once
 
-#include "ir/walk.h"
+#include "analysis/effort.h"
 #include "schedule/schedule.h"
 
 namespace freshet::schedule {
@@ -11,8 +11,7 @@ constexpr int local_bytes = 16384;
 constexpr int largest_group = 256;
 
 /// Completes `job`, and adds the copies of the kernel that its tiles need.
-void choose_sizes(Job& job, ir::Module& module, ir::WorkEstimates& estimates,
-                  const Settings& settings);
+void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Settings& settings);
 
 /// A tile of such elements, and a value for each thread, fit in local memory.
 Tiling tiling_for(const ir::Type& type);

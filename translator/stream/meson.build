@@ -6,6 +6,7 @@ translator_parts += {
     'program.cpp',
     'resident_results.cpp',
     'shape.cpp',
+    'specialise.cpp',
     'text.cpp',
     'validate.cpp',
   ),

@@ -10,6 +10,10 @@ namespace freshet::stream {
 /// Reports calls with the wrong number, kind or element type of arguments.
 void check_calls(const Program& program, const ir::Module& module, Diagnostics& diagnostics);
 
+/// Makes calls run copies of their kernels that hold the literals which say where they gather.
+/// The kernels must not have been simplified.
+void specialise_kernels(Program& program, ir::Module& module);
+
 /// Puts a routine's operations in place of each call of it, for as long as the program grows no
 /// more than in proportion. The plan later leaves as calls those that gain nothing.
 void inline_calls(Program& program);

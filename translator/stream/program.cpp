@@ -1,5 +1,8 @@
 #include "stream/program.h"
 
+#include "ir/build.h"
+#include "ir/fold.h"
+
 #include <algorithm>
 
 namespace freshet::stream {
@@ -31,6 +34,13 @@ int Program::outermost(int instance) const {
     while (instance != none && instances[instance].parent != none)
         instance = instances[instance].parent;
     return instance;
+}
+
+ir::Expr Number::as(const ir::Type& wanted) const {
+    if (wanted.is_vector() || value->type.is_vector())
+        return wanted == value->type ? value : nullptr;
+    if (wanted.record || (value->type.is_real() && !wanted.is_real())) return nullptr;
+    return ir::fold(ir::convert(value, wanted.scalar));
 }
 
 } // namespace freshet::stream

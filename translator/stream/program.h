@@ -77,10 +77,14 @@ struct Mentions {
     [[nodiscard]] bool may_meet(const Mentions& other) const;
 };
 
-/// A number that is spelled out, and not by a macro.
+/// A number, or a vector of numbers, that is spelled out, and not by a macro.
 struct Number {
     ir::Expr value;
     std::string text;
+    bool is_held = false; ///< by the kernel, which therefore does not read it
+
+    /// As a parameter of this type would get it, or null if that is left to the C++ compiler.
+    [[nodiscard]] ir::Expr as(const ir::Type& wanted) const;
 };
 
 struct Argument {

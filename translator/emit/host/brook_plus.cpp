@@ -2,6 +2,8 @@
 
 #include "emit/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace freshet::emit::brook_plus {
@@ -24,6 +26,26 @@ std::string sticky_type(const HostCode& code, const Launcher& launcher) {
         if (writes(launcher, value)) text += fmt::format(", {}", position);
         ++position;
     }
+    return text + ">";
+}
+
+/// Its values that are not passed are numbered after those that are.
+std::string fused_type(const HostCode& code, const Launcher& launcher) {
+    if (launcher.flows.size() < 2) return sticky_type(code, launcher);
+    std::vector<int> positions(launcher.values.size());
+    int next = 0;
+    for (const bool is_passed : {true, false}) {
+        for (std::size_t at = 0; at < positions.size(); ++at) {
+            if (launcher.values[at].is_passed == is_passed) positions[at] = next++;
+        }
+    }
+    const auto listed = [&](std::vector<int> values) {
+        for (int& each : values) each = positions[each];
+        return fmt::format("Streams<{}>", fmt::join(values, ", "));
+    };
+    std::string text = "Fused<" + code.launchers.name(launcher.name);
+    for (const graph::Flow& each : launcher.flows)
+        text += fmt::format(", Call<{}, {}>", listed(each.taken), listed(each.written));
     return text + ">";
 }
 
@@ -70,9 +92,11 @@ std::string fused_objects(const HostCode& code) {
     std::string text;
     for (const Launcher& launcher : code.plan.launchers) {
         if (!launcher.is_fused()) continue;
-        text += wrapped(0, fmt::format("constexpr {} {};", sticky_type(code, launcher),
+        text += wrapped(0, fmt::format("constexpr {} {};", fused_type(code, launcher),
                                        own_name(code, launcher)));
     }
+    if (text.find("Fused<") != std::string::npos)
+        text.insert(0, "using namespace freshet::brook_support::fused_calls;\n");
     return in_space(code, text);
 }
 

@@ -46,11 +46,8 @@ public:
             call(code_->plan.launchers[sweep.launcher], sweep.arguments, sweep.calls,
                  sweep.group.nodes.back());
         }
-        // Brook+ keeps errors in streams, so nothing waits to be thrown.
-        if (code_->unit.options->api != Api::brook_plus) {
-            for (const graph::Checkpoint& each : code_->plan.checkpoints)
-                call(each.launcher, each.arguments, each.calls, each.after);
-        }
+        for (const graph::Checkpoint& each : code_->plan.checkpoints)
+            call(each.launcher, each.arguments, each.calls, each.after);
         release_inlined_streams();
         add_braces();
         for (int call = 0; call < std::ssize(texts_); ++call) {

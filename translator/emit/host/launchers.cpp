@@ -108,9 +108,9 @@ std::string operation_of(const Launcher& launcher) {
 } // namespace
 
 Launchers::Launchers(const graph::Plan& plan, const std::vector<schedule::Job>& jobs,
-                     PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
+                     SplitDrivers split_drivers, SharingTables sharing_tables, const Unit& unit,
                      std::string structs)
-    : plan_(&plan), jobs_(&jobs), pass_tables_(pass_tables), sharing_tables_(sharing_tables),
+    : plan_(&plan), jobs_(&jobs), split_drivers_(split_drivers), sharing_tables_(sharing_tables),
       unit_(&unit), structs_(std::move(structs)) {
     NamePool pool(is_reserved_for_launchers);
     std::set<std::string> structs_taken;
@@ -236,8 +236,8 @@ std::string Launchers::kernel_record(std::size_t number) const {
         text += sharing_tables_.definitions(launcher, name, fields.operation, *unit_);
     }
     text +=
-        pass_tables_.splits->find(launcher.name)
-            ? pass_tables_.definitions(launcher, name, fields, *unit_)
+        split_drivers_.splits->find(launcher.name)
+            ? split_drivers_.definitions(launcher, name, fields, *unit_)
             : wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, fields.text(*unit_)));
     if (!launcher.linkage.is_exported) return text;
     return text + wrapped(0, fmt::format("const freshet::Export {0}_export({1}, {0}_kernel);", name,
@@ -283,6 +283,7 @@ std::string Launchers::fallback(const Launcher& launcher) const {
                                                has_shape ? names[value] : "freshet::shapeless"));
         return name;
     };
+    const bool goes_on = unit_->options->api == Api::brook_plus; // after a call that fails
     std::set<int> used;
     for (const graph::Fallback::Step& step : launcher.fallback.steps) {
         const Launcher& part = *launchers_.at(step.launcher);
@@ -301,8 +302,14 @@ std::string Launchers::fallback(const Launcher& launcher) const {
         const std::string site =
             part.takes_sites() ? fmt::format("std::array{{{}}}.data()", fmt::join(sites, ", "))
                                : sites[0];
-        calls += wrapped(1, fmt::format("{}({}{});", name(step.launcher), arguments, site));
+        const std::string call = fmt::format("{}({}{});", name(step.launcher), arguments, site);
+        calls += wrapped(1, goes_on ? fmt::format("br_failures.attempt({}, [&] {{ {} }});",
+                                                  step.parts.back(), call)
+                                    : call);
     }
+    if (goes_on)
+        calls = "    freshet::brook_support::Failures br_failures;\n" + calls +
+                "    br_failures.raise();\n";
     std::vector<std::string> list;
     for (int value = 0; value < std::ssize(names); ++value) {
         if (!launcher.values[value].is_passed) continue;
@@ -368,7 +375,7 @@ std::string Launchers::definition(const Launcher& launcher) const {
     const ShapeStatements shapes = shape_statements(launcher, names, unit_->options->api);
     text += shapes.first;
     if (!shapes.tried.empty()) {
-        text += "    // If one of these throws, the calls before it must have run.\n"
+        text += "    // If one of these throws, the calls are made one by one.\n"
                 "    const bool br_is_sound = freshet::passes([&] {\n" +
                 shapes.tried + "    });\n    if (!br_is_sound) {\n" + run_singly() + "    }\n";
     }
@@ -395,10 +402,7 @@ std::string Launchers::definition(const graph::Checkpoint& checkpoint) const {
 std::string Launchers::definitions(const ir::Module& drivers) const {
     std::string functions;
     for (const Launcher& launcher : plan_->launchers) functions += '\n' + definition(launcher);
-    if (unit_->options->api != Api::brook_plus) {
-        for (const graph::Checkpoint& each : plan_->checkpoints)
-            functions += '\n' + definition(each);
-    }
+    for (const graph::Checkpoint& each : plan_->checkpoints) functions += '\n' + definition(each);
     std::string text = unit_->open_namespace() + '\n' + program() + tables(drivers) +
                        "\n} // namespace br_kernels\n} // namespace\n";
     if (!plan_->launchers.empty()) text += "\nusing freshet::Argument;\n";

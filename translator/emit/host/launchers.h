@@ -13,7 +13,7 @@ namespace freshet::emit {
 class Launchers {
 public:
     Launchers(const graph::Plan& plan, const std::vector<schedule::Job>& jobs,
-              PassTables pass_tables, SharingTables sharing_tables, const Unit& unit,
+              SplitDrivers split_drivers, SharingTables sharing_tables, const Unit& unit,
               std::string structs = {});
 
     /// With its namespace.
@@ -44,7 +44,7 @@ private:
 
     const graph::Plan* plan_;
     const std::vector<schedule::Job>* jobs_;
-    PassTables pass_tables_;
+    SplitDrivers split_drivers_;
     SharingTables sharing_tables_;
     const Unit* unit_;
     std::string structs_;

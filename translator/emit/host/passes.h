@@ -1,4 +1,4 @@
-// The tables that tell the runtime how to run a kernel that was split.
+// The driver of a kernel that was split, which runs its passes in turn.
 #pragma once
 
 #include "emit/host/kernel_fields.h"
@@ -6,7 +6,7 @@
 
 namespace freshet::emit {
 
-struct PassTables {
+struct SplitDrivers {
     const graph::Splits* splits;
     const std::vector<schedule::Job>* jobs; ///< of the passes
 

@@ -1,6 +1,7 @@
 // The types, constants and kernels that any kernel may name. Each is checked when first needed.
 #pragma once
 
+#include "analysis/effort.h"
 #include "frontend/check/check.h"
 #include "ir/walk.h"
 
@@ -36,7 +37,7 @@ public:
     void finish_reductions();
 
     ir::Module module;
-    ir::WorkEstimates estimates{module};
+    analysis::Meter meter{module};
     std::vector<Assumption> assumptions;
 
 private:

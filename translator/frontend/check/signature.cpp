@@ -108,7 +108,7 @@ void Checker::finish(const syntax::Function& text) {
                                 "caller, put 'out' before the type of '{0}'",
                                 input->name));
     }
-    if (file_->estimates.of(function_.body).local_bytes > limits::local_bytes) {
+    if (file_->meter.of(function_.body).local_bytes > limits::local_bytes) {
         fail(text.at, "array-size", "the variables of '{}' take more than {} MiB for each element",
              text.name, limits::local_bytes >> 20U);
     }

@@ -94,6 +94,27 @@ std::optional<stream::Number> number_in(const Tokens& tokens, Span span) {
                           (is_negative ? "-" : "") + token.text};
 }
 
+/// Such as `float2(1, -1)`.
+std::optional<stream::Number> vector_in(const Tokens& tokens, Span span, const Scopes& scopes) {
+    const Token& name = tokens[span.first];
+    if (span.end < span.first + 3 || name.expansion >= 0 || !tokens[span.first + 1].is("(") ||
+        tokens.after(span.first + 1) != span.end || scopes.find(name.text))
+        return {};
+    const std::optional<ir::Type> type = ir::type_named(name.text);
+    const std::vector<Span> parts = tokens.split(tokens.inside(span.first + 1));
+    if (!type || !type->is_vector() || std::ssize(parts) != type->width) return {};
+    std::vector<ir::Expr> components;
+    std::string text;
+    for (const Span& part : parts) {
+        const std::optional<stream::Number> number = number_in(tokens, part);
+        const ir::Expr value = number ? number->as(type->component()) : nullptr;
+        if (!number || !value) return {};
+        components.push_back(value);
+        text += (text.empty() ? "" : ",") + number->text;
+    }
+    return stream::Number{ir::construct(*type, std::move(components)), text};
+}
+
 /// Of `s.domain(first, end)`, if those are integers.
 ir::Expr length_of_domain(const Tokens& tokens, Span span, const Scopes& scopes) {
     const std::vector<Span> bounds = tokens.split(tokens.inside(tokens.partner(span.end - 1)));
@@ -113,6 +134,7 @@ stream::Argument described(const Argument& argument, const Tokens& tokens, const
     made.at = tokens[span.first].location();
     made.is_one_word = span.end == span.first + 1;
     made.number = number_in(tokens, span);
+    if (!made.number) made.number = vector_in(tokens, span, scopes);
     if (made.kind == ArgumentKind::domain) made.length = length_of_domain(tokens, span, scopes);
     for (std::size_t at = span.first; made.kind == ArgumentKind::unknown && at < span.end; ++at)
         made.asks_unknown_stream |= is_among(tokens[at].text, "domain streamSize streamExtent");

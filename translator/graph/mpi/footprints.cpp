@@ -3,16 +3,15 @@
 namespace freshet::graph {
 
 Footprints find_footprints(const nest::Nest& nest, const ir::Module& module,
-                           ir::WorkEstimates& estimates) {
-    constexpr int largest_followed = 100'000;
+                           analysis::Meter& meter) {
     if (nest.element().empty()) return {};
     const ir::Function& kernel = module[nest.element()];
-    const bool is_followed = estimates.of(kernel.name).size <= largest_followed;
+    const bool is_followed = meter.of(kernel.name).size <= analysis::largest_followed;
     const analysis::Accesses accesses =
         is_followed ? find_accesses(module, kernel, analysis::Borders::applied)
                     : analysis::Accesses{};
     Footprints footprints{.counts_in_ints = accesses.counts_in_ints,
-                          .adds_to_scatters = estimates.of(kernel.name).has_atomics};
+                          .adds_to_scatters = meter.of(kernel.name).has_atomics};
     for (const int place : accesses.alike)
         footprints.alike.insert(kernel.parameters[place].bound());
     for (const auto& [place, access] : accesses.by_parameter)

@@ -17,6 +17,6 @@ struct Footprints {
 };
 
 Footprints find_footprints(const nest::Nest& nest, const ir::Module& module,
-                           ir::WorkEstimates& estimates);
+                           analysis::Meter& meter);
 
 } // namespace freshet::graph

@@ -20,7 +20,7 @@ bool needs_scout(const Footprints& footprints) {
 Sharings plan_sharing(const Plan& plan, ir::Module& module) {
     Sharings all;
     if (!module.is_for_mpi) return all;
-    ir::WorkEstimates estimates(module);
+    analysis::Meter meter(module);
     std::set<std::string> names;
     for (const Launcher& launcher : plan.launchers) names.insert(launcher.name);
     for (const Launcher& launcher : plan.launchers) {
@@ -29,8 +29,7 @@ Sharings plan_sharing(const Plan& plan, ir::Module& module) {
         if (launcher.linkage.is_external ||
             (launcher.nest.collect() && !launcher.nest.collective().operand_function.empty()))
             continue;
-        Sharing& own =
-            all.by_nest[launcher.name] = {find_footprints(launcher.nest, module, estimates)};
+        Sharing& own = all.by_nest[launcher.name] = {find_footprints(launcher.nest, module, meter)};
         // A scout would repeat a checked kernel's reports.
         if (module.is_checked || own.footprints.adds_to_scatters || !needs_scout(own.footprints))
             continue;

@@ -101,7 +101,7 @@ private:
         for (const int value : own.reads) need(value);
         nodes.push_back(node);
         ending.counts += {.instructions = own.effort.instructions};
-        ending.work += own.effort.work;
+        ending.work += own.effort.work();
     }
 
     void need(int value) {
@@ -134,8 +134,8 @@ private:
 
 class Cutter {
 public:
-    Cutter(const Dataflow& flow, const Order& order, const Limits& limits, Meter& meter)
-        : result{Shelf(flow)}, flow_(&flow), limits_(limits), meter_(&meter),
+    Cutter(const Dataflow& flow, const Order& order, const Limits& limits, Gauge& gauge)
+        : result{Shelf(flow)}, flow_(&flow), limits_(limits), gauge_(&gauge),
           sequence_(flow, order, limits.budget) {
         while (first_ < sequence_.nodes.size()) {
             if (add_pass(limits.budget, false)) continue;
@@ -166,7 +166,7 @@ private:
         Cutting::Piece made{{nodes.begin(), nodes.end()},
                             write_pass(*flow_, nodes, result.shelf, limits_.first_saved),
                             {}};
-        made.counts = meter_->counts(made.function);
+        made.counts = gauge_->counts(made.function);
         if (nodes.back() == flow_->closing) made.counts += limits_.closing;
         return made;
     }
@@ -252,15 +252,15 @@ private:
 
     const Dataflow* flow_;
     Limits limits_;
-    Meter* meter_;
+    Gauge* gauge_;
     Sequence sequence_;
     std::size_t first_ = 0; ///< in the sequence, of the nodes that no pass has yet
 };
 
 } // namespace
 
-Cutting cut(const Dataflow& flow, const Order& order, const Limits& limits, Meter& meter) {
-    return Cutter(flow, order, limits, meter).result;
+Cutting cut(const Dataflow& flow, const Order& order, const Limits& limits, Gauge& gauge) {
+    return Cutter(flow, order, limits, gauge).result;
 }
 
 } // namespace freshet::graph::split

@@ -26,6 +26,6 @@ struct Cutting {
 };
 
 /// Each pass takes nearly as much as fits, and ends where the least has to be saved.
-Cutting cut(const Dataflow& flow, const Order& order, const Limits& limits, Meter& meter);
+Cutting cut(const Dataflow& flow, const Order& order, const Limits& limits, Gauge& gauge);
 
 } // namespace freshet::graph::split

@@ -12,7 +12,7 @@ int Dataflow::add_value(const ir::Variable& model, bool is_named) {
     return number;
 }
 
-void Dataflow::add_node(Node node, Meter& meter) {
+void Dataflow::add_node(Node node, Gauge& gauge) {
     const int number = static_cast<int>(nodes.size());
     for (const int result : node.results) values[result].node = number;
     const auto note = [&](const ir::Expr& e) {
@@ -25,7 +25,7 @@ void Dataflow::add_node(Node node, Meter& meter) {
     for (const int start : node.starts) {
         if (start != absent) node.reads.push_back(start);
     }
-    node.effort = node.expression ? meter.effort(node.expression) : meter.effort(node.body);
+    node.effort = node.expression ? gauge.effort(node.expression) : gauge.effort(node.body);
     nodes.push_back(std::move(node));
 }
 

@@ -54,7 +54,7 @@ struct Dataflow {
     /// With a variable like `model`.
     int add_value(const ir::Variable& model, bool is_named);
     /// Works out what it reads and its effort.
-    void add_node(Node node, Meter& meter);
+    void add_node(Node node, Gauge& gauge);
     /// `absent` unless it is the use of one.
     [[nodiscard]] int value_of(const ir::Expr& e) const;
     [[nodiscard]] ir::Expr use(int value) const;

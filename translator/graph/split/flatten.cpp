@@ -49,9 +49,9 @@ struct Frame {
 
 class Flattener {
 public:
-    Flattener(const ir::Function& kernel, const ir::Module& module, Meter& meter,
+    Flattener(const ir::Function& kernel, const ir::Module& module, Gauge& gauge,
               const Counts& budget, const std::set<int>& closing_outputs)
-        : module_(&module), meter_(&meter), budget_(budget) {
+        : module_(&module), gauge_(&gauge), budget_(budget) {
         flow.kernel = &kernel;
         for (int at = 0; at < std::ssize(kernel.parameters); ++at) {
             const ir::Parameter& parameter = kernel.parameters[at];
@@ -102,7 +102,7 @@ private:
         if (const Var variable = e->variable())
             return variable->kind == ir::Variable::Kind::constant ? e : values_.read(variable);
         if (e->as<ir::Call>()) return flat_call(e);
-        if (is_lazy(e) && !meter_->effort(e).is_harmless() &&
+        if (is_lazy(e) && !gauge_->effort(e).is_harmless() &&
             is_small(counts_alone({{ir::Evaluate{e}}}))) {
             return guarded(ir::rewrite(
                 e, [&](const Expr& part) { return part->variable() ? flat(part) : part; }));
@@ -113,7 +113,7 @@ private:
     }
 
     Expr guarded(const Expr& operation) {
-        const Expr test = meter_->effort(operation).is_harmless() ? nullptr : guard();
+        const Expr test = gauge_->effort(operation).is_harmless() ? nullptr : guard();
         return values_.compute(test ? ir::select(test, operation, ir::zero(operation->type))
                                     : operation);
     }
@@ -163,7 +163,7 @@ private:
             if (own != absent && flow.kernel->parameters[own].role != Role::output)
                 parameter.role = flow.kernel->parameters[own].role;
         }
-        return meter_->counts(alone);
+        return gauge_->counts(alone);
     }
 
     [[nodiscard]] bool is_small(Counts counts) const {
@@ -212,7 +212,7 @@ private:
             return std::ranges::any_of(ir::variables_written(body, *module_), is_array);
         };
         if (const Expr test =
-                !meter_->effort(body).is_harmless() || writes_array() ? guard() : nullptr)
+                !gauge_->effort(body).is_harmless() || writes_array() ? guard() : nullptr)
             body = {{ir::If{test, std::move(body), {}}}};
 
         values_.add_whole(enclosed(std::move(body), *module_));
@@ -349,19 +349,19 @@ private:
             if (closing_outputs.contains(parameter.bound())) {
                 closing.stores.push_back(store);
             } else {
-                flow.add_node({.stores = {store}}, *meter_);
+                flow.add_node({.stores = {store}}, *gauge_);
             }
         }
         if (closing.stores.empty()) return;
         flow.closing = static_cast<int>(flow.nodes.size());
-        flow.add_node(std::move(closing), *meter_);
+        flow.add_node(std::move(closing), *gauge_);
     }
 
     const ir::Module* module_;
-    Meter* meter_;
+    Gauge* gauge_;
     Counts budget_;
 
-    Recorder values_{flow, *meter_};
+    Recorder values_{flow, *gauge_};
     Frame frame_;
     Expr path_; ///< whether the open branches would lead here. Null outside them
     std::int64_t inlined_ = 0;
@@ -370,9 +370,9 @@ private:
 
 } // namespace
 
-Dataflow flatten(const ir::Function& kernel, const ir::Module& module, Meter& meter,
+Dataflow flatten(const ir::Function& kernel, const ir::Module& module, Gauge& gauge,
                  const Counts& budget, const std::set<int>& closing_outputs) {
-    return Flattener(kernel, module, meter, budget, closing_outputs).flow;
+    return Flattener(kernel, module, gauge, budget, closing_outputs).flow;
 }
 
 } // namespace freshet::graph::split

@@ -1,6 +1,5 @@
 #include "graph/split/measure.h"
 
-#include "ir/intrinsics.h"
 #include "ir/walk.h"
 
 #include <algorithm>
@@ -11,27 +10,17 @@ namespace {
 
 using ir::Role;
 
-constexpr int gather_work = 8;
 constexpr std::int64_t widest_alignment = 16; // CUDA's, for vectors
 
 std::int64_t rounded_up(std::int64_t bytes, std::int64_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }
 
-bool picks_a_part(const ir::Expr& e) {
-    return e->as<ir::Swizzle>() || e->as<ir::Member>() || e->as<ir::Subscript>();
-}
-
-bool only_moves(const ir::Expr& e) {
-    return picks_a_part(e) || e->as<ir::Literal>() || e->as<ir::Use>() || e->as<ir::Construct>() ||
-           e->as<ir::List>();
-}
-
 /// Lays a function's operations out in time. An input is loaded when it is first needed, and an
 /// output is stored once nothing more needs it. A value that crosses into a loop lasts through it.
 class Lifetimes {
 public:
-    Lifetimes(const ir::Function& function, Meter& meter, bool is_called) : meter_(&meter) {
+    Lifetimes(const ir::Function& function, Gauge& gauge, bool is_called) : gauge_(&gauge) {
         for (const ir::Parameter& parameter : function.parameters) {
             const bool is_value = parameter.role == Role::input || parameter.is_written() ||
                                   (is_called && parameter.role == Role::constant);
@@ -98,13 +87,13 @@ private:
 
     void prepare(const ir::Expr& e, Operands& operands) {
         if (e->variable()) return operands.variables.push_back(e->variable());
-        if (only_moves(e)) {
+        if (analysis::only_moves(e)) {
             for (const ir::Expr& part : e->operands) prepare(part, operands);
             return;
         }
         consume(e->operands);
         if (const auto* called = e->as<ir::Call>()) {
-            occupy(now_, now_, meter_->registers_in(called->function));
+            occupy(now_, now_, gauge_->registers_in(called->function));
             ++now_;
         }
         operands.temporaries.emplace_back(now_, registers_for(e->type, {}));
@@ -164,7 +153,7 @@ private:
         }
     }
 
-    Meter* meter_;
+    Gauge* gauge_;
     ir::VarMap<Life> lives_;
     std::vector<OpenLoop> loops_;
     std::vector<std::int64_t> changes_; ///< in the number of live values, at each moment
@@ -173,14 +162,6 @@ private:
 };
 
 } // namespace
-
-Effort& Effort::operator+=(const Effort& more) {
-    instructions = std::min(instructions + more.instructions, unlimited);
-    work = std::min(work + more.work, unlimited);
-    loops = loops || more.loops;
-    trusts_position = trusts_position || more.trusts_position;
-    return *this;
-}
 
 Counts cost_of(const ir::Parameter& parameter) {
     const ir::Type& type = parameter.variable->type;
@@ -211,7 +192,7 @@ std::int64_t registers_for(const ir::Type& type, std::span<const int> dimensions
     return each * ir::elements_in(dimensions);
 }
 
-Counts Meter::counts(const ir::Function& element) {
+Counts Gauge::counts(const ir::Function& element) {
     Counts total{.instructions = effort(element.body).instructions,
                  .registers = Lifetimes(element, *this, false).peak(),
                  .argument_bytes = schedule_bytes};
@@ -232,36 +213,7 @@ Counts Meter::counts(const ir::Function& element) {
     return total;
 }
 
-Effort Meter::effort(const ir::Expr& root) {
-    Effort total;
-    ir::for_each_expression(root, [&](const ir::Expr& e) {
-        if (only_moves(e)) return;
-        std::int64_t work = e->type.width;
-        if (e->as<ir::Gather>()) work = gather_work;
-        if (const auto* named = e->as<ir::Intrinsic>())
-            work *= ir::find_intrinsic(named->name)->work;
-        if (const auto* called = e->as<ir::Call>()) total += effort_in(called->function);
-        total += {1, work, false, e->as<ir::Gather>() && e->operands[1]->type == ir::point_type()};
-    });
-    return total;
-}
-
-Effort Meter::effort(const ir::Block& block) {
-    Effort total;
-    ir::for_each_statement(block, [&](const ir::Statement& statement) {
-        total.loops = total.loops || statement.as<ir::Loop>();
-        for (const ir::Expr& root : ir::expressions_of(statement)) total += effort(root);
-    });
-    return total;
-}
-
-Effort Meter::effort_in(const std::string& function) {
-    if (const auto known = efforts_.find(function); known != efforts_.end()) return known->second;
-    const Effort found = effort((*module_)[function].body);
-    return efforts_[function] = found;
-}
-
-std::int64_t Meter::registers_in(const std::string& function) {
+std::int64_t Gauge::registers_in(const std::string& function) {
     if (const auto known = registers_.find(function); known != registers_.end())
         return known->second;
     const std::int64_t found = Lifetimes((*module_)[function], *this, true).peak();

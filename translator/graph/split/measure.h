@@ -1,7 +1,7 @@
 // Counts what kernel IR takes of a device.
 #pragma once
 
-#include "ir/function.h"
+#include "analysis/effort.h"
 #include "support/budget.h"
 
 namespace freshet::graph::split {
@@ -10,17 +10,7 @@ constexpr std::int64_t pointer_bytes = 8;
 /// The most that a schedule adds to an entry point's arguments: tables, counts and spans.
 constexpr std::int64_t schedule_bytes = 64;
 
-struct Effort {
-    std::int64_t instructions = 0;
-    std::int64_t work = 0; ///< the same, with each weighed by its time
-    bool loops = false;
-    bool trusts_position = false; ///< it gathers at a Point, which nothing clamps
-
-    /// Whether it is safe to run where the kernel as written would not.
-    [[nodiscard]] bool is_harmless() const { return !loops && !trusts_position; }
-
-    Effort& operator+=(const Effort& more);
-};
+using analysis::Effort;
 
 /// The streams and the argument bytes that it stands for.
 Counts cost_of(const ir::Parameter& parameter);
@@ -28,22 +18,20 @@ Counts cost_of(const ir::Parameter& parameter);
 std::int64_t registers_for(const ir::Type& type, std::span<const int> dimensions);
 
 /// Remembers functions by name, so those that are called must not change meanwhile.
-class Meter {
+class Gauge {
 public:
-    explicit Meter(const ir::Module& module) : module_(&module) {}
+    explicit Gauge(const ir::Module& module) : module_(&module), efforts_(module) {}
 
     /// As the function that works on one element of a nest.
     Counts counts(const ir::Function& element);
-    Effort effort(const ir::Expr& root);
-    Effort effort(const ir::Block& block);
+    Effort effort(const ir::Expr& root) { return efforts_.of(root); }
+    Effort effort(const ir::Block& block) { return efforts_.of(block); }
     /// The most that are live at once during a call of it.
     std::int64_t registers_in(const std::string& function);
 
 private:
-    Effort effort_in(const std::string& function);
-
     const ir::Module* module_;
-    std::map<std::string, Effort> efforts_;
+    analysis::Meter efforts_;
     std::map<std::string, std::int64_t> registers_;
 };
 

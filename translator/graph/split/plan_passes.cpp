@@ -115,7 +115,7 @@ private:
     Counts cost_of_reducing(const nest::Nest& nest) {
         Counts total;
         const auto add_function = [&](const std::string& name) {
-            total += {.instructions = splitter_.meter().effort((*module_)[name].body).instructions};
+            total += {.instructions = splitter_.gauge().effort((*module_)[name].body).instructions};
         };
         for (const nest::Reduce& reduction : nest.reductions()) {
             add_function(reduction.combiner);

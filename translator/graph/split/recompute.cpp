@@ -39,7 +39,7 @@ private:
         if (!closure.nodes.insert(node).second) return;
         const Node& own = flow_->nodes[node];
         closure.counts += {.instructions = own.effort.instructions};
-        closure.work += own.effort.work;
+        closure.work += own.effort.work();
         if (own.expression && own.expression->as<ir::Gather>())
             closure.work += work_per_byte * own.expression->type.bytes();
         for (const int number : own.reads) {
@@ -63,7 +63,7 @@ private:
 
     [[nodiscard]] bool is_cheaper_again(int node) const {
         const Node& own = flow_->nodes[node];
-        if (own.results.size() != 1 || own.effort.loops) return false;
+        if (own.results.size() != 1 || own.effort.has_loop) return false;
         const int result = own.results[0];
         Closure closure = closure_of(node, true);
         const std::int64_t saving = work_per_byte * moves_per_saved_byte *

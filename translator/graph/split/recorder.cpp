@@ -74,7 +74,7 @@ void Recorder::add_whole(ir::Function whole) {
     ir::replace_variables(whole.body, replacements);
     node.body = std::move(whole.body);
     node.comments = std::exchange(comments_, {});
-    flow_->add_node(std::move(node), *meter_);
+    flow_->add_node(std::move(node), *gauge_);
 }
 
 void Recorder::add_comment(const ir::Comment& comment) {
@@ -96,7 +96,7 @@ Bindings Recorder::undo(std::size_t mark) {
 
 int Recorder::add_expression(const Expr& flat, const ir::Variable& model, bool is_named) {
     const int value = flow_->add_value(model, is_named);
-    flow_->add_node({.expression = flat, .results = {value}}, *meter_);
+    flow_->add_node({.expression = flat, .results = {value}}, *gauge_);
     return value;
 }
 

@@ -11,7 +11,7 @@ using Bindings = std::vector<std::pair<ir::Var, int>>;
 
 class Recorder {
 public:
-    Recorder(Dataflow& flow, Meter& meter) : flow_(&flow), meter_(&meter) {}
+    Recorder(Dataflow& flow, Gauge& gauge) : flow_(&flow), gauge_(&gauge) {}
 
     /// `absent` if it has none yet. A value's own variable holds that value.
     [[nodiscard]] int current(const ir::Var& variable) const;
@@ -40,7 +40,7 @@ private:
     int add_expression(const ir::Expr& flat, const ir::Variable& model, bool is_named);
 
     Dataflow* flow_;
-    Meter* meter_;
+    Gauge* gauge_;
     ir::VarMap<int> bindings_;
     Bindings history_; ///< what each variable held before it was bound
     ir::Block comments_;

@@ -18,7 +18,7 @@ std::string obstacle_text(const Dataflow& flow, int number) {
     ir::for_each_statement(node.body, [&](const ir::Statement& statement) {
         has_switch = has_switch || statement.as<ir::Switch>();
     });
-    if (node.effort.loops) return "a loop cannot be cut";
+    if (node.effort.has_loop) return "a loop cannot be cut";
     if (has_switch) return "a switch cannot be cut";
     return node.is_simple() ? "one statement's operands cannot be cut" : "a branch cannot be cut";
 }
@@ -62,17 +62,17 @@ std::string Splitter::why_whole(const ir::Function& element) const {
 }
 
 Split Splitter::split(const ir::Function& element, const Surroundings& around) {
-    Split result{meter_.counts(element)};
+    Split result{gauge_.counts(element)};
     result.whole += around.reducing;
     if (result.whole.fits(budget_)) return result;
     result.obstacle = why_whole(element);
     if (!result.obstacle.empty()) return result;
 
-    const Dataflow flow = flatten(element, *module_, meter_, budget_, around.reduced);
+    const Dataflow flow = flatten(element, *module_, gauge_, budget_, around.reduced);
     const Limits limits{budget_, around.reducing, around.bindings};
     // An author often knows a good order, above all for outputs that have much in common.
-    Cutting best = cut(flow, in_source_order(flow), limits, meter_);
-    Cutting other = cut(flow, by_dominators(flow), limits, meter_);
+    Cutting best = cut(flow, in_source_order(flow), limits, gauge_);
+    Cutting other = cut(flow, by_dominators(flow), limits, gauge_);
     if (badness(other, budget_) < badness(best, budget_)) best = std::move(other);
 
     const Cutting::Piece& first = best.pieces.at(0);

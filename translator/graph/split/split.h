@@ -40,19 +40,19 @@ struct Surroundings {
 class Splitter {
 public:
     Splitter(const ir::Module& module, const Counts& budget)
-        : module_(&module), budget_(budget), meter_(module) {}
+        : module_(&module), budget_(budget), gauge_(module) {}
 
     /// `element` gives its outputs through parameters.
     Split split(const ir::Function& element, const Surroundings& around);
 
-    Meter& meter() { return meter_; }
+    Gauge& gauge() { return gauge_; }
 
 private:
     [[nodiscard]] std::string why_whole(const ir::Function& element) const;
 
     const ir::Module* module_;
     Counts budget_;
-    Meter meter_;
+    Gauge gauge_;
 };
 
 } // namespace freshet::graph::split

@@ -4,6 +4,7 @@
 #include "ir/clean/expressions.h"
 #include "ir/clean/statements.h"
 #include "ir/fold.h"
+#include "ir/variation.h"
 
 #include <algorithm>
 
@@ -22,80 +23,73 @@ bool holds_loop(const Block& block) {
     return found;
 }
 
-/// Which of a function's outermost statements and variables differ between elements. A variable
-/// also counts as varying if a varying statement sees it before it has its last value.
-class Variance {
-public:
-    Variance(const Function& function, const Module& module)
-        : mentions_(function.body.size()), varies_(function.body.size()) {
-        bool may_be_skipped = false;
-        for (std::size_t at = 0; at < function.body.size(); ++at) {
-            const Block alone{function.body[at]};
-            may_be_skipped = may_be_skipped || may_leave(alone[0]);
-            if (note(at, alone, module) || may_be_skipped) waiting_.push_back(at);
-        }
-        for (const Parameter& each : function.parameters) {
-            if (each.role != Role::constant || last_write_.contains(each.variable))
-                vary(each.variable);
-        }
-        while (!waiting_.empty()) {
-            const std::size_t at = waiting_.back();
-            waiting_.pop_back();
-            if (varies_[at]) continue;
-            varies_[at] = true;
-            for (const Var& variable : mentions_[at]) {
-                const auto last = last_write_.find(variable);
-                if (last != last_write_.end() && last->second >= at) vary(variable);
-            }
-        }
-    }
+/// What has to stay in the element function, since it varies or cannot move past what does.
+struct Staying {
+    std::vector<bool> statements; ///< for each of the outermost
+    VarSet variables;
+};
 
-    [[nodiscard]] bool of_statement(std::size_t at) const { return varies_[at]; }
+/// Whether it has to stay even if it is the same for all elements.
+bool is_immovable(const Statement& statement) {
+    // An array cannot be handed on by value.
+    const auto* declare = statement.as<Declare>();
+    bool found = declare && !declare->variable->dimensions.empty();
+    for_each_expression(Block{statement}, [&](const Expr& e) { found = found || is_volatile(e); });
+    return found;
+}
 
-    VarSet varying;
-
-private:
-    /// Whether the statement varies whatever it reads.
-    bool note(std::size_t at, const Block& alone, const Module& module) {
-        VarSet seen = variables_written(alone, module);
+Staying what_stays(const Function& function, const Module& module) {
+    const Block& body = function.body;
+    Staying staying{std::vector<bool>(body.size()), {}};
+    std::vector<VarSet> mentions;
+    VarMap<std::size_t> last_writes;
+    bool may_be_skipped = false;
+    for (std::size_t at = 0; at < body.size(); ++at) {
+        const Block alone{body[at]};
+        VarSet& seen = mentions.emplace_back(variables_written(alone, module));
         for_each_statement(alone, [&](const Statement& each) {
             if (const auto* declare = each.as<Declare>()) seen.insert(declare->variable);
         });
-        for (const Var& variable : seen) last_write_[variable] = at;
-        // An array cannot be handed on by value.
-        const auto* declare = alone[0].as<Declare>();
-        bool varies = declare && !declare->variable->dimensions.empty();
-        for_each_expression(alone, [&](const Expr& e) {
-            varies = varies || is_volatile(e);
-            if (e->variable()) seen.insert(e->variable());
-        });
-        mentions_[at].assign(seen.begin(), seen.end());
-        for (const Var& variable : seen) mentioned_by_[variable].push_back(at);
-        return varies;
+        for (const Var& variable : seen) last_writes[variable] = at;
+        for (const auto& each : mentions_in(alone)) seen.insert(each.first);
+        may_be_skipped = may_be_skipped || may_leave(body[at]);
+        staying.statements[at] = may_be_skipped || is_immovable(body[at]);
     }
-
-    void vary(const Var& variable) {
-        if (!varying.insert(variable).second) return;
-        const std::vector<std::size_t>& statements = mentioned_by_[variable];
-        waiting_.insert(waiting_.end(), statements.begin(), statements.end());
+    VarSet more;
+    for (const Parameter& each : function.parameters) {
+        if (each.role != Role::constant || last_writes.contains(each.variable))
+            more.insert(each.variable);
     }
-
-    std::vector<std::vector<Var>> mentions_;
-    VarMap<std::vector<std::size_t>> mentioned_by_;
-    VarMap<std::size_t> last_write_;
-    std::vector<bool> varies_;
-    std::vector<std::size_t> waiting_;
-};
+    Variation variation(function, module, all_axes,
+                        [](const Variation&, const Statement&) { return false; });
+    // A variable also stays if a statement that stays sees it before it has its last value.
+    do {
+        variation.assume_varying(more);
+        staying.variables.merge(more);
+        more.clear();
+        for (std::size_t at = 0; at < body.size(); ++at) {
+            if (!staying.statements[at] && variation.of(body[at]) == 0) continue;
+            staying.statements[at] = true;
+            for (const Var& variable : mentions[at]) {
+                const auto last = last_writes.find(variable);
+                if (last != last_writes.end() && last->second >= at &&
+                    !staying.variables.contains(variable))
+                    more.insert(variable);
+            }
+        }
+    } while (!more.empty());
+    return staying;
+}
 
 class Taker {
 public:
     Taker(Function& function, const Module& module)
-        : module_(&module), variance_(function, module),
+        : module_(&module), staying_(what_stays(function, module)),
           written_(variables_written(function.body, module)) {
         Block& body = function.body;
         for (std::size_t at = 0; at < body.size(); ++at) {
             if (body[at].as<Comment>()) continue;
-            if (variance_.of_statement(at)) {
+            if (staying_.statements[at]) {
                 take_parts(body[at], !has_left_);
                 has_left_ = has_left_ || may_leave(body[at]);
             } else {
@@ -110,7 +104,7 @@ public:
 
 private:
     [[nodiscard]] VariableTest is_uniform() const {
-        return [this](const Var& variable) { return !variance_.varying.contains(variable); };
+        return [this](const Var& variable) { return !staying_.variables.contains(variable); };
     }
 
     bool may_loop(const std::string& function) {
@@ -165,7 +159,7 @@ private:
         for (Block* inner : blocks_of(statement)) {
             for (std::size_t at = 0; at < inner->size(); ++at) {
                 if (is_uniform_constant((*inner)[at])) {
-                    variance_.varying.erase((*inner)[at].as<Declare>()->variable);
+                    staying_.variables.erase((*inner)[at].as<Declare>()->variable);
                     take(*inner, at);
                 } else {
                     take_parts((*inner)[at], false);
@@ -197,7 +191,7 @@ private:
     }
 
     const Module* module_;
-    Variance variance_;
+    Staying staying_;
     VarSet written_;
     std::map<std::string, bool> loops_; ///< by function
     std::unordered_set<const Statement*> taken_;

@@ -2,7 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/counted_loop.h"
-#include "ir/lockstep/variation.h"
+#include "ir/lockstep/loops.h"
 
 #include <algorithm>
 
@@ -62,7 +62,7 @@ void add_twin(Loop& loop, const Var& counter, Block& before, const Module& modul
 
 void share_counters(Function& kernel, const Module& module) {
     // The analysis knows statements by their addresses, so it comes before any change.
-    const Variation variation(kernel, module, across);
+    const Variation variation = variation_in_lanes(kernel, module, across);
     const auto counters_of = [&](const Loop& loop) {
         std::vector<Var> found;
         for (const Block* part : {&loop.body, &loop.step}) {

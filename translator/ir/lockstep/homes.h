@@ -3,7 +3,7 @@
 
 #include "ir/build.h"
 #include "ir/lockstep/lockstep.h"
-#include "ir/lockstep/variation.h"
+#include "ir/variation.h"
 
 namespace freshet::ir::lockstep {
 

@@ -28,7 +28,7 @@ class LaneWriter {
 public:
     LaneWriter(const Function& kernel, const Module& module, const LaneBlock& block)
         : kernel_(&kernel), module_(&module), all_(block.rows > 1 ? across | down : across),
-          variation_(kernel, module, all_), homes_(block, use(rows_)),
+          variation_(variation_in_lanes(kernel, module, all_)), homes_(block, use(rows_)),
           mentions_(mentions_in(kernel.body)) {}
 
     Function run() {
@@ -107,7 +107,7 @@ private:
         for (const Statement& statement : block) {
             if (const auto* remark = statement.as<Comment>()) {
                 if (!remark->ends_line && !remark->text.empty()) out_.remarks.push_back(statement);
-            } else if (!variation_.is_opened(statement)) {
+            } else if (!is_opened(variation_, statement, *module_)) {
                 add_whole(statement);
             } else if (const auto* scope = statement.as<Scope>()) {
                 add(scope->body);

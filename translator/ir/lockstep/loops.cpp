@@ -81,6 +81,18 @@ bool has_long_loop(const Statement& statement, const Module& module) {
                                [&](const Block* inner) { return has_long_loop(*inner, module); });
 }
 
+bool is_opened(const Variation& variation, const Statement& statement, const Module& module) {
+    const auto* branch = statement.as<If>();
+    return statement.as<Scope>() || (branch && variation.of(branch->test) == 0) ||
+           has_long_loop(statement, module);
+}
+
+Variation variation_in_lanes(const Function& kernel, const Module& module, Axes axes) {
+    return {kernel, module, axes, [&module](const Variation& so_far, const Statement& statement) {
+                return is_opened(so_far, statement, module);
+            }};
+}
+
 } // namespace lockstep
 
 void unroll_short_loops(Function& function, const Module& module) {

@@ -4,7 +4,11 @@
 #include "brook/ErrorCodes.h"
 #include "freshet/launch.h"
 
+#include <array>
 #include <exception>
+#include <string>
+#include <utility>
+#include <vector>
 
 namespace freshet::brook_support {
 
@@ -17,6 +21,7 @@ public:
     void add(brook::BRerror code, const char* text) const;
     void inherit(const Errors& input) const;
 
+    [[nodiscard]] bool are_pending() const;
     /// The first since the last call.
     [[nodiscard]] brook::BRerror take() const;
     /// Valid until the next call.
@@ -75,5 +80,71 @@ struct Sticky {
         }
     }
 };
+
+/// What went wrong while a fused launcher made its calls one by one.
+class Failures : public std::exception {
+public:
+    template <typename Work>
+    void attempt(std::size_t call, const Work& work) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            texts.emplace_back(call, error.what());
+        }
+    }
+    /// Throws itself, unless there are none.
+    void raise() const;
+
+    std::vector<std::pair<std::size_t, std::string>> texts;
+};
+
+/// One of a fused launcher's calls. A stream is named by the position of its argument, or by a
+/// larger number if it has none.
+struct Flow {
+    struct Positions {
+        const std::size_t* first;
+        const std::size_t* last;
+
+        [[nodiscard]] const std::size_t* begin() const { return first; }
+        [[nodiscard]] const std::size_t* end() const { return last; }
+    };
+
+    Positions taken;
+    Positions written;
+};
+
+/// As the calls would, one after another. `failure` is null if there was none.
+void pass_through_calls(std::initializer_list<const Errors*> arguments,
+                        std::initializer_list<Flow> calls, const std::exception* failure);
+
+namespace fused_calls {
+
+template <std::size_t... Positions>
+struct Streams {
+    static constexpr std::array<std::size_t, sizeof...(Positions)> all{Positions...};
+    static Flow::Positions positions() { return {all.data(), all.data() + all.size()}; }
+};
+
+template <typename Taken, typename Written>
+struct Call {
+    static Flow flow() { return {Taken::positions(), Written::positions()}; }
+};
+
+/// Like Sticky, for a launcher that stands for several calls.
+template <auto Launcher, typename... Calls>
+struct Fused {
+    template <typename... Values>
+    void operator()(Values&&... values) const noexcept {
+        const std::initializer_list<const Errors*> errors{errors_of(std::addressof(values))...};
+        try {
+            Launcher(values...);
+            pass_through_calls(errors, {Calls::flow()...}, nullptr);
+        } catch (const std::exception& error) {
+            pass_through_calls(errors, {Calls::flow()...}, &error);
+        }
+    }
+};
+
+} // namespace fused_calls
 
 } // namespace freshet::brook_support

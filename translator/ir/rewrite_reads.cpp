@@ -1,0 +1,105 @@
+#include "ir/rewrite_reads.h"
+
+#include "ir/indexing.h"
+#include "ir/passes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace freshet::ir {
+namespace {
+
+bool is_border(const Expr& e) {
+    using enum Indexing::Kind;
+    return e->as<Indexing>() && !is(e, extent) && !is(e, moved) && !is(e, ordinal) &&
+           !is(e, position);
+}
+
+/// Tells apart what one read can become, since a call's constants may be folded into it.
+std::string outline_of(const Expr& root) {
+    std::string outline;
+    for_each_expression(root, [&](const Expr& e) {
+        outline += fmt::format(" {}/{}", e->form.index(), e->operands.size());
+        if (const auto* literal = e->as<Literal>()) outline += fmt::format("={}", literal->whole);
+        if (const auto* operation = e->as<Operation>()) outline += facts(operation->op).symbol;
+        if (e->variable()) outline += e->variable()->name;
+    });
+    return outline;
+}
+
+/// Rewrites one function, for one call of it.
+class ReadCopier {
+public:
+    ReadCopier(Module& module, const ReadRewrite& rewrite, const std::string& name)
+        : module_(&module), rewrite_(&rewrite), copy_(renewed(module[name])) {}
+
+    std::string as_kernel() { return run(OffsetWalker(copy_, *module_)); }
+
+private:
+    /// Gives the name of the copy, or the function's own if nothing changes.
+    std::string run(OffsetWalker walker) {
+        walker.walk(copy_.body, [&](const Expr& e) {
+            if (e->as<Call>()) return call(e, walker);
+            if (!e->as<Gather>() && !is_border(e)) return e;
+            Expr changed = rewrite_->change(e, walker);
+            if (record(changed != e)) trace_ += outline_of(changed);
+            return changed;
+        });
+        mark_tiles(walker);
+        if (!has_changed_) return copy_.name;
+        copy_.name =
+            fmt::format(".{}{} {} {}", word_of(copy_.name), rewrite_->suffix, copy_.name, trace_);
+        copy_.comment = rewrite_->comment;
+        if (!module_->find(copy_.name)) remove_dead_locals(module_->add(copy_), *module_);
+        return copy_.name;
+    }
+
+    void mark_tiles(const OffsetWalker& walker) {
+        VarMap<Var> tiles;
+        for (Parameter& each : copy_.parameters) {
+            const auto stream = walker.stream_of(use(each.variable));
+            if (!record(stream && rewrite_->tiles.contains(*stream))) continue;
+            const auto tile = std::make_shared<Variable>(*each.variable);
+            tile->is_tile = true;
+            tiles[each.variable] = tile;
+            each.variable = tile;
+        }
+        if (!tiles.empty()) replace_variables(copy_.body, tiles);
+    }
+
+    bool record(bool is_changed) {
+        trace_ += is_changed ? '+' : '-';
+        has_changed_ = has_changed_ || is_changed;
+        return is_changed;
+    }
+
+    Expr call(const Expr& e, const OffsetWalker& walker) {
+        const auto is_stream = [&](const Expr& each) {
+            return walker.stream_of(each) &&
+                   (each->type == point_type() || each->variable()->is_indexed_stream());
+        };
+        if (std::ranges::none_of(e->operands, is_stream)) return e;
+        const std::string& name = e->as<Call>()->function;
+        ReadCopier callee(*module_, *rewrite_, name);
+        const std::string copy = callee.run(OffsetWalker(walker, e, callee.copy_));
+        if (!record(copy != name)) return e;
+        trace_ += '(' + callee.trace_ + ')';
+        return make(Call{copy}, e->type, e->operands);
+    }
+
+    Module* module_;
+    const ReadRewrite* rewrite_;
+    Function copy_;
+    std::string trace_; ///< of all that it decided
+    bool has_changed_ = false;
+};
+
+} // namespace
+
+std::string with_reads_rewritten(Module& module, const std::string& kernel,
+                                 const ReadRewrite& rewrite) {
+    return ReadCopier(module, rewrite, kernel).as_kernel();
+}
+
+} // namespace freshet::ir
