@@ -86,8 +86,8 @@ struct Kernel {
     /// Under MPI, the later passes of a reduction. For a kernel that may push several values for an
     /// element, the sums of their counts.
     drivers::Drivers follow_up = {};
-    /// If it was split, these run in its place. They end with a null entry.
-    const SplitPass* passes = nullptr;
+    /// If it was split, the driver of the passes that run in its place.
+    void (*passes)(Passes&) = nullptr;
     const Sharing* sharing = nullptr; ///< if it was translated with --mpi
 };
 

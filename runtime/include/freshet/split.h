@@ -1,47 +1,46 @@
-// How generated host code describes a kernel that runs as several passes. See docs/splitting.md.
+// What the generated driver of a kernel that was split can ask for. The driver says which passes
+// run, on what, and how long each stream lasts. The runtime sees to it that they act as one kernel
+// does, which reads all its inputs before it writes any output.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <initializer_list>
 
 namespace freshet {
 
+class Argument;
 struct Kernel;
 
-/// Where a pass gets one of its arguments.
-struct PassArgument {
-    enum class Kind : std::uint8_t { end, given, old_value, extent, output, save, load };
+class Passes {
+public:
+    using Numbers = std::initializer_list<std::size_t>;
 
-    Kind kind = Kind::end;
-    std::size_t number = 0; ///< among the whole kernel's arguments, or among the saved streams
-    const char* name = "";  ///< of a saved stream
-    std::size_t element_size = 0;
-};
+    // These take the number of one of the whole kernel's arguments.
+    /// A constant, an input or a gather.
+    virtual Argument given(std::size_t number) = 0;
+    /// What an output held before the first pass.
+    virtual Argument old_value(std::size_t number) = 0;
+    /// Just the shape of a stream.
+    virtual Argument extent(std::size_t number) = 0;
+    virtual Argument output(std::size_t number) = 0;
 
-namespace pass_arguments {
+    // These take that of a stream which carries values between passes.
+    virtual Argument save(std::size_t number, const char* name, std::size_t element_size) = 0;
+    virtual Argument load(std::size_t number, const char* name) = 0;
+    virtual void release(Numbers numbers) = 0;
 
-/// A constant, an input or a gather of the whole kernel.
-constexpr PassArgument given(std::size_t number) { return {PassArgument::Kind::given, number}; }
-/// What one of its outputs held before the first pass.
-constexpr PassArgument old_value(std::size_t number) {
-    return {PassArgument::Kind::old_value, number};
-}
-/// Just the shape of one of its streams.
-constexpr PassArgument extent(std::size_t number) { return {PassArgument::Kind::extent, number}; }
-constexpr PassArgument output(std::size_t number) { return {PassArgument::Kind::output, number}; }
-/// A new stream, which lasts until the last pass that loads it.
-constexpr PassArgument save(std::size_t number, const char* name, std::size_t element_size) {
-    return {PassArgument::Kind::save, number, name, element_size};
-}
-constexpr PassArgument load(std::size_t number, const char* name) {
-    return {PassArgument::Kind::load, number, name};
-}
+    /// `read_later` are the arguments that later passes read.
+    virtual void run(const Kernel& pass, std::initializer_list<Argument> arguments,
+                     Numbers read_later) = 0;
+    /// The last pass is left to the caller, since it may reduce.
+    virtual void finish(const Kernel& pass, std::initializer_list<Argument> arguments) = 0;
 
-} // namespace pass_arguments
+    Passes(const Passes&) = delete;
+    Passes& operator=(const Passes&) = delete;
 
-struct SplitPass {
-    const Kernel* kernel = nullptr;
-    const PassArgument* arguments = nullptr; ///< ends with an empty one
+protected:
+    Passes() = default;
+    ~Passes() = default;
 };
 
 } // namespace freshet

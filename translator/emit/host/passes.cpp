@@ -10,48 +10,88 @@ namespace {
 
 using graph::Origin;
 
-std::string argument_list(const graph::SplitNest& split, const std::vector<Origin>& origins,
-                          const std::vector<int>& numbers) {
-    constexpr std::array words{"given", "old_value", "extent", "output", "save", "load"};
-    std::string text;
-    for (const auto [kind, number] : origins) {
-        const std::string_view word = words.at(static_cast<std::size_t>(kind));
-        if (kind == Origin::Kind::save) {
-            text += fmt::format("{}({}, {}, {}), ", word, number,
-                                string_literal(split.saved[number].name),
-                                split.saved[number].type.bytes());
-        } else if (kind == Origin::Kind::load) {
-            text +=
-                fmt::format("{}({}, {}), ", word, number, string_literal(split.saved[number].name));
-        } else if (numbers[number] >= 0) {
-            text += fmt::format("{}({}), ", word, numbers[number]);
+/// Writes the statements of the driver that runs the passes in turn.
+class PassesDriver {
+public:
+    PassesDriver(const nest::Nest& whole, const graph::SplitNest& split)
+        : split_(&split), numbers_(argument_numbers(whole)) {
+        for (std::size_t at = 0; at < split.passes.size(); ++at) {
+            for (const auto [kind, number] : split.passes[at].origins) {
+                if (kind == Origin::Kind::save || kind == Origin::Kind::load)
+                    last_loads_[number] = at;
+                const bool reads = kind == Origin::Kind::given || kind == Origin::Kind::old_value;
+                if (reads && whole.bindings[number].is_stream()) last_reads_[numbers_[number]] = at;
+            }
         }
     }
-    return text + "{}";
-}
+
+    [[nodiscard]] std::string statements_for(std::size_t pass) const {
+        std::vector<std::string> arguments;
+        for (const Origin& each : split_->passes[pass].origins) {
+            const bool is_saved =
+                each.kind == Origin::Kind::save || each.kind == Origin::Kind::load;
+            if (is_saved || numbers_[each.number] >= 0)
+                arguments.push_back("call." + text_of(each));
+        }
+        const std::string given =
+            fmt::format("pass{}, {{{}}}", pass + 1, fmt::join(arguments, ", "));
+        if (pass + 1 == split_->passes.size()) return wrapped(1, "call.finish(" + given + ");");
+        std::vector<int> read_later;
+        for (const auto& [number, last] : last_reads_) {
+            if (last > pass) read_later.push_back(number);
+        }
+        std::vector<int> released;
+        for (const auto& [number, last] : last_loads_) {
+            if (last == pass) released.push_back(number);
+        }
+        return wrapped(1,
+                       fmt::format("call.run({}, {{{}}});", given, fmt::join(read_later, ", "))) +
+               (released.empty()
+                    ? ""
+                    : wrapped(1, fmt::format("call.release({{{}}});", fmt::join(released, ", "))));
+    }
+
+private:
+    [[nodiscard]] std::string text_of(const Origin& origin) const {
+        const int number = origin.number;
+        switch (origin.kind) {
+        case Origin::Kind::given: return fmt::format("given({})", numbers_[number]);
+        case Origin::Kind::old_value: return fmt::format("old_value({})", numbers_[number]);
+        case Origin::Kind::extent: return fmt::format("extent({})", numbers_[number]);
+        case Origin::Kind::output: return fmt::format("output({})", numbers_[number]);
+        case Origin::Kind::load:
+            return fmt::format("load({}, {})", number, string_literal(split_->saved[number].name));
+        case Origin::Kind::save: break;
+        }
+        const graph::split::Saved& saved = split_->saved[number];
+        return fmt::format("save({}, {}, {})", number, string_literal(saved.name),
+                           saved.type.bytes());
+    }
+
+    const graph::SplitNest* split_;
+    std::vector<int> numbers_;
+    std::map<int, std::size_t> last_reads_; ///< by argument
+    std::map<int, std::size_t> last_loads_; ///< by saved stream
+};
 
 } // namespace
 
-std::string PassTables::definitions(const graph::Launcher& launcher, const std::string& name,
-                                    KernelFields whole, const Unit& unit) const {
+std::string SplitDrivers::definitions(const graph::Launcher& launcher, const std::string& name,
+                                      KernelFields whole, const Unit& unit) const {
     const graph::SplitNest& split = *splits->find(launcher.name);
-    const std::vector<int> numbers = argument_numbers(launcher.nest);
-    std::string text =
-        fmt::format("\nnamespace {}_split {{\nusing namespace freshet::pass_arguments;\n", name);
-    std::string passes;
+    const PassesDriver driver(launcher.nest, split);
+    std::string text = fmt::format("\nnamespace {}_split {{\n", name);
+    std::string body;
     for (std::size_t at = 0; at < split.passes.size(); ++at) {
-        const graph::SplitNest::Pass& pass = split.passes[at];
-        whole.last_pass = &(*jobs)[pass.nest];
+        whole.last_pass = &(*jobs)[split.passes[at].nest];
         const KernelFields own{
             .operation = whole.operation, .job = whole.last_pass, .is_pass = true};
         text += wrapped(0, fmt::format("constexpr Kernel pass{}{{{}}};", at + 1, own.text(unit)));
-        text += wrapped(0, fmt::format("constexpr freshet::PassArgument arguments{}[] = {{{}}};",
-                                       at + 1, argument_list(split, pass.origins, numbers)));
-        passes += fmt::format("{{&pass{0}, arguments{0}}}, ", at + 1);
+        body += driver.statements_for(at);
     }
-    text += wrapped(0, fmt::format("constexpr freshet::SplitPass passes[] = {{{}{{}}}};", passes));
-    text += fmt::format("}} // namespace {}_split\n", name);
-    whole.passes = name + "_split::passes";
+    text += fmt::format("\nvoid run(freshet::Passes& call) {{\n{}}}\n}} // namespace {}_split\n",
+                        body, name);
+    whole.passes = name + "_split::run";
     return text + wrapped(0, fmt::format("const Kernel {}_kernel{{{}}};", name, whole.text(unit)));
 }
 
