@@ -132,7 +132,11 @@ void check(Work& work) {
     stream::check_calls(work.program, work.module, work.diagnostics);
 }
 
-void specialise(Work& work) { stream::specialise_kernels(work.program, work.module); }
+// A literal would fold away what a checked build reports, and a copy is no Brook+ kernel object.
+void specialise(Work& work) {
+    if (!work.options.checked && work.options.api != Api::brook_plus)
+        stream::specialise_kernels(work.program, work.module);
+}
 
 void simplify(Work& work) {
     work.module.for_each_function([&](ir::Function& each) { ir::simplify(each, work.module); });

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
 namespace freshet::brook_support {
@@ -107,6 +108,12 @@ void pass_on_errors(std::initializer_list<const Errors*> arguments,
 
 void Failures::raise() const {
     if (!texts.empty()) throw Failures(*this);
+}
+
+void fused_calls::fail_for_domain() {
+    throw std::runtime_error("a kernel was given an execution domain in one file, but its next "
+                             "call is fused in another. "
+                             "Set the domain in the .br file that makes the call");
 }
 
 void pass_through_calls(std::initializer_list<const Errors*> arguments,

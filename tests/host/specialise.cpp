@@ -33,6 +33,15 @@ TEST_CASE("no copy is made for a value that may change, or that tells nothing") 
     expect_no(accesses_after("blur(a, R, 0.5f, o);", "#define R 2\n"), "=");
 }
 
+TEST_CASE("a checked build keeps what it has to report") {
+    Options options = cpu_only();
+    options.checked = true;
+    const std::string text =
+        "kernel void k(float g[], int r, out float o<>) { o = g[instance().x + r] + 100 / r; } "
+        "int main() { float g<1>, o<1>; k(g, 0, o); streamPrint(o); }";
+    expect(host_file(text, options), "division");
+}
+
 TEST_CASE("a kernel gets only so many copies") {
     std::string calls;
     for (int radius = 1; radius <= 9; ++radius)

@@ -239,6 +239,8 @@ private:
         const Node& node = graph_->nodes[group.nodes[0]];
         Fusion fusion{alone((*module_)[node.kernel])};
         fusion.launcher.parts = {node.name};
+        Flow& flow = fusion.launcher.flows.emplace_back();
+        for (const Source& each : fusion.launcher.sources) flow.written.push_back(each.value);
         launchers_[node.kernel] = static_cast<int>(plan.launchers.size());
         add_launcher(std::move(fusion), group);
     }

@@ -284,9 +284,11 @@ private:
                                  const Operand& written) const {
         const int root = graph_->streams[written.stream].root;
         const bool is_in_scope = root != none && graph_->streams[root].declared_at < node.position;
+        // A copy would not keep apart the errors that stick to the stream later.
+        const bool may_copy = node.view && !graph_->errors_stick;
         return is_in_scope && read.parameter.sizes.empty() &&
                graph_->streams[read.stream].root != none &&
-               (node.view || !graph_->have_one_root(read.stream, written.stream));
+               (may_copy || !graph_->have_one_root(read.stream, written.stream));
     }
 
     Graph* graph_;

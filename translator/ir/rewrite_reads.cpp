@@ -3,7 +3,7 @@
 #include "ir/indexing.h"
 #include "ir/passes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,6 +23,9 @@ std::string outline_of(const Expr& root) {
         outline += fmt::format(" {}/{}", e->form.index(), e->operands.size());
         if (const auto* literal = e->as<Literal>()) outline += fmt::format("={}", literal->whole);
         if (const auto* operation = e->as<Operation>()) outline += facts(operation->op).symbol;
+        if (const auto* swizzle = e->as<Swizzle>())
+            outline += fmt::to_string(fmt::join(swizzle->components, ""));
+        if (const auto* member = e->as<Member>()) outline += member->name;
         if (e->variable()) outline += e->variable()->name;
     });
     return outline;

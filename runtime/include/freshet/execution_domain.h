@@ -38,6 +38,12 @@ public:
     void domainSize(uint4 size) { next_.size = {size.x, size.y, size.z, size.w}; }
     // NOLINTEND(readability-identifier-naming)
 
+    /// Gives whether there was one.
+    bool drop_domain() {
+        const auto [at, size] = std::exchange(next_, {});
+        return at.x != 0 || at.y != 0 || at.z != 0 || at.w != 0 || size.x >= 0;
+    }
+
     template <typename... Arguments>
     void operator()(Arguments&&... arguments) {
         const DomainScope scope(std::exchange(next_, {}));

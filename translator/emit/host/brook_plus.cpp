@@ -13,8 +13,8 @@ using graph::Launcher;
 
 std::string space_of(const HostCode& code) { return code.unit.space + "::br_objects"; }
 
-std::string own_name(const HostCode& code, const Launcher& launcher) {
-    const std::string name = code.launchers.name(launcher.name);
+std::string own_name(const HostCode& code, const std::string& launcher) {
+    const std::string name = code.launchers.name(launcher);
     return name.substr(name.rfind(':') + 1);
 }
 
@@ -31,7 +31,6 @@ std::string sticky_type(const HostCode& code, const Launcher& launcher) {
 
 /// Its values that are not passed are numbered after those that are.
 std::string fused_type(const HostCode& code, const Launcher& launcher) {
-    if (launcher.flows.size() < 2) return sticky_type(code, launcher);
     std::vector<int> positions(launcher.values.size());
     int next = 0;
     for (const bool is_passed : {true, false}) {
@@ -41,11 +40,11 @@ std::string fused_type(const HostCode& code, const Launcher& launcher) {
     }
     const auto listed = [&](std::vector<int> values) {
         for (int& each : values) each = positions[each];
-        return fmt::format("Streams<{}>", fmt::join(values, ", "));
+        return fmt::format("br_calls::Streams<{}>", fmt::join(values, ", "));
     };
-    std::string text = "Fused<" + code.launchers.name(launcher.name);
+    std::string text = "br_calls::Fused<" + code.launchers.name(launcher.name);
     for (const graph::Flow& each : launcher.flows)
-        text += fmt::format(", Call<{}, {}>", listed(each.taken), listed(each.written));
+        text += fmt::format(", br_calls::Call<{}, {}>", listed(each.taken), listed(each.written));
     return text + ">";
 }
 
@@ -82,26 +81,37 @@ std::string objects(const HostCode& code) {
     for (const Launcher& launcher : code.plan.launchers) {
         if (launcher.is_fused()) continue;
         text += wrapped(0, fmt::format("inline thread_local freshet::KernelObject<{}> {};",
-                                       sticky_type(code, launcher), own_name(code, launcher)));
+                                       sticky_type(code, launcher), own_name(code, launcher.name)));
     }
     return fmt::format("\n#ifndef {0}\n#define {0}\n{1}\n#endif\n", code.unit.guard("OBJECTS"),
                        in_space(code, text));
 }
 
 std::string fused_objects(const HostCode& code) {
+    std::set<std::string> with_objects;
+    for (const Launcher& launcher : code.plan.launchers) {
+        if (!launcher.is_fused()) with_objects.insert(launcher.name);
+    }
     std::string text;
     for (const Launcher& launcher : code.plan.launchers) {
         if (!launcher.is_fused()) continue;
-        text += wrapped(0, fmt::format("constexpr {} {};", fused_type(code, launcher),
-                                       own_name(code, launcher)));
+        std::set<std::string> objects;
+        for (const std::string& part : launcher.parts) {
+            if (with_objects.contains(part)) objects.insert(own_name(code, part));
+        }
+        const std::string check =
+            objects.empty()
+                ? ""
+                : fmt::format("[] {{ br_calls::refuse_domains({}); }}", fmt::join(objects, ", "));
+        text += wrapped(0, fmt::format("constexpr {} {}{{{}}};", fused_type(code, launcher),
+                                       own_name(code, launcher.name), check));
     }
-    if (text.find("Fused<") != std::string::npos)
-        text.insert(0, "using namespace freshet::brook_support::fused_calls;\n");
-    return in_space(code, text);
+    if (text.empty()) return text;
+    return in_space(code, "namespace br_calls = freshet::brook_support::fused_calls;\n" + text);
 }
 
 std::string using_declaration(const HostCode& code, const Launcher& launcher) {
-    return fmt::format("using {}::{};", space_of(code), own_name(code, launcher));
+    return fmt::format("using {}::{};", space_of(code), own_name(code, launcher.name));
 }
 
 std::string header(const HostCode& code) {

@@ -94,6 +94,7 @@ public:
     }
     /// Throws itself, unless there are none.
     void raise() const;
+    [[nodiscard]] const char* what() const noexcept override { return "a call has failed"; }
 
     std::vector<std::pair<std::size_t, std::string>> texts;
 };
@@ -130,13 +131,24 @@ struct Call {
     static Flow flow() { return {Taken::positions(), Written::positions()}; }
 };
 
-/// Like Sticky, for a launcher that stands for several calls.
+[[noreturn]] void fail_for_domain();
+
+/// Only a call that goes through its kernel's object can keep to an execution domain.
+template <typename... Objects>
+void refuse_domains(Objects&... objects) {
+    if ((int{objects.drop_domain()} + ...) > 0) fail_for_domain();
+}
+
+/// Like Sticky, for a launcher that stands for calls of other kernels.
 template <auto Launcher, typename... Calls>
 struct Fused {
+    void (*check)() = nullptr;
+
     template <typename... Values>
     void operator()(Values&&... values) const noexcept {
         const std::initializer_list<const Errors*> errors{errors_of(std::addressof(values))...};
         try {
+            if (check) check();
             Launcher(values...);
             pass_through_calls(errors, {Calls::flow()...}, nullptr);
         } catch (const std::exception& error) {
