@@ -45,6 +45,20 @@ TEST_CASE("the elements that are still in a loop share its counter") {
           everywhere);
 }
 
+TEST_CASE("a GPU's threads share a loop only if they all count the same turns") {
+    const auto shares = [](const std::string& test) {
+        Options options = cpu_only();
+        options.cuda = true;
+        options.dump_after = "schedule";
+        const std::string text =
+            "kernel void k(int n, float a<>, float g[], out float o<>) { int end = n; if (" + test +
+            ") end = 2 * n; o = 0; for (int i = 0; i < end; i++) o += a * g[i]; }";
+        return translated(text, options).dump.find("g_tile") != std::string::npos;
+    };
+    CHECK(shares("n > 4"));
+    CHECK_FALSE(shares("a > 4"));
+}
+
 TEST_CASE("a value that takes many turns to arrive still counts") {
     std::string declarations = "float v = 0, w0 = 0";
     std::string turn = "v = w0;";

@@ -2,6 +2,7 @@
 
 #include "analysis/accesses.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 

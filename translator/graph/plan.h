@@ -1,4 +1,4 @@
-// The plan: the kernels that the host can launcher, fused ones too, and which launcher each call
+// The plan: the launchers that the host can call, fused ones too, and which of them each call
 // statement becomes.
 #pragma once
 

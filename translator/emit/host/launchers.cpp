@@ -92,7 +92,7 @@ std::string signature(const std::string& name, const Launcher& launcher,
     return fmt::format("void {}({})", name, fmt::join(all, ", "));
 }
 
-/// The runtime's function that starts a launcher which reduces nothing.
+/// The runtime's function that starts a nest which reduces nothing.
 std::string starter_of(const Launcher& launcher) {
     if (!launcher.nest.collect()) return "map";
     const ir::Collective& collective = launcher.nest.collective();

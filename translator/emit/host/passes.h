@@ -10,7 +10,7 @@ struct SplitDrivers {
     const graph::Splits* splits;
     const std::vector<schedule::Job>* jobs; ///< of the passes
 
-    /// Defines `name`_kernel, for a launcher that was split.
+    /// Defines `name`_kernel, for a launcher whose nest was split.
     [[nodiscard]] std::string definitions(const graph::Launcher& launcher, const std::string& name,
                                           KernelFields whole, const Unit& unit) const;
 };

@@ -197,7 +197,7 @@ const SplitNest* Splits::find(const std::string& name) const {
 
 Splits plan_passes(const Plan& plan, const Graph& graph, ir::Module& module, const Counts& budget,
                    Diagnostics& diagnostics) {
-    std::map<std::string, Location> calls; // the first that may start each launcher
+    std::map<std::string, Location> calls; // the first that may call each launcher
     for (const Sweep& sweep : plan.sweeps) {
         const Launcher& launcher = plan.launchers[sweep.launcher];
         const Location at = graph.nodes[sweep.group.nodes.back()].call->at;

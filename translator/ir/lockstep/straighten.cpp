@@ -227,7 +227,7 @@ bool straighten(Function& kernel, const Module& module, bool inlines_vectors) tr
     Expr result;
     if (kernel.returned_binding) {
         result = use(variable("result", kernel.result, Variable::Kind::reference));
-        kernel.parameters.push_back({result->variable(), Role::output, *kernel.returned_binding});
+        kernel.parameters.push_back({result->variable(), Role::output, kernel.returned_binding});
         kernel.result = {};
         kernel.returned_binding.reset();
     }
