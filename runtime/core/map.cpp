@@ -66,6 +66,7 @@ const ExecutionDomain& DomainScope::current() { return thread_domain(); }
 
 Box box_in(const Shape& shape) {
     const ExecutionDomain& domain = DomainScope::current();
+    if (domain.is_whole()) return {{}, shape.extent(), shape.extent()};
     if (covering({shape, reach_of(domain)}) != shape) {
         throw Failure("its execution domain does not lie in " + describe(shape));
     }

@@ -105,12 +105,11 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
 }
 
 Pass::Pass(Device& device, const Kernel& kernel, const char* name, const Entry& entry,
-           std::vector<Argument> arguments)
+           std::vector<Argument> arguments, std::size_t parameters)
     : device_(&device), kernel_(&kernel), name_(name), entry_(entry),
       arguments_(std::move(arguments)) {
-    constexpr std::size_t usual_streams = 8;
-    slots_.reserve(2 * usual_streams);
-    buffers_.reserve(usual_streams);
+    slots_.reserve(parameters);
+    buffers_.reserve(parameters);
     // Inputs come to the device first, so that an output can use the same memory.
     for (const Argument& input : arguments_) {
         if (!is_only_read(input)) continue;

@@ -13,9 +13,9 @@ void count_wait();
 
 class Pass {
 public:
-    /// `arguments` are all of the call's that the entry point takes.
+    /// `arguments` are all of the call's that the entry point takes, among its `parameters`.
     Pass(Device& device, const Kernel& kernel, const char* name, const Entry& entry,
-         std::vector<Argument> arguments);
+         std::vector<Argument> arguments, std::size_t parameters);
 
     // Each of these fills the next parameter.
     /// Whatever is read has the contents that it had before the launch.

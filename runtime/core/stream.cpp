@@ -72,18 +72,6 @@ void Shape::assign(std::initializer_list<Index> extents) {
     for (const Index extent : extents) extent_.*axes.at(--axis) = extent;
 }
 
-Shape Shape::of(int rank, const Point& extent) {
-    Shape shape;
-    shape.rank_ = rank;
-    shape.extent_ = extent;
-    return shape;
-}
-
-bool Shape::operator==(const Shape& other) const {
-    return std::all_of(axes.begin(), axes.end(),
-                       [&](auto axis) { return extent_.*axis == other.extent_.*axis; });
-}
-
 UntypedStream::UntypedStream(const Shape& shape, std::size_t element_size)
     : element_size_(element_size) {
     if (shape.is_shapeless()) {

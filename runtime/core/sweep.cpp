@@ -126,7 +126,8 @@ Pass DeviceSweep::pass_for(const char* entry, PassedList passed) {
     for (const drivers::Passed& each : passed) {
         if (const auto argument = use_of(each.operand())) arguments.push_back(*argument);
     }
-    Pass pass(*device_, *kernel_, entry, device_->find(*code_, entry), std::move(arguments));
+    Pass pass(*device_, *kernel_, entry, device_->find(*code_, entry), std::move(arguments),
+              passed.size());
     for (const drivers::Passed& each : passed) {
         const Operand* operand = each.operand();
         if (const auto argument = use_of(operand)) {

@@ -21,8 +21,10 @@ Shape by_axis(const Shape& a, const Shape& b, const Rule& rule) {
 
 Shape covering(std::initializer_list<Shape> shapes) {
     Shape largest = *shapes.begin();
-    for (const Shape& each : shapes)
-        largest = by_axis(largest, each, [](Index a, Index b) { return std::max(a, b); });
+    for (const Shape& each : shapes) {
+        if (each != largest || each.rank() != largest.rank() || largest.is_shapeless())
+            largest = by_axis(largest, each, [](Index a, Index b) { return std::max(a, b); });
+    }
     return largest;
 }
 

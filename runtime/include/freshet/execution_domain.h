@@ -11,6 +11,11 @@ namespace freshet {
 struct ExecutionDomain {
     Point offset{};
     Point size{-1, -1, -1, -1}; ///< -1 is as far as the outputs go
+
+    [[nodiscard]] bool is_whole() const {
+        return offset.x == 0 && offset.y == 0 && offset.z == 0 && offset.w == 0 && size.x < 0 &&
+               size.y < 0 && size.z < 0 && size.w < 0;
+    }
 };
 
 /// While it lives, this thread's maps visit only the domain.
@@ -39,10 +44,7 @@ public:
     // NOLINTEND(readability-identifier-naming)
 
     /// Gives whether there was one.
-    bool drop_domain() {
-        const auto [at, size] = std::exchange(next_, {});
-        return at.x != 0 || at.y != 0 || at.z != 0 || at.w != 0 || size.x >= 0;
-    }
+    bool drop_domain() { return !std::exchange(next_, {}).is_whole(); }
 
     template <typename... Arguments>
     void operator()(Arguments&&... arguments) {

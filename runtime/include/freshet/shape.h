@@ -28,14 +28,23 @@ public:
         assign({static_cast<Index>(extents)...});
     }
 
-    static Shape of(int rank, const Point& extent);
+    static Shape of(int rank, const Point& extent) {
+        Shape shape;
+        shape.rank_ = rank;
+        shape.extent_ = extent;
+        return shape;
+    }
 
     [[nodiscard]] bool is_shapeless() const { return is_shapeless_; }
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] const Point& extent() const { return extent_; }
     [[nodiscard]] Index count() const { return extent_.x * extent_.y * extent_.z * extent_.w; }
 
-    bool operator==(const Shape& other) const;
+    bool operator==(const Shape& other) const {
+        const Point& theirs = other.extent_;
+        return extent_.x == theirs.x && extent_.y == theirs.y && extent_.z == theirs.z &&
+               extent_.w == theirs.w;
+    }
     bool operator!=(const Shape& other) const { return !(*this == other); }
 
 private:
