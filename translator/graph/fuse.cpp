@@ -69,6 +69,18 @@ private:
         }
     }
 
+    /// A call may give a stream a new shape while it reads the old one. Among several calls a test
+    /// rules that out, but one call needs a binding for each.
+    [[nodiscard]] bool is_loaded_apart(const Operand& input) const {
+        const auto overwrites = [&](const Operand& each) {
+            return each.role() == Role::output && each.stream == input.stream;
+        };
+        const Node& node = graph_->nodes[nodes_[0]];
+        return nodes_.size() == 1 && !on_results_ && !node.is_built_in() &&
+               input.role() == Role::input && graph_->shaping(input.stream) != Shaping::fixed &&
+               std::ranges::any_of(node.operands, overwrites);
+    }
+
     void find_what_is_stored(bool stores_all) {
         bool has_results = false;
         for (const int number : nodes_) {
@@ -77,7 +89,7 @@ private:
             for (const Operand& operand : node.operands) {
                 const Role role = operand.role();
                 if (operand.reads && (role == Role::input || role == Role::output) &&
-                    !last_writes_.contains(operand.stream)) {
+                    !last_writes_.contains(operand.stream) && !is_loaded_apart(operand)) {
                     loaded_.insert(operand.stream);
                 }
             }
@@ -152,8 +164,10 @@ private:
     /// The stream's element as the stages so far have left it.
     Var value_of(const Operand& operand) {
         const ir::Variable& model = *operand.parameter.variable;
-        Var& value = values_[operand.stream];
+        const bool is_apart = is_loaded_apart(operand);
+        Var& value = (is_apart ? old_values_ : values_)[operand.stream];
         if (value) return value;
+        if (is_apart) return value = add_parameter(bind_input(operand), model);
         if (!stored_.contains(operand.stream))
             return value = add_parameter(bind_input(operand), model);
         return value = outputs_[operand.stream] =
@@ -161,7 +175,8 @@ private:
     }
 
     Var position_of(int stream) {
-        const bool may_be_resized = inputs_.contains(stream) && !last_writes_.contains(stream);
+        const bool may_be_resized = inputs_.contains(stream) && (!last_writes_.contains(stream) ||
+                                                                 old_values_.contains(stream));
         Var& position =
             positions_[may_be_resized ? std::optional(inputs_.at(stream)) : std::nullopt];
         if (!position) {
@@ -407,6 +422,7 @@ private:
     std::set<int> stored_;
     std::map<int, int> inputs_;
     std::map<int, Var> values_;
+    std::map<int, Var> old_values_; ///< those that are loaded apart
     std::map<int, Var> gathers_;
     std::map<int, Var> outputs_; ///< those that are assigned at the end
 
