@@ -8,6 +8,7 @@ namespace freshet {
 namespace {
 
 void check_use(const Use& use, const Shape& swept) {
+    if (use.kind == Use::Kind::push) return require_pushable(*use.written);
     if (use.shape.rank() == 0) throw Failure(use.name + std::string(" was never given a shape"));
     require_valid(use.shape, 1, use.name);
     if (use.kind == Use::Kind::table && use.shape != use.declared) {
@@ -40,6 +41,12 @@ void require_index_for(const Shape& destination, const Shape& index) {
     if (destination == index) return;
     throw Failure("the index is " + describe(index) + " but the destination is " +
                   describe(destination));
+}
+
+void require_pushable(const UntypedStream& variable) {
+    if (!variable.refuses_pushes()) return;
+    throw Failure("the caller must pass a whole stream for a kernel to push to, and not a domain "
+                  "or an empty handle");
 }
 
 Point block_size(const Shape& input, const Shape& target) {

@@ -1,14 +1,10 @@
-#include "core/failure.h"
 #include "freshet/arguments.h"
 
 namespace freshet {
 
-CallersStream::CallersStream(UntypedStream& parameter, const Site& site)
+CallersStream::CallersStream(UntypedStream& parameter)
     : parameter_(&parameter), before_(parameter) {
-    if (parameter.latest_ || parameter.successor_) return;
-    throw Error(message("error", "push", site,
-                        "the caller must pass a whole stream for a kernel to push to, and not a "
-                        "domain or an empty handle"));
+    if (!parameter.latest_ && !parameter.successor_) parameter.refusing_ = &parameter;
 }
 
 CallersStream::~CallersStream() {

@@ -1,6 +1,7 @@
 #include "core/layer.h"
 
 #include "collectives/run.h"
+#include "core/call_checks.h"
 #include "core/failure.h"
 #include "core/map.h"
 #include "core/reshaping.h"
@@ -53,6 +54,9 @@ void run_here(Operation operation, Call call) {
 
 void launch_call(Operation operation, Call call) {
     as_operation(call.kernel.operation, call.site, [&] {
+        for (const Argument& each : call.arguments) {
+            if (each.access() == Argument::Access::push) require_pushable(each.variable());
+        }
         const WriteLock lock(call.arguments);
         Layer* const layer = active_layer();
         layer ? layer->launch(operation, call) : run_here(operation, std::move(call));

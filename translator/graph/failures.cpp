@@ -70,7 +70,7 @@ private:
     }
 
     [[nodiscard]] bool is_doubted(const Node& node, const Operand& operand) const {
-        if (operand.parameter.is_pushed) return false;
+        if (operand.parameter.is_pushed) return node.argument(operand).pushes_to_caller;
         if (may_be_invalid(operand) || (operand.writes && !is_writable(operand.stream)))
             return true;
         const Extent& extent = operand.extent;

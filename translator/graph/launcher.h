@@ -55,7 +55,7 @@ struct ShapeRule {
 /// What one call needs of its streams.
 struct ShapeCheck {
     struct Use {
-        enum class Kind : std::uint8_t { input, output, target, destination, fetched_into };
+        enum class Kind : std::uint8_t { input, output, target, destination, fetched_into, push };
 
         Kind kind;
         int value;

@@ -10,7 +10,9 @@ ShapeCheck::Use use_of(const Graph& graph, const Node& node, const Operand& oper
                        HostValues& values) {
     const int own = values.of(operand.argument);
     ShapeCheck::Use use{UseKind::input, own, graph.name(operand.stream), operand.parameter.sizes};
-    if (operand.role() == Role::accumulator) {
+    if (operand.parameter.is_pushed) {
+        use.kind = UseKind::push;
+    } else if (operand.role() == Role::accumulator) {
         use.kind = UseKind::target;
     } else if (operand.role() == Role::output) {
         use.kind = UseKind::output;

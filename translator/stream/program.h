@@ -100,6 +100,7 @@ struct Argument {
     bool calls_function = false; ///< or may, for all that Freshet can tell
     bool is_sure_stream = false; ///< though perhaps not one that Freshet can follow
     bool takes_domain = false;
+    bool pushes_to_caller = false; ///< through a parameter, for which a domain may be passed
     bool asks_unknown_stream = false; ///< for its shape or a domain, as `(c ? a : b).domain(0, 4)`
     /// The rank that what it measures must have, for streamExtent not to throw. 0 if it measures
     /// nothing, and more than any stream has if that is unknown.

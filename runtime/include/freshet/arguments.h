@@ -92,8 +92,8 @@ struct Pushed {
 /// the caller's handle, so afterwards every copy stands for the new stream.
 class CallersStream {
 public:
-    /// Throws Error for a domain or an empty handle.
-    CallersStream(UntypedStream& parameter, const Site& site);
+    /// A domain or an empty handle is refused by the call, once all its arguments are evaluated.
+    explicit CallersStream(UntypedStream& parameter);
     CallersStream(const CallersStream&) = delete;
     CallersStream& operator=(const CallersStream&) = delete;
     ~CallersStream();
@@ -106,8 +106,7 @@ private:
 template <typename Handle>
 class ForCaller : CallersStream {
 public:
-    explicit ForCaller(Handle& parameter, const Site& site = {__builtin_FILE(), __builtin_LINE()})
-        : CallersStream(parameter, site), handle_(&parameter) {}
+    explicit ForCaller(Handle& parameter) : CallersStream(parameter), handle_(&parameter) {}
 
     Handle& operator*() const { return *handle_; }
 

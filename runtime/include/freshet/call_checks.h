@@ -9,7 +9,7 @@ namespace freshet {
 
 /// What a call does with one stream. A stream that is never stored is given by its shape.
 struct Use {
-    enum class Kind : std::uint8_t { input, table, output, target, destination, fetched_into };
+    enum class Kind : std::uint8_t { input, table, output, target, destination, fetched_into, push };
 
     static Use input(const char* name, const Shape& shape) { return {Kind::input, name, shape}; }
     /// A gather whose extents are declared.
@@ -33,6 +33,9 @@ struct Use {
     }
     static Use fetched_into(const char* name, const UntypedStream& stream) {
         return {Kind::fetched_into, name, stream.shape(), &stream};
+    }
+    static Use push(const char* name, const UntypedStream& variable) {
+        return {Kind::push, name, {}, &variable};
     }
 
     Kind kind;

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] Storage* storage() const { return present().storage_.get(); }
 
     [[nodiscard]] bool is_shapeless() const { return latest_ != nullptr; }
+    /// Whether it is a parameter whose pushes could not reach the caller, during a call that pushes.
+    [[nodiscard]] bool refuses_pushes() const { return refusing_ == this; }
     /// The shape that it has after an operation that would give a shapeless stream `given`.
     [[nodiscard]] Shape shape_or(const Shape& given) const {
         return is_shapeless() ? given : shape();
@@ -60,6 +62,7 @@ private:
     /// What all copies of another stand for, once a host function has pushed to one. Its storage
     /// holds this, and a domain has none.
     UntypedStream* successor_ = nullptr;
+    const UntypedStream* refusing_ = nullptr; ///< an address, so that copies do not inherit it
     std::size_t element_size_ = 0;
     std::shared_ptr<Storage> storage_;
     Shape shape_;

@@ -90,11 +90,6 @@ private:
         return "*freshet::ForCaller(" + edits_->spelling({parameter, parameter + 1}) + ")";
     }
 
-    [[nodiscard]] bool has_pushed_parameter(host::Span span) const {
-        const auto& all = code_->outline.pushed_parameters;
-        return all.lower_bound(span.first) != all.lower_bound(span.end);
-    }
-
     std::string with_callers(host::Span span) {
         const auto& all = code_->outline.pushed_parameters;
         std::string text;
@@ -124,7 +119,7 @@ private:
     std::string spelling(ArgumentOf of, const HostValue& value) {
         if (const auto name = captured_.find(of); name != captured_.end()) return name->second;
         const host::Span span = tokens_of(of);
-        if (has_pushed_parameter(span)) return with_callers(span);
+        if (code_->outline.has_pushed_parameter(span)) return with_callers(span);
         // A launcher takes any struct of the right layout, so it cannot tell which a list makes.
         const bool is_list = value.kind == HostValue::Kind::constant && value.type.record &&
                              code_->input.tokens[span.first].is("{");
@@ -147,7 +142,7 @@ private:
 
     void capture(ArgumentOf of, const HostValue& value) {
         // A parameter stands for the same stream wherever it is read.
-        if (has_pushed_parameter(tokens_of(of))) return;
+        if (code_->outline.has_pushed_parameter(tokens_of(of))) return;
         const std::string type = captured_type(of, value);
         const std::string name = variables_.claim(value.name, "argument");
         std::string text = spelling(of, value);

@@ -74,6 +74,7 @@ std::string use_text(const Launcher& launcher, const ValueNames& names,
     case output: return fmt::format("Use::output({}, {})", name, own);
     case destination: return fmt::format("Use::destination({}, {})", name, own);
     case fetched_into: return fmt::format("Use::fetched_into({}, {})", name, own);
+    case push: return fmt::format("Use::push({}, *{}.stream)", name, own);
     case input: break;
     }
     const std::string shape = shape_text(launcher, names, use.value);

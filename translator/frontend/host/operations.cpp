@@ -91,7 +91,9 @@ bool Walker::kernel_call(Span statement, bool is_body) {
     if (may_mean_other_function(name, given)) return false;
     note_pushed_parameters(statement.first);
     for (const std::size_t which : kernel.pushed) {
-        if (which >= given.size() || !is_stream(given[which])) continue;
+        if (which >= given.size()) continue;
+        given[which].pushes_to_caller = outline_.has_pushed_parameter(given[which].tokens);
+        if (!is_stream(given[which])) continue;
         Stream& stream = program_.streams[given[which].stream];
         const bool was_private = !stream.escapes || stream.is_only_pushed;
         stream.escape(fmt::format("line {} gives it new storage", line_of(statement.first)));

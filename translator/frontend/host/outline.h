@@ -153,6 +153,9 @@ struct Outline {
     std::set<std::string> variables;
     std::set<std::string> function_names;
 
+    [[nodiscard]] bool has_pushed_parameter(Span span) const {
+        return pushed_parameters.lower_bound(span.first) != pushed_parameters.lower_bound(span.end);
+    }
     /// The struct that a key names, if it does.
     [[nodiscard]] const std::pair<const std::string, Struct>*
     struct_named(const std::string& word) const;

@@ -111,10 +111,9 @@ public:
     Marker(ir::Module& module, Survey& survey, Function& function)
         : module_(&module), survey_(&survey), function_(&function) {}
 
-    /// Adds a parameter for the page's size and one for each stream's marks, numbered from
-    /// `binding`.
-    void run(int binding, const Var& blind_turns) {
-        blind_turns_ = blind_turns;
+    /// Adds parameters for the page's size, each stream's marks and the count of blind turns,
+    /// numbered from `binding`.
+    void run(int binding) {
         std::vector<ir::Parameter> added{{shift_, Role::constant, binding}};
         ir::VarMap<Var> as_gathers;
         for (ir::Parameter& each : function_->parameters) {
@@ -127,6 +126,7 @@ public:
                 stream_variable(old->name + "_marks", mark_type, VariableKind::scatter);
             added.push_back({marks_[each.variable], Role::scatter, ++binding});
         }
+        added.push_back({blind_turns_, Role::output, ++binding, true});
         function_->parameters.insert(function_->parameters.end(), added.begin(), added.end());
         ir::replace_variables(function_->body, as_gathers);
         function_->body = marked(function_->body);
@@ -153,6 +153,15 @@ public:
                 loop->body.insert(loop->body.begin(), test[0]);
             }
         });
+    }
+
+    /// Makes the count a local. It is a parameter until then, so that cleaning leaves it in place.
+    void count_from_zero() const {
+        const Var local = ir::variable(blind_turns_->name, ir::int_type);
+        function_->parameters.pop_back();
+        ir::replace_variables(function_->body, {{blind_turns_, local}});
+        function_->body.insert(function_->body.begin(),
+                               {ir::Declare{local, {ir::zero(ir::int_type)}}});
     }
 
 private:
@@ -246,12 +255,8 @@ private:
             Function copy = ir::renewed((*module_)[callee]);
             copy.name = name;
             copy.comment.clear();
-            const Var blind_turns =
-                ir::variable("blind_turns", ir::int_type, VariableKind::reference);
             Marker marker(*module_, *survey_, copy);
-            marker.run(static_cast<int>(copy.parameters.size()), blind_turns);
-            copy.parameters.push_back(
-                {blind_turns, Role::output, static_cast<int>(copy.parameters.size()), true});
+            marker.run(static_cast<int>(copy.parameters.size()));
             marker.limit_loops();
             module_->add(std::move(copy));
         }
@@ -272,7 +277,7 @@ private:
     Survey* survey_;
     Function* function_;
     Var shift_ = ir::variable("page_shift", ir::int_type);
-    Var blind_turns_;
+    Var blind_turns_ = ir::variable("blind_turns", ir::int_type, VariableKind::reference);
     ir::VarMap<Var> marks_;
 };
 
@@ -325,14 +330,12 @@ std::optional<nest::Nest> make_scout(const nest::Nest& whole, ir::Module& module
     drop_outputs(function);
     // The runtime passes marks in the order of the bindings.
     std::ranges::stable_sort(function.parameters, {}, &ir::Parameter::binding);
-    const Var blind_turns = ir::variable("blind_turns", ir::int_type);
     Marker marker(module, survey, function);
     const auto first_added = static_cast<int>(scout.bindings.size());
-    marker.run(first_added, blind_turns);
-    function.body.insert(function.body.begin(),
-                         {ir::Declare{blind_turns, {ir::zero(ir::int_type)}}});
+    marker.run(first_added);
     ir::clean(function, module);
     marker.limit_loops();
+    marker.count_from_zero();
     for (const ir::Parameter& each : function.parameters) {
         if (each.binding >= first_added)
             scout.add({each.variable->name, each.variable->type, nest::use_of(each)});
