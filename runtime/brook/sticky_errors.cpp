@@ -91,21 +91,6 @@ const char* Errors::log() const {
     return state_->log.c_str();
 }
 
-void pass_on_errors(std::initializer_list<const Errors*> arguments,
-                    std::initializer_list<std::size_t> outputs, const char* failure) {
-    // With no stream to stick to, the failure is printed when this goes.
-    const Errors own;
-    if (failure) own.add(brook::BR_ERROR_KERNEL, failure);
-    for (const std::size_t position : outputs) {
-        const Errors* output = arguments.begin()[position];
-        if (!output) continue;
-        for (const Errors* argument : arguments) {
-            if (argument) output->inherit(*argument);
-        }
-        output->inherit(own);
-    }
-}
-
 void Failures::raise() const {
     if (!texts.empty()) throw Failures(*this);
 }

@@ -53,34 +53,6 @@ private:
 inline const Errors* errors_of(const HasErrors* stream) { return &stream->errors(); }
 inline const Errors* errors_of(const volatile void* /*other*/) { return nullptr; }
 
-/// `arguments` has a null for each that is no stream, and `failure` is null if there was none.
-void pass_on_errors(std::initializer_list<const Errors*> arguments,
-                    std::initializer_list<std::size_t> outputs, const char* failure);
-
-template <typename... Parameters>
-constexpr std::size_t parameter_count(void (* /*function*/)(Parameters...)) {
-    return sizeof...(Parameters);
-}
-
-/// Calls a native launcher, whose parameters at the positions `Outputs` it writes.
-template <auto Launcher, std::size_t... Outputs>
-struct Sticky {
-    template <typename... Values>
-    void operator()(Values&&... values) const noexcept {
-        const std::initializer_list<const Errors*> errors{errors_of(std::addressof(values))...};
-        try {
-            if constexpr (sizeof...(Values) < parameter_count(Launcher)) {
-                Launcher(values..., Site{});
-            } else {
-                Launcher(values...);
-            }
-            pass_on_errors(errors, {Outputs...}, nullptr);
-        } catch (const std::exception& error) {
-            pass_on_errors(errors, {Outputs...}, error.what());
-        }
-    }
-};
-
 /// What went wrong while a fused launcher made its calls one by one.
 class Failures : public std::exception {
 public:
@@ -114,7 +86,8 @@ struct Flow {
     Positions written;
 };
 
-/// As the calls would, one after another. `failure` is null if there was none.
+/// As the calls would, one after another. `arguments` has a null for each that is no stream, and
+/// `failure` is null if there was none.
 void pass_through_calls(std::initializer_list<const Errors*> arguments,
                         std::initializer_list<Flow> calls, const std::exception* failure);
 
@@ -139,7 +112,7 @@ void refuse_domains(Objects&... objects) {
     if ((int{objects.drop_domain()} + ...) > 0) fail_for_domain();
 }
 
-/// Like Sticky, for a launcher that stands for calls of other kernels.
+/// Calls a native launcher, and passes errors on as the calls that it stands for would.
 template <auto Launcher, typename... Calls>
 struct Fused {
     void (*check)() = nullptr;
@@ -158,5 +131,28 @@ struct Fused {
 };
 
 } // namespace fused_calls
+
+template <typename... Parameters>
+constexpr std::size_t parameter_count(void (* /*function*/)(Parameters...)) {
+    return sizeof...(Parameters);
+}
+
+template <std::size_t... Positions>
+fused_calls::Streams<Positions...> streams_at(std::index_sequence<Positions...> /*all*/);
+
+/// For a launcher that is one call, and writes its parameters at the positions `Outputs`.
+template <auto Launcher, std::size_t... Outputs>
+struct Sticky {
+    template <typename... Values>
+    void operator()(Values&&... values) const noexcept {
+        using All = decltype(brook_support::streams_at(std::index_sequence_for<Values...>()));
+        using Only = fused_calls::Call<All, fused_calls::Streams<Outputs...>>;
+        if constexpr (sizeof...(Values) < parameter_count(Launcher)) {
+            fused_calls::Fused<Launcher, Only>{}(values..., Site{});
+        } else {
+            fused_calls::Fused<Launcher, Only>{}(values...);
+        }
+    }
+};
 
 } // namespace freshet::brook_support
