@@ -17,13 +17,14 @@ TEST_CASE("the library's headers are those that the schedules give") {
     for (const Library& library :
          {Library::of_drivers(), Library::of_kernels(Target::cpp),
           Library::of_kernels(Target::cuda), Library::of_kernels(Target::hip)}) {
-        const fs::path kept = fs::path(std::getenv("INCLUDE")) / library.header_name();
-        const fs::path fresh = fs::path(std::getenv("FRESH")) / library.header_name();
-        const std::string wanted = library.header_text();
-        fs::create_directories(fresh.parent_path());
-        std::ofstream(fresh) << wanted;
-        std::ifstream file(kept);
-        const bool is_current = std::string(std::istreambuf_iterator<char>(file), {}) == wanted;
-        CHECK_MESSAGE(is_current, "copy ", fresh.string(), " to ", kept.string());
+        for (const auto& [name, wanted] : library.headers()) {
+            const fs::path kept = fs::path(std::getenv("INCLUDE")) / name;
+            const fs::path fresh = fs::path(std::getenv("FRESH")) / name;
+            fs::create_directories(fresh.parent_path());
+            std::ofstream(fresh) << wanted;
+            std::ifstream file(kept);
+            const bool is_current = std::string(std::istreambuf_iterator<char>(file), {}) == wanted;
+            CHECK_MESSAGE(is_current, "copy ", fresh.string(), " to ", kept.string());
+        }
     }
 }

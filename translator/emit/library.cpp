@@ -8,19 +8,23 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace freshet::emit {
 namespace {
 
-constexpr std::string_view header_start = R"(// {}
+constexpr std::string_view header_frame = R"(// {}
 // The translator prints this file from its schedules, and the test `library` fails if it is out of
 // date. Change translator/schedule, and then copy what that test has written.
 #pragma once
 
 // clang-format off
 // NOLINTBEGIN
-{}
-namespace {} {{
+{}// NOLINTEND
+// clang-format on
 )";
+
+constexpr const char* gpu_header = "freshet/library/gpu.h";
 
 /// Nothing is known of a template's reduce function, so no promise can be made of a loop around it.
 void withdraw_lanes(ir::Function& function) {
@@ -77,7 +81,7 @@ const std::string* Library::name_of(const ir::Function& function, const ir::Modu
     return found == names_.end() ? nullptr : &found->second;
 }
 
-std::string Library::header_text() const {
+std::map<std::string, std::string> Library::headers() const {
     Contents contents = contents_of_library(module_);
     const bool is_for_drivers = !space_.ends_with("::library");
     const char* includes = target_ == Target::cuda  ? "#include <cuda_runtime.h>\n"
@@ -85,10 +89,7 @@ std::string Library::header_text() const {
                            : is_for_drivers         ? "#include \"freshet/driver.h\"\n"
                                                     : "#include \"freshet/cpu_lanes.h\"\n"
                                                       "#include \"freshet/geometry.h\"\n";
-    std::string text = fmt::format(header_start,
-                                   is_for_drivers ? "What generated drivers share."
-                                                  : "What generated kernels share.",
-                                   includes, space_);
+    std::string text = fmt::format("{}\nnamespace {} {{\n", includes, space_);
     if (is_cuda_or_hip(target_)) {
         // Apart, so that a call of a user's function never finds one of these through its argument.
         text += fmt::format("namespace types {{\n\nusing Index = long long;\n{}\n}} // namespace "
@@ -103,8 +104,18 @@ std::string Library::header_text() const {
     const char* qualifiers = is_cuda_or_hip(target_) ? "__device__ __forceinline__ "
                              : is_for_drivers        ? "inline "
                                                      : "FRESHET_INLINE ";
-    return fmt::format("{}\n{}\n}} // namespace {}\n// NOLINTEND\n// clang-format on\n", text,
-                       print_library(contents, module_, target_, qualifiers), space_);
+    std::string functions = print_library(contents, module_, target_, qualifiers);
+    std::map<std::string, std::string> all;
+    if (is_cuda_or_hip(target_)) {
+        all[gpu_header] = fmt::format(
+            header_frame, "The functions that cuda.h and hip.h each take into their own namespace.",
+            std::exchange(functions, fmt::format("#include \"{}\"\n", gpu_header)));
+    }
+    all[header_name_] = fmt::format(
+        header_frame,
+        is_for_drivers ? "What generated drivers share." : "What generated kernels share.",
+        fmt::format("{}\n{}\n}} // namespace {}\n", text, functions, space_));
+    return all;
 }
 
 } // namespace freshet::emit

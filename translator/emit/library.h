@@ -24,10 +24,8 @@ public:
         return records_.contains(record.record->name);
     }
 
-    /// As an #include names it.
-    [[nodiscard]] const std::string& header_name() const { return header_name_; }
-    /// What that file must hold.
-    [[nodiscard]] std::string header_text() const;
+    /// What its headers must hold, by the names that an #include gives them.
+    [[nodiscard]] std::map<std::string, std::string> headers() const;
 
 private:
     Library(ir::Module module, Target target, const std::string& word);
