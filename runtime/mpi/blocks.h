@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/storage.h"
+#include "core/sweep.h"
 
 #include <vector>
 
@@ -12,7 +13,7 @@ using Boxes = std::vector<Box>;
 /// In order, and with gaps between them.
 using Stretches = std::vector<Stretch>;
 
-inline Index count_of(const Box& box) { return Shape::of(1, box.size).count(); }
+inline Index count_of(const Box& box) { return count_in(box.size); }
 inline Box all_of(const Shape& shape) { return {{}, shape.extent(), shape.extent()}; }
 bool is_same(const Box& a, const Box& b);
 /// The outermost along which it has more than one element.

@@ -76,7 +76,7 @@ public:
 
 private:
     void add(const ir::Type& type) {
-        if (!type.record && !plain_types_.insert({type.scalar, type.width}).second) return;
+        if (!types_.insert({type.record.get(), type.scalar, type.width}).second) return;
         if (!type.record) {
             contents.types.insert(name_of(type));
         } else if (type.record->kind == ir::Record::Kind::geometry) {
@@ -96,7 +96,7 @@ private:
     std::set<std::string> geometry_;
     const ir::Module* module_;
     std::unordered_set<std::string> seen_;
-    std::set<std::pair<ir::Scalar, int>> plain_types_;
+    std::set<std::tuple<const ir::Record*, ir::Scalar, int>> types_;
 };
 
 } // namespace

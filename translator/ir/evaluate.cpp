@@ -6,6 +6,20 @@
 #include <algorithm>
 
 namespace freshet::ir {
+namespace {
+
+std::size_t field_number(const Expr& member) {
+    const Record& record = *member->operands[0]->type.record;
+    return record.find(member->as<Member>()->name) - record.fields.data();
+}
+
+} // namespace
+
+const Datum* Evaluator::find(const Expr& e) {
+    if (const auto* use = e->as<Use>()) return &variables_[use->variable];
+    const Datum* whole = e->as<Member>() ? find(e->operands[0]) : nullptr;
+    return whole ? &whole->fields.at(field_number(e)) : nullptr;
+}
 
 std::int64_t Evaluator::operate(const Expr& e) {
     const auto operand = [&](std::size_t at) { return value_of(e->operands[at]).number; };
@@ -22,12 +36,8 @@ std::int64_t Evaluator::operate(const Expr& e) {
 
 Datum Evaluator::value_of(const Expr& e) {
     if (const auto* literal = e->as<Literal>()) return {literal->whole};
-    if (const Var variable = e->variable()) return variables_[variable];
-    if (const auto* member = e->as<Member>()) {
-        const Record& record = *e->operands[0]->type.record;
-        Datum whole = value_of(e->operands[0]);
-        return std::move(whole.fields.at(record.find(member->name) - record.fields.data()));
-    }
+    if (const Datum* stored = find(e)) return *stored;
+    if (e->as<Member>()) return value_of(e->operands[0]).fields.at(field_number(e));
     if (e->as<Select>()) return value_of(e->operands[value_of(e->operands[0]).number != 0 ? 1 : 2]);
     if (e->as<Request>()) return answer(e);
     if (!e->as<Construct>() && !e->as<Call>()) return {operate(e)};

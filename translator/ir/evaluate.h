@@ -35,6 +35,8 @@ private:
     std::optional<Datum> run(const Block& block);
     std::optional<Datum> run(const Loop& loop);
     std::optional<Datum> run(const Statement& statement);
+    /// Where a variable or a part of one is held. Null for any other value.
+    const Datum* find(const Expr& e);
     std::int64_t operate(const Expr& e);
 
     const Module* module_;

@@ -61,14 +61,18 @@ private:
         return true;
     }
 
-    /// What it varies along, if only the counter changes it from one turn to the next. It then
-    /// has a value for turns that have not come yet.
-    [[nodiscard]] std::optional<Axes> axes_of(const Expr& root, const Loop& loop,
-                                              const Var& counter) const {
+    [[nodiscard]] VarSet changed_in(const Loop& loop) const {
         VarSet changing = variables_written(loop.body, *module_);
         for_each_statement(loop.body, [&](const Statement& each) {
             if (const auto* declare = each.as<Declare>()) changing.insert(declare->variable);
         });
+        return changing;
+    }
+
+    /// What it varies along, if only the counter changes it from one turn to the next. It then
+    /// has a value for turns that have not come yet.
+    [[nodiscard]] std::optional<Axes> axes_of(const Expr& root, const VarSet& changing,
+                                              const Var& counter) const {
         bool has_counter = false;
         bool is_steady = true;
         const Expr at_first = rewrite(root, [&](const Expr& e) {
@@ -94,15 +98,16 @@ private:
         const bool is_exact = counter->type == int_type || counter->type == Type{Scalar::u32} ||
                               (counter->type == float_type && same(first, zero(float_type)));
         const auto count = counted(loop, *module_);
-        const bool is_shared = is_exact && step_of(loop.step[0], counter) == 1 &&
-                               variation_.of(first) == 0 &&
-                               axes_of(loop.test, loop, counter) == 0 &&
-                               !variables_written(loop.body, *module_).contains(counter) &&
-                               (!count || count->turns >= fewest_turns);
+        const VarSet changing = changed_in(loop);
+        const bool is_shared =
+            is_exact && step_of(loop.step[0], counter) == 1 && variation_.of(first) == 0 &&
+            axes_of(loop.test, changing, counter) == 0 && !changing.contains(counter) &&
+            (!count || count->turns >= fewest_turns);
         return is_shared ? counter : nullptr;
     }
 
     void find_reads(SharedLoop& loop) const {
+        const VarSet changing = changed_in(*loop.statement->as<Loop>());
         VarMap<Expr> locals;
         const auto expand = [&](const Expr& root) {
             return rewrite(root, [&](const Expr& e) {
@@ -123,7 +128,7 @@ private:
                 has_points |= subscript->type == point_type();
             }
             if (has_points || has_gathers) return;
-            const auto axes = axes_of(expanded, *loop.statement->as<Loop>(), loop.counter);
+            const auto axes = axes_of(expanded, changing, loop.counter);
             if (axes && *axes != (across | down)) loop.reads.push_back({e, expanded, *axes});
         };
         for_each_statement(loop.statement->as<Loop>()->body, [&](const Statement& statement) {

@@ -36,13 +36,29 @@ void for_each_root(AnyStatement& statement, const Visit& visit) {
     }
 }
 
+template <typename AnyStatement, typename Visit>
+void for_each_inner(AnyStatement& statement, const Visit& visit) {
+    if (auto* branch = statement.template as<If>()) {
+        visit(branch->then);
+        visit(branch->otherwise);
+    }
+    if (auto* loop = statement.template as<Loop>()) {
+        visit(loop->start);
+        visit(loop->body);
+        visit(loop->step);
+    }
+    if (auto* choice = statement.template as<Switch>()) visit(choice->body);
+    if (auto* scope = statement.template as<Scope>()) visit(scope->body);
+}
+
 template <typename Pointer, typename AnyStatement>
 std::vector<Pointer> find_blocks(AnyStatement& statement) {
-    if (auto* branch = statement.template as<If>()) return {&branch->then, &branch->otherwise};
-    if (auto* loop = statement.template as<Loop>()) return {&loop->start, &loop->body, &loop->step};
-    if (auto* choice = statement.template as<Switch>()) return {&choice->body};
-    if (auto* scope = statement.template as<Scope>()) return {&scope->body};
-    return {};
+    std::vector<Pointer> found;
+    for_each_inner(statement, [&](auto& inner) {
+        found.reserve(3);
+        found.push_back(&inner);
+    });
+    return found;
 }
 
 bool completes(const Statement& statement) {
@@ -83,7 +99,7 @@ std::vector<const Block*> blocks_of(const Statement& statement) {
 void for_each_statement(const Block& block, const std::function<void(const Statement&)>& visit) {
     for (const Statement& statement : block) {
         visit(statement);
-        for (const Block* inner : blocks_of(statement)) for_each_statement(*inner, visit);
+        for_each_inner(statement, [&](const Block& inner) { for_each_statement(inner, visit); });
     }
 }
 
@@ -99,9 +115,8 @@ void for_each_expression(const Block& block, const std::function<void(const Expr
 }
 
 void for_each_block(Block& block, const std::function<void(Block&)>& change) {
-    for (Statement& statement : block) {
-        for (Block* inner : blocks_of(statement)) for_each_block(*inner, change);
-    }
+    for (Statement& statement : block)
+        for_each_inner(statement, [&](Block& inner) { for_each_block(inner, change); });
     change(block);
 }
 
@@ -132,7 +147,7 @@ Expr rewrite(const Expr& root, const Rewriter& change) {
 void rewrite(Block& block, const Rewriter& change) {
     for (Statement& statement : block) {
         for_each_root(statement, [&](Expr& root) { root = rewrite(root, change); });
-        for (Block* inner : blocks_of(statement)) rewrite(*inner, change);
+        for_each_inner(statement, [&](Block& inner) { rewrite(inner, change); });
     }
 }
 

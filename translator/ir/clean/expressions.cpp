@@ -14,14 +14,14 @@ constexpr int costly = 4;
 /// Reading the fields of a larger struct where it lies beats copying it.
 constexpr int most_bytes = 64;
 
-bool only_moves(const Expr& e) {
+bool costs_nothing(const Expr& e) {
     return e->operands.empty()
                ? !e->as<Call>()
                : e->as<Swizzle>() || e->as<Member>() || e->as<Construct>() || e->as<List>();
 }
 
 int own_work(const Expr& e) {
-    if (only_moves(e) || e->as<Convert>() || is(e, Indexing::Kind::extent)) return 0;
+    if (costs_nothing(e) || e->as<Convert>() || is(e, Indexing::Kind::extent)) return 0;
     if (e->is(Operator::divide) || e->is(Operator::remainder))
         return e->type.is_whole() && e->operands[1]->as<Literal>() ? 2 : costly;
     if (e->as<Operation>() || e->as<Select>() || e->as<Subscript>()) return 1;
@@ -97,7 +97,7 @@ bool is_volatile(const Expr& e) {
 }
 
 bool is_worth_naming(const Expr& e) {
-    return !only_moves(e) && !e->type.is_void() && left_after(e, costly) <= 0 &&
+    return !costs_nothing(e) && !e->type.is_void() && left_after(e, costly) <= 0 &&
            (!e->type.record || e->type.bytes() <= most_bytes);
 }
 
