@@ -380,7 +380,8 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
     text += print_constants(contents, printing);
     if (text.ends_with("\n\n")) text.pop_back();
     print_functions(all, contents, printing, names, [&](const ir::Function& function) {
-        const bool is_large = meter.of(function.name).size > largest_inline;
+        const bool is_large = function.kind < ir::Function::Kind::entry &&
+                              meter.of(function.name).size > largest_inline;
         return qualifiers_of(function, is_large, contents, dialect);
     });
     return all;
@@ -398,10 +399,13 @@ std::string print_geometry(const std::vector<ir::Type>& records, Target target) 
             fields += field.name;
             last = &field.type;
         }
-        text += wrapped(
-            0, fmt::format(fmt::runtime(target == Target::opencl ? "typedef struct {{ {1}; }} {0};"
-                                                                 : "struct {} {{ {}; }};"),
-                           name_of(record), fields));
+        const bool is_c = target == Target::opencl;
+        const std::string start = is_c ? "typedef struct {" : "struct " + name_of(record) + " {";
+        const std::string end = is_c ? "} " + name_of(record) + ";\n" : "};\n";
+        const std::string line = fmt::format("{} {}; {}", start, fields, end);
+        text += line.size() <= line_width + 1
+                    ? line
+                    : fmt::format("{}\n{}{}", start, wrapped(1, fields + ';'), end);
     }
     return text.empty() ? text : '\n' + text;
 }

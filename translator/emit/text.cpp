@@ -13,12 +13,14 @@ namespace freshet::emit {
 namespace {
 
 constexpr std::size_t indent_width = 4;
+constexpr std::size_t most_margins = 8;
 
 /// A space that a line may break at.
 struct Gap {
     std::size_t at;
     int cost;
-    std::size_t bracket; ///< the innermost that is open, or npos
+    std::size_t bracket;                 ///< the innermost that is open, or npos
+    std::vector<std::size_t> outer = {}; ///< the outermost few that are open
 };
 
 /// The looser the operator after a space, the better a break. Negative if there is none.
@@ -57,6 +59,8 @@ std::vector<Gap> find_gaps(std::string_view code) {
             if (open.size() > 1) open.pop_back();
         } else if (c == ' ' && at > 0 && cost_of_break(code, at) >= 0) {
             gaps.push_back({at, open.back().cost + cost_of_break(code, at), open.back().bracket});
+            for (std::size_t depth = 1; depth < std::min(open.size(), most_margins); ++depth)
+                gaps.back().outer.push_back(open[depth].bracket);
         }
     }
     return gaps;
@@ -92,8 +96,9 @@ public:
     }
 
     std::string text;
-    int cost = 0;       ///< of all its breaks
-    bool hangs = false; ///< every line starts after the outermost bracket, in the first column
+    int cost = 0;           ///< of all its breaks
+    bool is_ragged = false; ///< some line starts under an outer bracket, and not its own
+    bool hangs = false;     ///< every line starts after the outermost bracket, in the first column
 
 private:
     void append(std::size_t begin, std::size_t end) {
@@ -107,6 +112,11 @@ private:
         const bool aligns =
             gap.bracket != std::string_view::npos && columns_[gap.bracket] < deepest_margin;
         column_ = aligns ? columns_[gap.bracket] + 1 : indent_ + (hangs ? 0 : indent_width);
+        for (const std::size_t bracket : gap.outer) {
+            if (aligns || columns_[bracket] >= deepest_margin) break;
+            column_ = columns_[bracket] + 1 + indent_width;
+            is_ragged = true;
+        }
         text += '\n' + std::string(column_, ' ');
     }
 
@@ -140,8 +150,8 @@ std::string hanging(std::size_t indent, std::string_view code) {
     return fmt::format("{:{}}{}\n{}", "", indent, code.substr(0, start), list.text);
 }
 
-std::string aligned(std::size_t indent, std::string_view code) {
-    const Wrapper whole = laid_out(indent, line_width, code);
+Wrapper aligned(std::size_t indent, std::string_view code) {
+    Wrapper whole = laid_out(indent, line_width, code);
     // Starting the value on a line of its own is better than breaking deep within it.
     constexpr int cost_of_own_line = 15;
     const std::size_t equals = code.find(" = ");
@@ -149,11 +159,12 @@ std::string aligned(std::size_t indent, std::string_view code) {
     if (equals != std::string_view::npos && indent + equals + 2 <= line_width &&
         place.find_first_of("\"'{") == std::string_view::npos &&
         std::ranges::count(place, '(') == std::ranges::count(place, ')')) {
-        const Wrapper value = laid_out(indent + indent_width, line_width, code.substr(equals + 3));
-        if (value.cost + cost_of_own_line < whole.cost)
-            return fmt::format("{:{}}{} =\n{}", "", indent, place, value.text);
+        Wrapper value = laid_out(indent + indent_width, line_width, code.substr(equals + 3));
+        value.text = fmt::format("{:{}}{} =\n{}", "", indent, place, value.text);
+        if (value.cost + cost_of_own_line < whole.cost || (whole.is_ragged && !value.is_ragged))
+            return value;
     }
-    return whole.text;
+    return whole;
 }
 
 } // namespace
@@ -161,9 +172,11 @@ std::string aligned(std::size_t indent, std::string_view code) {
 std::string wrapped(int depth, std::string_view code) {
     const std::size_t indent = static_cast<std::size_t>(depth) * indent_width;
     if (indent + code.size() <= line_width) return std::string(indent, ' ').append(code) + '\n';
-    const std::string usual = aligned(indent, code);
-    const std::string other = count_lines(usual) > 1 ? hanging(indent, code) : "";
-    return (!other.empty() && count_lines(other) < count_lines(usual) ? other : usual) + '\n';
+    const Wrapper usual = aligned(indent, code);
+    const std::string other = count_lines(usual.text) > 1 ? hanging(indent, code) : "";
+    const bool hangs =
+        !other.empty() && (usual.is_ragged || count_lines(other) < count_lines(usual.text));
+    return (hangs ? other : usual.text) + '\n';
 }
 
 std::string wrapped_within(std::size_t width, std::string_view code) {
