@@ -131,5 +131,24 @@ TEST_CASE("file names and definitions stay text") {
     expect(translate_text("a\"b.br", kernels, options).diagnostics, "has a quote");
 }
 
+TEST_CASE("a static function that is inlined at every call goes, with its own kernels") {
+    const std::string body = " void both(float a<>, float o<>) { float t<8>; f(a, t); g(t, o); }\n";
+    const auto has_own_kernel = [&](const std::string& head, const std::string& more) {
+        const std::string text = host_file(
+            kernels + head + body +
+            "int main() { float a<8>, b<8>, c<8>; g(a, b); both(b, c); streamPrint(c); }\n" + more);
+        expect(text, "g_f_g(");
+        const bool is_defined = text.find("void both(") != std::string::npos;
+        expect(text, "void f_g(", is_defined);
+        return is_defined;
+    };
+    CHECK_FALSE(has_own_kernel("static", ""));
+    CHECK(has_own_kernel("", ""));
+    CHECK(has_own_kernel("static", "auto* pointer = both;"));
+    CHECK(has_own_kernel("static", "void other(float a<>, float o<>) { both(a, o); }"));
+    CHECK(has_own_kernel("static", "#if 0\nauto* pointer = both;\n#endif"));
+    CHECK(has_own_kernel("static", "#include <might_call_it.h>"));
+}
+
 } // namespace
 } // namespace freshet::test

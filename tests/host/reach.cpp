@@ -112,7 +112,7 @@ TEST_CASE("a host function's calls join its caller's") {
     const std::string text = said_of_run("first(a, t); second(t, o);", both);
     expect(text, "3 calls in 1 sweep\n  takes in the calls of first() (line 3)\n");
     expect(text, "never stores: t, second_t\n");
-    expect(written("first(a, t); second(t, o);", both), "[[maybe_unused]] static void first(");
+    expect(written("first(a, t); second(t, o);", both), "/* first() is inlined at every call. */");
     is_inlined("void first(float in<>, float to<>);" + first, "first(a, t);");
 }
 

@@ -22,6 +22,7 @@ TEST_CASE("a literal radius or step makes a stencil") {
     expect(accesses_after("blur(a, 2, 0.5f, o);"), "blur r=2: g(x + -2..2), 5 in all\n");
     expect(accesses_after("along(a, float2(1, -1), o);"),
            "along step=1,-1: g(x + -1, y + 1), 1 in all\n");
+    fuses("add(a, u, t); blur(t, 1, 0.5f, o);", "specialised for: r = 1 in blur\n", steered);
     fuses("add(a, u, t); blur(t, 1, 0.5f, o);", "computes at each read: add", steered);
     splits("add(a, u, t); blur(t, n, 0.5f, o);", 2, "blur gathers from t", steered);
 }
@@ -56,9 +57,9 @@ TEST_CASE("a kernel's tuning serves its copies") {
         steered + "int main() { float a<64>, o<64>; blur(a, 2, 0.5f, o); streamPrint(o); }";
     Options options = cpu_only();
     const std::string copy = translated(text, options).tunables.begin()->first;
-    REQUIRE(copy.ends_with("::blur_in_main"));
+    REQUIRE(copy.ends_with("::blur_r_2"));
     expect_no(host_file(text, options), "4928");
-    options.tuning[copy.substr(0, copy.rfind("_in_main"))] = {{Knob::span, 4928}};
+    options.tuning[copy.substr(0, copy.rfind("_r_2"))] = {{Knob::span, 4928}};
     expect(host_file(text, options), "4928");
 }
 

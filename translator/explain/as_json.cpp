@@ -19,6 +19,7 @@ Json describe(const Sweep& sweep) {
             {"calls", sweep.calls},
             {"stores", sweep.stores},
             {"why_stored", sweep.why_stored},
+            {"specialised", sweep.specialised},
             {"never_stores", sweep.never_stores},
             {"recomputes", sweep.recomputes},
             {"conditions", sweep.conditions},

@@ -27,6 +27,7 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
         if (!items.empty()) text += fmt::format("    {}: {}\n", label, fmt::join(items, ", "));
     };
     if (is_fused) list("kernel", {sweep.kernel});
+    list("specialised for", sweep.specialised);
     list("stores", sweep.stores);
     for (const std::string& why : sweep.why_stored) text += "      " + why + '\n';
     list("never stores", sweep.never_stores);

@@ -103,6 +103,13 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
         if (graph.nodes[number].is_recomputed && !graph.nodes[number].view)
             result.recomputes.push_back(number);
     }
+    for (const int number : result.calls) {
+        for (const graph::Operand& each : graph.nodes[number].own_operands()) {
+            if (!each.literal || !each.literal->is_held) continue;
+            result.specialised.push_back(fmt::format("{} = {} in {}", each.parameter.variable->name,
+                                                     each.literal->text, graph.nodes[number].name));
+        }
+    }
     count_bytes(result, sweep, graph);
     count_operations(result, sweep, all);
     if (launcher.nest.reduces() && !launcher.linkage.is_external)
@@ -133,14 +140,14 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     return result;
 }
 
-/// Gives each node's number among the report's calls. One that is left to a host call has none.
+/// Gives each node's number among the report's calls. One that never runs has none.
 std::vector<int> add_calls(Report& report, const Decisions& all) {
     const std::map<std::string, Range>& definitions = all.graph.program->kernel_definitions;
     std::vector<int> numbers;
     for (const graph::Node& node : all.graph.nodes) {
         const int number = static_cast<int>(report.calls.size());
-        numbers.push_back(node.is_left_to_call ? graph::none : number);
-        if (node.is_left_to_call) continue;
+        numbers.push_back(node.never_runs ? graph::none : number);
+        if (node.never_runs) continue;
         const char* kind = node.kind == graph::Node::Kind::reduce ? "reduction" : "map";
         if (node.collective) kind = "collective";
         if (node.view) kind = "view";
@@ -171,7 +178,8 @@ void add_notes(std::map<int, HostFunction>& functions, const graph::Graph& graph
                         program.functions[instance.call.function].name, instance.call.line));
     }
     for (const stream::Variable& each : program.variables) {
-        if (each.stream != graph::none && graph.is_written_out(each.instance))
+        if (each.stream != graph::none && graph.is_written_out(each.instance) &&
+            !graph.replaced.contains(each.function))
             functions[each.function].notes.push_back(
                 fmt::format("keeps {} on the device", each.name));
     }

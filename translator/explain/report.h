@@ -46,6 +46,7 @@ struct Sweep {
     std::vector<std::string> why_stored = {};
     std::vector<std::string> never_stores = {};
     std::vector<int> recomputes = {};
+    std::vector<std::string> specialised = {}; ///< the literals that say where a kernel gathers
     std::vector<std::string> conditions = {};
     bool throws = false; ///< if one of those fails; otherwise it runs unfused
     // For each element.

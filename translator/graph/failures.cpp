@@ -189,7 +189,7 @@ std::vector<EarlyCheck> place_checks(const Graph& graph, std::vector<Group>& gro
     std::vector<int> waiting;
     for (int number = 0; number < std::ssize(graph.nodes); ++number) {
         const Node& node = graph.nodes[number];
-        if (node.is_left_to_call) continue;
+        if (node.never_runs) continue;
         Group* const group = homes[number];
         const bool runs = group && group->nodes.back() == number;
         const bool overtakes = (runs || node.is_visible) && !unchecked.empty() &&

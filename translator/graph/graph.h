@@ -93,8 +93,8 @@ struct Node : Step {
 
     /// It has no sweep, because its readers compute its elements as they need them.
     bool is_recomputed = false;
-    /// Nor has it if it is a copy from a routine that is called after all.
-    bool is_left_to_call = false;
+    /// It is in a copy of a routine that is called after all, or in a routine that is replaced.
+    bool never_runs = false;
     Refusal why_not_recomputed = {};
     std::vector<int> recomputes = {}; ///< the nodes that this one computes so
     /// The call's own operands, if `kernel` and `operands` have taken in such nodes or iterators.
@@ -129,6 +129,7 @@ struct Graph {
     bool errors_stick = false;
     std::set<int> inlined = {};                       ///< the outermost instances that are kept
     std::vector<const stream::Call*> host_calls = {}; ///< of routines, that stay calls
+    std::set<int> replaced = {}; ///< the routines that only their copies are left of
 
     [[nodiscard]] const stream::Argument& argument(ArgumentOf of) const {
         return nodes[of.call].call->arguments[of.number];

@@ -78,8 +78,8 @@ public:
         Grouping grouping;
         for (const auto& [pair, refusal] : reasons_) {
             const auto [later, earlier] = pair;
-            if (homes_[later] != homes_[earlier] && !graph_->nodes[later].is_left_to_call &&
-                !graph_->nodes[earlier].is_left_to_call)
+            if (homes_[later] != homes_[earlier] && !graph_->nodes[later].never_runs &&
+                !graph_->nodes[earlier].never_runs)
                 grouping.separations.push_back({earlier, later, refusal});
         }
         for (int node = 0; node < std::ssize(homes_); ++node) {
@@ -94,7 +94,7 @@ private:
         for (int node = 0, last = none; node < std::ssize(homes_); ++node) {
             const Node& own = graph_->nodes[node];
             if (own.starts_run && !start) start = &own;
-            if (own.is_recomputed || own.is_left_to_call) continue;
+            if (own.is_recomputed || own.never_runs) continue;
             if (last != none && own.function == graph_->nodes[last].function &&
                 homes_[node] != homes_[last] && !reasons_.contains({node, last})) {
                 reasons_[{node, last}] =
@@ -113,7 +113,7 @@ private:
 
     [[nodiscard]] bool has_sweep(int node) const {
         const Node& own = graph_->nodes[node];
-        return !groups_[node].nodes.empty() && !own.is_recomputed && !own.is_left_to_call;
+        return !groups_[node].nodes.empty() && !own.is_recomputed && !own.never_runs;
     }
 
     [[nodiscard]] std::vector<int> joined(int home, int node) const {

@@ -3,6 +3,31 @@
 #include <algorithm>
 
 namespace freshet::graph {
+namespace {
+
+/// Callers come after the routines that they call, so their fates are settled first.
+void find_replaced(Graph& graph) {
+    const stream::Program& program = *graph.program;
+    std::map<int, std::vector<int>, std::greater<>> instances; // by routine
+    for (int number = 0; number < std::ssize(program.instances); ++number)
+        instances[program.instances[number].call.function].push_back(number);
+    for (const stream::Call* call : graph.host_calls) instances.erase(call->function);
+    for (const auto& [routine, own] : instances) {
+        const auto is_called = [&](int number) {
+            const stream::Instance& each = program.instances[number];
+            return each.parent == none && !graph.inlined.contains(number) &&
+                   !graph.replaced.contains(each.function);
+        };
+        if (program.functions[routine].routine.value().is_only_called &&
+            std::ranges::none_of(own, is_called))
+            graph.replaced.insert(routine);
+    }
+    std::erase_if(graph.inlined, [&](int number) {
+        return graph.replaced.contains(program.instances[number].function);
+    });
+}
+
+} // namespace
 
 void leave_idle_calls(Graph& graph, const std::vector<Group>& groups) {
     const stream::Program& program = *graph.program;
@@ -26,11 +51,17 @@ void leave_idle_calls(Graph& graph, const std::vector<Group>& groups) {
         }
     }
     graph.inlined.erase(none);
-    for (std::size_t node = 0; node < owners.size(); ++node)
-        graph.nodes[node].is_left_to_call = !graph.is_written_out(owners[node]);
+    find_replaced(graph);
+    for (std::size_t number = 0; number < owners.size(); ++number) {
+        Node& node = graph.nodes[number];
+        node.never_runs =
+            !graph.is_written_out(owners[number]) || graph.replaced.contains(node.function);
+    }
     for (int number = 0; number < std::ssize(program.instances); ++number) {
-        if (program.instances[number].parent == none && !graph.inlined.contains(number))
-            graph.host_calls.push_back(&program.instances[number].call);
+        const stream::Instance& each = program.instances[number];
+        if (each.parent == none && !graph.inlined.contains(number) &&
+            !graph.replaced.contains(each.function))
+            graph.host_calls.push_back(&each.call);
     }
 }
 

@@ -6,7 +6,9 @@
 #include "graph/recompute.h"
 #include "graph/roll_in.h"
 #include "graph/shape_checks.h"
+#include "ir/fold.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -119,6 +121,19 @@ std::string name_from(const std::vector<std::string>& parts) {
     std::string name = fmt::format("{}", fmt::join(parts, "_"));
     return name.size() <= longest || parts.size() <= 2 ? name
                                                        : parts.front() + "_to_" + parts.back();
+}
+
+/// Such as `_radius_2`, for the whole numbers that its kernel is specialised for.
+std::string held_numbers(const Node& node) {
+    std::string text;
+    for (const Operand& each : node.own_operands()) {
+        const auto number = each.literal && each.literal->is_held
+                                ? ir::whole_value(each.literal->value)
+                                : std::nullopt;
+        if (!number) continue;
+        text += fmt::format("_{}_{}", each.parameter.variable->name, *number);
+    }
+    return boost::replace_all_copy(text, "-", "minus_");
 }
 
 class Planner {
@@ -250,6 +265,7 @@ private:
         std::vector<std::string> words;
         for (const int call : graph_->calls_in(group.nodes))
             words.push_back(graph_->nodes[call].word());
+        if (words.size() == 1) words[0] += held_numbers(graph_->nodes[group.nodes[0]]);
         const std::string& host = graph_->function_of(group.nodes[0]).name;
         launcher.name = unused_name(name_from(words), host);
         const std::span earlier = std::span(launcher.parts).first(launcher.parts.size() - 1);

@@ -100,7 +100,7 @@ struct Argument {
     bool calls_function = false; ///< or may, for all that Freshet can tell
     bool is_sure_stream = false; ///< though perhaps not one that Freshet can follow
     bool takes_domain = false;
-    bool pushes_to_caller = false; ///< through a parameter, for which a domain may be passed
+    bool pushes_to_caller = false;    ///< through a parameter, for which a domain may be passed
     bool asks_unknown_stream = false; ///< for its shape or a domain, as `(c ? a : b).domain(0, 4)`
     /// The rank that what it measures must have, for streamExtent not to throw. 0 if it measures
     /// nothing, and more than any stream has if that is unknown.
@@ -232,9 +232,10 @@ struct Routine {
 
     std::vector<Parameter> parameters = {};
     std::vector<std::string> locals = {};
-    int result = none;    ///< the variable that it returns
-    int epoch = none;     ///< at its start
-    std::size_t size = 0; ///< in tokens, with the routines that it calls
+    int result = none;           ///< the variable that it returns
+    int epoch = none;            ///< at its start
+    std::size_t size = 0;        ///< in tokens, with the routines that it calls
+    bool is_only_called = false; ///< it is static, and nothing but a Call can name it
 };
 
 struct Function {

@@ -7,7 +7,8 @@
 namespace freshet::emit {
 
 Copies::Copies(const host::Outline& outline, const graph::Graph& graph, TokenEdits& file)
-    : routines_(outline.routines.get()), program_(graph.program), file_(&file) {
+    : routines_(outline.routines.get()), program_(graph.program), replaced_(&graph.replaced),
+      file_(&file) {
     for (int number = 0; number < std::ssize(program_->instances); ++number) {
         if (graph.is_written_out(number))
             edits_.emplace(number, file.for_copy(program_->instances[number].names));
@@ -57,7 +58,7 @@ std::string Copies::text_of(int instance) {
 }
 
 void Copies::finish() {
-    std::set<std::size_t> definitions;
+    std::set<int> copied;
     // A copy's text holds those of its children, which come after it.
     for (const int instance : std::views::reverse(std::views::keys(edits_))) {
         const int parent = program_->instances[instance].parent;
@@ -65,9 +66,17 @@ void Copies::finish() {
         const std::string heading =
             parent == host::none ? fmt::format("/* {}(), inlined */\n", routine.name) : "";
         edits(parent).replace_whole(call_of(instance).statement, heading + text_of(instance));
-        if (parent == host::none) definitions.insert(routine.first);
+        copied.insert(routine.function);
     }
-    for (const std::size_t first : definitions) file_->insert_before(first, "[[maybe_unused]] ");
+    if (copied.empty()) return;
+    for (const host::Routine& each : routines_->all) {
+        if (replaced_->contains(each.function)) {
+            file_->replace_whole(each.definition,
+                                 fmt::format("/* {}() is inlined at every call. */", each.name));
+        } else if (copied.contains(each.function)) {
+            file_->insert_before(each.definition.first, "[[maybe_unused]] ");
+        }
+    }
 }
 
 } // namespace freshet::emit

@@ -20,7 +20,7 @@ public:
     [[nodiscard]] std::vector<int> instances() const;
     [[nodiscard]] const host::Routine& routine_of(int instance) const;
 
-    /// Puts each copy, with its edits, in place of its call.
+    /// Puts each copy, with its edits, in place of its call, and removes what is then not called.
     void finish();
 
 private:
@@ -29,6 +29,7 @@ private:
 
     const host::Routines* routines_;
     const stream::Program* program_;
+    const std::set<int>* replaced_;
     TokenEdits* file_;
     std::map<int, TokenEdits> edits_;
 };

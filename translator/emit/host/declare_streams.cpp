@@ -214,7 +214,8 @@ void declare_streams(const HostCode& code, Copies& copies, SourceEdits& source) 
         const host::Routine& routine = copies.routine_of(instance);
         editor.declare(routine.body, {&code, &code.graph.program->instances[instance]},
                        copies.edits(instance));
-        editor.respell_vectors({routine.first, routine.body.end}, copies.edits(instance));
+        editor.respell_vectors({routine.definition.first, routine.body.end},
+                               copies.edits(instance));
     }
     for (const SkippedBranch& branch : code.input.skipped) {
         Preprocessed alone;

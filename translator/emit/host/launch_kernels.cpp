@@ -51,7 +51,7 @@ public:
         release_inlined_streams();
         add_braces();
         for (int call = 0; call < std::ssize(texts_); ++call) {
-            if (node(call).is_left_to_call) continue;
+            if (node(call).never_runs) continue;
             edits_of(call).replace(source(call).statement,
                                    fmt::format("{}", fmt::join(texts_[call], "\n")));
         }
@@ -216,7 +216,7 @@ private:
     void guard_windows() {
         for (int number = 0; number < std::ssize(texts_); ++number) {
             const stream::Apply& call = *node(number).call;
-            if (node(number).is_left_to_call || !call.view || !call.view->makes_blocks()) continue;
+            if (node(number).never_runs || !call.view || !call.view->makes_blocks()) continue;
             std::vector<int> values;
             for (std::size_t at = 0; at < call.view->sizes.size(); ++at) {
                 const bool is_pair = !call.view->lows.empty();

@@ -201,6 +201,7 @@ function showDetails() {
     (sweep.intensity ? ` It does ${counted(sweep.operations, 'operation')}, ${sweep.intensity.toFixed(2)} for each byte` +
       (sweep.has_open_loop ? ', if each loop of unknown length turns once.' : '.') : ''));
   list('Stores', sweep.stores);
+  list('Specialised for', sweep.specialised);
   list('Never stores', sweep.never_stores);
   list('Needs, at run time', sweep.conditions);
   sweep.exchanges.forEach(each => say(`Exchanges ${each}.`));

@@ -71,6 +71,7 @@ Outline Walker::run() {
     block({0, tokens_.size()});
     note_hidden_mentions(outline_, *input_, hidden_);
     settle_variables();
+    note_only_called();
     program_.handovers = find_handovers(outline_, tokens_, function_calls_);
     for (auto& [name, mention] : program_.mentioned_kernels) {
         mention.is_object = outline_.kernels_as_objects.contains(name);

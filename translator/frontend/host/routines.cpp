@@ -47,19 +47,20 @@ void take_in(Routine& routine, const Routine& callee) {
 void Walker::note_routine(const Body& body, const Tally& before) {
     const std::size_t name = *body.parameters - 1;
     const std::size_t close = tokens_.partner(body.open);
-    Routine routine{tokens_[name].text, function_, head_of(name), tokens_.inside(body.open)};
+    Routine routine{
+        tokens_[name].text, function_, {head_of(name), close + 1}, tokens_.inside(body.open)};
     if (Routine head = routine; !tokens_[name].is("main") &&
-                                tokens_.find({head.first, name}, "static") == name &&
+                                tokens_.find({head.definition.first, name}, "static") == name &&
                                 read_routine_head(head, body, before))
         routines_.callable.push_back(std::move(head));
-    routine.earliest = routine.first;
-    routine.size = close - routine.first;
+    routine.earliest = routine.definition.first;
+    routine.size = close - routine.definition.first;
     const auto is_call = [](const stream::Operation& each) {
         return each.as<stream::Apply>() || each.as<stream::Call>();
     };
     if (std::ranges::none_of(program_.functions[function_].body, is_call)) return;
     functions_with_calls_.insert(routine.name);
-    if (routine.size > largest_routine || directive_in(routine.first + 1, close)) return;
+    if (routine.size > largest_routine || directive_in(routine.definition.first + 1, close)) return;
     for (const auto& [token, symbol] : std::span(declared_).subspan(before.names)) {
         if (token < body.open) continue;
         // It might be another name for a parameter.
@@ -72,6 +73,26 @@ void Walker::note_routine(const Body& body, const Tally& before) {
     program_.functions[function_].routine = facts_of(routine, before);
     routines_.by_name[routine.name] = routines_.all.size();
     routines_.all.push_back(std::move(routine));
+}
+
+void Walker::note_only_called() {
+    if (routines_.calls.empty()) return;
+    std::map<std::string_view, int> others; // than its definition and its calls
+    for (const Routine& each : routines_.all) others[each.name] = -1;
+    for (const auto& each : routines_.calls) --others[routines_.all[each.second.routine].name];
+    for (const Token& token : input_->tokens) {
+        if (const auto found = others.find(token.text); found != others.end()) ++found->second;
+    }
+    std::size_t last_unread = 0;
+    for (const Directive& each : input_->directives) {
+        if (each.name == "include" && each.included_file < 0) last_unread = each.next_token;
+    }
+    for (const Routine& each : routines_.all) {
+        const Span head{each.definition.first, each.body.first};
+        program_.functions[each.function].routine.value().is_only_called =
+            others[each.name] == 0 && tokens_.find(head, "static") != head.end &&
+            last_unread <= head.first && !hidden_.may_name(each.name, {0, tokens_.size()});
+    }
 }
 
 std::size_t Walker::head_of(std::size_t name) const {
@@ -89,7 +110,7 @@ const Symbol* Walker::declared_at(std::size_t name, const Tally& before) const {
 }
 
 bool Walker::read_routine_head(Routine& routine, const Body& body, const Tally& before) const {
-    Span type{routine.first, *body.parameters - 1};
+    Span type{routine.definition.first, *body.parameters - 1};
     while (is_among(tokens_[type.first].text, "static inline")) ++type.first;
     if (const std::string words = tokens_.joined(type); words != "void") {
         const auto result = scopes_.type_named(words);

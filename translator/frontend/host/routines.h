@@ -30,7 +30,7 @@ struct Routine {
 
     std::string name;
     int function = none;
-    std::size_t first = 0;
+    Span definition = {};
     Span body = {}; ///< without the return
     std::vector<Parameter> parameters = {};
     std::map<std::string, std::size_t> locals = {}; ///< and the tokens that declare them

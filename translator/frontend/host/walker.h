@@ -74,6 +74,7 @@ private:
     /// These give whether it is one.
     bool read_routine_head(Routine& routine, const Body& body, const Tally& before) const;
     bool read_routine_body(Routine& routine, const Tally& before) const;
+    void note_only_called();
     stream::Routine facts_of(const Routine& routine, const Tally& before);
     bool read_routine_words(Routine& routine, Span span) const;
 
