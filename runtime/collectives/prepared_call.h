@@ -4,6 +4,7 @@
 
 #include "collectives/run.h"
 #include "core/reshaping.h"
+#include "core/storage.h"
 #include "core/sweep.h"
 
 #include <deque>

@@ -8,8 +8,8 @@ CallersStream::CallersStream(UntypedStream& parameter)
 }
 
 CallersStream::~CallersStream() {
-    if (parameter_->storage() != before_.storage())
-        (before_.latest_ ? *before_.latest_ : *before_.successor_) = parameter_->present();
+    UntypedStream* const callers = before_.latest_ ? before_.latest_.get() : before_.successor_;
+    if (callers && parameter_->storage() != before_.storage()) *callers = parameter_->present();
     *parameter_ = before_;
 }
 

@@ -1,5 +1,6 @@
 #include "freshet/indexed_ops.h"
 
+#include "core/call_checks.h"
 #include "core/failure.h"
 #include "core/storage.h"
 
@@ -43,10 +44,7 @@ std::vector<std::size_t> fetched_by(const UntypedStream& destination, const Indi
     storage_of(destination, "the destination");
     storage_of(*indices.stream, "the index");
     storage_of(source, "the source");
-    if (indices.stream->shape() != destination.shape()) {
-        throw Failure("the index is " + describe(indices.stream->shape()) +
-                      " but the destination is " + describe(destination.shape()));
-    }
+    require_index_for(destination.shape(), indices.stream->shape());
     if (source.shape().count() == 0 && destination.shape().count() > 0) {
         throw Failure("the source is empty");
     }

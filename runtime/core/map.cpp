@@ -120,7 +120,7 @@ void run_map(const Kernel& kernel, const Site& site, const Shape& shape,
              std::vector<Argument> arguments) {
     const bool dense = begin_sweep(kernel, site, shape, arguments);
     const Box box = box_in(shape);
-    const Index count = Shape::of(shape.rank(), box.size).count();
+    const Index count = count_in(box.size);
     if (count == 0) return;
 
     const SplitLaunch split(kernel, site, shape, arguments);

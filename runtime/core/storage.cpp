@@ -154,13 +154,16 @@ Layout layout_of(const UntypedStream& stream) {
     const Point& whole = stream.storage()->shape().extent();
     const Point stride{1, whole.x, whole.x * whole.y, whole.x * whole.y * whole.z};
     const Point& at = stream.origin();
-    return {stream.shape().extent(), stride,
+    Point extent = stream.shape().extent();
+    // An index may have fewer axes than the stream, but it always has x.
+    if (count_in(extent) == 0) extent.x = 0;
+    return {extent, stride,
             at.x + (at.y * stride.y) + (at.z * stride.z) + (at.w * stride.w) -
                 stream.storage()->held().first};
 }
 
 Stretch hull_of(const Box& box) {
-    if (Shape::of(1, box.size).count() == 0) return {};
+    if (count_in(box.size) == 0) return {};
     Index first = 0;
     Index last = 0;
     for (std::size_t number = axes.size(); number-- > 0;) {

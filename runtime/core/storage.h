@@ -10,6 +10,8 @@
 
 namespace freshet {
 
+inline Index count_in(const Point& size) { return size.x * size.y * size.z * size.w; }
+
 /// Memory that the caller knows, and where a stream's elements must be after every operation.
 struct Home {
     BufferPtr buffer;

@@ -141,11 +141,13 @@ Pass DeviceSweep::pass_for(const char* entry, PassedList passed) {
     return pass;
 }
 
+void DeviceSweep::refuse_group(Index threads) {
+    throw Failure("this device has no room for the local arrays of a group of " +
+                  std::to_string(threads) + " threads");
+}
+
 void DeviceSweep::launch(const char* entry, Index groups, Index group_size, PassedList passed) {
-    if (kernel_->group_size > stack_limit()) {
-        throw Failure("this device has no room for the local arrays of a group of " +
-                      std::to_string(group_size) + " threads");
-    }
+    if (kernel_->group_size > stack_limit()) refuse_group(group_size);
     // A device may allow more threads than it reports, so a size that the user chose is tried.
     if (kernel_->group_size == 0 && group_size > group_limit(entry)) {
         throw Failure("it needs groups of " + std::to_string(group_size) +

@@ -9,8 +9,6 @@ namespace freshet {
 
 using drivers::Operand;
 
-inline Index count_in(const Point& size) { return size.x * size.y * size.z * size.w; }
-
 /// On this thread's device. Its functions throw Failure.
 class DeviceSweep final : public drivers::Sweep {
 public:
@@ -33,6 +31,7 @@ public:
     Index capacity(const Operand& stream) override;
     Index narrow_capacity(const Operand& stream) override;
     Index group_size(const char* entry, Index wanted) override;
+    void refuse_group(Index threads) override;
     Operand allocate(Index count, Index element_size) override;
     Operand zeros(Index count, Index element_size) override;
     Operand table(drivers::PassedList structs) override;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/storage.h"
-#include "core/sweep.h"
 
 #include <vector>
 

@@ -23,13 +23,13 @@ Value task_span(ir::Module& module, const Value& count, const Value& tasks, cons
                         "The elements of each task, if no more than `tasks` share them.");
 }
 
+} // namespace
+
 void double_while(Writer& out, const Value& number, const Value& test) {
     ir::Block body;
     Writer(body).update(number, Operator::multiply, 2);
     out.add({ir::Loop{{}, test, {}, std::move(body)}});
 }
-
-} // namespace
 
 Value index(std::int64_t value) { return ir::number(value, ir::index_type); }
 

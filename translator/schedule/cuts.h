@@ -14,6 +14,7 @@ constexpr int tasks_per_core = 16;
 
 Value index(std::int64_t value);
 Value divide_up(ir::Module& module, const Value& count, const Value& step);
+void double_while(ir::Writer& out, const Value& number, const Value& test);
 
 /// The fewest elements that repay handing them to another thread.
 int smallest_task(const Job& job);

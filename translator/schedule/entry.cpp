@@ -4,6 +4,7 @@
 #include "ir/passes.h"
 #include "ir/walk.h"
 #include "schedule/facts.h"
+#include "schedule/threads.h"
 
 #include <algorithm>
 
@@ -51,7 +52,7 @@ Entry::Entry(ir::Module& module, const Job& job, const nest::Nest& nest, Machine
         const ir::Type& type = module[reductions[at].combiner].result;
         // A CPU's task joins them where they lie.
         earlier_partials_.push_back(
-            add_parameter(ir::buffer(name_for(at, "values"), type, !is_cpu()), "values"));
+            add_parameter(ir::buffer(name_for(nest, at, "values"), type, !is_cpu()), "values"));
     }
     for (int at = 0; at < std::ssize(nest.bindings); ++at) {
         const Binding& binding = nest.bindings[at];
@@ -120,15 +121,10 @@ Value Entry::add_buffer(std::string name, const ir::Type& type, bool is_read_onl
     return add_parameter(ir::buffer(std::move(name), type, is_read_only));
 }
 
-std::string Entry::name_for(std::size_t reduction, const std::string& name) const {
-    if (reductions.size() == 1) return name;
-    return ir::word_of(reductions[reduction].combiner) + "_" + name;
-}
-
 Values Entry::add_partials() {
     Values buffers;
     for (const auto& reduction : reductions) {
-        buffers.push_back(add_parameter(ir::buffer(name_for(buffers.size(), "partials"),
+        buffers.push_back(add_parameter(ir::buffer(name_for(nest, buffers.size(), "partials"),
                                                    module[reduction.combiner].result, false),
                                         "partials"));
     }
@@ -139,7 +135,7 @@ Values Entry::declare(ir::Writer& writer, const std::string& name, int length,
                       ir::Variable::Kind kind) const {
     Values all;
     for (const auto& reduction : reductions) {
-        const std::string own = name_for(all.size(), name);
+        const std::string own = name_for(nest, all.size(), name);
         const ir::Type& type = module[reduction.combiner].result;
         all.push_back(length == 0 ? writer.declare(own, ir::zero(type))
                                   : writer.declare(ir::array(own, type, length, kind)));
@@ -152,13 +148,13 @@ Values Entry::declare_results(ir::Writer& writer, const std::string& name,
     if (!first) return declare(writer, name);
     Values all;
     for (const Value& each : *first)
-        all.push_back(writer.declare(name_for(all.size(), name), each));
+        all.push_back(writer.declare(name_for(nest, all.size(), name), each));
     return all;
 }
 
 Value Entry::task() {
     if (facts_of(machine).calls_tasks) return function.parameters[0].variable;
-    return out.let("task", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+    return out.let("task", global_thread());
 }
 
 Value Entry::extent(int binding) const {
@@ -445,6 +441,11 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
     }
     function.name = "." + symbol;
     return std::move(needs_);
+}
+
+std::string name_for(const nest::Nest& nest, std::size_t reduction, const std::string& word) {
+    const std::vector<nest::Reduce> all = nest.reductions();
+    return all.size() == 1 ? word : ir::word_of(all[reduction].combiner) + "_" + word;
 }
 
 ir::Var variable_for(const Binding& binding) {

@@ -117,7 +117,6 @@ private:
     void take(Need need);
     void pack_geometry(const std::string& symbol);
     [[nodiscard]] bool takes(const nest::Binding& binding) const;
-    [[nodiscard]] std::string name_for(std::size_t reduction, const std::string& name) const;
     [[nodiscard]] ir::Expr fixed_argument(const ir::Parameter& parameter, int binding) const;
     Place place_at(ir::Writer& writer, const Value& position, const Value& extent,
                    bool on_results) const;
@@ -155,5 +154,8 @@ Values continued(const Entry& entry, ir::Writer& writer, const Value& is_first,
 ir::Var variable_for(const nest::Binding& binding);
 /// The struct that holds those of an entry point's needs that are packed.
 ir::Type packed_geometry(const std::string& symbol, const std::vector<Need>& needs);
+
+/// `word`, after the reduce function's name if the nest has several.
+std::string name_for(const nest::Nest& nest, std::size_t reduction, const std::string& word);
 
 } // namespace freshet::schedule

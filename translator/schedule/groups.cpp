@@ -1,9 +1,12 @@
 // A kernel whose threads share memory. Its body stands in the entry point, which is the only place
 // where OpenCL can declare such memory.
+#include "analysis/effort.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
 #include "schedule/algorithms.h"
 #include "schedule/phases.h"
+#include "schedule/threads.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -45,8 +48,7 @@ void run_groups(Entry& entry) {
         const Value first = entry.out.let("first", entry.task() * size);
         body = in_phases(thread_body(entry, first + member, member), member, size);
     } else {
-        const Value i =
-            entry.out.let("i", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+        const Value i = entry.out.let("i", global_thread());
         const Value member =
             entry.out.let("member", ir::make(ir::Intrinsic{"local_thread"}, ir::int_type));
         body = thread_body(entry, i, member);
@@ -61,8 +63,15 @@ void run_groups(Entry& entry) {
 
 void map_in_groups(Driver& driver) {
     const Value size = index(driver.job.sizes.declared_group);
-    driver.launch(driver.out, {driver.job.name + "_groups", run_groups, Entry::Form::general},
-                  fact("elements") / size, driver.is_cpu() ? flag(true) : size);
+    const EntryPoint entry_point{driver.job.name + "_groups", run_groups, Entry::Form::general};
+    driver.launch(driver.out, entry_point, fact("elements") / size,
+                  driver.is_cpu() ? flag(true) : size);
+    if (!driver.is_cpu()) return;
+    // One thread keeps what all the group's threads carry past a barrier.
+    analysis::Meter meter(driver.scheduling.kernels);
+    if (meter.of('.' + driver.symbol_of(entry_point)).local_bytes <= limits::group_local_bytes)
+        return;
+    driver.function.body = {{ir::Evaluate{request("refuse_group", {}, {size})}}};
 }
 
 } // namespace freshet::schedule

@@ -1,5 +1,6 @@
 #include "schedule/items.h"
 
+#include "schedule/sizes.h"
 #include "schedule/threads.h"
 
 namespace freshet::schedule {
@@ -25,7 +26,6 @@ Value declare_items(const Entry& entry, Writer& out, int binding, int items) {
 
 /// OpenCL pads three components in a thread's own array.
 bool fills_packs(const Entry& entry, int binding, int items) {
-    constexpr int pack_bytes = 16;
     const ir::Type type = entry.stream(binding)->type;
     return items > 1 && items * type.bytes() % pack_bytes == 0 &&
            (type.width != 3 || has_shuffles(entry.machine));

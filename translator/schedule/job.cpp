@@ -41,6 +41,16 @@ Takes takes_of(const Job& job) {
                                                                                  : Takes::dense;
 }
 
+/// Of one element of each of its inputs and outputs.
+int bytes_passed(const ir::Function& kernel) {
+    int bytes = kernel.result.is_void() ? 0 : kernel.result.bytes();
+    for (const ir::Parameter& each : kernel.parameters) {
+        if (each.role == ir::Role::input || each.role == ir::Role::output)
+            bytes += each.variable->type.bytes();
+    }
+    return bytes;
+}
+
 Weight weight_of(const nest::Nest& nest, const ir::Module& module, analysis::Meter& meter) {
     Weight weight;
     const auto add = [&](const std::string& function) {
@@ -57,7 +67,8 @@ Weight weight_of(const nest::Nest& nest, const ir::Module& module, analysis::Met
     add(nest.element());
     add(nest.consumer());
     weight.is_small = !nest.element().empty() && !module.is_checked && weight.local_bytes == 0 &&
-                      meter.of(nest.element()).size <= largest_in_lockstep;
+                      meter.of(nest.element()).size <= largest_in_lockstep &&
+                      bytes_passed(module[nest.element()]) <= limits::copied_local_bytes;
     if (nest.collect()) add(nest.collective().op);
     weight.task_work = weight.work;
     return weight;

@@ -9,8 +9,6 @@ namespace {
 
 using ir::Writer;
 
-Value global_thread() { return ir::make(ir::Intrinsic{"global_thread"}, ir::index_type); }
-
 void leave_if(Writer& out, const Value& test) {
     out.when(test, [](Writer& then) { then.add({ir::Return{}}); });
 }
@@ -57,9 +55,7 @@ Value grid_for(ir::Module& module, const Value& box, const Value& group, int ite
         const Value rows = out.let("rows", size.axis(1) * size.axis(2) * size.axis(3));
         const auto doubled = [&](const char* name, const Value& wanted, const Value& most) {
             const Value power = out.declare(name, index(1));
-            ir::Block turn;
-            Writer(turn).update(power, ir::Operator::multiply, 2);
-            out.add({ir::Loop{{}, less(power, minimum(wanted, most)), {}, std::move(turn)}});
+            double_while(out, power, less(power, minimum(wanted, most)));
             return power;
         };
         const Value team = doubled("team", size.axis(0), minimum(p[1], warp));

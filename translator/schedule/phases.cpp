@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "schedule/threads.h"
 
 #include <algorithm>
 #include <ranges>
@@ -53,7 +54,7 @@ bool is_return(const Statement& statement) { return statement.as<ir::Return>() !
 
 bool may_diverge(const Block& body) {
     return std::ranges::any_of(body, [](const Statement& statement) {
-        return holds(statement, is_return) ||
+        return ir::may_return(statement) ||
                (!is_barrier(statement) && holds(statement, is_barrier));
     });
 }
@@ -139,7 +140,7 @@ private:
             }
             const bool is_loop = statement.as<ir::Loop>() != nullptr;
             const bool catches_break = is_loop || statement.as<ir::Switch>();
-            const bool must_pass_on = catches_break && holds(statement, is_return);
+            const bool must_pass_on = catches_break && ir::may_return(statement);
             const Exits inner{catches_break ? running : exits.broken,
                               is_loop ? running : exits.continued};
             for (Block* part : blocks_of(statement))
@@ -236,11 +237,11 @@ private:
 void meet_at_end(Block& body) {
     if (!may_diverge(body)) return;
     for (const Statement& statement : std::views::reverse(body)) {
-        if (holds(statement, is_return)) return;
+        if (ir::may_return(statement)) return;
         if (!holds(statement, is_barrier)) continue;
         Writer out(body);
         out.comment("Without this, PoCL takes a last branch to go one way in the whole group.");
-        return out.evaluate(ir::make(ir::Intrinsic{"barrier"}, {}));
+        return barrier(out);
     }
 }
 

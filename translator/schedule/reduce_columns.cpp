@@ -4,6 +4,7 @@
 #include "schedule/operators.h"
 #include "schedule/reduction.h"
 #include "schedule/rows.h"
+#include "schedule/sizes.h"
 #include "schedule/threads.h"
 
 #include <algorithm>
@@ -51,9 +52,7 @@ bool is_plain_sum(const Entry& entry) {
 }
 
 int strip_of(const nest::Nest& nest, const ir::Module& module) {
-    int bytes = 0;
-    for (const auto& each : nest.reductions()) bytes += module[each.combiner].result.bytes();
-    return std::max(strip_bytes / bytes, 1);
+    return std::max(strip_bytes / result_bytes(nest, module), 1);
 }
 
 void columns_on_cpu(Entry& entry) {
@@ -125,8 +124,7 @@ void columns_on_gpu(Entry& entry) {
     const Cut cut(entry);
     Writer& out = entry.out;
     const Value segments = cut.whole.field("results");
-    const Value thread =
-        out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+    const Value thread = out.let("thread", global_thread());
     out.when(at_least(thread, cut.whole.field("parts")),
              [](Writer& then) { then.add({ir::Return{}}); });
     const Value segment = out.let("segment", thread % segments);

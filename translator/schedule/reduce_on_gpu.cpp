@@ -31,8 +31,7 @@ Value share_of(ir::Module& module, const Value& cut, bool cuts_at_rows) {
         const Value team = p[0].field("team");
         const Value span = p[0].field("span");
         const Value width = p[0].field("width");
-        const Value thread =
-            out.let("thread", ir::make(ir::Intrinsic{"global_thread"}, ir::index_type));
+        const Value thread = out.let("thread", global_thread());
         const Value part = out.let("part", thread / team);
         const Value segment = out.let("segment", part / p[0].field("cuts"));
         const Value within = part % p[0].field("cuts");

@@ -21,9 +21,9 @@ bool is_worth_it(const Entry& entry) {
     const auto is_input = [&](int binding) {
         return entry.nest.bindings[binding].role() == ir::Role::input;
     };
-    return entry.is_general && !entry.reductions[0].is_for_scan && !entry.nest.has_keep() &&
-           entry.commutes() && entry.job.weight.work <= most_work &&
-           std::ranges::all_of(bindings, is_input) && (bindings.size() > 1 || entry.job.interior);
+    return !entry.reductions[0].is_for_scan && !entry.nest.has_keep() && entry.commutes() &&
+           entry.job.weight.work <= most_work && std::ranges::all_of(bindings, is_input) &&
+           (bindings.size() > 1 || entry.job.interior);
 }
 
 Value are_whole_rows(const Value& box) {

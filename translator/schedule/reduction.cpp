@@ -22,12 +22,6 @@ std::string joiner_of(const Job& job) {
     return shares_joiner(job.nest) ? in_ascii(job.nest.reductions()[0].combiner) : job.name;
 }
 
-std::string buffer_name(const nest::Nest& nest, std::size_t reduction, const std::string& word) {
-    return nest.reductions().size() == 1
-               ? word
-               : ir::word_of(nest.reductions()[reduction].combiner) + "_" + word;
-}
-
 /// Gives the buffers of its partial results.
 Values launch_pass(Driver& driver, Writer& out, const EntryPoint& entry_point, const Value& cut,
                    const Value& is_worth_threads, Given given) {
@@ -40,7 +34,7 @@ Values launch_pass(Driver& driver, Writer& out, const EntryPoint& entry_point, c
     }
     Values partials;
     for (const auto& each : nest.reductions()) {
-        partials.push_back(allocate(out, buffer_name(nest, partials.size(), "partials"),
+        partials.push_back(allocate(out, name_for(nest, partials.size(), "partials"),
                                     driver.scheduling.kernels[each.combiner].result, count));
         given.emplace_back("partials", partials.back());
     }
@@ -56,7 +50,7 @@ void write_later_passes(Driver& driver) {
     Values values;
     Given given;
     for (const auto& each : nest.reductions()) {
-        values.push_back(driver.take_buffer(buffer_name(nest, values.size(), "values"),
+        values.push_back(driver.take_buffer(name_for(nest, values.size(), "values"),
                                             driver.scheduling.kernels[each.combiner].result));
         given.emplace_back("values", values.back());
     }

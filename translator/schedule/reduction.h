@@ -1,6 +1,6 @@
 // A reduction cuts each result's elements into parts, reduces the parts side by side, and repeats
-// on their results until one is left. Only shapes, the kernel and the device decide the cuts, so
-// the same call always gives the same bits.
+// on their results until one is left. Only shapes, their forecast, the kernel and the device decide
+// the cuts, so the same call always gives the same bits.
 #pragma once
 
 #include "schedule/driver.h"

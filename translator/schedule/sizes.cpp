@@ -9,7 +9,6 @@
 namespace freshet::schedule {
 namespace {
 
-constexpr int pack_bytes = 16;
 // Beyond these a kernel waits for arithmetic, and more items would only take registers.
 constexpr int most_light_work = 400;
 constexpr int most_bytes_held = 256;
@@ -146,10 +145,15 @@ Tiling tiling_for(const ir::Type& type) {
     return tiling;
 }
 
-int reduction_group(const nest::Nest& nest, const ir::Module& module) {
+int result_bytes(const nest::Nest& nest, const ir::Module& module) {
     int bytes = 0;
     for (const auto& reduction : nest.reductions())
         bytes += module[reduction.combiner].result.bytes();
+    return bytes;
+}
+
+int reduction_group(const nest::Nest& nest, const ir::Module& module) {
+    const int bytes = result_bytes(nest, module);
     int threads = largest_group;
     while (threads > 1 && threads * bytes > local_bytes) threads /= 2;
     return threads;

@@ -9,6 +9,8 @@ namespace freshet::schedule {
 /// Half of the local memory that OpenCL promises.
 constexpr int local_bytes = 16384;
 constexpr int largest_group = 256;
+/// What a GPU's thread moves in one access.
+constexpr int pack_bytes = 16;
 
 /// Completes `job`, and adds the copies of the kernel that its tiles need.
 void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Settings& settings);
@@ -16,6 +18,8 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
 /// A tile of such elements, and a value for each thread, fit in local memory.
 Tiling tiling_for(const ir::Type& type);
 
+/// Of one result of each of its reductions.
+int result_bytes(const nest::Nest& nest, const ir::Module& module);
 /// The most threads that have room in local memory for their results.
 int reduction_group(const nest::Nest& nest, const ir::Module& module);
 

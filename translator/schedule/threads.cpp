@@ -6,6 +6,8 @@ using ir::Operator;
 using ir::Writer;
 
 Value narrowed(const Value& value) { return ir::convert(value, ir::Scalar::i32); }
+Value global_thread() { return ir::make(ir::Intrinsic{"global_thread"}, ir::index_type); }
+
 Value local_thread(Writer& out) {
     return out.let("self", ir::make(ir::Intrinsic{"local_thread"}, ir::int_type));
 }

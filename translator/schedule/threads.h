@@ -11,6 +11,7 @@ constexpr int warp = 32;
 using CountedWork = std::function<void(ir::Writer&, const Value&)>;
 
 Value narrowed(const Value& value);
+Value global_thread();
 Value local_thread(ir::Writer& out);
 Value group_number(ir::Writer& out, std::string name);
 void barrier(ir::Writer& out);

@@ -22,6 +22,8 @@ constexpr int group_size = 1024;
 constexpr int shared_bytes = 32768;
 /// Of one element, with those of the kernels that it calls. A thread's stack has to hold them.
 constexpr int local_bytes = 4 << 20;
+/// Of a whole group, where one thread runs it.
+constexpr int group_local_bytes = 7 << 20;
 /// Past this, copies of those variables for several elements could overflow a stack.
 constexpr int copied_local_bytes = 4096;
 

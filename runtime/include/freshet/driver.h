@@ -72,6 +72,8 @@ public:
     virtual Index narrow_capacity(const Operand& stream) = 0;
     /// The largest power of two, up to `wanted`, that the device allows this entry point.
     virtual Index group_size(const char* entry, Index wanted) = 0;
+    /// Throws, because a thread's stack cannot hold the local arrays of so many.
+    virtual void refuse_group(Index threads) = 0;
 
     virtual Operand allocate(Index count, Index element_size) = 0;
     virtual Operand zeros(Index count, Index element_size) = 0;
