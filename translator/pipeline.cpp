@@ -47,8 +47,8 @@ constexpr auto passes = std::to_array<Pass>({
     {"examine", steps::examine_kernels},     // while they are as the user wrote them
     {"stream", nullptr, Form::streams},      // which the outline has made
     {"inline", steps::inline_calls, Form::streams},
-    {"keep", steps::keep_results_on_device}, // after inlining, which brings their uses together
     {"handles", steps::follow_handles, Form::streams},
+    {"keep", steps::keep_results_on_device, Form::streams}, // once it is known which shapes last
     {"graph", steps::build_graph, Form::graph},
     {"plan", steps::make_plan, Form::plan},
     {"forecast", steps::forecast_shapes},

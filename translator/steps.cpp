@@ -5,6 +5,7 @@
 #include "emit/legalize/legalize.h"
 #include "emit/manifest.h"
 #include "emit/print.h"
+#include "emit/reserved.h"
 #include "explain/analysis.h"
 #include "explain/describe.h"
 #include "explain/passes.h"
@@ -149,8 +150,10 @@ void examine_kernels(Work& work) {
 }
 
 void inline_calls(Work& work) {
-    if (work.options.fuse) stream::inline_calls(work.program);
+    if (work.options.fuse) stream::inline_calls(work.program, emit::is_reserved_in_cpp);
 }
+
+void follow_handles(Work& work) { stream::follow_handles(work.program); }
 
 void keep_results_on_device(Work& work) {
     const Api api = work.options.api;
@@ -159,8 +162,6 @@ void keep_results_on_device(Work& work) {
     if (work.options.fuse && api != Api::brook_plus)
         stream::keep_results_on_device(work.program, work.module, api == Api::brookgpu);
 }
-
-void follow_handles(Work& work) { stream::follow_handles(work.program); }
 
 void build_graph(Work& work) {
     work.graph = graph::build_graph(work.program, work.module, work.options.api == Api::brook_plus);

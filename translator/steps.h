@@ -54,8 +54,8 @@ void examine_kernels(Work& work);
 
 // The stream IR.
 void inline_calls(Work& work);
-void keep_results_on_device(Work& work);
 void follow_handles(Work& work);
+void keep_results_on_device(Work& work);
 
 // The plan.
 void build_graph(Work& work);

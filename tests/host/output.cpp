@@ -131,6 +131,14 @@ TEST_CASE("file names and definitions stay text") {
     expect(translate_text("a\"b.br", kernels, options).diagnostics, "has a quote");
 }
 
+TEST_CASE("the header declares a host function with the types of its definition") {
+    const auto header = [](const std::string& text) { return translated(text).files.at(0).text; };
+    expect(header("void bytes(char s<>) {}"), "void bytes(freshet::Stream<signed char> s);");
+    expect(header("void wide(long long s<>) {}"), "void wide(freshet::Stream<std::int64_t> s);");
+    expect(header("void some(std::array<float4, 3> v) {}"), "std::array<freshet::float4, 3> v");
+    expect_no(header("struct Own { int a; }; void some(std::array<Own, 3> v) {}"), "Own");
+}
+
 TEST_CASE("a static function that is inlined at every call goes, with its own kernels") {
     const std::string body = " void both(float a<>, float o<>) { float t<8>; f(a, t); g(t, o); }\n";
     const auto has_own_kernel = [&](const std::string& head, const std::string& more) {
@@ -148,6 +156,10 @@ TEST_CASE("a static function that is inlined at every call goes, with its own ke
     CHECK(has_own_kernel("static", "void other(float a<>, float o<>) { both(a, o); }"));
     CHECK(has_own_kernel("static", "#if 0\nauto* pointer = both;\n#endif"));
     CHECK(has_own_kernel("static", "#include <might_call_it.h>"));
+    CHECK(has_own_kernel("static", "#ifdef MORE\n#include <might_call_it.h>\n#endif"));
+    CHECK(has_own_kernel("static", "#define AGAIN(a, o) both(a, o)"));
+    CHECK(has_own_kernel("#define INLINE\nINLINE static", ""));
+    CHECK(has_own_kernel("#ifdef MORE\ninline\n#endif\nstatic", ""));
 }
 
 } // namespace

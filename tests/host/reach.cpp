@@ -116,6 +116,17 @@ TEST_CASE("a host function's calls join its caller's") {
     is_inlined("void first(float in<>, float to<>);" + first, "first(a, t);");
 }
 
+TEST_CASE("a pragma holds for the calls inside a host function") {
+    const std::string two =
+        "void two(float x<>, float o<>) { float r<1>, t<8>; sum(x, r); add(x, r, t); g(t, o); }\n";
+    const auto with = [&](const std::string& pragma) {
+        return errors(kernels + two + "void run(float a<>, float o<>) {\n" + pragma +
+                      "\n{ two(a, o); } }");
+    };
+    expect(with("#pragma freshet fuse"), "this block needs 2 sweeps");
+    CHECK(with("").empty());
+}
+
 TEST_CASE("a call that joins nothing stays a call") {
     expect(written("first(a, o);", first), " first(a, o);");
     expect(written("first(a, u); f(t, o);", first), " first(a, u);");

@@ -27,6 +27,11 @@ TEST_CASE("a literal radius or step makes a stencil") {
     splits("add(a, u, t); blur(t, n, 0.5f, o);", 2, "blur gathers from t", steered);
 }
 
+TEST_CASE("a copy is named after its numbers") {
+    expect(host_file(steered + "void run(float a<>, float o<>) { along(a, float2(1.0f, -1), o); }"),
+           "along_step_1_minus_1(");
+}
+
 TEST_CASE("no copy is made for a value that may change, or that tells nothing") {
     expect_no(accesses_after("blur(a, n, 0.5f, o); along(a, float2(n, 0), o);"), "=");
     expect_no(accesses_after("fetch(a, a, 3, o);"), "=");

@@ -12,9 +12,9 @@ std::string after(const std::string& pass, const std::string& text) {
 }
 
 TEST_CASE("a function's operations stand in order, with symbolic shapes") {
-    CHECK(after("handles", R"(
+    CHECK(after("keep", R"(
         void run(int n, float* host) {
-            float a<n, 2 * (n + 1)>, b<>, c<next()>;
+            float a<n, 2 * (n + 1)>, b<>, c<next(), 2>;
             float x = 0;
             streamRead(a, host);
             while (n--) {
@@ -29,7 +29,7 @@ TEST_CASE("a function's operations stand in order, with symbolic shapes") {
   declare float a<n, 2 * (n + 1)>, which escapes
   declare float b<>
   host code, uses anything
-  declare float c<?>, which escapes
+  declare float c<?, 2>, which escapes
   host code that ends the run
   transfer to a
   repeat

@@ -26,7 +26,7 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
     const auto list = [&](std::string_view label, const std::vector<std::string>& items) {
         if (!items.empty()) text += fmt::format("    {}: {}\n", label, fmt::join(items, ", "));
     };
-    if (is_fused) list("kernel", {sweep.kernel});
+    if (is_fused || !sweep.specialised.empty()) list("kernel", {sweep.kernel});
     list("specialised for", sweep.specialised);
     list("stores", sweep.stores);
     for (const std::string& why : sweep.why_stored) text += "      " + why + '\n';

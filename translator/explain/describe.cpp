@@ -106,8 +106,10 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
     for (const int number : result.calls) {
         for (const graph::Operand& each : graph.nodes[number].own_operands()) {
             if (!each.literal || !each.literal->is_held) continue;
-            result.specialised.push_back(fmt::format("{} = {} in {}", each.parameter.variable->name,
-                                                     each.literal->text, graph.nodes[number].name));
+            result.specialised.push_back(fmt::format(
+                fmt::runtime(each.parameter.variable->type.is_vector() ? "{} = ({}) in {}"
+                                                                       : "{} = {} in {}"),
+                each.parameter.variable->name, each.literal->text, graph.nodes[number].name));
         }
     }
     count_bytes(result, sweep, graph);

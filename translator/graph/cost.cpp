@@ -19,7 +19,6 @@ constexpr int most_reduced_bytes = 64;
 constexpr int most_live_words = 128;
 constexpr int cpu_registers = 16;
 
-constexpr double scalar_slowdown = 4;
 /// The model is rough, and a GPU has no scalar code to lose by.
 constexpr double tolerance = 1.25;
 

@@ -9,6 +9,8 @@ namespace freshet::graph {
 
 /// What a byte to or from memory costs. docs/fusion.md says how this was found.
 constexpr double cost_of_byte = 4;
+/// How much longer work takes where it cannot run in lanes.
+constexpr double scalar_slowdown = 4;
 /// OpenCL promises 1024 bytes of arguments, and a constant takes up to 16.
 constexpr std::size_t most_arguments = 48;
 /// How many later calls one call may wait for. It keeps planning linear.

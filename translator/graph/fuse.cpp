@@ -17,13 +17,6 @@ using nest::Binding;
 using Level = Binding::Level;
 using Usage = Binding::Use;
 
-bool has_return(const ir::Block& body) {
-    bool found = false;
-    ir::for_each_statement(body,
-                           [&](const ir::Statement& s) { found = found || s.as<ir::Return>(); });
-    return found;
-}
-
 /// What follows the element function in the loop over elements.
 struct LaterStages {
     std::optional<nest::Collect> collect;
@@ -339,7 +332,7 @@ private:
         const Node& node = graph_->nodes[number];
         const ir::Function& kernel = (*module_)[node.kernel];
         const std::string label = node.word();
-        const bool stays_call = has_return(kernel.body);
+        const bool stays_call = std::ranges::any_of(kernel.body, ir::may_return);
         const bool is_one_line = kernel.body.size() == 1 && kernel.body[0].as<ir::Assign>() &&
                                  ir::places_written(kernel.body[0], *module_).size() == 1;
         const bool is_labelled = !stays_call && (nodes_.size() > 1 || on_results_);

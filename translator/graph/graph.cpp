@@ -71,6 +71,8 @@ public:
         if (node.starts_run) {
             writers_.clear();
             reshaped_.clear();
+            shared_.clear();
+            reshaped_through_others_.clear();
         }
         if (node.view) {
             // The stream IR knows a struct only by its name.
@@ -104,6 +106,7 @@ public:
             for (Operand& each : node.operands) each.extent.samples.reset();
         }
         graph.nodes.push_back(std::move(node));
+        forget_shared_shapes(number);
         for (Operand& each : graph.nodes.back().operands) {
             if (each.writes && graph.streams[each.stream].root != none) note_write(each);
         }
@@ -170,6 +173,9 @@ private:
     [[nodiscard]] Extent extent_of(int stream) const {
         const stream::Stream& facts = graph.streams[stream].facts;
         if (!facts.shape.words.empty()) return declared_extent(facts.shape);
+        if (const auto by = reshaped_through_others_.find(stream);
+            by != reshaped_through_others_.end())
+            return unknown_extent(fmt::format("stream {} after {}", stream, by->second));
         const auto writer = writers_.find(stream);
         if (facts.shaping == Shaping::fixed || writer == writers_.end())
             return unknown_extent(fmt::format("stream {}", stream));
@@ -179,13 +185,39 @@ private:
         return written->role() == Role::output ? graph.nodes[node].extent : written->extent;
     }
 
+    /// The shape that a map gives an output which has none of its own.
+    static Extent rule_of(const Node& node, const std::string& key) {
+        std::vector<Extent> given;
+        for (const Operand* each : shape_givers(node)) given.push_back(each->extent);
+        return node.view ? extent_of_view(*node.view, given[0], key) : covering(given, key);
+    }
+
+    /// A call that gives one handle a new shape gives it to all that stand for the same stream.
+    void forget_shared_shapes(int number) {
+        const Node& node = graph.nodes[number];
+        for (const Operand& each : node.operands) {
+            if (each.stream == none || graph.shaping(each.stream) == Shaping::fixed) continue;
+            if (graph.streams[each.stream].facts.escapes) shared_.insert(each.stream);
+        }
+        for (const Operand& written : node.operands) {
+            if (!written.writes || !shared_.contains(written.stream)) continue;
+            const bool is_output = written.role() == Role::output;
+            if (is_output && shape_givers(node).empty()) continue;
+            const Extent given = is_output ? rule_of(node, "new") : Extent{"new"};
+            std::erase_if(shared_, [&](int other) {
+                const bool may_change = other != written.stream &&
+                                        graph.may_overlap(other, written.stream) &&
+                                        !extent_of(other).is_same(given);
+                if (may_change) reshaped_through_others_[other] = number;
+                return may_change;
+            });
+        }
+    }
+
     [[nodiscard]] Extent swept_by(const Node& node, int number) const {
         if (node.kind == Node::Kind::reduce) return node.first(Role::input).extent;
         const std::string key = fmt::format("node {}", number);
-        std::vector<Extent> given;
-        for (const Operand* each : shape_givers(node)) given.push_back(each->extent);
-        const Extent rule =
-            node.view ? extent_of_view(*node.view, given[0], key) : covering(given, key);
+        const Extent rule = rule_of(node, key);
         bool follows_rule = true;
         for (const Operand& each : node.operands) {
             if (each.role() != Role::output) continue;
@@ -203,6 +235,9 @@ private:
         const auto earlier = writers_.find(stream);
         if (graph.shaping(stream) != Shaping::fixed) {
             reshaped_.insert(stream);
+            if (written.role() == Role::output || written.parameter.is_pushed)
+                reshaped_through_others_.erase(stream);
+            if (graph.streams[stream].facts.escapes) shared_.insert(stream);
             // With nothing to take a shape from, it keeps the one that it was last given.
             if (shape_givers(graph.nodes[number]).empty()) {
                 if (earlier != writers_.end()) earlier->second.second->is_observed = true;
@@ -305,6 +340,9 @@ private:
     std::map<int, std::pair<int, Operand*>> writers_;
     std::set<const Operand*> overwritten_;
     std::set<int> reshaped_; ///< streams to which this run may have given a shape
+    std::set<int>
+        shared_; ///< whose present shapes are known by a key, and may change by another name
+    std::map<int, int> reshaped_through_others_; ///< and the last node that may have done so
 };
 
 } // namespace

@@ -44,6 +44,8 @@ void leave_idle_calls(Graph& graph, const std::vector<Group>& groups) {
     }
     for (int number = 0; number < std::ssize(program.instances); ++number) {
         const int outermost = program.outermost(number);
+        if (program.instances[number].call.nesting.fused_block != none)
+            graph.inlined.insert(outermost);
         for (const auto& [own, variable] : program.instances[number].variables) {
             if (variable != none && program.variables[variable].stream != none &&
                 program.outermost(program.variables[variable].instance) != outermost)

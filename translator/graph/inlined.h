@@ -6,8 +6,9 @@
 
 namespace freshet::graph {
 
-/// Keeps an instance if a sweep reaches into or across it, or it shares a result on the device with
-/// its caller. A routine that no call is left of goes. Marks the nodes that so never run.
+/// Keeps an instance if a sweep reaches into or across it, if a pragma asks for fusion, or if it
+/// shares a result on the device with its caller. A routine that no call is left of goes. Marks the
+/// nodes that so never run.
 void leave_idle_calls(Graph& graph, const std::vector<Group>& groups);
 
 } // namespace freshet::graph

@@ -6,9 +6,8 @@
 #include "graph/recompute.h"
 #include "graph/roll_in.h"
 #include "graph/shape_checks.h"
-#include "ir/fold.h"
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -123,17 +122,17 @@ std::string name_from(const std::vector<std::string>& parts) {
                                                        : parts.front() + "_to_" + parts.back();
 }
 
-/// Such as `_radius_2`, for the whole numbers that its kernel is specialised for.
+/// Such as `_radius_2`, for the numbers that its kernel is specialised for.
 std::string held_numbers(const Node& node) {
     std::string text;
     for (const Operand& each : node.own_operands()) {
-        const auto number = each.literal && each.literal->is_held
-                                ? ir::whole_value(each.literal->value)
-                                : std::nullopt;
-        if (!number) continue;
-        text += fmt::format("_{}_{}", each.parameter.variable->name, *number);
+        if (each.literal && each.literal->is_held)
+            text += fmt::format("_{}_{}", each.parameter.variable->name, each.literal->text);
     }
-    return boost::replace_all_copy(text, "-", "minus_");
+    for (const char* whole : {".0f", ".0F"}) boost::erase_all(text, whole);
+    boost::replace_all(text, "-", "minus_");
+    std::ranges::replace_if(text, boost::is_any_of(".,+'"), '_');
+    return text;
 }
 
 class Planner {

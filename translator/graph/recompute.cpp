@@ -184,7 +184,7 @@ private:
             const ir::Type& type = operand.parameter.variable->type;
             work += reads_by(node, operand).times * (type.is_block() ? 1 : (type.bytes() + 3) / 4);
         }
-        return work * (cost.is_scalar ? 4 : 1);
+        return work * (cost.is_scalar ? scalar_slowdown : 1);
     }
 
     /// The maps that would have fused into a node go with it, or nothing would be saved.

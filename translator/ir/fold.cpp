@@ -109,6 +109,11 @@ Expr fold_conversion(const Expr& from, const Type& type) {
 
 } // namespace
 
+bool is_literal(const Expr& e) {
+    return e->as<Literal>() ||
+           (e->as<Construct>() && !e->type.record && std::ranges::all_of(e->operands, is_literal));
+}
+
 Expr fold(const Expr& value) {
     if (value->as<Literal>()) return value;
     const bool is_foldable = value->as<Operation>() || value->as<Convert>() ||

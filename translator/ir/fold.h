@@ -5,6 +5,9 @@
 
 namespace freshet::ir {
 
+/// Whether it is a literal or a vector of literals.
+bool is_literal(const Expr& e);
+
 /// A literal or a vector of literals, or null if `value` is not constant or holds a call.
 Expr fold(const Expr& value);
 

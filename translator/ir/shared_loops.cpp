@@ -15,12 +15,6 @@ namespace {
 constexpr std::int64_t fewest_turns = 64;
 constexpr int largest_subscript = 64;
 
-bool may_return(const Statement& statement) {
-    bool found = false;
-    for_each_statement({statement}, [&](const Statement& each) { found |= !!each.as<Return>(); });
-    return found;
-}
-
 struct SharedRead {
     Expr gather;   ///< as the loop has it
     Expr expanded; ///< without the loop's locals

@@ -237,6 +237,14 @@ bool breaks_out(const Block& block) {
     });
 }
 
+bool may_return(const Statement& statement) {
+    bool found = statement.as<Return>() != nullptr;
+    for_each_inner(statement, [&](const Block& inner) {
+        found = found || std::ranges::any_of(inner, may_return);
+    });
+    return found;
+}
+
 bool falls_through(const Block& block) {
     for (const Statement& statement : std::views::reverse(block)) {
         if (statement.as<Case>()) return true;

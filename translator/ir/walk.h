@@ -56,6 +56,8 @@ VarSet variables_written(const Block& block, const Module& module);
 
 /// Whether it has a break that leaves the loop or switch around it.
 bool breaks_out(const Block& block);
+/// Whether it is a return, or has one inside.
+bool may_return(const Statement& statement);
 /// Whether control can reach the end of the block.
 bool falls_through(const Block& block);
 

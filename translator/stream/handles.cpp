@@ -32,11 +32,15 @@ void follow_swaps(Program& program) {
         });
         const bool share_shaping = std::ranges::all_of(
             members, [&](const Stream* stream) { return stream->shaping == members[0]->shaping; });
+        const bool share_rank = std::ranges::all_of(members, [&](const Stream* stream) {
+            return stream->shape.rank() == members[0]->shape.rank();
+        });
         for (Stream* stream : members) {
             if (!share_shaping) stream->shaping = Stream::Shaping::unknown;
             stream->escape("streamSwap hands its storage to another stream");
             stream->may_be_rebound = has_outsider;
             if (!share_shape) stream->shape.words.clear();
+            if (!share_rank) stream->shape.extents.clear();
         }
     }
 }

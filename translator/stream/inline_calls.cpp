@@ -30,6 +30,7 @@ std::string renamed_text(const std::string& text, const Renaming& names) {
 /// What all the copies in one program share.
 struct Copying {
     Program& program;
+    bool (*is_reserved)(std::string_view name);
     // As they were written.
     std::map<int, Function> routines;
     std::vector<Variable> variables;
@@ -40,7 +41,7 @@ struct Copying {
 
     std::string new_name(const std::string& base) {
         std::string name = base;
-        while (program.words.contains(name) || made.contains(name))
+        while (program.words.contains(name) || made.contains(name) || is_reserved(name))
             name = fmt::format("{}_{}", base, ++made[base] + 1);
         return made.try_emplace(name).first->first;
     }
@@ -298,13 +299,13 @@ void inline_in(Block& block, int function, Copying& all, std::size_t& room) {
 
 } // namespace
 
-void inline_calls(Program& program) {
+void inline_calls(Program& program, bool (*is_reserved)(std::string_view name)) {
     std::map<int, Function> routines;
     for_each<Call>(program, [&](const Call& call) {
         routines.try_emplace(call.function, program.functions[call.function]);
     });
     if (routines.empty()) return;
-    Copying all{program, std::move(routines), program.variables, program.streams};
+    Copying all{program, is_reserved, std::move(routines), program.variables, program.streams};
     std::size_t room = 20000 + (8 * program.size);
     for (int function = 0; function < std::ssize(program.functions); ++function) {
         all.made.clear();

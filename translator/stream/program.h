@@ -37,6 +37,7 @@ struct Stream {
     bool is_only_pushed = false; ///< it escapes only in that pushes give it new storage
     /// Whether such code may also make it a handle to other storage.
     bool may_be_rebound = false;
+    bool is_const = false; ///< the handle is, though its elements may change
     bool is_filled_by_host = false;
     bool is_read_by_host = false;
     bool is_measured = false; ///< by streamSize
@@ -191,7 +192,6 @@ struct Call {
     int function;
     std::vector<Value> arguments;
     std::optional<Receiver> receiver = {};
-    Location at = {};
     int line = 0;
     Nesting nesting = {};
     int epoch = none; ///< as in a Shape

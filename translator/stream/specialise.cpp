@@ -20,11 +20,6 @@ constexpr int most_tries = 64; ///< likewise
 
 using Literals = std::map<int, ir::Expr>; ///< by argument
 
-bool is_literal(const ir::Expr& e) {
-    return e->as<ir::Literal>() ||
-           (e->as<ir::Construct>() && std::ranges::all_of(e->operands, is_literal));
-}
-
 /// It has the same parameters, but no longer reads those.
 ir::Function with_literals(const ir::Function& original, const Literals& literals,
                            const ir::Module& module) {
@@ -45,7 +40,7 @@ ir::Function with_literals(const ir::Function& original, const Literals& literal
             return value->second;
         const bool may_fold =
             (e->as<ir::Convert>() || e->as<ir::Operation>() || e->as<ir::Swizzle>()) &&
-            std::ranges::all_of(e->operands, is_literal);
+            std::ranges::all_of(e->operands, ir::is_literal);
         const ir::Expr folded = may_fold ? ir::fold(e) : nullptr;
         return folded ? folded : e;
     });

@@ -8,12 +8,6 @@ namespace {
 
 using Declarator = host::Declaration::Declarator;
 
-/// C++ has several types of these sizes, and kernels take just one of them.
-bool needs_exact_name(const ir::Type& type) {
-    return !type.is_vector() && type.is_whole() &&
-           (type.scalar == ir::Scalar::i8 || type.bits() == 64);
-}
-
 /// Ends a declaration at a comma, and starts one of another type.
 void split(std::size_t comma, const std::string& type, TokenEdits& edits, const Sources& sources) {
     const Range own = edits.range(comma);

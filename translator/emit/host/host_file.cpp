@@ -141,9 +141,6 @@ std::string host_header(const HostCode& code) {
     remove_kernels(declared, tokens, source);
     Copies copies(code.outline, graph, tokens);
     declare_streams(declared, copies, source);
-    for (const host::Declaration& declaration : code.outline.declarations) {
-        if (!declaration.iterator_word.is_empty()) tokens.replace(declaration.iterator_word, "");
-    }
     tokens.apply(source);
     return "#pragma once\n\n" + includes(code) + '\n' + source.render(code.input.directives);
 }

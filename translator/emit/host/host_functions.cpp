@@ -110,12 +110,14 @@ private:
         if (stream == streams_.end() || stream->first >= span.end) {
             const std::size_t last = tokens_.find(span, "[") - 1;
             const bool has_name =
-                last > span.first && !tokens_[last - 1].is("::") && !tokens_[last - 1].is("const");
+                last > span.first && !is_among(tokens_[last - 1].text, ":: const <");
             return spelled(span, has_name ? last : span.end);
         }
         const host::Declaration& declaration = *stream->second;
         const host::Declaration::Declarator& declarator = declaration.declarators[0];
-        const auto element = spelled(declaration.type, span.end);
+        const auto element = declaration.element && needs_exact_name(*declaration.element)
+                                 ? host_type(*declaration.element)
+                                 : spelled(declaration.type, span.end);
         if (!element || !declarator.is_plain || !declarator.sizes.is_empty()) return {};
         return fmt::format("freshet::Stream<{}> {}", *element, tokens_[declarator.name].text);
     }

@@ -10,7 +10,6 @@ namespace freshet::emit {
 
 class HostMacros {
 public:
-    HostMacros() = default;
     HostMacros(const Preprocessed& input, const Sources& sources,
                const std::vector<std::string>& defines);
 

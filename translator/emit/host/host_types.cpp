@@ -33,6 +33,11 @@ std::string host_type(const ir::Type& type, const std::string& space) {
     return space + name + (is_reserved_for_launchers(name) ? "_" : "");
 }
 
+bool needs_exact_name(const ir::Type& type) {
+    return !type.is_vector() && type.is_whole() &&
+           (type.scalar == ir::Scalar::i8 || type.bits() == 64);
+}
+
 std::string users_type(const ir::Type& type, const host::Outline& outline) {
     if (type.is_block()) return block_of(type, users_type(without_block(type), outline));
     if (!type.record || type.is_fixed()) return host_type(type);

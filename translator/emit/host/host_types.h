@@ -11,6 +11,8 @@ bool is_reserved_for_launchers(std::string_view name);
 
 /// A struct is the generated header's copy of it, in the namespace that `space` names.
 std::string host_type(const ir::Type& type, const std::string& space = {});
+/// C++ has several types of some sizes, and streams must have the one that kernels take.
+bool needs_exact_name(const ir::Type& type);
 /// A struct is the user's own.
 std::string users_type(const ir::Type& type, const host::Outline& outline);
 

@@ -204,7 +204,7 @@ private:
             if (number == host::none || code_->plan.shapes_only.contains(number)) continue;
             const stream::Stream& stream = code_->graph.program->streams[number];
             if (stream.instance == host::none || stream.is_measured || stream.escapes ||
-                stream.is_variable)
+                stream.is_variable || stream.is_const)
                 continue;
             const bool is_native = code_->unit.options->api == Api::native;
             texts_[call].push_back(fmt::format(

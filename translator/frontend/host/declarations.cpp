@@ -113,6 +113,8 @@ int Walker::add_stream(const Declaration& declaration, const Declaration::Declar
         context_ == Context::function && !tokens_[declaration.specifiers.first - 1].is("(") &&
         tokens_.find(declaration.specifiers, "static thread_local") == declaration.specifiers.end;
     if (is_parameter) stream.home = Stream::Home::parameter;
+    stream.is_const =
+        tokens_.find({declaration.specifiers.first, declarator.name}, "const") != declarator.name;
     stream.is_filled_by_host = !declarator.bounds.is_empty();
     stream.is_iterator = stream.is_filled_by_host && declaration.element;
     if ((declarator.creates || stream.is_filled_by_host) && is_automatic) {

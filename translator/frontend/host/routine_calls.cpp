@@ -41,9 +41,8 @@ bool Walker::routine_call(Span statement) {
 stream::Call Walker::call_for(const RoutineCall& call) {
     const Routine& routine = routines_.all[call.routine];
     const std::size_t first = call.statement.first;
-    stream::Call made{
-        routine.function, {},   {}, tokens_[first].location(), line_of(first), nesting_, epoch_,
-        region_at(first), first};
+    stream::Call made{routine.function, {},   {}, line_of(first), nesting_, epoch_,
+                      region_at(first), first};
     for (std::size_t at = 0; at < call.arguments.size(); ++at) {
         const auto [span, is_substituted] = call.arguments[at];
         const Routine::Parameter& parameter = routine.parameters[at];

@@ -87,11 +87,20 @@ void Walker::note_only_called() {
     for (const Directive& each : input_->directives) {
         if (each.name == "include" && each.included_file < 0) last_unread = each.next_token;
     }
+    // The C++ compiler may see more of a head than its tokens.
+    std::set<std::size_t> continued = may_be_governed_;
+    for (const Expansion& each : input_->expansions) {
+        if (each.first == each.end) continued.insert(each.first);
+    }
     for (const Routine& each : routines_.all) {
         const Span head{each.definition.first, each.body.first};
+        const bool may_be_named = others[each.name] != 0 || last_unread > head.first ||
+                                  hidden_.is_in_directive("include", {head.end, tokens_.size()}) ||
+                                  hidden_.may_name(each.name, {0, tokens_.size()}) ||
+                                  input_->words_in_macro_bodies.contains(each.name);
         program_.functions[each.function].routine.value().is_only_called =
-            others[each.name] == 0 && tokens_.find(head, "static") != head.end &&
-            last_unread <= head.first && !hidden_.may_name(each.name, {0, tokens_.size()});
+            !may_be_named && !continued.contains(head.first) &&
+            tokens_.find(head, "static") != head.end;
     }
 }
 

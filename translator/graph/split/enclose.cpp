@@ -37,13 +37,6 @@ bool break_for_returns(ir::Block& block, const ir::Var& result, const ir::Var& h
 
 } // namespace
 
-bool has_return(const ir::Statement& statement) {
-    return statement.as<ir::Return>() ||
-           std::ranges::any_of(ir::blocks_of(statement), [](const ir::Block* inner) {
-               return std::ranges::any_of(*inner, has_return);
-           });
-}
-
 ir::Block without_returns(ir::Statement statement, const ir::Var& result,
                           const ir::Var& has_returned) {
     for (ir::Block* inner : ir::blocks_of(statement))

@@ -5,8 +5,6 @@
 
 namespace freshet::graph::split {
 
-bool has_return(const ir::Statement& statement);
-
 /// The same loop or switch, which sets `result` and `has_returned` and ends, where it returned.
 ir::Block without_returns(ir::Statement statement, const ir::Var& result,
                           const ir::Var& has_returned);

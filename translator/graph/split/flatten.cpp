@@ -3,6 +3,7 @@
 #include "graph/split/enclose.h"
 #include "graph/split/recorder.h"
 #include "ir/build.h"
+#include "ir/fold.h"
 #include "support/ascii.h"
 
 #include <algorithm>
@@ -20,11 +21,6 @@ using ir::Var;
 constexpr std::int64_t most_inlined = 100'000;
 // A call that stays whole can leave this share of a pass unused.
 constexpr std::int64_t whole_calls_per_pass = 4;
-
-bool is_literal(const Expr& e) {
-    return e->as<ir::Literal>() || (e->as<ir::Construct>() && !e->type.record &&
-                                    std::ranges::all_of(e->operands, is_literal));
-}
 
 std::string word_for(const ir::Function& function) { return in_ascii(ir::word_of(function.name)); }
 
@@ -98,7 +94,7 @@ private:
     }
 
     Expr flat(const Expr& e) {
-        if (is_literal(e)) return e;
+        if (ir::is_literal(e)) return e;
         if (const Var variable = e->variable())
             return variable->kind == ir::Variable::Kind::constant ? e : values_.read(variable);
         if (e->as<ir::Call>()) return flat_call(e);
@@ -296,7 +292,7 @@ private:
     }
 
     void walk_loop_or_switch(const ir::Statement& statement) {
-        if (!has_return(statement)) return keep_whole({statement});
+        if (!ir::may_return(statement)) return keep_whole({statement});
         const Var flag = ir::variable("returns", ir::bool_type);
         values_.assign(flag, ir::zero(ir::bool_type));
         keep_whole(without_returns(statement, frame_.result, flag));
@@ -307,7 +303,7 @@ private:
     bool walk(const ir::Statement& statement) {
         if (const auto* scope = statement.as<ir::Scope>()) return walk(scope->body);
         if (const auto* branch = statement.as<ir::If>()) {
-            if (has_return(statement) || !counts_alone({statement}).fits(budget_))
+            if (ir::may_return(statement) || !counts_alone({statement}).fits(budget_))
                 return open_branch(*branch);
             keep_whole({statement});
         } else if (const auto* exit = statement.as<ir::Return>()) {
