@@ -54,7 +54,7 @@ constexpr std::string_view device_words =
     "pack_words any_lane fetch_lanes "
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "
-    "atomic_and atomic_max atomic_min atomic_or atomic_xor vload8 vstore8 "
+    "atomic_and atomic_max atomic_min atomic_or atomic_xor "
     "vload3 vstore3 cpu_entries cuda_entries hip_entries opencl_source printf signbit isnormal "
     "fpclassify";
 

@@ -29,18 +29,6 @@ std::optional<std::int64_t> small_whole(const Expr& e) {
     return static_cast<std::int64_t>(*value);
 }
 
-Expr first_value(const Loop& loop, const Var& counter) {
-    Expr value;
-    for (const Statement& statement : loop.start) {
-        const auto* declare = statement.as<Declare>();
-        const auto* assign = statement.as<Assign>();
-        if (declare && declare->variable == counter && !declare->values.empty())
-            value = declare->values[0];
-        if (assign && assign->place->variable() == counter) value = assign->value;
-    }
-    return value;
-}
-
 /// Follows the straight-line assignments of a kernel, unrolling its counted loops.
 class BlockFiller {
 public:
@@ -90,8 +78,22 @@ private:
 
 } // namespace
 
+Expr first_value(const Var& counter, const Block& before, const Module& module) {
+    Expr value;
+    for (const Statement& statement : before) {
+        if (variables_written({statement}, module).contains(counter)) value = nullptr;
+        const auto* declare = statement.as<Declare>();
+        const auto* assign = statement.as<Assign>();
+        if (declare && declare->variable == counter && !declare->values.empty())
+            value = declare->values[0];
+        if (assign && assign->place->variable() == counter) value = assign->value;
+    }
+    return value;
+}
+
 std::optional<std::int64_t> step_of(const Statement& statement, const Var& variable) {
     const auto* assign = statement.as<Assign>();
+    if (!variable || variable->type.is_vector()) return {};
     if (!assign || assign->place->variable() != variable) return {};
     const Expr& sum = assign->value;
     if (!sum->is(Operator::add) && !sum->is(Operator::subtract)) return {};
@@ -105,7 +107,7 @@ std::optional<CountedLoop> counted(const Loop& loop, const Module& module) {
     if (!test || loop.kind == Loop::Kind::test_last) return {};
     if (test->op < Operator::less || test->op > Operator::greater_equal) return {};
     const Var counter = loop.test->operands[0]->variable();
-    const Expr start = counter ? first_value(loop, counter) : nullptr;
+    const Expr start = counter ? first_value(counter, loop.start, module) : nullptr;
     if (!start) return {};
     const auto first = small_whole(start);
     const auto limit = small_value(loop.test->operands[1]);

@@ -14,7 +14,10 @@ struct CountedLoop {
 
 std::optional<CountedLoop> counted(const Loop& loop, const Module& module);
 
-/// What `statement` adds to `variable`, if it does that with a whole constant and nothing else.
+/// The value that the counter is last given in `before`, or null if that is not plain to see.
+Expr first_value(const Var& counter, const Block& before, const Module& module);
+
+/// What `statement` adds to a scalar, if it does that with a whole constant and nothing else.
 std::optional<std::int64_t> step_of(const Statement& statement, const Var& variable);
 
 /// Whether a kernel assigns every element of this output block, and reads none.

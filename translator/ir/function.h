@@ -48,9 +48,9 @@ struct Loop {
         simd,     ///< tests first, and its iterations are independent
         unrolled, ///< tests first, and is worth unrolling
     };
-    Block start; ///< one declaration, or assignments
+    Block start; ///< one declaration, or assignments and calls
     Expr test;   ///< null for always
-    Block step;  ///< assignments
+    Block step;  ///< assignments and calls
     Block body;
     Kind kind = Kind::test_first;
     std::string hint = {}; ///< what stands before it in one target's file

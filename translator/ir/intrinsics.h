@@ -27,7 +27,6 @@ struct IntrinsicFacts {
     std::string_view cpp = {};
     std::string_view opencl = {};
     std::string_view cuda = {};
-    std::string_view hip = {}; ///< where it is not CUDA's
 };
 
 const IntrinsicFacts* find_intrinsic(std::string_view name);

@@ -1,4 +1,4 @@
-// Rewrites of the kernel IR that hold for every target. Each has a file of its name.
+// Rewrites of the kernel IR that hold for every target.
 #pragma once
 
 #include "ir/function.h"
@@ -10,9 +10,7 @@ namespace freshet::ir {
 void tidy_declarations(Module& module);
 void tidy_declarations(Function& function, const Module& module);
 
-/// Computes in integers those subscripts that come from indexof. Needs const locals marked.
-void recover_indices(Function& function, Module& module);
-/// Does that, and tidies up before and after.
+/// Computes in integers those subscripts that come from indexof. It tidies up before and after.
 void simplify(Function& function, Module& module);
 
 /// Removes locals that nothing needs, with their assignments, after remove_dead_branches.

@@ -414,13 +414,14 @@ void open_headers(Block& block) {
     }
 }
 
-} // namespace
-
+/// Needs const locals marked.
 void recover_indices(Function& function, Module& module) {
     if (std::ranges::count(function.parameters, Role::position, &Parameter::role) == 0) return;
     for_each_block(function.body, open_headers);
     Recovery(module).run(function);
 }
+
+} // namespace
 
 void simplify(Function& function, Module& module) {
     tidy_declarations(function, module);

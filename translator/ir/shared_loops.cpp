@@ -85,6 +85,7 @@ private:
             return nullptr;
         const auto* declare = loop.start[0].as<Declare>();
         const auto* assign = loop.start[0].as<Assign>();
+        if (!declare && !assign) return nullptr;
         const Var counter = declare ? declare->variable : assign->place->variable();
         if (!counter || (declare && declare->values.size() != 1)) return nullptr;
         const Expr& first = declare ? declare->values[0] : assign->value;

@@ -32,11 +32,6 @@ Var initialized_by(const Statement& statement) {
     return uses_in(statement)[assign->place->variable()] == 1 ? assign->place->variable() : nullptr;
 }
 
-bool is_followed_by_its_comment(const Block& block, std::size_t at) {
-    const auto* comment = at + 1 < block.size() ? block[at + 1].as<Comment>() : nullptr;
-    return comment && comment->ends_line;
-}
-
 void sink_declarations(Block& block, Counts& all_uses) {
     VarMap<std::size_t> waiting;
     std::vector<bool> has_moved(block.size());
@@ -54,7 +49,7 @@ void sink_declarations(Block& block, Counts& all_uses) {
             for (const auto& entry : uses) waiting.erase(entry.first);
         }
         const auto* declare = statement.as<Declare>();
-        if (declare && declare->values.empty() && !is_followed_by_its_comment(block, at)) {
+        if (declare && declare->values.empty() && !has_trailing_comment(block, at)) {
             waiting[declare->variable] = at;
         }
     }
@@ -105,8 +100,7 @@ bool return_directly(Block& body, const Module& module) {
 } // namespace
 
 void tidy_declarations(Function& function, const Module& module) {
-    Counts uses;
-    for_each_expression(function.body, [&](const Expr& e) { ++uses[e->variable()]; });
+    Counts uses = mentions_in(function.body);
     for_each_block(function.body, [&](Block& block) {
         open_needless_scopes(block);
         sink_declarations(block, uses);

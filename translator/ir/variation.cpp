@@ -166,6 +166,9 @@ std::optional<Axes> Variation::of_jumps(const Block& block, Jumps jumps) const {
         for (const Block* inner : blocks_of(statement)) {
             std::optional<Axes> own = of_jumps(*inner, passing);
             if (!own) continue;
+            // An element that leaves the switch or the loop first never comes to the jump.
+            if (is_loop || statement.as<Switch>())
+                *own |= of_jumps(*inner, {true, is_loop, false}).value_or(0);
             for (const Expr& test : expressions_of(statement)) *own |= of(test);
             all = all.value_or(0) | *own;
         }

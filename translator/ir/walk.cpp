@@ -126,6 +126,12 @@ VarMap<int> mentions_in(const Block& block) {
     return counts;
 }
 
+bool holds_any(const Expr& root, const std::function<bool(const Expr&)>& test) {
+    return test(root) || std::ranges::any_of(root->operands, [&](const Expr& operand) {
+               return holds_any(operand, test);
+           });
+}
+
 int count_nodes(const Expr& root) {
     int nodes = 1;
     for (const Expr& operand : root->operands) nodes += count_nodes(operand);
@@ -251,6 +257,11 @@ bool falls_through(const Block& block) {
         if (!completes(statement)) return false;
     }
     return true;
+}
+
+bool has_trailing_comment(const Block& block, std::size_t at) {
+    const auto* comment = at + 1 < block.size() ? block[at + 1].as<Comment>() : nullptr;
+    return comment && comment->ends_line;
 }
 
 Statement* last_statement(Block& block) {

@@ -30,6 +30,8 @@ void for_each_block(Block& block, const std::function<void(Block&)>& change);
 /// How often each variable is read or written.
 VarMap<int> mentions_in(const Block& block);
 
+/// Whether the root or any of its parts is such.
+bool holds_any(const Expr& root, const std::function<bool(const Expr&)>& test);
 /// The root and all its parts, each as often as it appears.
 int count_nodes(const Expr& root);
 
@@ -61,6 +63,8 @@ bool may_return(const Statement& statement);
 /// Whether control can reach the end of the block.
 bool falls_through(const Block& block);
 
+/// Whether a comment ends the line of the statement at `at`.
+bool has_trailing_comment(const Block& block, std::size_t at);
 /// The last that is not a comment, or null.
 Statement* last_statement(Block& block);
 

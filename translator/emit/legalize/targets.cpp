@@ -56,9 +56,7 @@ constexpr Capabilities cuda_capabilities{
 constexpr Capabilities hip_capabilities{
     .rewrites = hip_rewrites,
     .atomic_replace = replace_by_width,
-    .spelling = [](const ir::IntrinsicFacts& facts) -> std::string_view {
-        return facts.hip.empty() ? facts.cuda : facts.hip;
-    },
+    .spelling = [](const ir::IntrinsicFacts& facts) -> std::string_view { return facts.cuda; },
     .float_suffix = "f",
 };
 

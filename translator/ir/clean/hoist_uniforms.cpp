@@ -14,12 +14,6 @@ namespace {
 
 using namespace cleaning;
 
-VarSet variables_in(const Block& body) {
-    VarSet found;
-    for_each_expression(body, [&](const Expr& e) { found.insert(e->variable()); });
-    return found;
-}
-
 Var copy_of(const Var& model, Variable::Kind kind) {
     Variable copy = *model;
     copy.kind = kind;
@@ -29,19 +23,10 @@ Var copy_of(const Var& model, Variable::Kind kind) {
 /// Drops what only the other half needs.
 void trim(Function& function, const Module& module) {
     remove_unneeded(function, module);
-    const VarSet used = variables_in(function.body);
+    const VarMap<int> used = mentions_in(function.body);
     std::erase_if(function.parameters, [&](const Parameter& parameter) {
         return parameter.role == Role::constant && !used.contains(parameter.variable);
     });
-}
-
-void give_own_variables(Function& function) {
-    VarMap<Var> copies;
-    for (Parameter& parameter : function.parameters) {
-        Var& copy = copies[parameter.variable];
-        parameter.variable = copy = copy_of(parameter.variable, parameter.variable->kind);
-    }
-    function.body = inlined(std::move(function.body), std::move(copies));
 }
 
 /// One value is the prologue's result, and several are its outputs.
@@ -85,7 +70,7 @@ std::optional<Halves> split(const Function& element, const Module& module) {
     if (work.values.empty()) return {};
     for (const Var& value : work.values) body.parameters.push_back({value, Role::constant});
     trim(body, module);
-    const VarSet used = variables_in(body.body);
+    const VarMap<int> used = mentions_in(body.body);
     std::erase_if(work.values, [&](const Var& value) { return !used.contains(value); });
     if (work.values.empty()) return {};
 
@@ -169,7 +154,7 @@ void hoist_uniforms(Function& entry, const std::string& element, Module& module)
                       start.end());
 
     for (const Function* half : {&halves->prologue, &halves->body}) {
-        if (!module.find(half->name)) give_own_variables(module.add(*half));
+        if (!module.find(half->name)) module.add(renewed(*half));
     }
 }
 

@@ -89,11 +89,6 @@ bool is_switch_body(const Block& block) {
     return std::ranges::any_of(block, [](const Statement& s) { return s.as<Case>() != nullptr; });
 }
 
-bool has_trailing_comment(const Block& block, std::size_t at) {
-    const auto* comment = at + 1 < block.size() ? block[at + 1].as<Comment>() : nullptr;
-    return comment && comment->ends_line;
-}
-
 bool has_leading_comment(const Block& block, std::size_t at) {
     const auto* comment = at > 0 ? block[at - 1].as<Comment>() : nullptr;
     return comment && !comment->ends_line && !comment->text.empty();

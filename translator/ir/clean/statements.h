@@ -18,7 +18,6 @@ bool may_leave(const Statement& statement);
 /// A switch's body may hold no declaration.
 bool is_switch_body(const Block& block);
 
-bool has_trailing_comment(const Block& block, std::size_t at);
 bool has_leading_comment(const Block& block, std::size_t at);
 /// The names of stages are not the user's comments.
 bool has_users_comment_above(const Block& block, std::size_t at, const Module& module);

@@ -11,12 +11,6 @@
 namespace freshet::ir::cleaning {
 namespace {
 
-bool holds_any(const Expr& root, const std::function<bool(const Expr&)>& test) {
-    return test(root) || std::ranges::any_of(root->operands, [&](const Expr& operand) {
-               return holds_any(operand, test);
-           });
-}
-
 bool holds_loop(const Block& block) {
     bool found = false;
     for_each_statement(block, [&](const Statement& each) { found = found || each.as<Loop>(); });

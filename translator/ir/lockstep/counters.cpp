@@ -24,26 +24,12 @@ Var counter_in(const Loop& loop, const Statement& statement, const Module& modul
     return writes == 1 ? counter : nullptr;
 }
 
-/// The value that the counter is last given before the loop, if that is a literal.
-Expr first_value(const Var& counter, const Block& before, const Module& module) {
-    Expr value;
-    for (const Statement& statement : before) {
-        if (variables_written({statement}, module).contains(counter)) value = nullptr;
-        const auto* declare = statement.as<Declare>();
-        const auto* assign = statement.as<Assign>();
-        if (declare && declare->variable == counter && !declare->values.empty())
-            value = declare->values[0];
-        if (assign && assign->place->variable() == counter) value = assign->value;
-    }
-    return value && value->as<Literal>() ? value : nullptr;
-}
-
 /// Declares the twin at the end of `before`.
 void add_twin(Loop& loop, const Var& counter, Block& before, const Module& module) {
     Block earlier = before;
     earlier.insert(earlier.end(), loop.start.begin(), loop.start.end());
     const Expr first = first_value(counter, earlier, module);
-    if (!first) return;
+    if (!first || !first->as<Literal>()) return;
     const Var twin = Writer(before).declare(counter->name + "_of_all", first)->variable();
     if (loop.test)
         loop.test = rewrite(

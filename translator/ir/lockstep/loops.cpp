@@ -40,14 +40,6 @@ std::int64_t turns_of(const Loop& loop, const Module& module) {
 
 } // namespace
 
-bool holds(const Statement& statement, Predicate is_wanted) {
-    return is_wanted(statement) ||
-           std::ranges::any_of(blocks_of(statement), [&](const Block* inner) {
-               return std::ranges::any_of(
-                   *inner, [&](const Statement& each) { return holds(each, is_wanted); });
-           });
-}
-
 bool breaks(const Statement& statement) {
     if (statement.as<Loop>()) return false;
     return statement.as<Break>() ||

@@ -5,9 +5,6 @@
 
 namespace freshet::ir::lockstep {
 
-using Predicate = bool (*)(const Statement&);
-/// Whether the statement, or one inside it, is such.
-bool holds(const Statement& statement, Predicate is_wanted);
 /// Whether it may leave the loop around it.
 bool breaks(const Statement& statement);
 

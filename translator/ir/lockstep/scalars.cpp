@@ -12,12 +12,6 @@ namespace {
 
 using Parts = std::vector<Expr>;
 
-bool mentions(const Expr& root, const std::function<bool(const Expr&)>& is_wanted) {
-    return is_wanted(root) || std::ranges::any_of(root->operands, [&](const Expr& operand) {
-               return mentions(operand, is_wanted);
-           });
-}
-
 /// The locals that get their values from positions, and can be assigned a component at a time.
 VarSet find_coordinates(const Function& kernel, const Module& module) {
     VarSet found;
@@ -35,7 +29,7 @@ VarSet find_coordinates(const Function& kernel, const Module& module) {
         if (!assign && (!declare || declare->values.size() != 1)) return;
         const Expr place = assign ? assign->place : use(declare->variable);
         const Expr value = assign ? assign->value : declare->values[0];
-        if (mentions(value, is_coordinate) && !mentions(value, is_load))
+        if (holds_any(value, is_coordinate) && !holds_any(value, is_load))
             found.insert(root_of(place));
         for (int at = 0; at < place->type.width; ++at) {
             if (place->type.is_vector() && !take_apart(value, at)) refused.insert(root_of(place));
@@ -119,7 +113,7 @@ private:
                 return std::any_of(places.begin(), place,
                                    [&](const Expr& each) { return same(each, e); });
             };
-            if (mentions(value, is_earlier)) value = out.let("next", value);
+            if (holds_any(value, is_earlier)) value = out.let("next", value);
             ++place;
         }
         for (std::size_t at = 0; at < places.size(); ++at)
@@ -252,8 +246,8 @@ void expose_positions(Function& kernel, const Module& module) {
                 continue;
             const Expr& value = declare->values[0];
             if ((value->type == index_type || value->type == point_type()) &&
-                count_nodes(value) <= most_nodes && mentions(value, is_position) &&
-                !mentions(value, may_change))
+                count_nodes(value) <= most_nodes && holds_any(value, is_position) &&
+                !holds_any(value, may_change))
                 values[declare->variable] = value;
         }
     };

@@ -9,9 +9,10 @@
 namespace freshet::ir::lockstep {
 namespace {
 
+using Predicate = bool (*)(const Statement&);
+
 struct Refusal {};
 
-bool is_return(const Statement& statement) { return statement.as<Return>() != nullptr; }
 bool is_continue(const Statement& statement) { return statement.as<Continue>() != nullptr; }
 
 /// Moves what follows the statement at `at` under a test. Gives that block, or null if it is empty.
@@ -63,7 +64,7 @@ struct Exit {
 
 void remove_returns(Block& block, const Exit& exit, bool is_in_loop) {
     for (std::size_t at = 0; at < block.size(); ++at) {
-        if (!holds(block[at], is_return)) continue;
+        if (!may_return(block[at])) continue;
         if (const auto* leaves = block[at].as<Return>()) {
             const Expr value = leaves->value;
             block.resize(at);
