@@ -34,3 +34,17 @@ refuses() {
 compile -DGAIN=2 -DUNRELATED
 refuses -DGAIN=3 'GAIN had another value'
 refuses -DPLAIN 'translated without this branch'
+
+# A declaration in a macro is written out, with the size that Freshet saw.
+cat >"$work/guarded.br" <<'END'
+#ifdef LARGE
+#define SIZE 1000
+#else
+#define SIZE 10
+#endif
+#define DECLARE(name) float name<SIZE>
+void run() { DECLARE(a); }
+END
+"$freshet" "$work/guarded.br" -t cpu -o "$work"
+compile
+refuses -DLARGE 'written out without this branch'

@@ -153,5 +153,37 @@ TEST_CASE("shuffled host code gives a translation or an error") {
     }
 }
 
+TEST_CASE("C++ that only looks like something else") {
+    const std::string turn = " int main() { T a<2, 3>, t<>; streamTranspose(t, a); }";
+    CHECK(errors("template <typename T> T same(T x) { return x; } typedef float T;" + turn) == "");
+    CHECK(errors("struct T final { float x; };" + turn) == "");
+    CHECK(errors("struct T { float x; }; int main() { struct T one{1};" + turn.substr(13)) == "");
+    CHECK(errors("kernel void k(iter float i<>, float iterations, out float o<>) "
+                 "{ o = i >= iterations ? 1 : 0; }") == "");
+    CHECK(errors("int main() { constexpr int r{1}; float a<8>, w<8>[3]; "
+                 "streamStencil(w, a, STREAM_BOUNDS_CLAMP, -r, r); }") == "");
+    expect(host_file("struct S { mutable float cache<4>; };"), "mutable freshet::Stream<float>");
+    expect(host_file("enum Mode { SLOW, FAST }; enum Mode mode{FAST}; "
+                     "kernel void k(out float o<>) { o = FAST; }"),
+           "(FAST, 1)");
+}
+
+TEST_CASE("a constructor computes unless it only copies its arguments and zeros") {
+    const auto refuses = [](const std::string& members) {
+        return !errors("struct V { " + members +
+                       " }; kernel void k(out float o<>) { V v = {3.0f}; o = v.y; }")
+                    .empty();
+    };
+    CHECK(refuses("float x, y; V(float f) : x(f), y(f) {}"));
+    CHECK(refuses("float x, y = 1; V(float a, float b = 0) : x(a), y(b) {}"));
+    CHECK_FALSE(refuses("float x, y; V(float f) : x(f), y(0.0f) {}"));
+}
+
+TEST_CASE("a _Pragma may govern just the next call") {
+    const std::string start = kernels + "void run(float a<>, float o<>) { float t<8>; ";
+    expect(host_file(start + "f(a, t); g(t, o); }"), "f_g(");
+    expect_no(host_file(start + "_Pragma(\"omp master\") f(a, t); g(t, o); }"), "f_g(");
+}
+
 } // namespace
 } // namespace freshet::test

@@ -21,6 +21,10 @@ constexpr std::string_view other_branch =
     "#error \"the kernels were translated without this branch; give freshet the same -D options "
     "as the compiler\"";
 
+constexpr std::string_view other_definition =
+    "#error \"a macro that holds Brook was written out without this branch; give freshet the same "
+    "-D options as the compiler\"";
+
 /// The C++ compiler has its own definitions of these, from headers that Freshet does not open.
 bool is_standard(std::string_view name) {
     if (name == "__VA_ARGS__" || name == "__VA_OPT__") return false;
@@ -269,6 +273,21 @@ void refuse_other_branches(const HostCode& code, SourceEdits& source) {
 }
 
 } // namespace
+
+void guard_opened_macros(const HostCode& code, const TokenEdits& tokens, SourceEdits& source) {
+    std::set<std::string> names;
+    for (const int number : tokens.opened_expansions()) {
+        const Expansion& macro = code.input.expansions[number];
+        names.insert(macro.doubtful.begin(), macro.doubtful.end());
+    }
+    for (const SkippedBranch& branch : code.input.skipped) {
+        if (std::ranges::none_of(branch.defined,
+                                 [&](const std::string& name) { return names.contains(name); }))
+            continue;
+        const Range start{branch.range.file, branch.range.begin, branch.range.begin};
+        source.insert_lines(start, fmt::format("{}\n", other_definition));
+    }
+}
 
 GuardLines guard_kernels(const HostCode& code, SourceEdits& source) {
     MacroGuards macros(code);

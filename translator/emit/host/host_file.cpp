@@ -159,6 +159,7 @@ std::string host_file(const HostCode& code, const ir::Module& drivers, const std
                                             ? brook_plus::launch_through_objects(code, copies)
                                             : launch_kernels(code, copies);
     copies.finish();
+    guard_opened_macros(code, tokens, source);
     tokens.apply(source);
 
     const bool has_c = unit.options->c_interface;

@@ -45,6 +45,9 @@ struct GuardLines {
 /// Checks that the C++ compiler would have read the kernels as Freshet did.
 GuardLines guard_kernels(const HostCode& code, SourceEdits& source);
 
+/// And that it would have expanded alike the macro calls that `tokens` writes out.
+void guard_opened_macros(const HostCode& code, const TokenEdits& tokens, SourceEdits& source);
+
 /// Leaves their guards, and what host code still needs of them. Gives the guards that come last.
 std::string remove_kernels(const HostCode& code, TokenEdits& tokens, SourceEdits& source);
 

@@ -40,6 +40,8 @@ public:
     /// Where a token stands in the text: the whole call, if a macro gave it.
     [[nodiscard]] Range range(std::size_t token) const;
 
+    /// The macro calls that are written out, because an edit reaches inside them.
+    [[nodiscard]] std::set<int> opened_expansions() const;
     void apply(SourceEdits& source) const;
 
 private:
@@ -59,7 +61,6 @@ private:
     };
 
     [[nodiscard]] std::vector<const Edit*> edits_in_force() const;
-    [[nodiscard]] std::set<int> opened_expansions() const;
     [[nodiscard]] std::string text_of(std::size_t token) const;
     [[nodiscard]] std::string space_before(std::size_t token) const;
 

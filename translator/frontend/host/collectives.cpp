@@ -105,10 +105,8 @@ Collective Walker::collective_of(CollectiveKind kind, const std::vector<Argument
 bool Walker::collective_call(Span statement, bool is_body) {
     const Token& name = tokens_[statement.first];
     const auto kind = ir::collective_named(name.text);
-    if (!kind || scopes_.find(name.text) || directive_in(statement.first + 1, statement.end - 1) ||
-        !can_be_moved(tokens_.inside(statement.first + 1))) {
+    if (!kind || scopes_.find(name.text) || !can_be_moved(statement, statement.first + 1))
         return false;
-    }
     std::vector<Argument> given = arguments(statement.first + 1);
     const Usage& usage = usage_of(*kind);
     if (*kind != CollectiveKind::gather_op &&

@@ -13,7 +13,9 @@ struct DataMember {
 };
 
 bool is_zero(const std::string& value) {
-    return value == "false" || value.find_first_not_of("0.fFuUlL") == std::string::npos;
+    const bool is_number = value.starts_with('0') || value.starts_with('.');
+    return value.empty() || value == "false" ||
+           (is_number && value.find_first_not_of("0.fFuUlL") == std::string::npos);
 }
 
 /// What its initialisers and statements give each field. Nothing, if it does anything else.
@@ -79,7 +81,8 @@ std::set<std::size_t> computing_constructors(const Tokens& tokens,
             const Span last = count == 0 ? Span{} : parameters[count - 1];
             const std::size_t equals = tokens.find(last, "=");
             if (equals == last.end) break;
-            computes = computes || !is_zero(tokens.joined({equals + 1, last.end}));
+            computes = computes || fields[count - 1].has_default ||
+                       !is_zero(tokens.joined({equals + 1, last.end}));
         }
     }
     return counts;

@@ -67,9 +67,8 @@ std::optional<std::size_t> Walker::declare_streams(std::size_t first, bool is_pa
             scopes_.find_qualified(words.starts_with("struct ") ? words.substr(7) : words);
         return symbol && symbol->record ? symbol->record : scopes_.type_named(words);
     };
-    const Place own = context_ == Context::record ? Place::member : Place::statement;
-    auto declaration =
-        stream_declaration(tokens_, first, is_parameter ? Place::parameter : own, lookup);
+    auto declaration = stream_declaration(
+        tokens_, first, is_parameter ? Place::parameter : Place::elsewhere, lookup);
     if (!declaration) return {};
 
     const bool is_typedef =

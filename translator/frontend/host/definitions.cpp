@@ -47,8 +47,13 @@ bool Walker::braces(std::size_t open, std::size_t statement_start) {
     const std::size_t key =
         tokens_.find({statement_start, std::min(open, statement_start + longest_head)},
                      "struct class union enum =");
+    // As in `struct P p{1, 2};`
+    const bool is_variable =
+        open > key + 2 && tokens_[open - 1].is_word() && !tokens_[open - 1].is("final") &&
+        tokens_.find({key, open}, ":") == open && tokens_.find(inside, ";") == inside.end &&
+        scopes_.is(tokens_[open - 2].text, Symbol::Kind::type);
     const bool has_head = key < open && is_among(tokens_[key].text, "struct class union enum") &&
-                          tokens_.find({key, open}, "= {") == open;
+                          !is_variable && tokens_.find({key, open}, "= {") == open;
     if (has_head && tokens_[key].is("enum")) {
         enumeration(key, open);
     } else if (has_head) {
@@ -108,7 +113,8 @@ void Walker::parentheses(std::size_t open) {
         const auto copy = takes_copy_.find({callee, position++});
         const bool is_member = is_among(tokens_[open - 2].text, ". -> ::");
         const bool is_copied = copy != takes_copy_.end() && copy->second && !is_member &&
-                               scopes_.is(callee, Symbol::Kind::function);
+                               scopes_.is(callee, Symbol::Kind::function) &&
+                               signatures_[callee].size() == 1;
         if (stream && is_among(callee, "streamSize streamExtent") && !is_member &&
             !scopes_.find(callee)) {
             stream->is_measured = true;

@@ -36,7 +36,16 @@ void Walker::follow(const Argument& argument) {
 }
 
 /// Arguments are written out again on one line, and unedited.
-bool Walker::can_be_moved(Span arguments) const {
+bool Walker::is_in_doubtful_macro(std::size_t token) const {
+    const int macro = tokens_[token].expansion;
+    return macro >= 0 && input_->expansions[macro].may_differ();
+}
+
+bool Walker::can_be_moved(Span statement, std::size_t open) const {
+    const int macro = tokens_[statement.first].expansion;
+    if (macro >= 0 && input_->expansions[macro].has_pragma) return false;
+    if (directive_in(statement.first + 1, statement.end - 1)) return false;
+    const Span arguments = tokens_.inside(open);
     for (std::size_t at = arguments.first; at < arguments.end; ++at) {
         const Token& token = tokens_[at];
         const bool is_of_lambda = token.is(";") || (token.is("]") && tokens_[at + 1].is("("));
@@ -84,8 +93,9 @@ bool Walker::kernel_call(Span statement, bool is_body) {
     const std::string& name = tokens_[statement.first].text;
     if (!scopes_.is(name, Symbol::Kind::kernel) || outline_.kernels_as_objects.contains(name))
         return false;
-    if (directive_in(statement.first + 1, statement.end - 1)) return false;
-    if (!can_be_moved(tokens_.inside(statement.first + 1))) return false;
+    // Left as it is written, it runs whatever the macro means to the C++ compiler.
+    if (is_in_doubtful_macro(statement.first)) return false;
+    if (!can_be_moved(statement, statement.first + 1)) return false;
     std::vector<Argument> given = arguments(statement.first + 1);
     const KernelFacts& kernel = kernels_.at(name);
     if (may_mean_other_function(name, given)) return false;
@@ -177,7 +187,7 @@ bool Walker::stream_operation(Span statement) {
     const bool is_indexed = is_among(name, "streamGatherOp streamScatterOp");
     if (!is_indexed && !is_among(name, "streamRead streamWrite streamPrint streamSwap"))
         return false;
-    if (scopes_.find(name)) return false;
+    if (scopes_.find(name) || is_in_doubtful_macro(statement.first)) return false;
     if (directive_in(statement.first + 1, statement.end - 1)) return false;
     if (tokens_[statement.end - 3].is("...")) return false;
     const std::vector<Argument> given = arguments(statement.first + 1);

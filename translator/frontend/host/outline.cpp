@@ -45,6 +45,7 @@ void Walker::note_directives() {
         });
     }
     for (const Expansion& macro : input_->expansions) {
+        if (macro.has_pragma) may_be_governed_.insert(macro.end);
         if (macro.first != macro.end) continue;
         directives_.try_emplace(macro.first,
                                 Interruption{"the empty macro " + macro.name, macro.call.start()});
@@ -261,6 +262,8 @@ std::optional<std::size_t> Walker::wrapper(Span rest) {
         statements(tokens_.inside(open));
         return tokens_.after(open);
     }
+    if (!tokens_[at].is("template")) return {};
+    const std::set<std::string> outer = template_parameters_;
     std::size_t head = at;
     while (tokens_[head].is("template") && tokens_[head + 1].is("<")) {
         const std::size_t close = tokens_.closing_angle(head + 1).value_or(head + 1);
@@ -276,6 +279,8 @@ std::optional<std::size_t> Walker::wrapper(Span rest) {
     if (head == at) return {};
     const std::size_t end = other_statement({head, rest.end});
     template_values_.clear();
+    // A class's methods are read when it closes.
+    if (context_ != Context::record) template_parameters_ = outer;
     return end;
 }
 
@@ -294,7 +299,7 @@ std::optional<std::size_t> Walker::unknown_macros(Span rest) {
         const auto any_type = [](const std::string&) { return std::nullopt; };
         if (!is_call && !tokens_.kernel_name(at) &&
             !is_among(word, "if for while do switch try namespace template") &&
-            !stream_declaration(tokens_, at, Place::member, any_type)) {
+            !stream_declaration(tokens_, at, Place::elsewhere, any_type)) {
             continue;
         }
         // It may be the head of a loop, or say static.

@@ -62,7 +62,7 @@ struct Call {
     bool needs_braces = false;
 };
 
-/// A statement that is streamRead, streamWrite or streamPrint.
+/// A statement that is streamRead, streamWrite, streamPrint, streamGatherOp or streamScatterOp.
 struct Transfer {
     Span statement;
     int stream = none; ///< if it is known

@@ -223,6 +223,9 @@ PlainDeclaration plain_declaration(const Tokens& tokens, Span span, const Scopes
         if (says("enum")) symbol.holds.reset();
         if (result.is_const && next == "=" && symbol.holds && symbol.holds->is_whole())
             symbol.value = constant_value(tokens, {at + 2, part.end}, scopes);
+        if (result.is_const && next == "{" && symbol.holds && symbol.holds->is_whole() &&
+            !tokens.inside(after_name).is_empty())
+            symbol.value = constant_value(tokens, tokens.inside(after_name), scopes);
         if (may_open_parameters(tokens, after_name) && (!is_local || says("extern typedef")))
             symbol = {says("typedef") ? SymbolKind::type : SymbolKind::function};
         result.names.push_back({at, std::move(symbol)});

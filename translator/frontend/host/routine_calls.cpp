@@ -15,9 +15,7 @@ bool Walker::routine_call(Span statement) {
     if (number == routines_.by_name.end() || !scopes_.is(name, Symbol::Kind::function) ||
         signatures_[name].size() != 1 || hidden_.may_name(name, {0, statement.first}))
         return false;
-    if (may_be_governed_.contains(statement.first) ||
-        directive_in(statement.first + 1, statement.end - 1) || !can_be_moved(tokens_.inside(open)))
-        return false;
+    if (may_be_governed_.contains(statement.first) || !can_be_moved(statement, open)) return false;
     for (const std::size_t token : {statement.first, open - 1, statement.end - 1}) {
         if (tokens_[token].expansion >= 0) return false;
     }

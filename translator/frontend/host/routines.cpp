@@ -207,6 +207,8 @@ bool Walker::read_routine_words(Routine& routine, Span span) const {
         if (token.expansion >= 0) {
             // A macro is written out by its name, so nothing in it can be renamed.
             if (is_own(token.text)) return false;
+            if (is_in_doubtful_macro(at) && input_->expansions[token.expansion].has_arguments)
+                return false;
             routine.has_macros = true;
             const Range call = input_->expansions[token.expansion].call;
             for (const std::string_view word : words_in(sources_->text(call))) {

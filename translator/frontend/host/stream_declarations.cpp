@@ -3,7 +3,8 @@
 namespace freshet::host {
 namespace {
 
-constexpr std::string_view specifier_words = "static const extern typedef thread_local inline";
+constexpr std::string_view specifier_words =
+    "static const extern typedef thread_local inline mutable";
 constexpr std::string_view not_element_types =
     "return case else do new delete throw typename template class union enum friend using sizeof "
     "goto operator volatile virtual public private protected namespace and or not xor bitand bitor "
@@ -155,7 +156,7 @@ std::vector<Declaration> stream_declarations_in(const Tokens& tokens, const Outl
         try {
             const bool is_parameter = is_among(tokens[at - 1].text, "( ,");
             auto declaration = stream_declaration(
-                tokens, at, is_parameter ? Place::parameter : Place::member, lookup);
+                tokens, at, is_parameter ? Place::parameter : Place::elsewhere, lookup);
             if (!declaration) continue;
             at = declaration->end;
             found.push_back(std::move(*declaration));

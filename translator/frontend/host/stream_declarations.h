@@ -11,7 +11,7 @@ namespace freshet::host {
 /// Gives the element type that some words name, if they name one.
 using TypeLookup = std::function<std::optional<ir::Type>(const std::string&)>;
 
-enum class Place : std::uint8_t { statement, parameter, member };
+enum class Place : std::uint8_t { elsewhere, parameter };
 
 /// Whether a type such as `unsigned int4`, which is Brook+'s other name for uint4, starts here.
 bool is_unsigned_vector(const Tokens& tokens, std::size_t at);

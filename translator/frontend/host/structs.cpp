@@ -24,6 +24,7 @@ struct Head {
         is_record = is_among(tokens[key].text, "struct class union");
         open = after_attributes(tokens, key + 1);
         if (tokens[open].is_word()) tag = open++;
+        if (tokens[open].is("final") && is_among(tokens[open + 1].text, "{ :")) ++open;
         defines = is_among(tokens[open].text, "{ :");
         declarator = after_attributes(tokens, tokens.after(open));
     }

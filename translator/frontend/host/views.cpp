@@ -103,10 +103,8 @@ View Walker::view_of(View::Kind kind, const std::vector<Argument>& given, Locati
 bool Walker::view_call(Span statement, bool is_body) {
     const Token& name = tokens_[statement.first];
     const auto kind = ir::view_named(name.text);
-    if (!kind || scopes_.find(name.text) || directive_in(statement.first + 1, statement.end - 1) ||
-        !can_be_moved(tokens_.inside(statement.first + 1))) {
+    if (!kind || scopes_.find(name.text) || !can_be_moved(statement, statement.first + 1))
         return false;
-    }
     std::vector<Argument> given = arguments(statement.first + 1);
     if (!takes(*kind, given.size())) {
         fail(name.location(), "argument-count", "expected {}",

@@ -153,7 +153,8 @@ private:
 
     // operations.cpp
     [[nodiscard]] std::optional<ir::Type> element_of(const Argument& argument) const;
-    [[nodiscard]] bool can_be_moved(Span arguments) const;
+    [[nodiscard]] bool can_be_moved(Span statement, std::size_t open) const;
+    [[nodiscard]] bool is_in_doubtful_macro(std::size_t token) const;
     bool kernel_call(Span statement, bool is_body);
     [[nodiscard]] bool may_mean_other_function(const std::string& name,
                                                const std::vector<Argument>& given) const;

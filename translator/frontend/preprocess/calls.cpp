@@ -52,6 +52,10 @@ void CallRecorder::emit_expanded() {
 }
 
 void CallRecorder::close_expansion() {
+    for (const Macro* macro : expander_.value().used()) {
+        if (macro->name == "_Pragma") expansion_.has_pragma = true;
+        if (macros_->is_doubtful(macro->name)) expansion_.doubtful.insert(macro->name);
+    }
     expander_.reset();
     if (is_bare_name_) return;
     expansion_.end = output_->tokens.size();

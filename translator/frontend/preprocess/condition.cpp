@@ -128,7 +128,7 @@ private:
     bool is_operand_defined() {
         const bool has_parentheses = accept("(");
         if (next_ < tokens_.size() && tokens_[next_].is_word()) {
-            const bool is_defined = macros_->find(tokens_[next_++].text) != nullptr;
+            const bool is_defined = macros_->is_defined(tokens_[next_++].text);
             if (!has_parentheses || accept(")")) return is_defined;
         }
         fail(at_, "bad-macro-call", "'defined' must be followed by the name of a macro");

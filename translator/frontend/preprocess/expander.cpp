@@ -90,6 +90,7 @@ void Expander::replace_call(Sequence& sequence) {
         fail(workspace_.location(), "nesting-limit",
              "macro calls are nested deeper than the limit of {}", limits::nesting);
     }
+    used_.insert(call.macro);
     match_parameters(call);
     for (const Pieces& argument : call.arguments) workspace_.spend_on(argument);
     const Pieces replacement = substitute(

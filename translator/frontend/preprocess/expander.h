@@ -34,6 +34,8 @@ public:
     /// The macro whose call the next tokens may finish, or null.
     [[nodiscard]] const Macro* callee() const { return outermost_.call.macro; }
     [[nodiscard]] bool is_inside_call() const { return outermost_.call.parentheses > 0; }
+    /// The macros that have been replaced so far.
+    [[nodiscard]] const std::unordered_set<const Macro*>& used() const { return used_; }
 
 private:
     /// A macro's name, and as much of its arguments as has come.
@@ -63,6 +65,7 @@ private:
     Workspace workspace_;
     Sequence outermost_;
     std::unordered_set<const Macro*> hidden_;
+    std::unordered_set<const Macro*> used_;
     int depth_ = 0;
     bool is_condition_ = false;
 };

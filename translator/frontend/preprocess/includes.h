@@ -15,7 +15,7 @@ public:
     /// Adds the file that `operand` names to the sources, and gives its number, or -1 if it is left
     /// to the C++ compiler. For #include_next, files that are open are passed over.
     int open(TokenSpan operand, Location at, bool is_next);
-    /// Puts 1 in place of each __has_include of a file that open() would find.
+    /// Puts 1 in place of each __has_include of a quoted name that open() would find.
     [[nodiscard]] Tokens with_found_headers(TokenSpan condition, Location at) const;
     /// For each file that was opened, innermost first.
     void close() { open_.pop_back(); }

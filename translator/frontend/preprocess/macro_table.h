@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace freshet::preprocessing {
 
@@ -23,6 +24,15 @@ public:
     void undefine(std::string_view name);
     /// Null if there is none.
     [[nodiscard]] const Macro* find(std::string_view name) const;
+    [[nodiscard]] bool is_defined(std::string_view name) const {
+        return name == "__has_include" || find(name) != nullptr;
+    }
+
+    /// Notes that a skipped branch defines it.
+    void doubt(const std::string& name) { doubtful_.insert(name); }
+    [[nodiscard]] bool is_doubtful(const std::string& name) const {
+        return doubtful_.contains(name);
+    }
 
     /// Counts tokens that an expansion handled. Throws InputError once all together are too many.
     void spend(std::size_t tokens, Location at);
@@ -34,6 +44,7 @@ private:
     Sources* sources_;
     std::deque<Macro> definitions_;
     std::unordered_map<std::string_view, const Macro*> by_name_;
+    std::unordered_set<std::string> doubtful_;
     std::size_t spent_ = 0;
 };
 

@@ -189,6 +189,8 @@ private:
         if (line.name == "define") note_words(line.operands);
         if (file.skipped) {
             if (file.conditionals_in_skipped > 0 || !ends_branch(line.name)) {
+                if (line.name == "define" && !line.operands.empty())
+                    macros_.doubt(*file.skipped->defined.insert(line.operands[0].text).first);
                 if (opens_conditional(line.name)) ++file.conditionals_in_skipped;
                 if (line.name == "endif") --file.conditionals_in_skipped;
                 return;
@@ -264,7 +266,7 @@ private:
     bool holds(const DirectiveLine& line) {
         if (line.name == "else") return true;
         if (line.name.ends_with("def")) {
-            return (macros_.find(line.macro_name()) == nullptr) == line.name.ends_with("ndef");
+            return macros_.is_defined(line.macro_name()) != line.name.ends_with("ndef");
         }
         return condition_holds(includes_.with_found_headers(line.operands, line.location()),
                                line.location(), macros_, *diagnostics_);

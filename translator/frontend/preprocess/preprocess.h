@@ -15,7 +15,7 @@ struct Token {
 
     Kind kind = Kind::punctuation;
     std::size_t lexer_type = 0; ///< of grammar/BrookLexer.g4
-    /// Digit separators are gone, and a string's contents may be.
+    /// Digit separators are gone, and a raw string is respelt.
     std::string text;
     /// Where the user wrote it. For a token out of a macro's body, the whole outermost call.
     Range range;
@@ -37,6 +37,12 @@ struct Expansion {
     Range call;
     std::size_t first = 0;
     std::size_t end = 0;
+    bool has_pragma = false; ///< a _Pragma, which gave no tokens
+    /// The macros that it used and that a skipped branch defines too.
+    std::set<std::string> doubtful = {};
+
+    /// Whether the C++ compiler may make something else of the call than its tokens.
+    [[nodiscard]] bool may_differ() const { return has_pragma || !doubtful.empty(); }
 };
 
 /// A directive that was obeyed. The #if, #elif, #else and #endif around a skipped branch count.
@@ -53,7 +59,8 @@ struct Directive {
 struct SkippedBranch {
     Range range;
     std::size_t next_token = 0;
-    std::vector<Token> tokens; ///< unexpanded, and without those of any directives inside
+    std::vector<Token> tokens;          ///< unexpanded, and without those of any directives inside
+    std::set<std::string> defined = {}; ///< the macros that those define
 };
 
 /// Every list is in the order that the text was read.
@@ -70,8 +77,8 @@ struct Preprocessed {
 /// Preprocesses file 0 of `sources`, adding the files that it includes. Throws InputError for a
 /// mistake that it cannot read past, and reports any other.
 ///
-/// Only __FRESHET__, __cplusplus, __FILE__, __LINE__ and the -D options are predefined. System
-/// headers are never opened. A quoted include that is not found is left to the C++ compiler,
+/// Only __FRESHET__, __cplusplus, __FILE__, __LINE__, _Pragma and the -D options are predefined.
+/// System headers are never opened. A quoted include that is not found is left to the C++ compiler,
 /// unless it is a .br, .bri, .brh or .brhi file. #error is left to the C++ compiler too, which may
 /// take another branch.
 Preprocessed preprocess(Sources& sources, const Options& options, Diagnostics& diagnostics);

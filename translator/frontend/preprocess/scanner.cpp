@@ -38,8 +38,11 @@ Scanner::~Scanner() = default;
 bool Scanner::closes_shape(std::size_t end) const {
     if (ahead_type_ == BrookLexer::LT) return true;
     const std::size_t next = sanitized_.text.find_first_not_of(" \t\r\n", end);
-    return is_in_iterator_ && next != std::string::npos &&
-           sanitized_.text.compare(next, 4, "iter") == 0;
+    if (!is_in_iterator_ || next == std::string::npos ||
+        sanitized_.text.compare(next, 4, "iter") != 0)
+        return false;
+    const std::size_t after = sanitized_.text.find_first_not_of(" \t\r\n", next + 4);
+    return after != std::string::npos && sanitized_.text[after] == '(';
 }
 
 void Scanner::look_ahead() {
