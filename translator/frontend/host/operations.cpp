@@ -244,12 +244,12 @@ void Walker::mention(std::size_t word) {
     if (tokens_[word - 1].is("::")) return;
     if (!symbol && is_called && ir::view_named(token.text) && context_ == Context::function) {
         fail(token.location(), "bad-view",
-             "{} must be a statement of its own, with no directive or lambda inside", token.text);
+             "{} must be a statement of its own, with no directive, _Pragma or lambda", token.text);
     }
     if (!symbol && is_called && context_ == Context::function &&
         is_among(token.text, "streamScan streamScanExclusive streamScatter streamSort")) {
         fail(token.location(), "bad-operator",
-             "{} must be a statement of its own, with no directive or lambda inside", token.text);
+             "{} must be a statement of its own, with no directive, _Pragma or lambda", token.text);
     }
     if (!symbol && is_called && is_among(token.text, "streamGatherOp streamScatterOp")) {
         if (token.is("streamScatterOp")) outline_.scatter_ops.push_back(token.location());
