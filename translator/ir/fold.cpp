@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace freshet::ir {

@@ -9,7 +9,15 @@ namespace freshet {
 
 /// What a call does with one stream. A stream that is never stored is given by its shape.
 struct Use {
-    enum class Kind : std::uint8_t { input, table, output, target, destination, fetched_into, push };
+    enum class Kind : std::uint8_t {
+        input,
+        table,
+        output,
+        target,
+        destination,
+        fetched_into,
+        push
+    };
 
     static Use input(const char* name, const Shape& shape) { return {Kind::input, name, shape}; }
     /// A gather whose extents are declared.

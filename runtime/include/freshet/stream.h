@@ -26,7 +26,7 @@ public:
     [[nodiscard]] Storage* storage() const { return present().storage_.get(); }
 
     [[nodiscard]] bool is_shapeless() const { return latest_ != nullptr; }
-    /// Whether it is a parameter whose pushes could not reach the caller, during a call that pushes.
+    /// Whether it is a parameter whose pushes could not reach the caller, while a call pushes.
     [[nodiscard]] bool refuses_pushes() const { return refusing_ == this; }
     /// The shape that it has after an operation that would give a shapeless stream `given`.
     [[nodiscard]] Shape shape_or(const Shape& given) const {
