@@ -23,6 +23,7 @@ struct SpanReader : Sweep {
     Operand table(PassedList) override { return {}; }
     Operand room_for(const Operand&, Index) override { return {}; }
     void launch(const char*, Index, Index, PassedList) override {}
+    void refuse_group(Index) override {}
     Sweep& survey() override { return *this; }
     bool relay_if(bool) override { return false; }
     bool finish_if(bool) override { return false; }
