@@ -118,7 +118,7 @@ Wanted given(const Sweep& sweep, Operand* operands, std::size_t at) {
 }
 
 template <typename... Parameters, std::size_t... Positions>
-void call(void (*driver)(Sweep&, Parameters...), Sweep& sweep, Operand* operands,
+void call(void (*driver)(Sweep&, Parameters...), Sweep& sweep, [[maybe_unused]] Operand* operands,
           std::index_sequence<Positions...> /*positions*/) {
     driver(sweep, given<Parameters>(sweep, operands, Positions)...);
 }
