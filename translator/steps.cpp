@@ -141,6 +141,7 @@ void specialise(Work& work) {
 
 void simplify(Work& work) {
     work.module.for_each_function([&](ir::Function& each) { ir::simplify(each, work.module); });
+    ir::hoist_tables(work.module);
 }
 
 void examine_kernels(Work& work) {

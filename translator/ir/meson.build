@@ -13,6 +13,7 @@ translator_parts += {
     'fold.cpp',
     'function.cpp',
     'geometry.cpp',
+    'hoist_tables.cpp',
     'indexing.cpp',
     'interior.cpp',
     'intrinsics.cpp',

@@ -13,6 +13,9 @@ void tidy_declarations(Function& function, const Module& module);
 /// Computes in integers those subscripts that come from indexof. It tidies up before and after.
 void simplify(Function& function, Module& module);
 
+/// Moves to file scope the local arrays of known values that a kernel only looks things up in.
+void hoist_tables(Module& module);
+
 /// Removes locals that nothing needs, with their assignments, after remove_dead_branches.
 void remove_dead_locals(Module& module);
 void remove_dead_locals(Function& function, const Module& module);
