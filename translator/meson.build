@@ -8,7 +8,10 @@ subdir('frontend/preprocess')
 configure_file(
   input: 'emit/lane_math_text.h.in',
   output: 'lane_math_text.h',
-  configuration: {'text': fs.read('../runtime/include/freshet/lane_math.h')},
+  configuration: {
+    'floats': fs.read('../runtime/include/freshet/lane_math.h'),
+    'doubles': fs.read('../runtime/include/freshet/lane_math_double.h'),
+  },
 )
 
 page = {}

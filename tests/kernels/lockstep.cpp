@@ -25,7 +25,7 @@ TEST_CASE("a loop runs in lockstep unless it can be unrolled") {
 
 TEST_CASE("a divergent loop runs in lockstep only if its lanes can be side by side") {
     CHECK(rows_in_lockstep("while (o < a) o += exp(o);") == 1);
-    CHECK(rows_in_lockstep("while (o < a) o += tan(o) + 1;") == 0);
+    CHECK(rows_in_lockstep("while (o < a) o += tan((double)o) + 1;") == 0);
     CHECK(rows_in_lockstep("int i = 0; while (g[0][i] < a && i < n) i++; o = i;") == 1);
     CHECK(rows_in_lockstep("while (o < a) o += g[0][o];") == 0);
 }

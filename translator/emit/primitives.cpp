@@ -260,7 +260,7 @@ bool calls(const Contents& contents, const std::string& function) {
     return next != contents.patterns.end() && next->starts_with(function + "(");
 }
 
-/// The paragraphs of freshet/lane_math.h that the kernels need, directly or not.
+/// The paragraphs of the runtime's lane mathematics that the kernels need, directly or not.
 std::string opencl_lane_math(const Contents& contents) {
     std::string text;
     std::string built_ins;
@@ -273,8 +273,9 @@ std::string opencl_lane_math(const Contents& contents) {
         const std::string name =
             paragraph.substr(start + 1, paragraph.find('(', start) - start - 1);
         if (calls(contents, name)) {
-            built_ins.insert(0,
-                             fmt::format("#define {} {}\n", name, name.substr(name.find('_') + 1)));
+            const std::string rest_of_name = name.substr(name.find('_') + 1);
+            built_ins.insert(0, fmt::format("#define {} {}\n", name,
+                                            rest_of_name.substr(0, rest_of_name.find('_'))));
         } else if (text.find(name + '(') == std::string::npos) {
             continue;
         }

@@ -10,6 +10,9 @@ namespace {
 
 using Arguments = const std::vector<Value>&;
 
+/// The least work of a function that is no single instruction.
+constexpr int library_call = 10;
+
 Value like(const Value& model, double value) { return real(value, model->type.component()); }
 
 Value dot_of(const Value& a, const Value& b) {
@@ -62,7 +65,7 @@ Value preferring(Writer& out, Operator better, Arguments v) {
     return choose(equal(v[0], v[1]), tie, preferred);
 }
 
-Value across(Operator op, const Value& vector) {
+Value of_components(Operator op, const Value& vector) {
     Expr result = truth(component(vector, 0));
     for (int at = 1; at < vector->type.width; ++at) {
         result = binary(op, result, truth(component(vector, at)));
@@ -72,8 +75,10 @@ Value across(Operator op, const Value& vector) {
 
 Value define_min(Writer& out, Arguments v) { return preferring(out, Operator::less, v); }
 Value define_max(Writer& out, Arguments v) { return preferring(out, Operator::greater, v); }
-Value define_any(Writer& /*out*/, Arguments v) { return across(Operator::logical_or, v[0]); }
-Value define_all(Writer& /*out*/, Arguments v) { return across(Operator::logical_and, v[0]); }
+Value define_any(Writer& /*out*/, Arguments v) { return of_components(Operator::logical_or, v[0]); }
+Value define_all(Writer& /*out*/, Arguments v) {
+    return of_components(Operator::logical_and, v[0]);
+}
 Value define_clamp(Writer& /*out*/, Arguments v) { return clamped(v[0], v[1], v[2]); }
 Value define_lerp(Writer& /*out*/, Arguments v) { return v[0] + v[2] * (v[1] - v[0]); }
 Value define_frac(Writer& /*out*/, Arguments v) { return v[0] - intrinsic("floor", {v[0]}); }
@@ -395,16 +400,17 @@ const IntrinsicFacts* find_intrinsic(std::string_view name) {
     return found == table().end() ? nullptr : &*found;
 }
 
-bool has_lane_version(std::string_view name) {
-    constexpr auto names =
-        std::to_array<std::string_view>({"cos", "exp", "exp2", "log", "log2", "pow", "sin"});
-    return std::ranges::count(names, name) > 0;
+bool has_lane_version(const IntrinsicFacts& facts, const Type& type) {
+    if (facts.kind != IntrinsicFacts::Kind::real || facts.definition || facts.work < library_call)
+        return false;
+    // Without a branch for rare operands, these would lose more than lanes gain.
+    constexpr auto of_floats_only =
+        std::to_array<std::string_view>({"cos", "fmod", "pow", "sin", "tan"});
+    return type.scalar == Scalar::f32 || std::ranges::count(of_floats_only, facts.name) == 0;
 }
 
 bool suits_simd(const IntrinsicFacts& facts, const Type& type) {
-    constexpr int library_call = 10;
-    return facts.definition || facts.work < library_call ||
-           (type.scalar == Scalar::f32 && has_lane_version(facts.name));
+    return facts.definition || facts.work < library_call || has_lane_version(facts, type);
 }
 
 std::vector<std::string> intrinsic_names() {

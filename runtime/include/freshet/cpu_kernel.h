@@ -15,7 +15,7 @@
 
 #include "freshet/cpu_lanes.h"
 #include "freshet/entry.h"
-#include "freshet/lane_math.h"
+#include "freshet/lane_math_double.h"
 #include "freshet/library/cpu.h"
 #include "freshet/vector.h"
 

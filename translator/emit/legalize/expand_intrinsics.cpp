@@ -33,8 +33,8 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, const Capabilities& targe
         return is_native && has_vectors ? native_call(e, spelling)
                                         : by_components(module, name, facts.parameters, e);
     }
-    if (has_lanes && operand == ir::float_type && ir::has_lane_version(facts.name))
-        return native_call(e, fmt::format("{}simd_{}", target.lane_math, facts.name));
+    if (has_lanes && ir::has_lane_version(facts, operand))
+        return native_call(e, fmt::format("{}simd_{}", target.lane_math, name));
     if (is_native) {
         const bool has_suffix = operand == ir::float_type && facts.kind != Kind::predicate;
         return native_call(e, has_suffix ? spelling + std::string(target.float_suffix) : spelling);
