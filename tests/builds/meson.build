@@ -7,6 +7,7 @@ foreach name : [
   'cuda_compilers',
   'depfile',
   'failed_writes',
+  'instruction_sets',
   'line_directives',
   'make',
   'manifest',

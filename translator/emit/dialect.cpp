@@ -40,7 +40,7 @@ constexpr std::array<Dialect, 4> dialects{{
      .function = "FRESHET_INLINE ",
      .function_among_hints = "FRESHET_INLINE ",
      .large_function = "",
-     .entry = "",
+     .entry = "FRESHET_INLINE ",
      .group_size = "",
      .buffer = "",
      .tile = "",

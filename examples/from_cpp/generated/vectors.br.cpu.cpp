@@ -13,8 +13,8 @@ using namespace freshet::cpu::library;
 // Kernels for a C++ program to call. See main.cpp.
 FRESHET_INLINE float saxpy(float alpha, float x, float y) { return alpha * x + y; }
 
-void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y, float* result,
-                     Index elements, Index span) {
+FRESHET_INLINE void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y,
+                                    float* result, Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -32,9 +32,9 @@ void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y, fl
     if (streaming) freshet::cpu::finish_stores();
 }
 
-void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout, const float* y,
-                       Layout y_layout, float* result, Layout result_layout, Box box,
-                       Index elements, Index span) {
+FRESHET_INLINE void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
+                                      const float* y, Layout y_layout, float* result,
+                                      Layout result_layout, Box box, Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -87,7 +87,8 @@ void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
 
 FRESHET_INLINE float square(float x) { return x * x; }
 
-void square_dense_cpu(Index task, const float* x, float* y, Index elements, Index span) {
+FRESHET_INLINE void square_dense_cpu(Index task, const float* x, float* y, Index elements,
+                                     Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -103,8 +104,8 @@ void square_dense_cpu(Index task, const float* x, float* y, Index elements, Inde
     if (streaming) freshet::cpu::finish_stores();
 }
 
-void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, Layout y_layout,
-                        Box box, Index elements, Index span) {
+FRESHET_INLINE void square_general_cpu(Index task, const float* x, Layout x_layout, float* y,
+                                       Layout y_layout, Box box, Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -146,7 +147,7 @@ void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, L
 
 FRESHET_INLINE float sum(float x, float total) { return total + x; }
 
-void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
+FRESHET_INLINE void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
     Index i = part_begin(task, cut);
     const Index end = part_end(task, cut);
     float result = -0.0f;
@@ -167,12 +168,12 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
     partials[task] = result;
 }
 
-void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
+FRESHET_INLINE void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
     partials[task] = join_part<sum>(values, task, cut);
 }
 
-void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
-                     ReductionCut cut) {
+FRESHET_INLINE void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box,
+                                    float* partials, ReductionCut cut) {
     const Index width = box.extent.x;
     const Index strips = (width + 4095) / 4096;
     const Index left = task % strips * 4096;
@@ -218,8 +219,8 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
     }
 }
 
-void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
-                     ReductionCut cut) {
+FRESHET_INLINE void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box,
+                                    float* partials, ReductionCut cut) {
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);
@@ -260,7 +261,8 @@ FRESHET_INLINE float square_sum(float x) {
     return x * x; // square
 }
 
-void square_sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
+FRESHET_INLINE void square_sum_dense_cpu(Index task, const float* x, float* partials,
+                                         ReductionCut cut) {
     Index i = part_begin(task, cut);
     const Index end = part_end(task, cut);
     float result = -0.0f;
@@ -285,8 +287,8 @@ void square_sum_dense_cpu(Index task, const float* x, float* partials, Reduction
     partials[task] = result;
 }
 
-void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
-                            ReductionCut cut) {
+FRESHET_INLINE void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box,
+                                           float* partials, ReductionCut cut) {
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);

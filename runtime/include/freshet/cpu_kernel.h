@@ -13,15 +13,15 @@
 #pragma fp_contract(off)
 #endif
 
+#include "freshet/cpu_entry.h"
 #include "freshet/cpu_lanes.h"
-#include "freshet/entry.h"
 #include "freshet/lane_math_double.h"
 #include "freshet/library/cpu.h"
 #include "freshet/vector.h"
 
 #include <cmath>
 #include <cstring>
-#include <utility>
+#include <type_traits>
 #ifndef FRESHET_REGISTERS
 #include <atomic>
 #endif
@@ -60,23 +60,15 @@ bool atomic_replace(T* place, T* seen, std::common_type_t<T> wanted) {
 #endif
 }
 
-template <typename... Parameters, std::size_t... Positions>
-void call(void (*kernel)(Index, Parameters...), Index task, void* const* arguments,
-          std::index_sequence<Positions...> /*positions*/) {
-    kernel(task, unpack<Parameters>(arguments[Positions])...);
-}
-
-template <typename... Parameters>
-constexpr auto positions_of(void (* /*kernel*/)(Index, Parameters...)) {
-    return std::index_sequence_for<Parameters...>();
-}
-
-/// Adapts a kernel to CpuEntry::run.
-template <auto Kernel>
-void run(Index task, void* const* arguments) {
-    call(Kernel, task, arguments, positions_of(Kernel));
+/// Keeps a product out of an instruction that would multiply and add without rounding between.
+/// g++ 12.1 and 12.2 use one for a subtraction beside an addition, whatever their options say.
+template <typename T>
+FRESHET_INLINE T rounded(T product) {
+#if !defined(__clang__) && defined(__GNUC__) && __GNUC__ == 12 && __GNUC_MINOR__ < 3
+    return __builtin_assoc_barrier(product);
+#else
+    return product;
+#endif
 }
 
 } // namespace freshet::cpu
-
-#define FRESHET_CPU_ENTRY(name) {#name, freshet::cpu::run<name>}
