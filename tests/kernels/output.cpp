@@ -91,3 +91,44 @@ TEST_CASE("a constant at file scope may be initialised in parentheses") {
     CHECK(
         has(kernels_of("const float2 c(-1.5f, 2);\n" + kernel_with("o = a * c.x;")), "a * -1.5f"));
 }
+
+TEST_CASE("a bound that is known needs one comparison") {
+    CHECK(has(kernels_of(kernel_with("o = clamp(a, 0, 9);")), "at_most(at_least(a, 0.0f), 9.0f)"));
+    CHECK(has(kernels_of(kernel_with("o = max(a, n);")), "max_float(a, "));
+    CHECK(has(kernels_of(kernel_with("o = min(a, 0);")), "min_float(a, 0.0f)"));
+}
+
+TEST_CASE("the extremes of narrow integers stay narrow") {
+    const auto of = [](const std::string& second) {
+        return kernels_of("kernel void k(uchar a<>, " + second +
+                          " b<>, out uchar o<>) { o = max(min(a, b), 3); }");
+    };
+    CHECK(has(of("uchar"), "return max_uchar(min_uchar(a, b), "));
+    CHECK(has(of("char"), "max_int(min_int("));
+}
+
+TEST_CASE("a table that never changes stands before its kernel") {
+    const auto stands_before = [](const std::string& body) {
+        const std::string text = kernels_of(kernel_with(body + " o = table[n];"));
+        REQUIRE(has(text, "float table["));
+        return text.find("float table[") < text.find(" k(");
+    };
+    CHECK(stands_before("float table[3] = {1, 2, 4};"));
+    CHECK_FALSE(stands_before("float table[3] = {1, 2, a};"));
+    CHECK_FALSE(stands_before("float table[3] = {1, 2, 4}; table[n / 2] = a;"));
+    CHECK_FALSE(stands_before("float table[3] = {1, 2, INFINITY};"));
+    CHECK_FALSE(stands_before("float table[20000] = {1, 2, 4};"));
+}
+
+TEST_CASE("a product is marked only where reals are stored side by side") {
+    const std::string pair = kernels_of("kernel void k(float2 a<>, out float2 o<>) { o = "
+                                        "float2(a.x * a.x - a.y, a.y + a.x * a.y * a.y); }");
+    CHECK(has(pair, "(rounded(a.x * a.x) - a.y, a.y + rounded(a.x * a.y * a.y))"));
+    CHECK_FALSE(has(kernels_of(kernel_with("o = a * a - n;")), "rounded("));
+}
+
+TEST_CASE("functions of floats and of doubles have forms for lanes") {
+    CHECK(has(kernels_of(kernel_with("o = tanh(a);")), "simd_tanh(a)"));
+    CHECK(has(kernels_of(kernel_with("o = atan2((double)a, 2.0);")), "simd_atan2_double("));
+    CHECK(has(kernels_of(kernel_with("o = sin((double)a);")), "std::sin("));
+}

@@ -115,6 +115,13 @@ Expr saturating(ir::Module& module, const Expr& real, const ir::Type& type) {
         const Interval range = everything(type);
         const Value low = ir::real(range.low, real->type);
         const Value high = ir::real(range.high, real->type);
+        if (type.bits() <= 16) { // whose limits every real holds exactly
+            const Value number =
+                type.is_unsigned() ? p[0] : out.let("number", choose(equal(p[0], p[0]), p[0], 0));
+            const Value raised = out.let("raised", choose(greater(number, low), number, low));
+            const Value inside = choose(less(raised, high), raised, high);
+            return out.give(ir::make(ir::Convert{true}, type, {inside}));
+        }
         const Value fitting = choose(both(greater(p[0], low), less(p[0], high)), p[0], 0);
         Value whole = out.let("whole", ir::make(ir::Convert{true}, type, {fitting}));
         // Branches here would be copied through a whole SIMD loop.

@@ -18,6 +18,7 @@ ir::Module legalized(ir::Module module, Target target, bool has_lanes, bool fast
             rewrite(function, {module, own, has_lanes, fast_math});
         ir::validate(function, module, "legalize");
     });
+    if (own.keep_exact && !fast_math) own.keep_exact(module);
     return module;
 }
 

@@ -33,6 +33,8 @@ struct Capabilities {
     };
 
     std::span<const Rewrite> rewrites;
+    /// Follows them, unless the arithmetic need not be exact.
+    void (*keep_exact)(ir::Module&) = nullptr;
 
     bool has_vector_arithmetic = false;
     bool can_point_to_components = true;
@@ -61,6 +63,9 @@ void pack_constants(ir::Module& module);
 /// Gives each atomic assignment the target's instruction, or a loop.
 void lower_atomics(ir::Function& function, const Legalizing& to);
 
+/// Gives a minimum or a maximum a plainer form, or a narrower type, where the result is the same.
+void simplify_extremes(ir::Function& function, const Legalizing& to);
+
 /// Spells out Brook's rules where C leaves scalar arithmetic undefined, unless the operands' ranges
 /// show that it cannot happen. It comes while it can still see, and drop, needless clamps.
 void define_integers(ir::Function& function, const Legalizing& to);
@@ -76,6 +81,9 @@ void pack_triples(ir::Function& function, const Legalizing& to);
 
 /// Keeps the compiler from contracting a product and a sum, where no pragma can.
 void round_products(ir::Function& function, const Legalizing& to);
+
+/// Marks the products that a compiler might contract in spite of a pragma.
+void keep_products_rounded(ir::Module& module);
 
 /// Settles what compilers and readers want: hints on loops, unused parameters, needless casts.
 void add_hints(ir::Function& function, const Legalizing& to);

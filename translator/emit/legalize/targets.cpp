@@ -8,16 +8,18 @@ namespace {
 
 using AtomicSteps = Capabilities::AtomicSteps;
 
-constexpr auto cpp_rewrites = std::to_array<Rewrite>(
-    {lower_atomics, define_integers, expand_intrinsics, split_vectors, add_hints});
+constexpr auto cpp_rewrites =
+    std::to_array<Rewrite>({lower_atomics, simplify_extremes, define_integers, expand_intrinsics,
+                            split_vectors, add_hints});
 constexpr auto opencl_rewrites =
-    std::to_array<Rewrite>({pack_fields, lower_atomics, define_integers, expand_intrinsics,
-                            split_vectors, pack_triples, add_hints});
+    std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
+                            expand_intrinsics, split_vectors, pack_triples, add_hints});
 constexpr auto cuda_rewrites =
-    std::to_array<Rewrite>({pack_fields, lower_atomics, define_integers, expand_intrinsics,
-                            split_vectors, round_products, add_hints});
-constexpr auto hip_rewrites = std::to_array<Rewrite>(
-    {pack_fields, lower_atomics, define_integers, expand_intrinsics, split_vectors, add_hints});
+    std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
+                            expand_intrinsics, split_vectors, round_products, add_hints});
+constexpr auto hip_rewrites =
+    std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
+                            expand_intrinsics, split_vectors, add_hints});
 
 std::string replace_by_width(const ir::Type& type) {
     return type.bits() == 64 ? "atomic_replace_long" : "atomic_replace";
@@ -25,6 +27,7 @@ std::string replace_by_width(const ir::Type& type) {
 
 constexpr Capabilities cpp_capabilities{
     .rewrites = cpp_rewrites,
+    .keep_exact = keep_products_rounded,
     .atomic_steps = AtomicSteps::integer_sums,
     .atomic_replace = [](const ir::Type&) -> std::string { return "freshet::cpu::atomic_replace"; },
     .spelling = [](const ir::IntrinsicFacts& facts) -> std::string_view { return facts.cpp; },
