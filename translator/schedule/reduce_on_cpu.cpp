@@ -293,19 +293,25 @@ Values join_in_place(ir::Module& module, Writer& out, const Values& values, cons
                      const Value& cut, const Join& join) {
     const Value begin = out.let("begin", part_begin(module, task, cut));
     const Value end = out.let("end", part_end(module, task, cut));
-    ir::Block from_one;
-    const Value gap = Writer(from_one).declare("gap", index(1));
-    out.loop(std::move(from_one), less(begin + gap, end), gap, Operator::multiply, 2,
-             [&](Writer& level) {
-                 ir::Block from_begin;
-                 const Value i = Writer(from_begin).declare("i", begin);
-                 level.loop(std::move(from_begin), less(i + gap, end), i, Operator::add, 2 * gap,
-                            [&](Writer& body) {
-                                const Values own = subscripts(values, i);
-                                assign_each(body, own, join(own, subscripts(values, i + gap)));
-                            });
-             });
-    return subscripts(values, begin);
+    // The last few are joined in turn, which stores nothing.
+    constexpr int few = 16;
+    const Value gap = out.declare("gap", index(1));
+    out.loop({}, less(begin + few * gap, end), gap, Operator::multiply, 2, [&](Writer& level) {
+        ir::Block from_begin;
+        const Value i = Writer(from_begin).declare("i", begin);
+        level.loop(std::move(from_begin), less(i + gap, end), i, Operator::add, 2 * gap,
+                   [&](Writer& body) {
+                       const Values own = subscripts(values, i);
+                       assign_each(body, own, join(own, subscripts(values, i + gap)));
+                   });
+    });
+    Values joined;
+    for (const Value& each : values) joined.push_back(out.declare("joined", each[begin]));
+    ir::Block from_second;
+    const Value i = Writer(from_second).declare("i", begin + gap);
+    out.loop(std::move(from_second), less(i, end), i, Operator::add, gap,
+             [&](Writer& body) { assign_each(body, joined, join(joined, subscripts(values, i))); });
+    return joined;
 }
 
 Value join_part(ir::Module& module, const std::string& op, const Value& values, const Value& task,
@@ -313,8 +319,9 @@ Value join_part(ir::Module& module, const std::string& op, const Value& values, 
     const auto body = [&](Writer& out, const Values& p) {
         out.give(join_in_place(module, out, {p[0]}, p[1], p[2], join_of(module, op))[0]);
     };
-    return call_generic(module, "join_part", op, {"values", "task", "cut"}, {values, task, cut},
-                        body, "Joins a task's partial results pairwise, where they lie.");
+    return call_generic(
+        module, "join_part", op, {"values", "task", "cut"}, {values, task, cut}, body,
+        "Joins a task's partial results pairwise where they lie, and the last few in turn.");
 }
 
 } // namespace

@@ -394,17 +394,20 @@ FRESHET_INLINE double clamp_double(double x, double low, double high) {
     return min_double(max_double(x, low), high);
 }
 
-// Joins a task's partial results pairwise, where they lie.
+// Joins a task's partial results pairwise where they lie, and the last few in turn.
 template <auto Combine, typename T>
 FRESHET_INLINE T join_part(T* values, Index task, ReductionCut cut) {
     const Index begin = part_begin(task, cut);
     const Index end = part_end(task, cut);
-    for (Index gap = 1; begin + gap < end; gap *= 2) {
+    Index gap = 1;
+    for (; begin + 16 * gap < end; gap *= 2) {
         for (Index i = begin; i + gap < end; i += 2 * gap) {
             values[i] = Combine(values[i + gap], values[i]);
         }
     }
-    return values[begin];
+    T joined = values[begin];
+    for (Index i = begin + gap; i < end; i += gap) joined = Combine(values[i], joined);
+    return joined;
 }
 
 // Joins values that commute.
