@@ -66,11 +66,11 @@ TEST_CASE("so a stencil that a helper reads is recomputed as any other") {
 TEST_CASE("an intrinsic that runs in SIMD lanes keeps no other stage out of them") {
     std::string heavy = "kernel void heavy(float a<>, out float o<>) { o = a;";
     for (int step = 0; step < 200; ++step) heavy += " o = o * a + 1;";
-    const auto with = [&](const std::string& name) {
-        return heavy + " } kernel void k(float a<>, out float o<>) { o = " + name + "(a); } ";
+    const auto with = [&](const std::string& call) {
+        return heavy + " } kernel void k(float a<>, out float o<>) { o = " + call + "; } ";
     };
-    fuses("heavy(a, t); k(t, o);", "fused: ", with("exp"));
-    splits("heavy(a, t); k(t, o);", 2, "k cannot use SIMD lanes", with("tanh"));
+    fuses("heavy(a, t); k(t, o);", "fused: ", with("tanh(a)"));
+    splits("heavy(a, t); k(t, o);", 2, "k cannot use SIMD lanes", with("tan((double)a)"));
 }
 
 } // namespace
