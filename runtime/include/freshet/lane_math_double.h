@@ -88,7 +88,8 @@ FRESHET_INLINE double simd_tanh_double(double x) {
 
 // What a logarithm gives unless x is positive and finite.
 FRESHET_INLINE double simd_log_edges_double(double x, double usual) {
-    const double unusual = simd_pick_double(x == 0.0, -INFINITY, simd_pick_double(x < 0.0, NAN, x));
+    const double unusual =
+        simd_pick_double(x == 0.0, -(double)INFINITY, simd_pick_double(x < 0.0, NAN, x));
     return simd_pick_double((int)(x > 0.0) & (int)(x < INFINITY), usual, unusual);
 }
 
