@@ -88,6 +88,27 @@ Value cut_for_cpu(ir::Module& module, const Job& job, const Value& length) {
                         "Parts are short enough that a float sum's lanes lose little precision.");
 }
 
+Value with_groups(const Value& cut, const Value& group, const Value& groups) {
+    Values fields;
+    for (const ir::Field& field : cut_type().record->fields) {
+        fields.push_back(field.name == "group"    ? group
+                         : field.name == "groups" ? groups
+                                                  : cut.field(field.name));
+    }
+    return made_of(cut_type(), fields);
+}
+
+Value cut_for_cpu_join(ir::Module& module, const Value& length) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value cut = out.let("cut", cut_into(module, p[0], p[1], index(longest_cpu_part)));
+        const Value group = out.let("group", divide_up(module, index(longest_cpu_part), p[1]));
+        out.give(with_groups(cut, group, divide_up(module, cut.field("parts"), group)));
+    };
+    return call_library(module, "cut_for_cpu_join", {"results", "length"},
+                        {fact("results"), length}, body,
+                        "Partial results are few, so a task takes a group of their parts.");
+}
+
 Value cut_for_gpu(ir::Module& module, const Value& length, const Value& width, const Value& group) {
     const auto body = [&](Writer& out, const Values& p) {
         constexpr int most = 4 * elements_per_gpu_thread;
@@ -135,6 +156,7 @@ void list_cuts(ir::Module& module) {
     const Value i = Library::any();
     are_contiguous(module, fact("box"));
     cut_for_cpu(module, {}, i);
+    cut_for_cpu_join(module, i);
     cut_for_gpu(module, i, i, i);
 }
 

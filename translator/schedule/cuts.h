@@ -28,7 +28,10 @@ Value is_worth_threads(const Job& job, const Value& count);
 const ir::Type& cut_type();
 /// With one task, or one thread, for each part.
 Value cut_into(ir::Module& module, const Value& results, const Value& length, const Value& span);
+/// The same cut, for `groups` tasks or groups of threads that each take `group`.
+Value with_groups(const Value& cut, const Value& group, const Value& groups);
 Value cut_for_cpu(ir::Module& module, const Job& job, const Value& length);
+Value cut_for_cpu_join(ir::Module& module, const Value& length);
 Value cut_for_gpu(ir::Module& module, const Value& length, const Value& width, const Value& group);
 
 /// Whether the elements of each of a reduction's blocks follow one another in memory.

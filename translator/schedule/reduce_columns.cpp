@@ -146,16 +146,6 @@ void columns_on_gpu(Entry& entry) {
     cut.deliver(entry, out, results, segment, part);
 }
 
-Value with_groups(const Value& cut, const Value& group, const Value& groups) {
-    Values fields;
-    for (const ir::Field& field : cut_type().record->fields) {
-        fields.push_back(field.name == "group"    ? group
-                         : field.name == "groups" ? groups
-                                                  : cut.field(field.name));
-    }
-    return made_of(cut_type(), fields);
-}
-
 Value cut_strips(ir::Module& module, const Value& strip, const Value& least) {
     const auto body = [&](Writer& out, const Values& p) {
         const Value strips = out.let("strips", p[0] / p[2] * divide_up(module, p[2], p[3]));

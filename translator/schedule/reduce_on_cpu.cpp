@@ -276,6 +276,7 @@ Values reduce_rows(Entry& entry, const Blocks& blocks, const Value& segment, con
 Value part_begin(ir::Module& module, const Value& task, const Value& cut) {
     const auto body = [](Writer& out, const Values& p) {
         const Value cuts = p[1].field("cuts");
+        out.when(equal(cuts, 1), [&](Writer& whole) { whole.give(p[0] * p[1].field("length")); });
         out.give(p[0] / cuts * p[1].field("length") + p[0] % cuts * p[1].field("span"));
     };
     return call_library(module, "part_begin", {"task", "cut"}, {task, cut}, body);
@@ -283,6 +284,8 @@ Value part_begin(ir::Module& module, const Value& task, const Value& cut) {
 
 Value part_end(ir::Module& module, const Value& task, const Value& cut) {
     const auto body = [&](Writer& out, const Values& p) {
+        out.when(equal(p[1].field("cuts"), 1),
+                 [&](Writer& whole) { whole.give((p[0] + 1) * p[1].field("length")); });
         out.give(minimum(part_begin(module, p[0], p[1]) + p[1].field("span"),
                          (p[0] / p[1].field("cuts") + 1) * p[1].field("length")));
     };
@@ -314,14 +317,26 @@ Values join_in_place(ir::Module& module, Writer& out, const Values& values, cons
     return joined;
 }
 
-Value join_part(ir::Module& module, const std::string& op, const Value& values, const Value& task,
-                const Value& cut) {
+void each_part(Writer& out, const Value& task, const Value& cut,
+               const std::function<void(Writer&, const Value&)>& work) {
+    const Value first = out.let("first", task * cut.field("group"));
+    const Value last = out.let("last", minimum(first + cut.field("group"), cut.field("parts")));
+    out.count("part", first, last, Kind::test_first, work);
+}
+
+Value join_parts(ir::Module& module, const std::string& op, const Value& values,
+                 const Value& partials, const Value& task, const Value& cut) {
     const auto body = [&](Writer& out, const Values& p) {
-        out.give(join_in_place(module, out, {p[0]}, p[1], p[2], join_of(module, op))[0]);
+        each_part(out, p[2], p[3], [&](Writer& each, const Value& part) {
+            const Values joined =
+                join_in_place(module, each, {p[0]}, part, p[3], join_of(module, op));
+            each.assign(p[1][part], joined[0]);
+        });
     };
     return call_generic(
-        module, "join_part", op, {"values", "task", "cut"}, {values, task, cut}, body,
-        "Joins a task's partial results pairwise where they lie, and the last few in turn.");
+        module, "join_parts", op, {"values", "partials", "task", "cut"},
+        {values, partials, task, cut}, body,
+        "Joins each part's values pairwise where they lie, and the last few in turn.");
 }
 
 } // namespace
@@ -357,17 +372,17 @@ void join_partials_on_cpu(Entry& entry) {
     const Value cut = add_cut(entry);
     const Value task = entry.task();
     const Values& values = entry.earlier_partials();
-    Values results;
-    if (has_plain_combiners(entry)) {
-        for (const auto& each : entry.reductions) {
-            const Value joined =
-                join_part(entry.module, each.combiner, values[results.size()], task, cut);
-            results.push_back(entry.nest.epilogue().empty() ? joined : out.let("result", joined));
+    if (has_plain_combiners(entry) && entry.nest.epilogue().empty()) {
+        for (std::size_t at = 0; at < values.size(); ++at) {
+            out.evaluate(join_parts(entry.module, entry.reductions[at].combiner, values[at],
+                                    partials[at], task, cut));
         }
-    } else {
-        results = join_in_place(entry.module, out, values, task, cut, join_of(entry));
+        return;
     }
-    entry.deliver(out, results, partials, task, equal(cut.field("cuts"), 1));
+    each_part(out, task, cut, [&](Writer& body, const Value& part) {
+        const Values results = join_in_place(entry.module, body, values, part, cut, join_of(entry));
+        entry.deliver(body, results, partials, part, equal(cut.field("cuts"), 1));
+    });
 }
 
 void reduce_on_cpu(Driver& driver) {
@@ -380,8 +395,8 @@ void reduce_on_cpu(Driver& driver) {
 }
 
 void list_reduce_on_cpu(Library& library) {
-    join_part(library.module, library.op, ir::buffer("any", library.element, false), Library::any(),
-              Library::any(cut_type()));
+    const ir::Var any = ir::buffer("any", library.element, false);
+    join_parts(library.module, library.op, any, any, Library::any(), Library::any(cut_type()));
     lanes_tree.call(library.module, library.op, ir::array("any", library.element, lanes));
     ordered_tree.call(library.module, library.op, ir::array("any", library.element, tile_size));
 }

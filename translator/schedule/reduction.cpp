@@ -64,7 +64,7 @@ void write_later_passes(Driver& driver) {
     ir::Block pass;
     Writer out(pass);
     const Value cut =
-        out.let("cut", driver.is_cpu() ? cut_for_cpu(driver.module, {}, length)
+        out.let("cut", driver.is_cpu() ? cut_for_cpu_join(driver.module, length)
                                        : cut_for_gpu(driver.module, length, length,
                                                      driver.group_size(entry_point, group)));
     const Value is_worth_it = is_worth_threads({}, fact("results") * length);

@@ -169,7 +169,7 @@ FRESHET_INLINE void sum_dense_cpu(Index task, const float* x, float* partials, R
 }
 
 FRESHET_INLINE void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
-    partials[task] = join_part<sum>(values, task, cut);
+    join_parts<sum>(values, partials, task, cut);
 }
 
 FRESHET_INLINE void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box,

@@ -301,10 +301,12 @@ FRESHET_INLINE int digit_of_double(double key, int shift) {
 }
 
 FRESHET_INLINE Index part_begin(Index task, ReductionCut cut) {
+    if (cut.cuts == 1) return task * cut.length;
     return task / cut.cuts * cut.length + task % cut.cuts * cut.span;
 }
 
 FRESHET_INLINE Index part_end(Index task, ReductionCut cut) {
+    if (cut.cuts == 1) return (task + 1) * cut.length;
     return min_index(part_begin(task, cut) + cut.span, (task / cut.cuts + 1) * cut.length);
 }
 
@@ -394,20 +396,24 @@ FRESHET_INLINE double clamp_double(double x, double low, double high) {
     return min_double(max_double(x, low), high);
 }
 
-// Joins a task's partial results pairwise where they lie, and the last few in turn.
+// Joins each part's values pairwise where they lie, and the last few in turn.
 template <auto Combine, typename T>
-FRESHET_INLINE T join_part(T* values, Index task, ReductionCut cut) {
-    const Index begin = part_begin(task, cut);
-    const Index end = part_end(task, cut);
-    Index gap = 1;
-    for (; begin + 16 * gap < end; gap *= 2) {
-        for (Index i = begin; i + gap < end; i += 2 * gap) {
-            values[i] = Combine(values[i + gap], values[i]);
+FRESHET_INLINE void join_parts(T* values, T* partials, Index task, ReductionCut cut) {
+    const Index first = task * cut.group;
+    const Index last = min_index(first + cut.group, cut.parts);
+    for (Index part = first; part < last; ++part) {
+        const Index begin = part_begin(part, cut);
+        const Index end = part_end(part, cut);
+        Index gap = 1;
+        for (; begin + 16 * gap < end; gap *= 2) {
+            for (Index i = begin; i + gap < end; i += 2 * gap) {
+                values[i] = Combine(values[i + gap], values[i]);
+            }
         }
+        T joined = values[begin];
+        for (Index i = begin + gap; i < end; i += gap) joined = Combine(values[i], joined);
+        partials[part] = joined;
     }
-    T joined = values[begin];
-    for (Index i = begin + gap; i < end; i += gap) joined = Combine(values[i], joined);
-    return joined;
 }
 
 // Joins values that commute.

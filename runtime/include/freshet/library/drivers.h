@@ -43,6 +43,14 @@ inline ReductionCut cut_for_cpu(Index results, Index length, Index least) {
     return cut_into(results, length, min_index(span, 16384));
 }
 
+// Partial results are few, so a task takes a group of their parts.
+inline ReductionCut cut_for_cpu_join(Index results, Index length) {
+    const ReductionCut cut = cut_into(results, length, 16384);
+    const Index group = divide_up(16384, length);
+    return ReductionCut{cut.results, cut.length, cut.width, cut.span, cut.cuts, cut.parts, cut.team,
+                        group, divide_up(cut.parts, group)};
+}
+
 // A team of threads takes each part, which lies within a row of `width`.
 inline ReductionCut cut_for_gpu(Index results, Index length, Index width, Index group) {
     Index team = 1;
@@ -99,7 +107,7 @@ inline ReductionCut cut_columns(Index results, Index length, Index group) {
 inline void join_on_cpu(Sweep& sweep, Operand& values, Index length, const char* entry,
                         Index bytes) {
     while (length > 1) {
-        const ReductionCut cut = cut_for_cpu(sweep.results, length, 32768);
+        const ReductionCut cut = cut_for_cpu_join(sweep.results, length);
         Operand partials = sweep.allocate(cut.parts, bytes);
         sweep.run(entry, cut.groups, sweep.results * length >= 65536, {values, partials, cut});
         values = partials;
