@@ -5,15 +5,6 @@ translator_include = include_directories('.')
 subdir('support')
 subdir('frontend/preprocess')
 
-configure_file(
-  input: 'emit/lane_math_text.h.in',
-  output: 'lane_math_text.h',
-  configuration: {
-    'floats': fs.read('../runtime/include/freshet/lane_math.h'),
-    'doubles': fs.read('../runtime/include/freshet/lane_math_double.h'),
-  },
-)
-
 page = {}
 foreach kind : ['html', 'css', 'js']
   page += {kind: fs.read('explain/page/page.' + kind)}

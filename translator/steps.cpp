@@ -47,9 +47,7 @@ ir::Module kernels_for(Work& work, Target target, bool is_legalized) {
     const std::vector<Machine> machines = machines_of(target, work.options);
     ir::Module kernels = work.scheduler.value().kernels_for(machines);
     if (!is_legalized) return kernels;
-    return emit::legalized(std::move(kernels), target,
-                           std::ranges::any_of(machines, schedule::runs_tasks),
-                           work.options.fast_math);
+    return emit::legalized(std::move(kernels), target, work.options.fast_math);
 }
 
 /// Drops the launches that nothing can call. Gives whether the file keeps to itself.

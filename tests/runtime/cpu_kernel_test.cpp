@@ -1,5 +1,5 @@
 // Built twice: with the compiler's extensions, and with FRESHET_PORTABLE.
-#include "freshet/cpu_kernel.h"
+#include "freshet/cpu_support.h"
 
 #include <doctest/doctest.h>
 
@@ -8,19 +8,7 @@
 #include <functional>
 #include <numeric>
 
-TEST_CASE_TEMPLATE("store_lanes stores its lanes and nothing else", T, unsigned char, double) {
-    constexpr std::size_t width = 64;
-    T lanes[width];
-    std::iota(lanes, lanes + width, T{1});
-    std::array<T, 3 * width> expected{};
-    std::copy_n(lanes, width, &expected[width]);
-    for (const bool streaming : {false, true}) {
-        alignas(64) std::array<T, 3 * width> memory{};
-        freshet::cpu::store_lanes(&memory[width], lanes, streaming);
-        freshet::cpu::finish_stores();
-        CHECK(memory == expected);
-    }
-}
+using namespace freshet::cpu::freshet_plain;
 
 TEST_CASE_TEMPLATE("prefix_sums continues from its carry", T, int, std::uint64_t, float, double) {
     std::array<T, 16> values{};
@@ -31,7 +19,7 @@ TEST_CASE_TEMPLATE("prefix_sums continues from its carry", T, int, std::uint64_t
                      : std::inclusive_scan(values.begin(), values.end(), expected.begin(),
                                            std::plus<>(), T{100});
         std::array<T, 16> lanes = values;
-        CHECK(freshet::cpu::prefix_sums(lanes.data(), T{100}, is_exclusive) == T{236});
+        CHECK(prefix_sums(lanes.data(), T{100}, is_exclusive) == T{236});
         CHECK(lanes == expected);
     }
 }
@@ -39,7 +27,7 @@ TEST_CASE_TEMPLATE("prefix_sums continues from its carry", T, int, std::uint64_t
 TEST_CASE("prefix_sums keeps the sign of zero") {
     std::array<float, 16> lanes{};
     lanes.fill(-0.0F);
-    freshet::cpu::prefix_sums(lanes.data(), -0.0F, false);
+    prefix_sums(lanes.data(), -0.0F, false);
     CHECK(std::all_of(lanes.begin(), lanes.end(), [](float x) { return std::signbit(x); }));
 }
 
@@ -49,6 +37,6 @@ TEST_CASE("pack_words keeps the order of what is kept") {
     std::array<int, count> keeps{};
     std::iota(values.begin(), values.end(), 0);
     for (int at = 0; at < count; at += 3) keeps.at(at) = 1;
-    REQUIRE(freshet::cpu::pack_words(values.data(), keeps.data(), count) == 13);
+    REQUIRE(pack_words(values.data(), keeps.data(), count) == 13);
     for (int at = 0; at < 13; ++at) CHECK(values.at(at) == 3 * at);
 }

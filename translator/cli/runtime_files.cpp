@@ -39,7 +39,8 @@ public:
 
     std::string header(const std::string& name) {
         // A kernel file is spared the host's headers, which take long to compile.
-        shares_main_header_ = name != main_header && !name.ends_with("_kernel.h");
+        shares_main_header_ = name != main_header && !name.ends_with("_kernel.h") &&
+                              !name.starts_with("freshet/cpu_") && !name.starts_with("freshet/lanes/");
         Names seen;
         return text_of(name, seen);
     }
@@ -63,8 +64,11 @@ private:
 
     std::string in_place_of(std::string name, Names& seen) {
         if (shares_main_header_ && in_main_header_.contains(name)) name = main_header;
-        if (!seen.insert(name).second) return {};
+        // Those for lanes are included once for each instruction set.
+        const bool is_once = read_file(find(name)).find("#pragma once\n") != std::string::npos;
+        if (is_once && !seen.insert(name).second) return {};
         if (kept_.contains(name)) return fmt::format("#include \"{}\"\n", name);
+        if (!is_once) return text_of(name, seen);
         std::string guard = "FRESHET_HAS_" + boost::to_upper_copy(name, std::locale::classic());
         std::ranges::replace_if(guard, boost::is_any_of("/."), '_');
         return fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", guard,
@@ -108,9 +112,12 @@ std::vector<GeneratedFile> runtime_files(const Installation& installation, Api a
                   "freshet/c.h",
                   "freshet/c_calls.h",
                   "freshet/cpu_kernel.h",
+                  "freshet/cpu_next_copy.h",
+                  "freshet/cpu_support.h",
                   "freshet/cuda_kernel.h",
                   "freshet/hip_kernel.h",
                   "freshet/interop.h",
+                  "freshet/lanes/all.h",
                   "freshet/mpi.h"};
     if (has_originals)
         headers.merge(names_in(installation.include_directory(), "brook", {".h", ".hpp"}));

@@ -40,7 +40,7 @@ constexpr std::array<Dialect, 4> dialects{{
      .function = "FRESHET_INLINE ",
      .function_among_hints = "FRESHET_INLINE ",
      .large_function = "",
-     .entry = "FRESHET_INLINE ",
+     .entry = "",
      .group_size = "",
      .buffer = "",
      .tile = "",
@@ -94,13 +94,30 @@ std::string real_text(double value, bool is_float) {
     return is_float ? text + "f" : text;
 }
 
+std::string lanes_text(const ir::Type& type, const Dialect& dialect) {
+    const std::string one = type_text(type.of_one_lane(), dialect);
+    const std::string count = type.lanes > 1 ? std::to_string(type.lanes) : "";
+    const bool is_truth = type.scalar == Scalar::boolean;
+    if (type.record || (type.is_vector() && dialect.target != Target::cpp))
+        return one + "_lanes" + count;
+    if (dialect.target == Target::opencl) return (is_truth ? "int" : one) + "16";
+    if (is_truth) return "Mask<" + count + '>';
+    return fmt::format("Lanes<{}{}{}>", one, count.empty() ? "" : ", ", count);
+}
+
 } // namespace
+
+std::string_view memory_text(ir::Variable::Memory memory, const Dialect& dialect) {
+    if (memory == ir::Variable::Memory::own) return "";
+    return memory == ir::Variable::Memory::device ? dialect.buffer : dialect.array_constant;
+}
 
 const Dialect& dialect_of(Target target) {
     return dialects.at(static_cast<std::size_t>(is_cuda_or_hip(target) ? Target::cuda : target));
 }
 
 std::string type_text(const ir::Type& type, const Dialect& dialect) {
+    if (type.lanes > 0) return lanes_text(type, dialect);
     if (type.is_vector() && type.is_whole() && type.bits() == 64 &&
         dialect.target == Target::cuda) {
         return fmt::format("{}longlong{}", type.is_unsigned() ? "u" : "", type.width);

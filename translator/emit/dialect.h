@@ -34,6 +34,8 @@ struct Dialect {
 const Dialect& dialect_of(Target target);
 
 std::string type_text(const ir::Type& type, const Dialect& dialect);
+/// What stands before the type that a buffer points to.
+std::string_view memory_text(ir::Variable::Memory memory, const Dialect& dialect);
 /// What follows the name of an array.
 std::string brackets(std::span<const int> dimensions);
 /// By its value, even if it has a name.

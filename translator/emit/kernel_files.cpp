@@ -43,6 +43,13 @@ constexpr std::string_view optional_runtime = R"(
 #endif
 )";
 
+constexpr std::string_view cpu_copies = R"(#include <freshet/cpu_kernel.h>
+#ifdef FRESHET_HAS_WIDER_COPY // The file is compiled again for each wider instruction set.
+#include __FILE_NAME__
+#include <freshet/cpu_next_copy.h>
+#endif
+)";
+
 constexpr std::string_view nvrtc_constants = R"(#ifndef INFINITY // as under NVRTC
 #define INFINITY __int_as_float(0x7f800000)
 #define NAN __int_as_float(0x7fc00000)
@@ -156,21 +163,22 @@ Listing cpu_kernels(const Contents& contents, const ir::Module& module, const Un
                     bool is_embedded) {
     Listing all{'\n' + unit.open_namespace()};
     if (!contents.functions.empty()) {
-        all.text += fmt::format("namespace {{\n\n{}{}\n", using_declarations(contents, is_embedded),
+        all.text += fmt::format("namespace {{ namespace FRESHET_COPY {{\n\n{}{}\n", using_declarations(contents, is_embedded),
                                 geometry_structs(contents, Target::cpp));
         all.append(print_contents(contents, module, Target::cpp));
-        all.text += "\n} // namespace\n";
+        all.text += "\n}} // namespace\n";
     }
-    all.text += '\n' + entry_table(contents, "cpu") + '\n' + unit.close_namespace();
+    all.text += "\n#ifndef FRESHET_IN_COPY\n" + entry_table(contents, "cpu") + "#endif\n" + unit.close_namespace();
     return all;
 }
 
 Listing cpp_file(const ir::Module& module, const Unit& unit) {
     const Library library = Library::of_kernels(Target::cpp);
     const Contents contents = contents_of(module, &library);
-    Listing file{fmt::format("{}{}\n{}#include <freshet/cpu_kernel.h>\n{}{}",
+    Listing file{fmt::format("{}{}\n{}{}{}{}",
                              unit.banner("CPU kernels"), without_defines(unit),
                              unit.options->fast_math ? "#define FRESHET_OWN_FLOAT_RULES\n" : "",
+                             cpu_copies,
                              Unit::interface_check(), undefinitions(contents))};
     file.append(cpu_kernels(contents, module, unit, false));
     return file;
@@ -229,13 +237,11 @@ Listing kernel_file(const ir::Module& module, Target target, const Unit& unit) {
     return target == Target::cpp ? cpp_file(module, unit) : cuda_or_hip_file(module, target, unit);
 }
 
-std::string embedded_cpu_kernels(const ir::Module& module, const Unit& unit,
-                                 const std::vector<std::string>& outer_names) {
+std::string embedded_cpu_kernels(const ir::Module& module, const Unit& unit) {
     const Library library = Library::of_kernels(Target::cpp);
-    Contents contents = contents_of(module, &library);
-    contents.outer_names = outer_names;
+    const Contents contents = contents_of(module, &library);
     const std::vector<std::string> hidden = former_macros(contents);
-    return fmt::format("\nFRESHET_BEGIN_KERNELS\n{}{}{}\nFRESHET_END_KERNELS\n",
+    return fmt::format("{}\nFRESHET_BEGIN_KERNELS\n{}{}{}\nFRESHET_END_KERNELS\n", cpu_copies,
                        hide_macros(hidden), cpu_kernels(contents, module, unit, true).text,
                        restore_macros(hidden));
 }

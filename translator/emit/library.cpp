@@ -16,14 +16,14 @@ namespace {
 constexpr std::string_view header_frame = R"(// {}
 // The translator prints this file from its schedules, and the test `library` fails if it is out of
 // date. Change translator/schedule, and then copy what that test has written.
-#pragma once
-
+{}
 // clang-format off
 // NOLINTBEGIN
 {}// NOLINTEND
 // clang-format on
 )";
 
+constexpr const char* once = "#pragma once\n";
 constexpr const char* gpu_header = "freshet/library/gpu.h";
 
 /// Nothing is known of a template's reduce function, so no promise can be made of a loop around it.
@@ -38,7 +38,7 @@ void withdraw_lanes(ir::Function& function) {
 
 ir::Module prepared(ir::Module module, Target target) {
     module.for_each_function(withdraw_lanes);
-    return legalized(std::move(module), target, target == Target::cpp, false);
+    return legalized(std::move(module), target, false);
 }
 
 } // namespace
@@ -55,7 +55,7 @@ Library Library::of_drivers() { return {schedule::library_for_drivers(), Target:
 
 Library::Library(ir::Module module, Target target, const std::string& word)
     : module_(prepared(std::move(module), target)), target_(target),
-      space_("freshet::" + word + (word == "drivers" ? "" : "::library")),
+      space_("freshet::" + word + (word == "drivers" ? "" : word == "cpu" ? "::FRESHET_COPY" : "::library")),
       header_name_("freshet/library/" + word + ".h") {
     const Contents contents = contents_of_library(module_);
     const Names names(contents);
@@ -83,12 +83,11 @@ const std::string* Library::name_of(const ir::Function& function, const ir::Modu
 
 std::map<std::string, std::string> Library::headers() const {
     Contents contents = contents_of_library(module_);
-    const bool is_for_drivers = !space_.ends_with("::library");
+    const bool is_for_drivers = space_.ends_with("::drivers");
     const char* includes = target_ == Target::cuda  ? "#include <cuda_runtime.h>\n"
                            : target_ == Target::hip ? "#include <hip/hip_runtime.h>\n"
                            : is_for_drivers         ? "#include \"freshet/driver.h\"\n"
-                                                    : "#include \"freshet/cpu_lanes.h\"\n"
-                                                      "#include \"freshet/geometry.h\"\n";
+                                                    : "// freshet/lanes/all.h includes it for each instruction set.\n";
     std::string text = fmt::format("{}\nnamespace {} {{\n", includes, space_);
     if (is_cuda_or_hip(target_)) {
         // Apart, so that a call of a user's function never finds one of these through its argument.
@@ -109,11 +108,13 @@ std::map<std::string, std::string> Library::headers() const {
     if (is_cuda_or_hip(target_)) {
         all[gpu_header] = fmt::format(
             header_frame, "The functions that cuda.h and hip.h each take into their own namespace.",
+            once,
             std::exchange(functions, fmt::format("#include \"{}\"\n", gpu_header)));
     }
     all[header_name_] = fmt::format(
         header_frame,
         is_for_drivers ? "What generated drivers share." : "What generated kernels share.",
+        target_ == Target::cpp && !is_for_drivers ? "" : once,
         fmt::format("{}\n{}\n}} // namespace {}\n", text, functions, space_));
     return all;
 }

@@ -1,5 +1,6 @@
 #include "emit/names.h"
 
+#include "emit/dialect.h"
 #include "emit/reserved.h"
 #include "schedule/facts.h"
 #include "schedule/schedule.h"
@@ -22,6 +23,14 @@ std::string key_of(const ir::Expr& e) {
 
 bool is_named_literal(const ir::Expr& e) {
     return e->as<ir::Literal>() && !e->as<ir::Literal>()->name.empty();
+}
+
+std::string name_called_by(const std::string& pattern) {
+    return pattern.substr(0, pattern.find_first_of("(<"));
+}
+
+std::string word_for(const ir::Type& type) {
+    return type.record ? type_text(type, dialect_of(Target::brook)) : name_of(type);
 }
 
 class Collector {
@@ -76,8 +85,16 @@ public:
 
 private:
     void add(const ir::Type& type) {
-        if (!types_.insert({type.record.get(), type.scalar, type.width}).second) return;
-        if (!type.record) {
+        if (!types_.insert({type.record.get(), type.scalar, type.width, type.lanes}).second) return;
+        if (type.lanes > 0) {
+            contents.has_hints = true;
+            add(type.of_one_lane());
+            if (type.record) {
+                for (const ir::Field& field : type.record->fields) add(field.type.with_lanes(type.lanes));
+            }
+            if ((type.record || type.is_vector()) && records_.insert(name_of(type)).second)
+                contents.records.push_back(type);
+        } else if (!type.record) {
             contents.types.insert(name_of(type));
         } else if (type.record->kind == ir::Record::Kind::geometry) {
             if (!geometry_.insert(name_of(type)).second) return;
@@ -96,7 +113,7 @@ private:
     std::set<std::string> geometry_;
     const ir::Module* module_;
     std::unordered_set<std::string> seen_;
-    std::set<std::tuple<const ir::Record*, ir::Scalar, int>> types_;
+    std::set<std::tuple<const ir::Record*, ir::Scalar, int, int>> types_;
 };
 
 } // namespace
@@ -167,7 +184,8 @@ void Names::name_borrowed(const Contents& contents, NamePool& pool) {
 Names::Names(const Contents& contents) {
     NamePool pool(is_reserved_at_file_scope);
     for (const ir::Type& type : contents.records)
-        pool.take(*records_.insert(record_name(*type.record)).first);
+        pool.take(*records_.insert(type_text(type, dialect_of(Target::brook))).first);
+    for (const std::string& pattern : contents.patterns) pool.take(name_called_by(pattern));
     // The runtime finds entry points by name, and the user's names go before those of helpers.
     for (const ir::Function* function : contents.functions) {
         if (function->kind < FunctionKind::entry) continue;
@@ -195,7 +213,7 @@ Names::Names(const Contents& contents) {
         functions_[function->name] =
             wish.starts_with("operator") || may_overload
                 ? wish
-                : pool.claim(wish, name_of(function->parameters[0].variable->type));
+                : pool.claim(wish, word_for(function->parameters[0].variable->type));
     }
 }
 
@@ -222,7 +240,7 @@ void Names::enter(const ir::Function& function) {
             pool.take(of(e->variable()));
         if (e->as<ir::Construct>()) pool.take("make_" + name_of(e->type));
         const auto* native = e->as<ir::Native>();
-        if (native) pool.take(native->pattern.substr(0, native->pattern.find('(')));
+        if (native) pool.take(name_called_by(native->pattern));
     });
     std::set<std::string> locals;
     ir::for_each_statement(function.body, [&](const ir::Statement& statement) {

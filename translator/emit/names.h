@@ -33,7 +33,7 @@ struct Contents {
     std::vector<const ir::Declare*> arrays;
     std::vector<ir::Expr> named_literals;
     std::set<std::string> types;    ///< by Brook's names
-    std::vector<ir::Type> records;  ///< the user's, each after those that it holds
+    std::vector<ir::Type> records;  ///< the user's and those in lanes, each after those it holds
     std::vector<ir::Type> geometry; ///< and Freshet's own
     std::set<std::string> patterns;
     bool has_hints = false; ///< for a CPU's compiler, which needs macros

@@ -1,54 +1,38 @@
 #include "emit/primitives.h"
 
-#include "lane_math_text.h"
-
 #include <fmt/core.h>
 
 namespace freshet::emit {
 namespace {
 
 constexpr std::string_view opencl_loop_hints = R"cl(
-// FRESHET_SIMD and FRESHET_LANES stand before a loop whose iterations are independent.
+// FRESHET_SIMD stands before a loop whose iterations are independent.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
-#define FRESHET_PRAGMA(text) _Pragma(#text)
-#define FRESHET_LANES(n) FRESHET_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(n))
+#pragma clang diagnostic ignored "-Wpsabi"
+#define FRESHET_SIMD _Pragma("clang loop vectorize(assume_safety) vectorize_width(16)")
 #define FRESHET_INLINE __attribute__((always_inline)) static
 #else
-#define FRESHET_LANES(n)
+#define FRESHET_SIMD
 #define FRESHET_INLINE static
 #endif
-#define FRESHET_SIMD FRESHET_LANES(16)
 )cl";
 
 // OpenCL has no store that bypasses the cache, but the compilers of its CPU drivers do.
 constexpr std::string_view opencl_lane_stores = R"(
-// A streaming store is of whole, aligned cache lines, and does not read them first.
-static void store_lanes(__global void* to, const void* lanes, size_t bytes, bool streaming) {
-#ifdef __clang__
-    typedef uint16 __attribute__((may_alias, aligned(1))) Lanes;
-    typedef uint16 __attribute__((may_alias)) Line;
-    for (size_t at = 0; at < bytes / sizeof(Line); ++at) {
-        const uint16 line = ((const Lanes*)lanes)[at];
-        if (streaming) {
-            // The empty statements keep the two stores from being merged.
-            __asm__ volatile("");
-            __builtin_nontemporal_store(line, (__global Line*)to + at);
-            __asm__ volatile("");
-        } else {
-            ((__global Lanes*)to)[at] = line;
-        }
-    }
-#else
-    for (size_t at = 0; at < bytes; ++at) ((__global char*)to)[at] = ((const char*)lanes)[at];
-#endif
-}
-
-static void finish_stores(void) {
+// A streaming store is of whole, aligned cache lines, and does not read them first. The empty
+// statements keep it from being merged with an ordinary one.
 #if defined(__clang__) && defined(__SSE2__)
-    __builtin_ia32_sfence();
+#define stream_out(Lanes, to, values) do { \
+        __asm__ volatile(""); \
+        __builtin_nontemporal_store(values, (__global Lanes*)to); \
+        __asm__ volatile(""); \
+    } while (0)
+#define finish_stores() __builtin_ia32_sfence()
+#else
+#define stream_out(Lanes, to, values) vstore16(values, 0, to)
+#define finish_stores() (void)0
 #endif
-}
 )";
 
 // vload16 and vstore16 are slower than the typedef.
@@ -74,23 +58,9 @@ static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
 }}
 )";
 
-constexpr std::string_view opencl_fetch_lanes = R"(
-// Starts to bring memory into the cache.
-static void fetch_lanes(__global const void* from, int bytes) {
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char*)(size_t)from + at, 0, 2);
-#else
-    prefetch((__global const char*)from, bytes);
-#endif
-}
-)";
-
 constexpr std::string_view opencl_any_lane = R"(
 // Whether any lane of a mask is active.
-static bool any_lane(const int* mask, size_t bytes) {
-    typedef int16 __attribute__((aligned(4))) Lanes;
-    int16 active = *(const Lanes*)mask;
-    for (size_t at = 1; at < bytes / sizeof active; ++at) active |= ((const Lanes*)mask)[at];
+FRESHET_INLINE bool any_lane(int16 active) {
 #if defined(__clang__) && defined(__AVX512F__)
     return __builtin_ia32_cmpd512_mask(active, (int16)0, 4, 0xffff) != 0; // 4 is !=
 #elif defined(__clang__) && defined(__AVX__)
@@ -260,37 +230,6 @@ bool calls(const Contents& contents, const std::string& function) {
     return next != contents.patterns.end() && next->starts_with(function + "(");
 }
 
-/// The paragraphs of the runtime's lane mathematics that the kernels need, directly or not.
-std::string opencl_lane_math(const Contents& contents) {
-    std::string text;
-    std::string built_ins;
-    for (std::string_view rest = lane_math_text; rest.find("\n\n") != std::string_view::npos;) {
-        const std::size_t gap = rest.rfind("\n\n");
-        const std::string paragraph(rest.substr(gap + 1));
-        rest = rest.substr(0, gap);
-        const std::size_t start = paragraph.find(" simd_");
-        if (start == std::string::npos) continue;
-        const std::string name =
-            paragraph.substr(start + 1, paragraph.find('(', start) - start - 1);
-        if (calls(contents, name)) {
-            const std::string rest_of_name = name.substr(name.find('_') + 1);
-            built_ins.insert(0, fmt::format("#define {} {}\n", name,
-                                            rest_of_name.substr(0, rest_of_name.find('_'))));
-        } else if (text.find(name + '(') == std::string::npos) {
-            continue;
-        }
-        text.insert(0, paragraph + '\n');
-    }
-    if (text.empty()) return text;
-    return fmt::format(
-        "\n// A CPU's own versions of these would keep a loop out of SIMD lanes.\n"
-        "#if defined(__clang__) && (defined(__SSE4_1__) || defined(__aarch64__))\n"
-        "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-        "#define FRESHET_RINT __builtin_rint\n#define FRESHET_RINTF __builtin_rintf\n"
-        "{}#else\n{}#endif\n",
-        text, built_ins);
-}
-
 std::string opencl_replacements(const Contents& contents) {
     std::string text;
     const auto is_used = [&](const std::string& type) {
@@ -347,16 +286,14 @@ std::string primitives_for(const Contents& contents, Target target) {
     if (loads || stores) text += opencl_items;
     if (loads) text += opencl_load_items;
     if (stores) text += opencl_store_items;
-    const std::string math = opencl_lane_math(contents);
-    if (contents.has_hints || !math.empty()) text += opencl_loop_hints;
-    if (calls(contents, "fetch_lanes")) text += opencl_fetch_lanes;
+    if (contents.has_hints) text += opencl_loop_hints;
     if (calls(contents, "any_lane")) text += opencl_any_lane;
     if (calls(contents, "pack_words")) text += opencl_pack_words;
     if (calls(contents, "finish_stores")) text += opencl_lane_stores;
     for (const std::string type : {"uint", "ulong", "float", "double"}) {
         if (calls(contents, "prefix_sums_" + type)) text += fmt::format(opencl_prefix_sums, type);
     }
-    return text + opencl_replacements(contents) + math;
+    return text + opencl_replacements(contents);
 }
 
 } // namespace freshet::emit

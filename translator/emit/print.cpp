@@ -27,7 +27,7 @@ std::string declared(const ir::Var& variable, const Printing& printing) {
         const bool is_packed =
             variable->type.width == 3 && dialect.target == Target::opencl && !variable->is_tile;
         return fmt::format(
-            "{}{}{}* {}", variable->is_tile ? dialect.tile : dialect.buffer,
+            "{}{}{}* {}", variable->is_tile ? dialect.tile : memory_text(variable->memory, dialect),
             variable->is_read_only ? "const " : "",
             type_text(is_packed ? variable->type.component() : variable->type, dialect), name);
     }
@@ -131,6 +131,11 @@ private:
             if (is_operand(declare->variable))
                 return "Operand " + printing_->names.of(declare->variable) + " = " +
                        of(declare->values[0]);
+            // A mask is as wide as what was compared.
+            const ir::Type& type = declare->variable->type;
+            if (declare->is_const && type.lanes > 0 && type.scalar == ir::Scalar::boolean &&
+                declare->variable->dimensions.empty() && printing_->dialect.target == Target::cpp)
+                return "const auto " + printing_->names.of(declare->variable) + " = " + of(declare->values[0]);
             return (declare->is_const ? "const " : "") + declared(declare->variable, *printing_) +
                    (declare->values.empty() ? "" : " = " + print_initializer(*declare, *printing_));
         }
@@ -295,10 +300,13 @@ std::string wide_cuda_vectors(const Contents& contents, const Dialect& dialect) 
     return text;
 }
 
-std::string print_record(const ir::Record& record, const Dialect& dialect) {
+/// Or a vector in lanes, which C++ has a template for.
+std::string print_record(const ir::Type& whole, const Dialect& dialect) {
     const bool is_c = dialect.target == Target::opencl;
-    const bool packs = is_c || is_cuda_or_hip(dialect.target);
-    if (record.kind == ir::Record::Kind::packed && !packs) return {};
+    if (!whole.record && !is_c) return {};
+    const ir::Record& record = whole.record ? *whole.record : *ir::packed_type(whole.of_one_lane()).record;
+    const bool packs = (is_c || is_cuda_or_hip(dialect.target)) && whole.lanes == 0;
+    if (record.kind == ir::Record::Kind::packed && !packs && !is_c) return {};
     std::string fields;
     for (const ir::Field& field : record.fields) {
         const std::string name = field_name(record, field.name);
@@ -307,13 +315,14 @@ std::string print_record(const ir::Record& record, const Dialect& dialect) {
             continue;
         }
         ir::Type type = field.type.is_vector() && packs ? ir::packed_type(field.type) : field.type;
+        type.lanes = whole.lanes;
         if (type == ir::bool_type && is_c) type = {ir::Scalar::u8}; // OpenCL's has no set size
         fields += fmt::format("    {} {}{};\n", type_text(type, dialect), name,
                               brackets(field.dimensions));
     }
     return fmt::format(
         fmt::runtime(is_c ? "typedef struct {{\n{1}}} {0};\n\n" : "struct {} {{\n{}}};\n\n"),
-        record_name(record), fields);
+        type_text(whole, dialect), fields);
 }
 
 std::string print_constants(const Contents& contents, const Printing& printing) {
@@ -376,7 +385,7 @@ Listing print_contents(const Contents& contents, const ir::Module& module, Targe
     Listing all;
     std::string& text = all.text;
     text = is_cuda_or_hip(target) ? wide_cuda_vectors(contents, dialect) : "";
-    for (const ir::Type& type : contents.records) text += print_record(*type.record, dialect);
+    for (const ir::Type& type : contents.records) text += print_record(type, dialect);
     text += print_constants(contents, printing);
     if (text.ends_with("\n\n")) text.pop_back();
     print_functions(all, contents, printing, names, [&](const ir::Function& function) {

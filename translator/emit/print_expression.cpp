@@ -1,6 +1,7 @@
 #include "emit/print_expression.h"
 #include "emit/reserved.h"
 #include "ir/indexing.h"
+#include "ir/lanes/words.h"
 
 #include <fmt/args.h>
 #include <fmt/format.h>
@@ -154,8 +155,10 @@ struct Visitor {
         return {"(" + type() + ")" + at_least(prefix, operand(0)), prefix};
     }
     Text operator()(const ir::Construct& /*construct*/) const {
+        const bool is_struct =
+            e->type.record || (e->type.lanes > 0 && printing.dialect.target == Target::opencl);
         const auto pattern =
-            e->type.record ? printing.dialect.record_literal : printing.dialect.vector_literal;
+            is_struct ? printing.dialect.record_literal : printing.dialect.vector_literal;
         return {
             fmt::format(fmt::runtime(pattern), type(),
                         e->type.record ? fields_of(e, printing) : list_of(e->operands, printing)),
@@ -189,6 +192,11 @@ struct Visitor {
     Text operator()(const ir::Call& /*call*/) const { return call_text(e, printing); }
     Text operator()(const ir::Intrinsic& intrinsic) const {
         return {intrinsic.name + "(" + list_of(e->operands, printing) + ")"};
+    }
+    Text operator()(const ir::LaneWord& word) const {
+        return {fmt::format("{}{}({})", ir::lanes::name_of(word.kind),
+                            word.step == 1 ? "" : fmt::format("<{}>", word.step),
+                            list_of(e->operands, printing))};
     }
     Text operator()(const ir::Request& request) const {
         const std::string operands = list_of(e->operands, printing);

@@ -12,7 +12,7 @@ namespace freshet::emit {
 namespace {
 
 /// The FRESHET_RUNTIME that generated code is written for.
-constexpr int runtime_version = 3;
+constexpr int runtime_version = 4;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

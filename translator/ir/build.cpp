@@ -19,6 +19,11 @@ bool is_made_of_scalars(const Expr& value) {
     return value->as<Construct>() && std::ssize(value->operands) == value->type.width;
 }
 
+bool works_in_each_lane(const Expression::Form& form) {
+    return !std::holds_alternative<Call>(form) && !std::holds_alternative<Native>(form) &&
+           !std::holds_alternative<LaneWord>(form);
+}
+
 Block written_by(const Writer::Body& body) {
     Block block;
     Writer writer(block);
@@ -29,6 +34,14 @@ Block written_by(const Writer::Body& body) {
 Var parameter_for(const std::string& wish, const Expr& argument) {
     using Kind = Variable::Kind;
     if (wish.starts_with('&')) return variable(wish.substr(1), argument->type, Kind::reference);
+    if (argument->is(LaneWord::Kind::address)) {
+        const Variable& root = *root_of(argument->operands[0]);
+        Variable pointer{wish, argument->type, Kind::buffer, {}, wish != "to"};
+        pointer.memory = root.kind == Kind::buffer     ? root.memory
+                         : root.kind == Kind::constant ? Variable::Memory::constant
+                                                       : Variable::Memory::own;
+        return std::make_shared<Variable>(std::move(pointer));
+    }
     const Var given = argument->variable();
     const bool is_shared_array = given && given->kind == Kind::shared && !given->dimensions.empty();
     if (is_shared_array || (given && given->kind == Kind::buffer))
@@ -54,20 +67,37 @@ Var buffer(std::string name, Type type, bool is_read_only, bool is_tile) {
 }
 
 Expr make(Expression::Form form, Type type, std::vector<Expr> operands) {
+    if (works_in_each_lane(form)) {
+        for (const Expr& each : operands) type.lanes = std::max(type.lanes, each->type.lanes);
+        const bool chooses = std::holds_alternative<Select>(form);
+        if (type.lanes > 0 && (chooses || std::holds_alternative<Construct>(form) ||
+                               std::holds_alternative<List>(form))) {
+            for (Expr& each : std::span(operands).subspan(chooses ? 1 : 0))
+                each = spread(each, type.lanes);
+        }
+    }
     return std::make_shared<Expression>(
         Expression{std::move(form), std::move(type), std::move(operands)});
 }
 
 Expr use(const Var& variable) { return make(Use{variable}, variable->type); }
 
+Expr spread(const Expr& value, int lanes) {
+    if (lanes == 0 || value->type.lanes > 0) return value;
+    const Type type = value->type.with_lanes(lanes);
+    if (value->as<List>() || (value->as<Construct>() && type.record))
+        return make(value->form, type, value->operands);
+    return make(LaneWord{LaneWord::Kind::spread, lanes}, type, {value});
+}
+
 Expr number(std::int64_t value, const Type& type) {
     if (type.is_real()) return real(static_cast<double>(value), type);
-    return splat(make(Literal{wrapped(value, type)}, type.component()), type.width);
+    return splat(make(Literal{wrapped(value, type)}, {type.scalar}), type.width);
 }
 
 Expr real(double value, const Type& type) {
     const double rounded = type.scalar == Scalar::f32 ? static_cast<float>(value) : value;
-    return splat(make(Literal{0, rounded}, type.component()), type.width);
+    return splat(make(Literal{0, rounded}, {type.scalar}), type.width);
 }
 
 Expr zero(const Type& type) {
@@ -78,7 +108,7 @@ Expr zero(const Type& type) {
         fields.push_back(
             field.dimensions.empty() ? first : make(List{field.dimensions}, field.type, {first}));
     }
-    return construct(type, std::move(fields));
+    return construct(type.of_one_lane(), std::move(fields));
 }
 
 Expr unary(Operator op, const Expr& operand) {
@@ -121,6 +151,8 @@ Expr swizzle(const Expr& value, std::vector<int> components) {
     const int width = static_cast<int>(components.size());
     if (!value->type.is_vector()) return splat(value, width);
     if (is_identity(components, value->type.width)) return value;
+    if (value->is(LaneWord::Kind::spread))
+        return spread(swizzle(value->operands[0], std::move(components)), value->type.lanes);
     if (const auto* inner = value->as<Swizzle>()) {
         for (int& which : components) which = inner->components.at(which);
         return swizzle(value->operands[0], std::move(components));
@@ -173,7 +205,7 @@ Expr intrinsic(std::string name, std::vector<Expr> arguments) {
 }
 
 Expr truth(const Expr& value) {
-    if (value->type == bool_type) return value;
+    if (value->type.scalar == Scalar::boolean) return value;
     if (value->type.is_vector()) return make(Intrinsic{"any"}, bool_type, {value});
     const Expr test = binary(Operator::not_equal, value, zero(value->type));
     return value->as<Literal>() ? fold(test) : test;
@@ -185,6 +217,7 @@ Expr negation(const Expr& test) {
 
 bool is_cheap(const Expr& value) {
     const bool only_moves = value->as<Swizzle>() || value->as<Member>() || value->as<Construct>() ||
+                            value->is(LaneWord::Kind::spread) ||
                             (value->as<Convert>() && value->operands[0]->as<Member>());
     if (!only_moves) return value->as<Literal>() || value->as<Use>();
     // A Construct inside another could repeat its parts at every level.
@@ -233,7 +266,7 @@ Value Writer::declare(std::string name, const Value& value) {
 }
 
 void Writer::assign(const Value& place, const Value& value) {
-    add({Assign{place, convert(value, place->type.scalar)}});
+    add({Assign{place, spread(convert(value, place->type.scalar), place->type.lanes)}});
 }
 
 void Writer::update(const Value& place, Operator op, const Value& operand) {

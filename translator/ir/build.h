@@ -11,9 +11,12 @@ Var variable(std::string name, Type type, Variable::Kind kind = Variable::Kind::
 Var array(std::string name, Type type, int length, Variable::Kind kind = Variable::Kind::value);
 Var buffer(std::string name, Type type, bool is_read_only, bool is_tile = false);
 
+/// What is worked out from values in SIMD lanes is in lanes too, whatever `type` says.
 Expr make(Expression::Form form, Type type, std::vector<Expr> operands = {});
 Expr use(const Var& variable);
-/// Wrapped or rounded to the type, in every component.
+/// The same value in each lane, unless it is in lanes already or `lanes` is 0.
+Expr spread(const Expr& value, int lanes);
+/// Wrapped or rounded to the type, in every component. Never in lanes.
 Expr number(std::int64_t value, const Type& type);
 Expr real(double value, const Type& type);
 Expr zero(const Type& type);
@@ -129,7 +132,8 @@ using ElementWork =
 void for_each_element(Writer& out, const Expr& whole, const ElementWork& work);
 
 /// Calls a helper, adding it to the module first if it is new. A parameter whose name starts with &
-/// is a reference, and so is one whose argument is a buffer or an array.
+/// is a reference, and so is one whose argument is a buffer or an array. One that takes an address
+/// only reads there, unless it is named `to`.
 Expr call_helper(Module& module, const std::string& name,
                  const std::vector<std::string>& parameter_names, std::vector<Expr> arguments,
                  const std::function<void(Writer&, const std::vector<Value>&)>& body,

@@ -21,8 +21,6 @@ enum class Handed : std::uint8_t {
     place_in_group, ///< the position, counted from the start of its group of threads
     thread,         ///< its number in its group
     tile,           ///< an array that the group shares
-    first_lane,     ///< the lanes before it are not wanted
-    rows,           ///< the rows of a block after this many repeat the last
 };
 
 struct Collective {

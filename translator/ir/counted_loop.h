@@ -14,6 +14,11 @@ struct CountedLoop {
 
 std::optional<CountedLoop> counted(const Loop& loop, const Module& module);
 
+/// Whether it takes a few known turns, and so disappears when it is unrolled.
+bool is_short(const Loop& loop, const Module& module);
+/// Asks compilers to unroll such loops.
+void unroll_short_loops(Function& function, const Module& module);
+
 /// The value that the counter is last given in `before`, or null if that is not plain to see.
 Expr first_value(const Var& counter, const Block& before, const Module& module);
 

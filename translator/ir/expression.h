@@ -1,5 +1,6 @@
 // Expressions of the kernel IR. They are typed, immutable and free of side effects, and every
-// conversion in them is explicit, except that a scalar operand stands for each component.
+// conversion in them is explicit, except that a scalar operand stands for each component, and an
+// operand that is not in SIMD lanes stands for each lane.
 #pragma once
 
 #include "ir/type.h"
@@ -20,6 +21,9 @@ struct Variable {
         operand,   ///< a constant argument that a driver only passes on
     };
 
+    /// Where a buffer points. Only OpenCL tells them apart.
+    enum class Memory : std::uint8_t { device, own, constant };
+
     std::string name; ///< a wish, until names are assigned
     Type type;        ///< of an element, if it has several
     Kind kind = Kind::value;
@@ -28,6 +32,7 @@ struct Variable {
     std::string suffix = {};          ///< tells it from another of the same name
     bool is_tile = false;             ///< a gather or a buffer that is a group's shared array
     bool is_replaced_value = false;   ///< what an atomic assignment expects its place to hold
+    Memory memory = Memory::device;
 
     /// An array is passed by reference without saying so.
     [[nodiscard]] bool is_scalar_reference() const {
@@ -168,6 +173,38 @@ struct Native {
     bool operator==(const Native&) const = default;
 };
 
+/// Works across SIMD lanes, or moves them to and from memory. See lanes/words.h.
+struct LaneWord {
+    enum class Kind : std::uint8_t {
+        spread,
+        first,
+        ramp,
+        size,
+        lanes_for,
+        first_lanes,
+        any,
+        // These take a place first.
+        address,
+        load,
+        load_apart,
+        load_run,
+        load_along,
+        load_near,
+        load_resized,
+        gather_row,
+        gather,
+        pick,
+        store,
+        store_apart,
+        own_element,
+        set_own_element,
+    };
+    Kind kind;
+    int lanes = 0; ///< as a Type counts them
+    int step = 1;
+    bool operator==(const LaneWord&) const = default;
+};
+
 /// What a driver asks of the runtime: a function of the Sweep in freshet/driver.h. It may have
 /// effects, so no pass cleans a driver.
 struct Request {
@@ -183,7 +220,7 @@ using Expr = std::shared_ptr<const Expression>;
 struct Expression {
     using Form =
         std::variant<Literal, Use, Operation, Select, Convert, Construct, List, Swizzle, Member,
-                     Subscript, Gather, Indexing, Call, Intrinsic, Native, Request>;
+                     Subscript, Gather, Indexing, Call, Intrinsic, Native, LaneWord, Request>;
     Form form;
     Type type;
     std::vector<Expr> operands;
@@ -194,6 +231,9 @@ struct Expression {
     }
     [[nodiscard]] bool is(Operator op) const {
         return as<Operation>() && as<Operation>()->op == op;
+    }
+    [[nodiscard]] bool is(LaneWord::Kind kind) const {
+        return as<LaneWord>() && as<LaneWord>()->kind == kind;
     }
     /// Null unless this is a Use.
     [[nodiscard]] Var variable() const { return as<Use>() ? as<Use>()->variable : nullptr; }

@@ -177,6 +177,7 @@ struct Function {
     std::string operand_function = {};
     std::string combiner = {};
     std::optional<Instance> instance = {};
+    int lanes = 0; ///< that an entry point's simd loops are to take, if that has been chosen
     bool only_counts = false; ///< lanes, threads and places, so its integers never overflow
 
     [[nodiscard]] bool is_reduction() const;

@@ -79,6 +79,10 @@ Expr offset_of_ordinal(Module& module, const Expr& layout, const Expr& number) {
 
 } // namespace
 
+bool is_resized_coordinate(const Expr& e) {
+    return e->as<Call>() && e->as<Call>()->function.starts_with(".resize ");
+}
+
 Value resized_coordinate(Module& module, const Value& at, const Value& own, const Value& swept) {
     const auto body = [](Writer& out, Parameters p) {
         out.give(choose(equal(p[1], p[2]), p[0], choose(equal(p[1], 1), 0, p[0] * p[1] / p[2])));

@@ -82,6 +82,13 @@ Expr as_index(Module& module, const Expr& subscript) {
     return convert(minimum(subscript, number(highest(index_type), subscript->type)), Scalar::index);
 }
 
+Expr as_written(const Expr& index) {
+    const auto* called = index->as<Call>();
+    const bool converts = index->as<Convert>() && index->operands[0]->type.is_whole();
+    const bool rounds = called && called->function.starts_with(".nearest ");
+    return index->type == index_type && (converts || rounds) ? index->operands[0] : index;
+}
+
 Expr position_read(Module& module, const Expr& gather, const Expr& extent) {
     const Expr& first = gather->operands[1];
     if (first->type == point_type()) return first;

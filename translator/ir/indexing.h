@@ -24,6 +24,8 @@ Expr element_at(const Expr& gather, const Expr& at);
 
 /// A subscript of any type as an Index. A real is rounded.
 Expr as_index(Module& module, const Expr& subscript);
+/// The subscript that such an Index was made of.
+Expr as_written(const Expr& index);
 /// The Point that a Gather reads, in a stream of this extent.
 Expr position_read(Module& module, const Expr& gather, const Expr& extent);
 

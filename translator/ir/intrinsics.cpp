@@ -1,7 +1,6 @@
 #include "ir/intrinsics.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -9,9 +8,6 @@ namespace freshet::ir {
 namespace {
 
 using Arguments = const std::vector<Value>&;
-
-/// The least work of a function that is no single instruction.
-constexpr int library_call = 10;
 
 Value like(const Value& model, double value) { return real(value, model->type.component()); }
 
@@ -53,7 +49,7 @@ Value preferring(Writer& out, Operator better, Arguments v) {
     const Type& type = v[0]->type;
     if (!type.is_real()) return preferred;
     // Equal numbers have equal bits, but for the signs of zeros.
-    const std::string name = name_of(type);
+    const std::string name = name_of(type.of_one_lane());
     const auto bits = [&](const Value& x) {
         return make(Intrinsic{name + "_bits"}, {type.bits() == 32 ? Scalar::u32 : Scalar::u64},
                     {x});
@@ -150,61 +146,54 @@ const std::vector<IntrinsicFacts>& table() {
     using enum IntrinsicFacts::Kind;
     static const std::vector<IntrinsicFacts> rows{
         {"abs", numeric, {"x"}, 1, define_abs, "std::fabs", "fabs", "fabs"},
-        {"acos", real, {"x"}, 30, nullptr, "std::acos", "acos", "acos"},
+        {"acos", real, {"x"}, 30, nullptr, "simd_acos", "acos", "acos"},
         {"all", summary, {"v"}, 1, define_all},
         {"any", summary, {"v"}, 1, define_any},
-        {"asin", real, {"x"}, 30, nullptr, "std::asin", "asin", "asin"},
-        {"atan", real, {"x"}, 30, nullptr, "std::atan", "atan", "atan"},
-        {"atan2", real, {"y", "x"}, 40, nullptr, "std::atan2", "atan2", "atan2"},
+        {"asin", real, {"x"}, 30, nullptr, "simd_asin", "asin", "asin"},
+        {"atan", real, {"x"}, 30, nullptr, "simd_atan", "atan", "atan"},
+        {"atan2", real, {"y", "x"}, 40, nullptr, "simd_atan2", "atan2", "atan2"},
         {"ceil", real, {"x"}, 1, nullptr, "std::ceil", "ceil", "ceil"},
         {"clamp", numeric, {"x", "low", "high"}, 2, define_clamp},
-        {"cos", real, {"x"}, 30, nullptr, "std::cos", "cos", "cos"},
-        {"cosh", real, {"x"}, 40, nullptr, "std::cosh", "cosh", "cosh"},
+        {"cos", real, {"x"}, 30, nullptr, "simd_cos", "cos", "cos"},
+        {"cosh", real, {"x"}, 40, nullptr, "simd_cosh", "cosh", "cosh"},
         {"cross", direction, {"a", "b"}, 3, define_cross},
         {"degrees", real, {"x"}, 1, define_degrees},
         {"distance", geometric, {"a", "b"}, 12, define_distance},
         {"dot", geometric, {"a", "b"}, 6, define_dot},
-        {"exp", real, {"x"}, 25, nullptr, "std::exp", "exp", "exp"},
-        {"exp2", real, {"x"}, 25, nullptr, "std::exp2", "exp2", "exp2"},
+        {"exp", real, {"x"}, 25, nullptr, "simd_exp", "exp", "exp"},
+        {"exp2", real, {"x"}, 25, nullptr, "simd_exp2", "exp2", "exp2"},
         {"floor", real, {"x"}, 1, nullptr, "std::floor", "floor", "floor"},
         {"fma", real, {"a", "b", "c"}, 1, nullptr, "std::fma", "fma", "fma"},
-        {"fmod", real, {"x", "y"}, 30, nullptr, "std::fmod", "fmod", "fmod"},
+        {"fmod", real, {"x", "y"}, 30, nullptr, "simd_fmod", "fmod", "fmod"},
         {"frac", real, {"x"}, 2, define_frac},
         {"isfinite", predicate, {"x"}, 1, nullptr, "std::isfinite", "isfinite", "isfinite"},
         {"isinf", predicate, {"x"}, 1, nullptr, "std::isinf", "isinf", "isinf"},
         {"isnan", predicate, {"x"}, 1, nullptr, "std::isnan", "isnan", "isnan"},
-        {"ldexp", real, {"x", "exponent"}, 10, nullptr, "std::ldexp", "ldexp", "ldexp"},
+        {"ldexp", real, {"x", "exponent"}, 10, nullptr, "simd_ldexp", "ldexp", "ldexp"},
         {"length", geometric, {"v"}, 10, define_length},
         {"lerp", real, {"a", "b", "t"}, 3, define_lerp},
-        {"log", real, {"x"}, 25, nullptr, "std::log", "log", "log"},
-        {"log10", real, {"x"}, 25, nullptr, "std::log10", "log10", "log10"},
-        {"log2", real, {"x"}, 25, nullptr, "std::log2", "log2", "log2"},
-        {"logb", real, {"x"}, 10, nullptr, "std::logb", "logb", "logb"},
+        {"log", real, {"x"}, 25, nullptr, "simd_log", "log", "log"},
+        {"log10", real, {"x"}, 25, nullptr, "simd_log10", "log10", "log10"},
+        {"log2", real, {"x"}, 25, nullptr, "simd_log2", "log2", "log2"},
+        {"logb", real, {"x"}, 10, nullptr, "simd_logb", "logb", "logb"},
         {"max", numeric, {"a", "b"}, 1, define_max},
         {"min", numeric, {"a", "b"}, 1, define_min},
         {"normalize", direction, {"v"}, 6, define_normalize},
-        {"pow", real, {"x", "y"}, 50, nullptr, "std::pow", "pow", "pow"},
+        {"pow", real, {"x", "y"}, 50, nullptr, "simd_pow", "pow", "pow"},
         {"radians", real, {"x"}, 1, define_radians},
         {"round", real, {"x"}, 4, nullptr, "std::round", "round", "round"},
         {"rsqrt", real, {"x"}, 8, define_rsqrt, "", "rsqrt", "rsqrt"},
         {"saturate", real, {"x"}, 2, define_saturate},
         {"sign", numeric, {"x"}, 2, define_sign},
-        {"sin", real, {"x"}, 30, nullptr, "std::sin", "sin", "sin"},
-        {"sinh", real, {"x"}, 40, nullptr, "std::sinh", "sinh", "sinh"},
+        {"sin", real, {"x"}, 30, nullptr, "simd_sin", "sin", "sin"},
+        {"sinh", real, {"x"}, 40, nullptr, "simd_sinh", "sinh", "sinh"},
         {"smoothstep", real, {"low", "high", "x"}, 12, define_smoothstep},
         {"sqrt", real, {"x"}, 4, nullptr, "std::sqrt", "sqrt", "sqrt"},
         {"step", real, {"edge", "x"}, 1, define_step},
-        {"tan", real, {"x"}, 40, nullptr, "std::tan", "tan", "tan"},
-        {"tanh", real, {"x"}, 40, nullptr, "std::tanh", "tanh", "tanh"},
+        {"tan", real, {"x"}, 40, nullptr, "simd_tan", "tan", "tan"},
+        {"tanh", real, {"x"}, 40, nullptr, "simd_tanh", "tanh", "tanh"},
         {"trunc", real, {"x"}, 1, nullptr, "std::trunc", "trunc", "trunc"},
 
-        {"any_lane",
-         internal,
-         {"mask"},
-         1,
-         nullptr,
-         "freshet::cpu::any_lane({0})",
-         "any_lane({0}, sizeof {0})"},
         {"atomic_add",
          internal,
          {"place", "value"},
@@ -293,19 +282,12 @@ const std::vector<IntrinsicFacts>& table() {
          "freshet::cpu::bits_of<double>({0})",
          "as_double({0})",
          "__longlong_as_double({0})"},
-        {"fetch_lanes",
-         internal,
-         {"from", "at", "bytes"},
-         1,
-         nullptr,
-         "freshet::cpu::fetch_lanes({0} + {1}, {2})",
-         "fetch_lanes({0} + {1}, {2})"},
         {"finish_stores",
          internal,
          {},
          1,
          nullptr,
-         "freshet::cpu::finish_stores()",
+         "finish_stores()",
          "finish_stores()"},
         {"float_bits",
          internal,
@@ -346,7 +328,7 @@ const std::vector<IntrinsicFacts>& table() {
          {"values", "keeps", "count"},
          1,
          nullptr,
-         "freshet::cpu::pack_words({0}, {1}, {2})",
+         "pack_words({0}, {1}, {2})",
          "pack_words({0}, {1}, {2})"},
         {"publish",
          internal,
@@ -382,13 +364,7 @@ const std::vector<IntrinsicFacts>& table() {
          "",
          "store_items({0} + {1}, {2}, sizeof {2})",
          "store_items({0} + {1}, {2})"},
-        {"store_lanes",
-         internal,
-         {"to", "at", "lanes", "streaming"},
-         1,
-         nullptr,
-         "freshet::cpu::store_lanes({0} + {1}, {2}, {3})",
-         "store_lanes({0} + {1}, {2}, sizeof {2}, {3})"},
+        {"stream_out", internal, {"place", "value", "is_streaming"}, 1, nullptr},
     };
     return rows;
 }
@@ -400,17 +376,8 @@ const IntrinsicFacts* find_intrinsic(std::string_view name) {
     return found == table().end() ? nullptr : &*found;
 }
 
-bool has_lane_version(const IntrinsicFacts& facts, const Type& type) {
-    if (facts.kind != IntrinsicFacts::Kind::real || facts.definition || facts.work < library_call)
-        return false;
-    // Without a branch for rare operands, these would lose more than lanes gain.
-    constexpr auto of_floats_only =
-        std::to_array<std::string_view>({"cos", "fmod", "pow", "sin", "tan"});
-    return type.scalar == Scalar::f32 || std::ranges::count(of_floats_only, facts.name) == 0;
-}
-
 bool suits_simd(const IntrinsicFacts& facts, const Type& type) {
-    return facts.definition || facts.work < library_call || has_lane_version(facts, type);
+    return type.scalar != Scalar::f64 || (facts.name != "pow" && facts.name != "fmod");
 }
 
 std::vector<std::string> intrinsic_names() {

@@ -1,9 +1,13 @@
 #include "ir/assignment.h"
+#include "ir/components.h"
 #include "ir/geometry.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
 
 namespace freshet::ir {
 namespace {
@@ -67,6 +71,14 @@ Expr offset_of(Module& module, const Expr& layout, const Expr& gather, bool is_c
     if (indices[0]->type == point_type()) return offset_in(module, layout, indices[0]);
     if (gather->as<Gather>()->is_x_inside) return interior_offset(module, layout, indices);
     return indexed_offset(module, layout, indices, is_checked);
+}
+
+bool calls_helper(const Expr& e, std::string_view names) {
+    const auto* called = e->as<Call>();
+    if (!called || !called->function.starts_with('.')) return false;
+    return std::ranges::any_of(std::views::split(names, ' '), [&](const auto& name) {
+        return std::ranges::equal(name, word_of(called->function));
+    });
 }
 
 void guard_scatters(Block& block, const VarMap<Var>& layouts, Module& module) {
@@ -161,10 +173,46 @@ Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>
     return row + indices[0];
 }
 
-bool is_clamped(const Expr& offset) {
+std::optional<Address> address_in(const Expr& offset) {
+    if (offset->is(Operator::add)) {
+        const Expr& row = offset->operands[0];
+        const bool is_first_row = row->as<Member>() && row->operands[0]->type == layout_type() &&
+                                  row->as<Member>()->name == "offset";
+        if (!is_first_row && !calls_helper(row, "row_2d row_3d row_4d")) return {};
+        Address address{row->operands[0], row->operands, true, true};
+        address.subscripts[0] = offset->operands[1];
+        return address;
+    }
+    const bool is_inside = calls_helper(offset, "offset_at");
+    const bool is_x_inside = calls_helper(offset, "clamped_row_offset");
+    const bool is_by_point = is_inside || is_x_inside || calls_helper(offset, "clamped_offset");
     const auto* helper = offset->as<Call>();
-    return helper && helper->function.starts_with(".clamped_") &&
-           !helper->function.starts_with(".clamped_row");
+    if (!is_by_point && (!helper || !helper->function.starts_with(".clamped_") ||
+                         offset->operands[0]->type != layout_type() ||
+                         offset->operands[1]->type == point_type()))
+        return {};
+    // Each of its components would repeat it.
+    constexpr int largest_repeated = 40;
+    const Expr& first = offset->operands[1];
+    if (first->type.is_vector() && !take_apart(first, 0) && count_nodes(first) > largest_repeated)
+        return {};
+    Address address{offset->operands[0], {}, !is_inside, is_x_inside};
+    for (const Expr& each : std::span(offset->operands).subspan(1)) {
+        for (int axis = 0; axis < (is_by_point ? 4 : each->type.width); ++axis) {
+            const Expr part = !is_by_point            ? take_apart(each, axis)
+                              : each->as<Construct>() ? each->operands[axis]
+                                                      : Expr(Value(each).axis(axis));
+            address.subscripts.push_back(part ? part : component(each, axis));
+        }
+    }
+    return address;
+}
+
+Expr Address::start(Module& module, std::size_t axes) const {
+    if (axes >= subscripts.size()) return member(layout, "offset");
+    std::vector<Expr> rest = subscripts;
+    std::fill_n(rest.begin(), axes, zero(index_type));
+    return interior_offset(module, layout, rest)->operands[0];
 }
 
 void lower_gathers(Module& module) {

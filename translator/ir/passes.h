@@ -3,6 +3,8 @@
 
 #include "ir/function.h"
 
+#include <optional>
+
 namespace freshet::ir {
 
 /// Declares each local where it gets its first value, const if it gets no other, and as zero if it
@@ -37,8 +39,18 @@ Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>&
 
 /// The same, where x needs no clamp.
 Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices);
-/// Whether such an offset lies within its stream wherever it is worked out.
-bool is_clamped(const Expr& offset);
+
+/// What an offset that lower_gathers has made was made of.
+struct Address {
+    Expr layout;
+    std::vector<Expr> subscripts; ///< x first, of any type, to be rounded and clamped
+    bool is_clamped;              ///< or else its reader has seen to it that they lie inside
+    bool is_x_inside = false;
+
+    /// Of the first element of the row that it lies in, or with 2 of its plane, and so on.
+    [[nodiscard]] Expr start(Module& module, std::size_t axes) const;
+};
+std::optional<Address> address_in(const Expr& offset);
 
 /// Makes an ordinary loop of each simd loop whose turns may share a local array.
 void withdraw_unproved_lanes(Module& module);

@@ -81,6 +81,7 @@ std::optional<Type> type_of_word(std::string_view word) {
 } // namespace
 
 bool Type::operator==(const Type& other) const {
+    if (lanes != other.lanes) return false;
     if (is_block() && other.is_block()) return record->name == other.record->name;
     return scalar == other.scalar && width == other.width && record == other.record;
 }
@@ -173,6 +174,10 @@ const Type& box_type() {
 }
 
 std::string name_of(const Type& type) {
+    if (type.lanes > 0) {
+        return name_of(type.of_one_lane()) + "_lanes" +
+               (type.lanes > 1 ? std::to_string(type.lanes) : "");
+    }
     if (type.record) return type.record->name;
     return std::string(facts(type.scalar).name) +
            (type.is_vector() ? std::to_string(type.width) : "");

@@ -29,11 +29,12 @@ enum class Scalar : std::uint8_t {
 
 struct Record;
 
-/// Nothing, a scalar, a vector of up to four, or a struct.
+/// Nothing, a scalar, a vector of up to four, or a struct. Or one of those in each SIMD lane.
 struct Type {
     Scalar scalar = Scalar::none;
     int width = 1;
     std::shared_ptr<const Record> record = nullptr;
+    int lanes = 0; ///< counted in the registers that as many floats would fill
 
     bool operator==(const Type& other) const;
 
@@ -49,9 +50,11 @@ struct Type {
     [[nodiscard]] bool is_fixed() const;
     [[nodiscard]] bool is_block() const;
 
-    [[nodiscard]] Type component() const { return {scalar, 1, record}; }
-    [[nodiscard]] Type with_width(int other) const { return {scalar, other, record}; }
-    [[nodiscard]] Type with_scalar(Scalar other) const { return {other, width}; }
+    [[nodiscard]] Type component() const { return with_width(1); }
+    [[nodiscard]] Type with_width(int other) const { return {scalar, other, record, lanes}; }
+    [[nodiscard]] Type with_scalar(Scalar other) const { return {other, width, nullptr, lanes}; }
+    [[nodiscard]] Type with_lanes(int other) const { return {scalar, width, record, other}; }
+    [[nodiscard]] Type of_one_lane() const { return with_lanes(0); }
 };
 
 struct Field {

@@ -1,6 +1,7 @@
 #include "schedule/entry.h"
 
 #include "ir/clean/hoist_uniforms.h"
+#include "ir/lanes/words.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
 #include "schedule/facts.h"
@@ -259,6 +260,12 @@ void Entry::apply(ir::Writer& writer, const std::string& name, const Place& plac
     if (!results) results = call(writer, kernel, std::move(arguments), place);
     for (const auto& [binding, value] : *results) {
         if (!nest.bindings[binding].is_argument() || !stores_) continue;
+        if (is_streaming) {
+            const ir::Expr stored = ir::convert(value, stream(binding)->type.scalar);
+            writer.evaluate(ir::make(ir::Intrinsic{"stream_out"}, {},
+                                     {element(binding), stored, is_streaming}));
+            continue;
+        }
         writer.assign(
             diversions.contains(binding) ? Value(diversions.at(binding)) : element(binding), value);
     }
@@ -439,6 +446,7 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }
+    function.lanes = job.sizes.lanes > 0 ? job.sizes.lanes / ir::lanes::widest_register : function.lanes;
     function.name = "." + symbol;
     return std::move(needs_);
 }

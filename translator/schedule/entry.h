@@ -112,6 +112,7 @@ public:
     const bool is_general;
     ir::Function function;
     ir::Writer out{function.body};
+    ir::Expr is_streaming; ///< whether its stores go past the cache. Null for never
 
 private:
     void take(Need need);

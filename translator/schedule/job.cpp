@@ -14,7 +14,6 @@ namespace {
 
 /// Twice the code is not worth it for a kernel that waits for arithmetic anyway.
 constexpr int largest_interior = 8000;
-constexpr int largest_in_lockstep = 2000;
 
 /// The kernels that convert a position to `scalar`, directly or through those that they call.
 std::set<std::string> find_narrowers(const ir::Module& module, ir::Scalar scalar) {
@@ -41,17 +40,7 @@ Takes takes_of(const Job& job) {
                                                                                  : Takes::dense;
 }
 
-/// Of one element of each of its inputs and outputs.
-int bytes_passed(const ir::Function& kernel) {
-    int bytes = kernel.result.is_void() ? 0 : kernel.result.bytes();
-    for (const ir::Parameter& each : kernel.parameters) {
-        if (each.role == ir::Role::input || each.role == ir::Role::output)
-            bytes += each.variable->type.bytes();
-    }
-    return bytes;
-}
-
-Weight weight_of(const nest::Nest& nest, const ir::Module& module, analysis::Meter& meter) {
+Weight weight_of(const nest::Nest& nest, analysis::Meter& meter) {
     Weight weight;
     const auto add = [&](const std::string& function) {
         if (function.empty()) return;
@@ -66,9 +55,6 @@ Weight weight_of(const nest::Nest& nest, const ir::Module& module, analysis::Met
     }
     add(nest.element());
     add(nest.consumer());
-    weight.is_small = !nest.element().empty() && !module.is_checked && weight.local_bytes == 0 &&
-                      meter.of(nest.element()).size <= largest_in_lockstep &&
-                      bytes_passed(module[nest.element()]) <= limits::copied_local_bytes;
     if (nest.collect()) add(nest.collective().op);
     weight.task_work = weight.work;
     return weight;
@@ -90,7 +76,7 @@ void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& 
         const nest::Nest& nest = job.nest;
         if (nest.is_empty()) continue;
         job.name = in_ascii(nest.name);
-        job.weight = weight_of(nest, module, meter);
+        job.weight = weight_of(nest, meter);
         if (!nest.element().empty()) job.sizes.declared_group = module[nest.element()].group_size;
         for (const std::string& name : {nest.element(), nest.consumer()}) {
             if (name.empty()) continue;

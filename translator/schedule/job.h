@@ -28,7 +28,7 @@ struct Sizes {
     int tile_width = 0;
     int tile_height = 0;
     int span = 0;              ///< the elements of a CPU's task, if tuned
-    int lanes = 0;             ///< of a CPU's lockstep copy, if tuned
+    int lanes = 0;             ///< of a CPU's widest block, if tuned
     int declared_group = 0;    ///< by a kernel whose threads share memory
     Tiling tiling = {};        ///< of a collective
     std::set<Knob> knobs = {}; ///< those that have a bearing on it
@@ -39,7 +39,6 @@ struct Weight {
     int work = 0;
     int task_work = 0;     ///< that sets the size of a CPU's tasks
     int local_bytes = 0;   ///< of its variables, if they are many
-    bool is_small = false; ///< enough to be worth a copy that runs in lockstep
     bool is_light = false; ///< enough to be worth unrolling for a GPU thread's items
 };
 
@@ -48,6 +47,7 @@ struct Positions {
     bool are_needed = false; ///< so it has no dense entry point
     bool become_floats = false;
     bool become_ints = false;
+    bool are_transposed = false; ///< to read a gather
 };
 
 /// What a map's tiled entry keeps in shared memory: windows, or what loops gather.

@@ -1,5 +1,6 @@
 translator_parts += {
   'schedule': files(
+    'bands.cpp',
     'cuts.cpp',
     'destinations.cpp',
     'driver.cpp',
@@ -10,7 +11,6 @@ translator_parts += {
     'groups.cpp',
     'items.cpp',
     'job.cpp',
-    'lanes.cpp',
     'library.cpp',
     'map_in_tiles.cpp',
     'map_on_cpu.cpp',

@@ -1,7 +1,7 @@
 // A task reduces one part of one result's elements, in SIMD lanes and then pairwise.
 #include "schedule/algorithms.h"
-#include "schedule/lanes.h"
 #include "schedule/reduction.h"
+#include "schedule/rows.h"
 #include "schedule/streaming.h"
 
 namespace freshet::schedule {
@@ -104,15 +104,12 @@ struct Blocks {
             is_scan || entry.expects(at_least(expected, entry.commutes() ? lanes : tile_size));
         may_be_short = !is_scan && entry.expects(less(expected, lanes));
         if (!entry.commutes() || is_scan || !may_be_long) return;
-        lockstep = Lockstep::of(entry, {lanes});
-        if (!lockstep && !streaming.emplace(entry, length).is_possible()) streaming.reset();
+        if (!streaming.emplace(entry, length).is_possible()) streaming.reset();
     }
 
     Value width;
     bool may_be_long;
     bool may_be_short;
-    // At most one of these two is there.
-    std::optional<Lockstep> lockstep;
     std::optional<Streaming> streaming;
 };
 
@@ -124,7 +121,7 @@ public:
 
     /// Reduces the elements from i, which it advances, up to the end. There is at least one.
     Values reduce(Writer& out, const std::string& name) {
-        const auto identities = blocks_->lockstep ? std::nullopt : identities_of(*entry_);
+        const auto identities = identities_of(*entry_);
         if (identities && blocks_->may_be_long && !blocks_->may_be_short)
             return named(out, name, in_lanes(out, identities));
 
@@ -154,58 +151,34 @@ private:
         return values;
     }
 
-    void add(Writer& out, const Values& accumulators, const Entry::Place& place,
-             const Entry::Diversions& diversions = {}) const {
-        assign_each(out, accumulators,
-                    combined(*entry_, accumulators, entry_->compute(out, place, diversions)));
-    }
-
-    /// The places of a block of lanes, of which those from i on are wanted.
-    Places block_at(Writer& out, const Value& start) const {
-        return blocks_->lockstep ? blocks_->lockstep->run(out, places_, start, i_) : places_;
+    void add(Writer& out, const Values& accumulators, const Entry::Place& place) const {
+        assign_each(out, accumulators, combined(*entry_, accumulators, entry_->compute(out, place)));
     }
 
     void load(Writer& out, const Values& arrays, int count) const {
-        const Places places = block_at(out, i_);
         out.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
-            assign_each(body, subscripts(arrays, lane), entry_->compute(body, places(i_ + lane)));
+            assign_each(body, subscripts(arrays, lane), entry_->compute(body, places_(i_ + lane)));
         });
     }
 
-    void add_next(Writer& out, const Values& sums, const Places& places, const Value& count) const {
+    void add_next(Writer& out, const Values& sums, const Value& count) const {
         out.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
-            add(body, subscripts(sums, lane), places(i_ + lane));
+            add(body, subscripts(sums, lane), places_(i_ + lane));
         });
     }
 
     void add_blocks(Writer& out, const Values& sums) const {
-        const auto each_block = [&](const Writer::Body& work) {
-            out.loop({}, at_most(i_ + lanes, end_), i_, Operator::add, lanes, work);
-        };
-        const auto& streaming = blocks_->streaming;
-        if (!streaming)
-            return each_block(
-                [&](Writer& block) { add_next(block, sums, block_at(block, i_), lanes); });
-        const Value streams = streaming->holds_at(out, places_(i_));
-        out.when(streams, [&](Writer& then) {
-            const Value head =
-                then.let("head", minimum(streaming->lanes() - streaming->misalignment(places_(i_)),
-                                         end_ - i_));
-            add_next(then, sums, places_, head);
-            then.update(i_, Operator::add, head);
-        });
-        each_block([&](Writer& block) {
-            const int step = streaming->lanes();
-            block.count(
-                "part", 0, lanes / step, Kind::unrolled, [&](Writer& line, const Value& part) {
-                    streaming->run(line, places_, i_ + part * step, step, streams,
-                                   [&](Writer& body, const Entry::Place& place, const Value& lane,
-                                       const Entry::Diversions& diversions) {
-                                       add(body, subscripts(sums, part * step + lane), place,
-                                           diversions);
-                                   });
-                });
-        });
+        if (const auto& streaming = blocks_->streaming) {
+            out.when(entry_->is_streaming, [&](Writer& then) {
+                const Value head = then.let(
+                    "head",
+                    minimum(streaming->lanes() - streaming->misalignment(places_(i_)), end_ - i_));
+                add_next(then, sums, head);
+                then.update(i_, Operator::add, head);
+            });
+        }
+        out.loop({}, at_most(i_ + lanes, end_), i_, Operator::add, lanes,
+                 [&](Writer& block) { add_next(block, sums, lanes); });
     }
 
     /// Without identities, there must be an element for each lane.
@@ -213,7 +186,7 @@ private:
         out.comment("The operands commute, so each lane takes every 64th element.");
         const Values sums = entry_->declare(out, "lanes", lanes);
         if (identities) {
-            out.count("lane", 0, lanes, Kind::test_first, [&](Writer& body, const Value& lane) {
+            out.count("lane", 0, lanes, Kind::simd, [&](Writer& body, const Value& lane) {
                 assign_each(body, subscripts(sums, lane), *identities);
             });
         } else {
@@ -221,12 +194,7 @@ private:
             out.update(i_, Operator::add, lanes);
         }
         add_blocks(out, sums);
-        const auto add_rest = [&](Writer& writer) {
-            const Places places =
-                blocks_->lockstep ? block_at(writer, writer.let("start", end_ - lanes)) : places_;
-            add_next(writer, sums, places, end_ - i_);
-        };
-        blocks_->lockstep ? out.when(less(i_, end_), add_rest) : add_rest(out);
+        add_next(out, sums, end_ - i_);
         if (entry_->is_general) out.assign(i_, end_);
         return lanes_tree.of(*entry_, out, sums);
     }

@@ -25,21 +25,26 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
                        "Whether a stream is resized only by repeating a single row or plane.");
 }
 
-/// The inputs that lanes can read even if they are one element wide, as a mean of each row is.
+/// The inputs that a GPU's interior can read even if they are one element wide, as a mean of each row is.
 std::vector<int> possible_columns(const Entry& entry, Widths widths) {
     std::vector<int> inputs = entry.swept_bindings();
     std::erase_if(inputs, [&](int binding) { return !entry.may_resize(binding); });
     // Compilers are very slow over a loop with a hundred such choices.
     constexpr std::size_t most_inputs = 16;
-    if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full) return {};
+    if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full || entry.is_cpu())
+        return {};
     const std::vector<int> positions = entry.positions();
     std::erase_if(inputs, [&](int binding) {
         const ir::Type type = entry.stream(binding)->type;
-        // CPUs have masked loads of these alone.
         return type.record || type.is_vector() || type.bits() < 32 ||
                std::ranges::count(positions, binding) > 0;
     });
     return inputs;
+}
+
+/// SIMD lanes can load an input of any width, but cannot keep its positions as a ramp.
+bool is_resized_in_lanes(const Entry& entry, int binding, Widths widths) {
+    return entry.is_cpu() && widths == Widths::mixed && std::ranges::count(entry.positions(), binding) == 0;
 }
 
 /// Null if nothing could be resized.
@@ -48,7 +53,7 @@ ir::Expr has_one_width(const Entry& entry, Widths widths) {
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
     const std::vector<int> columns = possible_columns(entry, widths);
     for (const int binding : entry.swept_bindings()) {
-        if (!entry.may_resize(binding)) continue;
+        if (!entry.may_resize(binding) || is_resized_in_lanes(entry, binding, widths)) continue;
         const Value is_as_wide = equal(width_of(entry, binding), entry.extent().axis(0));
         require(std::ranges::count(columns, binding) > 0
                     ? either(is_as_wide, equal(width_of(entry, binding), 1))
@@ -100,7 +105,7 @@ Value below(ir::Module& module, const Value& at, const Value& rows) {
 }
 
 Row::Row(const Entry& entry, Writer& out, const Value& first, int count, Widths widths)
-    : entry_(&entry), first_(first) {
+    : entry_(&entry), first_(first), widths_(widths) {
     const auto find_row = [&](Writer& writer, const Value& at, const ir::Expr& down) {
         const auto keep = [&](std::map<int, Value>& all, int binding, const char* suffix,
                               const Value& value) {
@@ -155,7 +160,9 @@ Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) 
         return down ? all.at(binding)[down] : all.at(binding);
     };
     const auto offset = [=, this](int binding) {
-        if (is_interior || !entry_->may_resize(binding)) return own(starts_, binding) + x;
+        if (!entry_->may_resize(binding) ||
+            (is_interior && !is_resized_in_lanes(*entry_, binding, widths_)))
+            return own(starts_, binding) + x;
         return own(starts_, binding) + resized_coordinate(entry_->module, x,
                                                           width_of(*entry_, binding),
                                                           entry_->extent().axis(0));
@@ -188,16 +195,10 @@ ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop
     return all;
 }
 
-void one_by_one(const Entry& entry, Writer& out, const Places& places, const Value& x,
-                const Value& end) {
-    out.loop({}, less(x, end), x, Operator::add, 1,
-             [&](Writer& body) { entry.compute(body, places(x)); });
-}
-
 InnerPart::InnerPart(const Entry& entry, Writer& out, const Value& first, const Value& stop)
     : end(stop) {
     const auto& interior = entry.job.interior;
-    const ir::Expr widths = has_one_width(entry, Widths::full_or_one);
+    const ir::Expr widths = has_one_width(entry, Widths::mixed);
     is_everything = !widths && !interior;
     if (is_everything) return;
     if (interior) {

@@ -9,13 +9,13 @@ namespace freshet::schedule {
 using Places = std::function<Entry::Place(const Value& x)>;
 
 /// How wide the inputs of an interior may be.
-enum class Widths : std::uint8_t { full, full_or_one };
+enum class Widths : std::uint8_t { full, mixed };
 
 /// The row that `first` lies in, or `count` rows from there down. Its places refer to it.
 class Row {
 public:
     Row(const Entry& entry, ir::Writer& out, const Value& first, int count = 1,
-        Widths widths = Widths::full_or_one);
+        Widths widths = Widths::mixed);
 
     /// `down` is for one of several.
     [[nodiscard]] Entry::Place place(const Value& x, bool is_interior,
@@ -27,6 +27,7 @@ public:
 private:
     const Entry* entry_;
     Value first_;
+    Widths widths_;
     // By binding. For several rows, these are arrays.
     std::map<int, Value> starts_;
     std::map<int, Value> positions_; ///< in the inputs whose positions the kernel asks for
@@ -35,7 +36,7 @@ private:
 
 /// Whether the positions from `first` until x is `stop` all lie in the interior. Null for always.
 ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop,
-                       Widths widths = Widths::full_or_one);
+                       Widths widths = Widths::mixed);
 
 struct RowWork {
     /// For the elements from `x` up to `end`. There is at least one, and `x` must end as `end`.
@@ -46,10 +47,6 @@ struct RowWork {
 /// For the positions of one row from `first` until x is `stop`.
 void walk_row(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop,
               const RowWork& work);
-
-/// Computes the elements from `x`, which it advances, up to `end`.
-void one_by_one(const Entry& entry, ir::Writer& out, const Places& places, const Value& x,
-                const Value& end);
 
 /// The part of a row that lies in the interior.
 struct InnerPart {

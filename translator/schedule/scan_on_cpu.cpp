@@ -115,11 +115,9 @@ private:
                                scan_block(each, row.carry, values, part * block);
                            });
             }
-            outputs.run(body, Entry::dense, i, lanes, outputs.holds_at(body, Entry::dense(i)),
-                        [&](Writer& each, const Entry::Place& place, const Value& lane,
-                            const Entry::Diversions& diversions) {
-                            entry_->consume(each, place, values[lane], diversions);
-                        });
+            body.count("lane", 0, lanes, Kind::simd, [&](Writer& each, const Value& lane) {
+                entry_->consume(each, Entry::dense(i + lane), values[lane]);
+            });
             row.advance(body, lanes);
         });
     }
@@ -171,7 +169,7 @@ private:
 
     [[nodiscard]] std::string prefix_sums(const std::string& lanes) const {
         const ir::Type& type = scan_.element;
-        std::string start = "freshet::cpu::prefix_sums(";
+        std::string start = "prefix_sums(";
         if (entry_->machine != Machine::cpu_threads) {
             start = fmt::format(fmt::runtime(type.is_real() || type.is_unsigned()
                                                  ? "prefix_sums_{0}("

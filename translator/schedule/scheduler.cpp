@@ -1,7 +1,7 @@
 #include "schedule/scheduler.h"
 
 #include "ir/checks/checks.h"
-#include "ir/lockstep/lockstep.h"
+#include "ir/counted_loop.h"
 #include "ir/passes.h"
 
 #include <algorithm>
@@ -29,6 +29,9 @@ ir::Module Scheduler::kernels_for(const std::vector<Machine>& machines) {
     ir::validate_launches(drivers_, own);
     ir::remove_unused_geometry(own);
     if (own.is_checked) ir::add_log(own);
+    for (const Machine machine : machines) {
+        if (runs_tasks(machine)) ir::widen_loops(own, facts_of(machine).most_lanes);
+    }
     ir::withdraw_unproved_lanes(own);
     return own;
 }

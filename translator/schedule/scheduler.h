@@ -2,6 +2,7 @@
 // CPU's or the GPU's, have entry points with the same parameters, and so share one set of drivers.
 #pragma once
 
+#include "ir/lanes/widen.h"
 #include "schedule/schedule.h"
 #include "support/options.h"
 

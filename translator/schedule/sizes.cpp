@@ -73,6 +73,8 @@ void tile_windows(Job& job, ir::Module& module, const Settings& settings) {
         return std::ranges::all_of(window.reach, is_near) &&
                (window.is_transposed() || window.reach[1].high > window.reach[1].low);
     });
+    job.positions.are_transposed = std::ranges::any_of(
+        tiles.windows, [](const auto& each) { return each.second.is_transposed(); });
     if (!tiles.windows.empty()) job.sizes.knobs.insert(Knob::tile);
     keep([&](const ir::Window& window) {
         return settings.contains(Knob::tile) || window.is_transposed() ||

@@ -41,21 +41,25 @@ void sweep(const Entry& entry, Writer& out, const Range& range, Kind kind, const
         return out.count("i", range.begin, range.end, kind,
                          [&](Writer& body, const Value& i) { work(body, Entry::dense(i), i); });
     }
-    each_row(
-        entry, out, range, [&](Writer& row, const Value& i, const Value& first, const Value& stop) {
-            const auto interior = [&](Writer& writer, const Places& places, const Value& x,
-                                      const Value& to) {
-                writer.count("lane", x, to, kind, [&](Writer& each, const Value& lane) {
-                    work(each, places(lane), i - first.axis(0) + lane);
-                });
-                if (to->variable() != stop->variable()) writer.assign(x, to);
-            };
-            const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
-                work(writer, place, i - first.axis(0) + x);
-            };
-            walk_row(entry, row, first, stop, {interior, element});
-            row.update(i, Operator::add, stop - first.axis(0));
+    each_row(entry, out, range,
+             [&](Writer& row, const Value& i, const Value& first, const Value& stop) {
+                 sweep_row(entry, row, i, first, stop, kind, work);
+             });
+}
+
+void sweep_row(const Entry& entry, Writer& out, const Value& i, const Value& first,
+               const Value& stop, Kind kind, const PlaceWork& work) {
+    const auto interior = [&](Writer& writer, const Places& places, const Value& x, const Value& to) {
+        writer.count("lane", x, to, kind, [&](Writer& each, const Value& lane) {
+            work(each, places(lane), i - first.axis(0) + lane);
         });
+        if (to->variable() != stop->variable()) writer.assign(x, to);
+    };
+    const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
+        work(writer, place, i - first.axis(0) + x);
+    };
+    walk_row(entry, out, first, stop, {interior, element});
+    out.update(i, Operator::add, stop - first.axis(0));
 }
 
 int tile_length(int bytes) {

@@ -30,6 +30,10 @@ using PlaceWork = std::function<void(ir::Writer&, const Entry::Place&, const Val
 void sweep(const Entry& entry, ir::Writer& out, const Range& range, ir::Loop::Kind kind,
            const PlaceWork& work);
 
+/// The same for one row, past which it advances `i`.
+void sweep_row(const Entry& entry, ir::Writer& out, const Value& i, const Value& first,
+               const Value& stop, ir::Loop::Kind kind, const PlaceWork& work);
+
 /// How many elements of this size a task keeps in arrays at once: a power of two.
 int tile_length(int bytes);
 using TileWork = std::function<void(ir::Writer&, const Range&, const Value& filled)>;

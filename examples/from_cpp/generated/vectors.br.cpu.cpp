@@ -2,39 +2,41 @@
 // CPU kernels. Edit the Brook source, not this file.
 
 #include <freshet/cpu_kernel.h>
-static_assert(FRESHET_RUNTIME == 3, "for this runtime, translate the Brook source again");
+#ifdef FRESHET_HAS_WIDER_COPY // The file is compiled again for each wider instruction set.
+#include __FILE_NAME__
+#include <freshet/cpu_next_copy.h>
+#endif
+static_assert(FRESHET_RUNTIME == 4, "for this runtime, translate the Brook source again");
 
 namespace vectors_br {
 inline namespace with_squared_length_br {
-namespace {
+namespace { namespace FRESHET_COPY {
 
-using namespace freshet::cpu::library;
+using namespace freshet::cpu::FRESHET_COPY;
 
 // Kernels for a C++ program to call. See main.cpp.
-FRESHET_INLINE float saxpy(float alpha, float x, float y) { return alpha * x + y; }
+FRESHET_INLINE Lanes<float> saxpy_lanes(float alpha, Lanes<float> x, Lanes<float> y) {
+    return alpha * x + y;
+}
 
-FRESHET_INLINE void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y,
-                                    float* result, Index elements, Index span) {
+void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y, float* result,
+                     Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
     const bool streaming = elements >= 4194304;
-    Index i = begin;
-    for (; i + 16 <= end; i += 16) {
-        float result_lanes[16];
-        FRESHET_SIMD
-        for (int lane = 0; lane < 16; ++lane) {
-            result_lanes[lane] = saxpy(alpha, x[i + lane], y[i + lane]);
-        }
-        freshet::cpu::store_lanes(result + i, result_lanes, streaming);
+    for (Index i = begin; i < end;) {
+        const int count = lanes_for(end - i, &result[i]);
+        store(&result[i], saxpy_lanes(alpha, load(&x[i], count), load(&y[i], count)), count,
+              streaming);
+        i += count;
     }
-    for (; i < end; ++i) result[i] = saxpy(alpha, x[i], y[i]);
-    if (streaming) freshet::cpu::finish_stores();
+    if (streaming) finish_stores();
 }
 
-FRESHET_INLINE void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
-                                      const float* y, Layout y_layout, float* result,
-                                      Layout result_layout, Box box, Index elements, Index span) {
+void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout, const float* y,
+                       Layout y_layout, float* result, Layout result_layout, Box box,
+                       Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -43,69 +45,41 @@ FRESHET_INLINE void saxpy_general_cpu(Index task, float alpha, const float* x, L
         const Point first = position_in_box(i, box);
         const Index stop = min_index(box.origin.x + box.size.x, first.x + (end - i));
         const Index x_row = row_start(x_layout, first, box.extent);
-        const float x_only = x[x_row];
         const Index y_row = row_start(y_layout, first, box.extent);
-        const float y_only = y[y_row];
         const Index result_row = row_start(result_layout, first, box.extent);
-        const Index inner_end = (x_layout.extent.x == box.extent.x || x_layout.extent.x == 1)
-            && (y_layout.extent.x == box.extent.x || y_layout.extent.x == 1)
-            ? stop : 0;
-        for (Index x_2 = first.x; x_2 < stop;) {
-            if (x_2 < inner_end) {
-                while (x_2 < inner_end) {
-                    const Index to = streaming
-                        ? min_index(x_2 + 16 - (result_row + x_2) % 16, inner_end) : inner_end;
-                    FRESHET_SIMD
-                    for (Index lane = x_2; lane < to; ++lane) {
-                        result[result_row + lane] =
-                            saxpy(alpha, x_layout.extent.x > 1 ? x[x_row + lane] : x_only,
-                                  y_layout.extent.x > 1 ? y[y_row + lane] : y_only);
-                    }
-                    x_2 = to;
-                    for (; x_2 + 16 <= inner_end; x_2 += 16) {
-                        float result_lanes[16];
-                        FRESHET_SIMD
-                        for (int lane = 0; lane < 16; ++lane) {
-                            result_lanes[lane] = saxpy(
-                                alpha, x_layout.extent.x > 1 ? x[x_row + (x_2 + lane)] : x_only,
-                                y_layout.extent.x > 1 ? y[y_row + (x_2 + lane)] : y_only);
-                        }
-                        freshet::cpu::store_lanes(result + result_row + x_2, result_lanes, true);
-                    }
-                }
-            } else {
-                result[result_row + x_2] =
-                    saxpy(alpha, x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)],
-                          y[y_row + resize(x_2, y_layout.extent.x, box.extent.x)]);
-                ++x_2;
-            }
+        Index x_2 = first.x;
+        for (Index lane = x_2; lane < stop;) {
+            const int count = lanes_for(stop - lane, &result[result_row + lane]);
+            store(&result[result_row + lane],
+                  saxpy_lanes(alpha,
+                              load_resized(&x[x_row], lane, x_layout.extent.x, box.extent.x, count),
+                              load_resized(&y[y_row], lane, y_layout.extent.x, box.extent.x,
+                                           count)),
+                  count, streaming);
+            lane += count;
         }
         i += stop - first.x;
     }
-    if (streaming) freshet::cpu::finish_stores();
+    if (streaming) finish_stores();
 }
 
-FRESHET_INLINE float square(float x) { return x * x; }
+FRESHET_INLINE Lanes<float> square_lanes(Lanes<float> x) { return x * x; }
 
-FRESHET_INLINE void square_dense_cpu(Index task, const float* x, float* y, Index elements,
-                                     Index span) {
+void square_dense_cpu(Index task, const float* x, float* y, Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
     const bool streaming = elements >= 4194304;
-    Index i = begin;
-    for (; i + 16 <= end; i += 16) {
-        float y_lanes[16];
-        FRESHET_SIMD
-        for (int lane = 0; lane < 16; ++lane) y_lanes[lane] = square(x[i + lane]);
-        freshet::cpu::store_lanes(y + i, y_lanes, streaming);
+    for (Index i = begin; i < end;) {
+        const int count = lanes_for(end - i, &y[i]);
+        store(&y[i], square_lanes(load(&x[i], count)), count, streaming);
+        i += count;
     }
-    for (; i < end; ++i) y[i] = square(x[i]);
-    if (streaming) freshet::cpu::finish_stores();
+    if (streaming) finish_stores();
 }
 
-FRESHET_INLINE void square_general_cpu(Index task, const float* x, Layout x_layout, float* y,
-                                       Layout y_layout, Box box, Index elements, Index span) {
+void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, Layout y_layout,
+                        Box box, Index elements, Index span) {
     const Index begin = task * span;
     const Index end = min_index(begin + span, elements);
     // Results too large for the cache go straight to memory.
@@ -115,52 +89,46 @@ FRESHET_INLINE void square_general_cpu(Index task, const float* x, Layout x_layo
         const Index stop = min_index(box.origin.x + box.size.x, first.x + (end - i));
         const Index x_row = row_start(x_layout, first, box.extent);
         const Index y_row = row_start(y_layout, first, box.extent);
-        const Index inner_end = x_layout.extent.x == box.extent.x ? stop : 0;
-        for (Index x_2 = first.x; x_2 < stop;) {
-            if (x_2 < inner_end) {
-                while (x_2 < inner_end) {
-                    const Index to = streaming ? min_index(x_2 + 16 - (y_row + x_2) % 16, inner_end)
-                        : inner_end;
-                    FRESHET_SIMD
-                    for (Index lane = x_2; lane < to; ++lane) {
-                        y[y_row + lane] = square(x[x_row + lane]);
-                    }
-                    x_2 = to;
-                    for (; x_2 + 16 <= inner_end; x_2 += 16) {
-                        float y_lanes[16];
-                        FRESHET_SIMD
-                        for (int lane = 0; lane < 16; ++lane) {
-                            y_lanes[lane] = square(x[x_row + (x_2 + lane)]);
-                        }
-                        freshet::cpu::store_lanes(y + y_row + x_2, y_lanes, true);
-                    }
-                }
-            } else {
-                y[y_row + x_2] = square(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]);
-                ++x_2;
-            }
+        Index x_2 = first.x;
+        for (Index lane = x_2; lane < stop;) {
+            const int count = lanes_for(stop - lane, &y[y_row + lane]);
+            store(&y[y_row + lane],
+                  square_lanes(load_resized(&x[x_row], lane, x_layout.extent.x, box.extent.x,
+                                            count)),
+                  count, streaming);
+            lane += count;
         }
         i += stop - first.x;
     }
-    if (streaming) freshet::cpu::finish_stores();
+    if (streaming) finish_stores();
 }
+
+FRESHET_INLINE Lanes<float> sum_lanes(Lanes<float> x, Lanes<float> total) { return total + x; }
 
 FRESHET_INLINE float sum(float x, float total) { return total + x; }
 
-FRESHET_INLINE void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
+void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
     Index i = part_begin(task, cut);
     const Index end = part_end(task, cut);
     float result = -0.0f;
     if (cut.length >= 64) {
         // The operands commute, so each lane takes every 64th element.
         float lanes[64];
-        for (int lane = 0; lane < 64; ++lane) lanes[lane] = -0.0f;
-        for (; i + 64 <= end; i += 64) {
-            FRESHET_SIMD
-            for (int lane = 0; lane < 64; ++lane) lanes[lane] = sum(x[i + lane], lanes[lane]);
+        FRESHET_UNROLL
+        for (int lane = 0; lane < 64; lane += lane_count()) {
+            store(&lanes[lane], Lanes<float>(-0.0f));
         }
-        FRESHET_SIMD
-        for (Index lane = 0; lane < end - i; ++lane) lanes[lane] = sum(x[i + lane], lanes[lane]);
+        for (; i + 64 <= end; i += 64) {
+            FRESHET_UNROLL
+            for (int lane = 0; lane < 64; lane += lane_count()) {
+                store(&lanes[lane], sum_lanes(load(&x[i + lane]), load(&lanes[lane])));
+            }
+        }
+        for (Index lane = 0; lane < end - i; lane += (Index)lane_count()) {
+            const int count = lanes_for(end - i - lane);
+            store(&lanes[lane], sum_lanes(load(&x[i + lane], count), load(&lanes[lane], count)),
+                  count);
+        }
         result = join_lanes<sum>(lanes);
     } else {
         for (; i < end; ++i) result = sum(x[i], result);
@@ -168,12 +136,12 @@ FRESHET_INLINE void sum_dense_cpu(Index task, const float* x, float* partials, R
     partials[task] = result;
 }
 
-FRESHET_INLINE void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
+void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
     join_parts<sum>(values, partials, task, cut);
 }
 
-FRESHET_INLINE void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box,
-                                    float* partials, ReductionCut cut) {
+void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
+                     ReductionCut cut) {
     const Index width = box.extent.x;
     const Index strips = (width + 4095) / 4096;
     const Index left = task % strips * 4096;
@@ -190,25 +158,26 @@ FRESHET_INLINE void sum_columns_cpu(Index task, const float* x, Layout x_layout,
             for (int down = 0; down < 8; ++down) {
                 x_row[down] = row_start(x_layout, below(first, (Index)down), box.extent);
             }
-            FRESHET_SIMD
-            for (Index x_2 = left; x_2 < right; ++x_2) {
-                float sum_2 = 0.0f;
-                sum_2 = results[x_2 - left];
+            for (Index x_2 = left; x_2 < right; x_2 += (Index)lane_count()) {
+                const int count = lanes_for(right - x_2);
+                Lanes<float> sum = 0.0f;
+                sum = load(&results[x_2 - left], count);
                 FRESHET_UNROLL
                 for (int down = 0; down < 8; ++down) {
-                    const float next = x[x_row[down] + x_2];
-                    sum_2 = down == 0 && row == 0 ? next : sum(next, sum_2);
+                    const Lanes<float> next = load(&x[x_row[down] + x_2], count);
+                    sum = down == 0 && row == 0 ? next : sum_lanes(next, sum);
                 }
-                results[x_2 - left] = sum_2;
+                store(&results[x_2 - left], sum, count);
             }
             row += 8;
         } else {
             const Index x_row = row_start(x_layout, first, box.extent);
             Index x_3 = first.x;
-            FRESHET_SIMD
-            for (Index lane = x_3; lane < right; ++lane) {
-                const float next = x[x_row + lane];
-                results[lane - left] = row == 0 ? next : sum(next, results[lane - left]);
+            for (Index lane = x_3; lane < right; lane += (Index)lane_count()) {
+                const int count = lanes_for(right - lane);
+                const Lanes<float> next = load(&x[x_row + lane], count);
+                store(&results[lane - left],
+                      row == 0 ? next : sum_lanes(next, load(&results[lane - left], count)), count);
             }
             ++row;
         }
@@ -219,8 +188,8 @@ FRESHET_INLINE void sum_columns_cpu(Index task, const float* x, Layout x_layout,
     }
 }
 
-FRESHET_INLINE void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box,
-                                    float* partials, ReductionCut cut) {
+void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
+                     ReductionCut cut) {
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);
@@ -234,16 +203,22 @@ FRESHET_INLINE void sum_general_cpu(Index task, const float* x, Layout x_layout,
         if (box.size.x >= 64) {
             // The operands commute, so each lane takes every 64th element.
             float lanes[64];
-            for (int lane = 0; lane < 64; ++lane) lanes[lane] = -0.0f;
+            FRESHET_UNROLL
+            for (int lane = 0; lane < 64; lane += lane_count()) {
+                store(&lanes[lane], Lanes<float>(-0.0f));
+            }
             for (; x_2 + 64 <= stop; x_2 += 64) {
-                FRESHET_SIMD
-                for (int lane = 0; lane < 64; ++lane) {
-                    lanes[lane] = sum(x[x_row + (x_2 + lane)], lanes[lane]);
+                FRESHET_UNROLL
+                for (int lane = 0; lane < 64; lane += lane_count()) {
+                    store(&lanes[lane],
+                          sum_lanes(load(&x[x_row + (x_2 + lane)]), load(&lanes[lane])));
                 }
             }
-            FRESHET_SIMD
-            for (Index lane = 0; lane < stop - x_2; ++lane) {
-                lanes[lane] = sum(x[x_row + (x_2 + lane)], lanes[lane]);
+            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count()) {
+                const int count = lanes_for(stop - x_2 - lane);
+                store(&lanes[lane],
+                      sum_lanes(load(&x[x_row + (x_2 + lane)], count), load(&lanes[lane], count)),
+                      count);
             }
             x_2 = stop;
             of_row = join_lanes<sum>(lanes);
@@ -257,28 +232,38 @@ FRESHET_INLINE void sum_general_cpu(Index task, const float* x, Layout x_layout,
 }
 
 // square and sum, fused from squared_length().
+FRESHET_INLINE Lanes<float> square_sum_lanes(Lanes<float> x) {
+    return x * x; // square
+}
+
+// square and sum, fused from squared_length().
 FRESHET_INLINE float square_sum(float x) {
     return x * x; // square
 }
 
-FRESHET_INLINE void square_sum_dense_cpu(Index task, const float* x, float* partials,
-                                         ReductionCut cut) {
+void square_sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
     Index i = part_begin(task, cut);
     const Index end = part_end(task, cut);
     float result = -0.0f;
     if (cut.length >= 64) {
         // The operands commute, so each lane takes every 64th element.
         float lanes[64];
-        for (int lane = 0; lane < 64; ++lane) lanes[lane] = -0.0f;
+        FRESHET_UNROLL
+        for (int lane = 0; lane < 64; lane += lane_count()) {
+            store(&lanes[lane], Lanes<float>(-0.0f));
+        }
         for (; i + 64 <= end; i += 64) {
-            FRESHET_SIMD
-            for (int lane = 0; lane < 64; ++lane) {
-                lanes[lane] = sum(square_sum(x[i + lane]), lanes[lane]);
+            FRESHET_UNROLL
+            for (int lane = 0; lane < 64; lane += lane_count()) {
+                store(&lanes[lane],
+                      sum_lanes(square_sum_lanes(load(&x[i + lane])), load(&lanes[lane])));
             }
         }
-        FRESHET_SIMD
-        for (Index lane = 0; lane < end - i; ++lane) {
-            lanes[lane] = sum(square_sum(x[i + lane]), lanes[lane]);
+        for (Index lane = 0; lane < end - i; lane += (Index)lane_count()) {
+            const int count = lanes_for(end - i - lane);
+            store(&lanes[lane],
+                  sum_lanes(square_sum_lanes(load(&x[i + lane], count)), load(&lanes[lane], count)),
+                  count);
         }
         result = join_lanes<sum>(lanes);
     } else {
@@ -287,8 +272,8 @@ FRESHET_INLINE void square_sum_dense_cpu(Index task, const float* x, float* part
     partials[task] = result;
 }
 
-FRESHET_INLINE void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box,
-                                           float* partials, ReductionCut cut) {
+void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
+                            ReductionCut cut) {
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);
@@ -297,43 +282,51 @@ FRESHET_INLINE void square_sum_general_cpu(Index task, const float* x, Layout x_
         const Point first = position_in_block(segment, i, box);
         const Index stop = first.x + min_index(box.size.x - i % box.size.x, end - i);
         const Index x_row = row_start(x_layout, first, box.extent);
-        const Index inner_end = x_layout.extent.x == box.extent.x ? stop : 0;
-        for (Index x_2 = first.x; x_2 < stop;) {
-            if (x_2 < inner_end) {
-                float of_row = -0.0f;
-                if (box.size.x >= 64) {
-                    // The operands commute, so each lane takes every 64th element.
-                    float lanes[64];
-                    for (int lane = 0; lane < 64; ++lane) lanes[lane] = -0.0f;
-                    for (; x_2 + 64 <= inner_end; x_2 += 64) {
-                        FRESHET_SIMD
-                        for (int lane = 0; lane < 64; ++lane) {
-                            lanes[lane] = sum(square_sum(x[x_row + (x_2 + lane)]), lanes[lane]);
-                        }
-                    }
-                    FRESHET_SIMD
-                    for (Index lane = 0; lane < inner_end - x_2; ++lane) {
-                        lanes[lane] = sum(square_sum(x[x_row + (x_2 + lane)]), lanes[lane]);
-                    }
-                    x_2 = inner_end;
-                    of_row = join_lanes<sum>(lanes);
-                } else {
-                    for (; x_2 < inner_end; ++x_2) of_row = sum(square_sum(x[x_row + x_2]), of_row);
+        Index x_2 = first.x;
+        float of_row = -0.0f;
+        if (box.size.x >= 64) {
+            // The operands commute, so each lane takes every 64th element.
+            float lanes[64];
+            FRESHET_UNROLL
+            for (int lane = 0; lane < 64; lane += lane_count()) {
+                store(&lanes[lane], Lanes<float>(-0.0f));
+            }
+            for (; x_2 + 64 <= stop; x_2 += 64) {
+                FRESHET_UNROLL
+                for (int lane = 0; lane < 64; lane += lane_count()) {
+                    store(
+                        &lanes[lane],
+                        sum_lanes(square_sum_lanes(load_resized(&x[x_row], x_2 + lane,
+                                                                x_layout.extent.x, box.extent.x)),
+                                  load(&lanes[lane])));
                 }
-                result = sum(of_row, result);
-            } else {
-                result = sum(square_sum(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]),
-                             result);
-                ++x_2;
+            }
+            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count()) {
+                const int count = lanes_for(stop - x_2 - lane);
+                store(&lanes[lane],
+                      sum_lanes(square_sum_lanes(load_resized(&x[x_row], x_2 + lane,
+                                                              x_layout.extent.x, box.extent.x,
+                                                              count)),
+                                load(&lanes[lane], count)),
+                      count);
+            }
+            x_2 = stop;
+            of_row = join_lanes<sum>(lanes);
+        } else {
+            for (; x_2 < stop; ++x_2) {
+                of_row = sum(square_sum(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]),
+                             of_row);
             }
         }
+        result = sum(of_row, result);
         i += stop - first.x;
     }
     partials[task] = result;
 }
 
-} // namespace
+}} // namespace
 
+#ifndef FRESHET_IN_COPY
 FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[] = {
     FRESHET_CPU_ENTRY(saxpy_dense_cpu),
     FRESHET_CPU_ENTRY(saxpy_general_cpu),
@@ -347,6 +340,6 @@ FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[] = {
     FRESHET_CPU_ENTRY(square_sum_general_cpu),
     {},
 };
-
+#endif
 } // namespace with_squared_length_br
 } // namespace vectors_br

@@ -5,7 +5,7 @@
 #define FRESHET_vectors_br_with_squared_length_br_H
 
 #include <freshet/launch.h>
-static_assert(FRESHET_RUNTIME == 3, "for this runtime, translate the Brook source again");
+static_assert(FRESHET_RUNTIME == 4, "for this runtime, translate the Brook source again");
 
 namespace vectors_br {
 inline namespace with_squared_length_br {

@@ -1,11 +1,8 @@
-// How the runtime starts a CPU kernel. A build for any x86-64 would leave most of each register
-// idle, so it gets two more copies of each entry point, and takes the widest that the processor can
-// run. An entry point is inlined into each copy, so one source file and one compiler call make them
-// all.
+// How the runtime starts a CPU kernel: in the widest of its copies that the processor can run.
 #pragma once
 
-#include "freshet/cpu_lanes.h"
 #include "freshet/entry.h"
+#include "freshet/lanes/raw.h"
 
 #include <utility>
 
@@ -16,60 +13,56 @@
 #define FRESHET_WIDER_COPIES
 #endif
 
+#define FRESHET_PRAGMA(text) _Pragma(#text)
+#ifdef __clang__
+#define FRESHET_BEGIN_COPY(features)                                                               \
+    FRESHET_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define FRESHET_END_COPY _Pragma("clang attribute pop")
+#else
+#define FRESHET_BEGIN_COPY(features) _Pragma("GCC push_options") FRESHET_PRAGMA(GCC target(features))
+#define FRESHET_END_COPY _Pragma("GCC pop_options")
+#endif
+#define FRESHET_BEGIN_AVX2 FRESHET_BEGIN_COPY("avx2,fma")
+#define FRESHET_BEGIN_AVX512 FRESHET_BEGIN_COPY("avx512vl,avx512bw,avx512dq,avx512vbmi,fma")
+
 namespace freshet::cpu {
 
-template <auto Kernel, typename Type = decltype(Kernel)>
-struct Caller;
-
-template <auto Kernel, typename... Parameters>
-struct Caller<Kernel, void (*)(Index, Parameters...)> {
-    FRESHET_INLINE static void call(Index task, void* const* arguments) {
-        call(task, arguments, std::index_sequence_for<Parameters...>());
-    }
-
-    template <std::size_t... Positions>
-    FRESHET_INLINE static void call(Index task, void* const* arguments,
-                                    std::index_sequence<Positions...> /*positions*/) {
-        Kernel(task, unpack<Parameters>(arguments[Positions])...);
-    }
-};
-
-#ifdef FRESHET_WIDER_COPIES
-template <auto Kernel>
-[[gnu::target("avx2,fma")]] void run_with_avx2(Index task, void* const* arguments) {
-    Caller<Kernel>::call(task, arguments);
+template <typename... Parameters, std::size_t... Positions>
+void call_entry(void (*kernel)(Index, Parameters...), Index task, void* const* arguments,
+                std::index_sequence<Positions...> /*positions*/) {
+    kernel(task, unpack<Parameters>(arguments[Positions])...);
 }
 
-template <auto Kernel>
-[[gnu::target("avx512vl,avx512bw,avx512dq,fma")]] void run_with_avx512(Index task,
-                                                                       void* const* arguments) {
-    Caller<Kernel>::call(task, arguments);
+template <typename... Parameters>
+void call_entry(void (*kernel)(Index, Parameters...), Index task, void* const* arguments) {
+    call_entry(kernel, task, arguments, std::index_sequence_for<Parameters...>());
 }
-
-/// Apart, or its variables would take up the stack under the other copies too.
-template <auto Kernel>
-[[gnu::noinline]] void run_on_any(Index task, void* const* arguments) {
-    Caller<Kernel>::call(task, arguments);
-}
-#endif
 
 /// Adapts a kernel to CpuEntry::run.
 template <auto Kernel>
 void run(Index task, void* const* arguments) {
-#ifdef FRESHET_WIDER_COPIES
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq")) {
-        run_with_avx512<Kernel>(task, arguments);
-    } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        run_with_avx2<Kernel>(task, arguments);
-    } else {
-        run_on_any<Kernel>(task, arguments);
-    }
-#else
-    Caller<Kernel>::call(task, arguments);
-#endif
+    call_entry(Kernel, task, arguments);
 }
+
+#ifdef FRESHET_WIDER_COPIES
+template <auto Plain, auto WithAvx2, auto WithAvx512>
+void run_widest(Index task, void* const* arguments) {
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi")) {
+        call_entry(WithAvx512, task, arguments);
+    } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        call_entry(WithAvx2, task, arguments);
+    } else {
+        call_entry(Plain, task, arguments);
+    }
+}
+#endif
 
 } // namespace freshet::cpu
 
-#define FRESHET_CPU_ENTRY(name) {#name, freshet::cpu::run<name>}
+#ifdef FRESHET_WIDER_COPIES
+#define FRESHET_CPU_ENTRY(name)                                                                    \
+    {#name, freshet::cpu::run_widest<freshet_plain::name, freshet_avx2::name, freshet_avx512::name>}
+#else
+#define FRESHET_CPU_ENTRY(name) {#name, freshet::cpu::run<freshet_plain::name>}
+#endif

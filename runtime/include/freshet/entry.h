@@ -7,7 +7,7 @@
 #include <cstring>
 
 /// Changes with anything that generated code relies on, which compiles only with its own version.
-#define FRESHET_RUNTIME 3
+#define FRESHET_RUNTIME 4
 /// The first release's files test this as a number, so the compiler refuses them and shows the
 /// text.
 #define FRESHET_INTERFACE "this file is from an older Freshet; translate its Brook source again"

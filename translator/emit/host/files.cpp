@@ -50,7 +50,7 @@ std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {
     files[1].text = unit.banner("Host code, with launches in place of kernel calls") + '\n' +
                     (functions.empty() ? "" : without_host_functions(code)) + include +
                     hide_macros(unit.ordinary_defines()) +
-                    host_file(code, modules.drivers, "", opencl);
+                    host_file(code, modules.drivers, opencl);
     if (options.c_interface) files.push_back({name + ".c.h", c_interface::header(code)});
     if (code.manifest) files.push_back({name + ".json", code.manifest->text(modules.drivers)});
     if (unit.options->api == Api::brook_plus) {
@@ -78,15 +78,16 @@ std::vector<NamedText> original_files(const HostCode& code, const Modules& modul
     const auto text_for = [&](Target target) {
         return without_banner(kernel_file(modules.kernels(target), target, unit).text);
     };
+    const std::string hidden = hide_macros(unit.ordinary_defines());
     const std::string cpu =
-        embedded_cpu_kernels(modules.kernels(Target::cpp), unit, code.launchers.declared_names());
+        (hidden.empty() ? "" : "#ifndef FRESHET_HAS_WIDER_COPY\n" + hidden + "#endif\n") +
+        "#include <brook/detail/kernels.h>\n" + embedded_cpu_kernels(modules.kernels(Target::cpp), unit);
     const std::string opencl = unit.options->opencl ? text_for(Target::opencl) : "";
     const std::string cuda = unit.options->cuda ? text_for(Target::cuda) : "";
     std::vector<NamedText> files{
-        {stem + ".cpp", unit.banner("Launchers, CPU kernels, host code and OpenCL kernels") + '\n' +
-                            hide_macros(unit.ordinary_defines()) +
-                            "#include <brook/detail/kernels.h>\n" + launchers +
-                            host_file(code, modules.drivers, cpu, opencl)},
+        {stem + ".cpp", unit.banner("CPU kernels, launchers, host code and OpenCL kernels") + '\n' + cpu +
+                            "\n#ifndef FRESHET_IN_COPY\n" + launchers +
+                            host_file(code, modules.drivers, opencl) + "\n#endif\n"},
     };
     if (unit.options->cuda) files.push_back({stem + ".cu", unit.banner("CUDA kernels") + cuda});
     if (unit.options->api == Api::brook_plus) {

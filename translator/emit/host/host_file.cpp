@@ -145,8 +145,7 @@ std::string host_header(const HostCode& code) {
     return "#pragma once\n\n" + includes(code) + '\n' + source.render(code.input.directives);
 }
 
-std::string host_file(const HostCode& code, const ir::Module& drivers, const std::string& kernels,
-                      const std::string& opencl) {
+std::string host_file(const HostCode& code, const ir::Module& drivers, const std::string& opencl) {
     const Unit& unit = code.unit;
     const Api api = unit.options->api;
     SourceEdits source(code.sources, unit.options->line_directives);
@@ -165,7 +164,7 @@ std::string host_file(const HostCode& code, const ir::Module& drivers, const std
     const bool has_c = unit.options->c_interface;
     std::string text = includes(code) + requested_headers(code) +
                        (has_c ? c_interface::includes(unit) : "") + '\n' +
-                       code.launchers.definitions(drivers) + kernels;
+                       code.launchers.definitions(drivers);
     if (has_c) text += c_interface::kernel_calls(code);
     if (api == Api::brook_plus) text += brook_plus::objects(code) + brook_plus::fused_objects(code);
     if (code.outline.function_names.contains("main")) {

@@ -250,7 +250,7 @@ std::string Launchers::tables(const ir::Module& drivers) const {
         if (!plan_->launchers[at].linkage.is_external) records += kernel_record(at);
     }
     if (records.empty()) return records;
-    const ir::Module module = legalized(drivers, Target::cpp, false, false);
+    const ir::Module module = legalized(drivers, Target::cpp, false);
     const Library library = Library::of_drivers();
     Contents contents = contents_of(module, &library);
     contents.outer_names = declared_names();

@@ -1,6 +1,5 @@
 #include "emit/legalize/legalize.h"
 #include "ir/build.h"
-#include "ir/fold.h"
 #include "ir/walk.h"
 #include <fmt/format.h>
 
@@ -128,11 +127,8 @@ bool makes_structs(const ir::Block& body) {
 std::string hint_for(const ir::Loop& loop, const Capabilities& target) {
     if (loop.kind == ir::Loop::Kind::unrolled) return std::string(target.unroll_hint);
     if (loop.kind != ir::Loop::Kind::simd) return {};
-    if (target.hints_at_structs)
-        return makes_structs(loop.body) ? "FRESHET_SIMD_STRUCTS" : "FRESHET_SIMD";
-    // If all its lanes are one vector, what the loop carries can stay in registers.
-    const auto lanes = ir::whole_value(loop.test->operands[1]).value_or(0);
-    return lanes == 32 || lanes == 64 ? fmt::format("FRESHET_LANES({})", lanes) : "FRESHET_SIMD";
+    return target.hints_at_structs && makes_structs(loop.body) ? "FRESHET_SIMD_STRUCTS"
+                                                               : "FRESHET_SIMD";
 }
 
 } // namespace

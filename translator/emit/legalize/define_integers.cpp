@@ -1,6 +1,7 @@
 #include "emit/legalize/legalize.h"
 #include "ir/build.h"
 #include "ir/fold.h"
+#include "ir/lanes/words.h"
 #include "ir/walk.h"
 
 #include <algorithm>
@@ -94,9 +95,35 @@ Expr wrapping(Operator op, std::vector<Expr> operands) {
     return ir::convert(in_c(op, std::move(operands)), scalar);
 }
 
+/// No SIMD unit divides integers, but doubles hold those of 32 bits and their quotients exactly.
+void divide_in_lanes(ir::Writer& out, Operator op, const Value& a, const Value& b) {
+    const ir::Type type = a->type.with_lanes(std::max(a->type.lanes, b->type.lanes));
+    const bool is_narrow = type.bits() == 32;
+    if (op == Operator::remainder && is_narrow && b->type.lanes == 0) {
+        // As where a position wraps.
+        const Value size = ir::convert(a, Scalar::u32);
+        const Value modulus = ir::convert(b, Scalar::u32);
+        const Value is_far = at_least(size, modulus + modulus);
+        out.when(both(both(greater(b, 0), less(b, 1 << 30)), ir::negation(ir::lanes::any(is_far))),
+                 [&](ir::Writer& then) {
+                     then.give(ir::convert(minimum(size, size - modulus), type.scalar));
+                 });
+    }
+    const Value is_odd =
+        out.let("is_odd", type.is_unsigned() ? equal(b, 0) : either(equal(b, 0), equal(b, -1)));
+    const Value divisor = out.let("divisor", choose(is_odd, ir::number(1, type), b));
+    const auto wide = [](const Value& x) { return Value(ir::convert(x, Scalar::f64)); };
+    const Value quotient = out.let(
+        "quotient", is_narrow ? ir::make(ir::Convert{true}, type, {wide(a) / wide(divisor)})
+                              : in_c(Operator::divide, {a, divisor}));
+    out.give(op == Operator::divide ? choose(is_odd, a * b, quotient) : a - quotient * divisor);
+}
+
 Expr guarded_division(ir::Module& module, Operator op, const std::vector<Expr>& operands) {
-    const ir::Type type = operands[0]->type;
+    const ir::Type type =
+        operands[0]->type.with_lanes(std::max(operands[0]->type.lanes, operands[1]->type.lanes));
     const auto body = [&](ir::Writer& out, Parameters p) {
+        if (type.lanes > 0) return divide_in_lanes(out, op, p[0], p[1]);
         out.when(equal(p[1], 0), [&](ir::Writer& then) { then.give(ir::zero(type)); });
         if (!type.is_unsigned()) {
             out.when(equal(p[1], -1), [&](ir::Writer& then) {
@@ -122,6 +149,17 @@ Expr saturating(ir::Module& module, const Expr& real, const ir::Type& type) {
             const Value inside = choose(less(raised, high), raised, high);
             return out.give(ir::make(ir::Convert{true}, type, {inside}));
         }
+        if (type.lanes > 0) {
+            const bool is_float = real->type.scalar == Scalar::f32;
+            const double limit = std::ldexp(1.0, type.bits() - (type.is_unsigned() ? 0 : 1));
+            const Value top = ir::real(limit - std::ldexp(limit, is_float ? -24 : -53), real->type);
+            const Value number =
+                type.is_unsigned() ? p[0] : out.let("number", choose(equal(p[0], p[0]), p[0], 0));
+            const Value raised = out.let("raised", choose(greater(number, low), number, low));
+            const Value inside = choose(less(raised, top), raised, top);
+            return out.give(ir::select(greater(p[0], top), ir::number(ir::highest(type), type),
+                                       ir::make(ir::Convert{true}, type, {inside})));
+        }
         const Value fitting = choose(both(greater(p[0], low), less(p[0], high)), p[0], 0);
         Value whole = out.let("whole", ir::make(ir::Convert{true}, type, {fitting}));
         // Branches here would be copied through a whole SIMD loop.
@@ -135,13 +173,13 @@ Expr saturating(ir::Module& module, const Expr& real, const ir::Type& type) {
         if (!type.is_unsigned()) saturate(at_most(p[0], low), ir::lowest(type));
         out.give(ir::convert(whole, type.scalar));
     };
-    return call_helper(module, with_type("to_" + name_of(type), real->type), {"x"}, {real}, body,
+    return call_helper(module, with_type("to_" + name_of(type.of_one_lane()), real->type), {"x"}, {real}, body,
                        "Saturates, and gives 0 for NaN.");
 }
 
 class Definer {
 public:
-    explicit Definer(ir::Module& module) : module_(&module) {}
+    Definer(ir::Module& module, bool lanes_wrap) : module_(&module), lanes_wrap_(lanes_wrap) {}
 
     void define(ir::Block& block) {
         for (ir::Statement& statement : block) {
@@ -218,14 +256,14 @@ private:
         const Interval result = fits ? widened(*range) : everything(type);
         if (is_c) return {e, result};
         const bool divides = op == Operator::divide || op == Operator::remainder;
-        if (divides && b.low <= 0 && b.high >= -1)
+        const bool is_slow = type.lanes > 0 && !ir::whole_value(operands.back());
+        if (divides && ((b.low <= 0 && b.high >= -1) || is_slow))
             return {guarded_division(*module_, op, operands), result};
         const bool may_overflow = op == Operator::negate || op == Operator::add ||
                                   op == Operator::subtract || op == Operator::multiply ||
                                   op == Operator::shift_left;
-        return {may_overflow && !fits && !type.is_unsigned() ? wrapping(op, operands)
-                                                             : in_c(op, operands),
-                result};
+        const bool wraps = type.is_unsigned() || (type.lanes > 0 && lanes_wrap_);
+        return {may_overflow && !fits && !wraps ? wrapping(op, operands) : in_c(op, operands), result};
     }
 
     Known define(const Expr& original) {
@@ -240,9 +278,10 @@ private:
                            ? original
                            : ir::make(original->form, original->type, operands);
         const ir::Type& type = e->type;
-        if (!type.is_whole() || type.is_vector() || type == ir::index_type)
+        if (!type.is_whole() || type.is_vector() || type.scalar == Scalar::index)
             return {e, everything(type)};
-        if (type == ir::bool_type) return {e, {0, 1}};
+        if (type.scalar == Scalar::boolean) return {e, {0, 1}};
+        if (e->is(ir::LaneWord::Kind::spread)) return {e, ranges[0]};
         if (const auto* literal = e->as<ir::Literal>()) {
             const Interval exact{static_cast<double>(literal->whole),
                                  static_cast<double>(literal->whole)};
@@ -263,12 +302,13 @@ private:
         const auto* named = e->as<ir::Intrinsic>();
         if (named && named->name == "clamp" && ranges[0].fits(type) &&
             ranges[0].low >= ranges[1].high && ranges[0].high <= ranges[2].low) {
-            return {operands[0], ranges[0]};
+            return {ir::spread(operands[0], type.lanes), ranges[0]};
         }
         return {e, everything(type)};
     }
 
     ir::Module* module_;
+    bool lanes_wrap_;
     ir::VarMap<Interval> ranges_;
 };
 
@@ -279,7 +319,7 @@ void define_integers(ir::Function& function, const Legalizing& to) {
     // Schedules count only lanes and threads, but a group's entry point holds the user's code.
     const bool is_entry = function.kind == ir::Function::Kind::entry;
     if (is_entry ? function.group_size > 0 : !function.only_counts)
-        Definer(module).define(function.body);
+        Definer(module, to.target.lanes_wrap).define(function.body);
 }
 
 } // namespace freshet::emit

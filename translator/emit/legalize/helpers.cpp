@@ -3,7 +3,19 @@
 
 namespace freshet::emit {
 
+ir::Expr spelled(std::string pattern, const ir::Expr& e) {
+    return ir::make(ir::Native{std::move(pattern)}, e->type, e->operands);
+}
+
+std::string call_pattern(const std::string& name, const ir::Expr& e) {
+    std::string pattern = name + '(';
+    for (std::size_t at = 0; at < e->operands.size(); ++at)
+        pattern += (at == 0 ? "{" : ", {") + std::to_string(at) + '}';
+    return pattern + ')';
+}
+
 std::string with_type(std::string_view name, const ir::Type& type) {
+    if (type.lanes > 0) return with_type(name, type.of_one_lane()) + "_lanes";
     if (type == ir::float_type) return std::string(name);
     return std::string(name) + "_" + (type == ir::index_type ? "index" : name_of(type));
 }
@@ -24,7 +36,8 @@ ir::Expr by_components(ir::Module& module, const std::string& name,
                 parts.push_back(is_test ? ir::truth(part) : part);
             }
             const ir::Type type = gives_truth ? ir::bool_type : e->type.component();
-            return ir::convert(ir::make(e->form, type, std::move(parts)), e->type.scalar);
+            const ir::Expr one = ir::make(e->form, type.of_one_lane(), std::move(parts));
+            return ir::spread(ir::convert(one, e->type.scalar), e->type.lanes);
         }));
     };
     return call_helper(module, name, parameters, e->operands, body);

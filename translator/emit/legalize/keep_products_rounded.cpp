@@ -15,7 +15,9 @@ namespace {
 using ir::Expr;
 using ir::Operator;
 
-bool is_product(const Expr& e) { return e->is(Operator::multiply) && e->type.is_real(); }
+bool is_product(const Expr& e) {
+    return e->is(Operator::multiply) && e->type.is_real() && e->type.lanes == 0;
+}
 
 Expr marked(ir::Module& module, const Expr& product) {
     return call_helper(
@@ -66,8 +68,9 @@ private:
                      stores_part(function.body);
         ir::for_each_expression(function.body, [&](const Expr& e) {
             const ir::Type& type = e->type;
-            found = found || (type.is_real() && type.is_vector()) ||
-                    (type.record && type.record->kind != ir::Record::Kind::geometry) ||
+            const bool has_parts = (type.is_real() && type.is_vector()) ||
+                                   (type.record && type.record->kind != ir::Record::Kind::geometry);
+            found = found || (has_parts && type.lanes == 0) ||
                     (e->as<ir::Call>() && packs((*module_)[e->as<ir::Call>()->function]));
         });
         return packs_[&function] = found;

@@ -11,15 +11,13 @@
 
 namespace freshet::emit {
 
-/// `has_lanes` if a CPU may run it.
-ir::Module legalized(ir::Module module, Target target, bool has_lanes, bool fast_math);
+ir::Module legalized(ir::Module module, Target target, bool fast_math);
 
 struct Capabilities;
 
 struct Legalizing {
     ir::Module& module;
     const Capabilities& target;
-    bool has_lanes;
     bool fast_math;
 };
 
@@ -37,6 +35,7 @@ struct Capabilities {
     void (*keep_exact)(ir::Module&) = nullptr;
 
     bool has_vector_arithmetic = false;
+    bool lanes_wrap = false; ///< signed integers in SIMD lanes do, as Brook's must
     bool can_point_to_components = true;
     bool has_atomic_loads = true;
     AtomicSteps atomic_steps = AtomicSteps::words;
@@ -46,11 +45,9 @@ struct Capabilities {
     /// Its own for an intrinsic, or nothing.
     std::string_view (*spelling)(const ir::IntrinsicFacts&) = nullptr;
     std::string_view float_suffix = {}; ///< of such a function of floats
-    std::string_view lane_math = {};    ///< what stands before the name of one for SIMD lanes
 
     std::string_view unroll_hint = "#pragma unroll";
-    bool hints_at_structs =
-        false; ///< a loop over lanes says if it makes any, or else how long it is
+    bool hints_at_structs = false; ///< a simd loop that has stayed scalar says if it makes any
 };
 
 const Capabilities& capabilities_of(Target target);
@@ -76,6 +73,13 @@ void expand_intrinsics(ir::Function& function, const Legalizing& to);
 /// Replaces the vector operations that the target lacks with helpers.
 void split_vectors(ir::Function& function, const Legalizing& to);
 
+/// Spells what is in SIMD lanes with the vocabulary of freshet/lanes.
+void spell_cpp_lanes(ir::Function& function, const Legalizing& to);
+/// The same with OpenCL's vectors of sixteen.
+void spell_opencl_lanes(ir::Function& function, const Legalizing& to);
+/// The part of that for one of the words that take a place.
+ir::Expr opencl_memory_word(ir::Module& module, const ir::Expr& e);
+
 /// Loads and stores vectors of three without the padding that the language gives them.
 void pack_triples(ir::Function& function, const Legalizing& to);
 
@@ -91,6 +95,11 @@ void add_hints(ir::Function& function, const Legalizing& to);
 /// Calls a helper that does what the vector expression `e` does, a component at a time.
 ir::Expr by_components(ir::Module& module, const std::string& name,
                        const std::vector<std::string>& parameters, const ir::Expr& e);
+
+/// A target's own spelling, with the type and the operands of `e`.
+ir::Expr spelled(std::string pattern, const ir::Expr& e);
+/// The pattern that calls a function with all the operands of `e`.
+std::string call_pattern(const std::string& name, const ir::Expr& e);
 
 /// `dot_float3`, but `lerp` for floats.
 std::string with_type(std::string_view name, const ir::Type& type);

@@ -26,6 +26,7 @@ public:
     explicit Packer(ir::Module& module) : module_(&module) {}
 
     [[nodiscard]] Expr read(const Expr& e) const {
+        if (e->type.lanes > 0) return e;
         if (e->as<ir::Construct>() && e->type.record) return with_packed_parts(e, e->type);
         if (e->as<ir::List>() && e->type.is_vector())
             return with_packed_parts(e, ir::packed_type(e->type));

@@ -41,8 +41,8 @@ public:
 
     /// Assignments that C++ needs a function for.
     void split(ir::Statement& statement) const {
-        const auto* assign = statement.as<ir::Assign>();
-        if (has_vectors_ || !assign || !assign->place->type.is_vector()) return;
+        auto* assign = statement.as<ir::Assign>();
+        if (!assign || !assign->place->type.is_vector() || is_native(assign->place)) return;
         if (const auto* mask = assign->place->as<ir::Swizzle>()) {
             const auto body = [&](ir::Writer& out, Parameters p) {
                 for (int at = 0; at < p[1]->type.width; ++at) {
@@ -54,6 +54,7 @@ public:
                                          {assign->place->operands[0], assign->value}, body)}};
             return;
         }
+        if (has_vectors_) assign->style = ir::Assign::Style::plain;
         const auto* operation = assign->value->as<ir::Operation>();
         if (assign->style == ir::Assign::Style::plain || !operation ||
             assign->value->operands.size() != 2 ||
@@ -74,26 +75,36 @@ public:
         const ir::Type& type = e->type;
         if (const auto* operation = e->as<ir::Operation>()) {
             const Operator op = operation->op;
-            if (has_vectors_ && opencl_has(op, type)) return e;
+            if (is_native(e) && opencl_has(op, type)) return e;
             const bool overloads = !has_vectors_ && !ir::is_comparison(op) && !ir::is_logical(op);
             return by_components(*module_,
                                  overloads ? "operator" + std::string(facts(op).symbol)
                                            : with_type(facts(op).name, type),
                                  {"a", "b"}, e);
         }
-        if (e->as<ir::Select>() && e->operands[0]->type.is_vector()) {
+        const bool lanes_choose = has_vectors_ && e->as<ir::Select>() && e->operands[0]->type.lanes > 0;
+        if (e->as<ir::Select>() && (e->operands[0]->type.is_vector() || lanes_choose)) {
             return by_components(*module_, with_type("choose", type), {"test", "a", "b"}, e);
         }
         if (e->as<ir::Convert>()) {
             const bool saturates = e->operands[0]->type.is_real() && type.is_whole();
-            if (saturates || !has_vectors_)
+            if (saturates || !is_native(e))
                 return by_components(*module_, "to_" + name_of(type), {"v"}, e);
             return ir::make(ir::Native{"convert_" + name_of(type) + "({0})"}, type, e->operands);
         }
-        return has_vectors_ ? e : rearrange(e);
+        if (has_vectors_ && e->is(ir::LaneWord::Kind::spread)) {
+            return call_helper(*module_, with_type("spread", type), {"v"}, e->operands,
+                               [&](ir::Writer& out, Parameters p) {
+                                   out.give(from_scalars(type, {p[0]}));
+                               });
+        }
+        return is_native(e) ? e : rearrange(e);
     }
 
 private:
+    /// In lanes, a vector is a struct in every target.
+    [[nodiscard]] bool is_native(const Expr& e) const { return has_vectors_ && e->type.lanes == 0; }
+
     [[nodiscard]] Expr rearrange(const Expr& e) const {
         if (const auto* mask = e->as<ir::Swizzle>()) {
             const auto picked_from = [&](const Expr& vector) {

@@ -10,10 +10,10 @@ using AtomicSteps = Capabilities::AtomicSteps;
 
 constexpr auto cpp_rewrites =
     std::to_array<Rewrite>({lower_atomics, simplify_extremes, define_integers, expand_intrinsics,
-                            split_vectors, add_hints});
+                            split_vectors, spell_cpp_lanes, add_hints});
 constexpr auto opencl_rewrites =
     std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
-                            expand_intrinsics, split_vectors, pack_triples, add_hints});
+                            expand_intrinsics, split_vectors, spell_opencl_lanes, pack_triples, add_hints});
 constexpr auto cuda_rewrites =
     std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
                             expand_intrinsics, split_vectors, round_products, add_hints});
@@ -28,10 +28,10 @@ std::string replace_by_width(const ir::Type& type) {
 constexpr Capabilities cpp_capabilities{
     .rewrites = cpp_rewrites,
     .keep_exact = keep_products_rounded,
+    .lanes_wrap = true,
     .atomic_steps = AtomicSteps::integer_sums,
     .atomic_replace = [](const ir::Type&) -> std::string { return "freshet::cpu::atomic_replace"; },
     .spelling = [](const ir::IntrinsicFacts& facts) -> std::string_view { return facts.cpp; },
-    .lane_math = "freshet::cpu::",
     .unroll_hint = "FRESHET_UNROLL",
     .hints_at_structs = true,
 };

@@ -33,6 +33,9 @@
 
 // The inline functions of <cmath> take the options that hold where they are defined.
 #define FRESHET_OWN_FLOAT_RULES
+#if defined(__GNUC__) && !defined(__clang__)
+#define FRESHET_OWN_OPTIMISATION
+#endif
 FRESHET_BEGIN_KERNELS
-#include "freshet/cpu_kernel.h"
+#include "freshet/cpu_support.h"
 FRESHET_END_KERNELS

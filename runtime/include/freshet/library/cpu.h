@@ -1,14 +1,12 @@
 // What generated kernels share.
 // The translator prints this file from its schedules, and the test `library` fails if it is out of
 // date. Change translator/schedule, and then copy what that test has written.
-#pragma once
 
 // clang-format off
 // NOLINTBEGIN
-#include "freshet/cpu_lanes.h"
-#include "freshet/geometry.h"
+// freshet/lanes/all.h includes it for each instruction set.
 
-namespace freshet::cpu::library {
+namespace freshet::cpu::FRESHET_COPY {
 
 using freshet::Box, freshet::Index, freshet::Layout, freshet::Point;
 
@@ -446,6 +444,6 @@ FRESHET_INLINE T join_in_order(T values[256]) {
     return values[0];
 }
 
-} // namespace freshet::cpu::library
+} // namespace freshet::cpu::FRESHET_COPY
 // NOLINTEND
 // clang-format on

@@ -1,12 +1,11 @@
-#include "ir/lockstep/counters.h"
+#include "ir/lanes/counters.h"
 
 #include "ir/build.h"
 #include "ir/counted_loop.h"
-#include "ir/lockstep/loops.h"
 
 #include <algorithm>
 
-namespace freshet::ir::lockstep {
+namespace freshet::ir::lanes {
 namespace {
 
 /// The variable that this statement steps, if nothing else in the loop writes it.
@@ -46,9 +45,9 @@ void add_twin(Loop& loop, const Var& counter, Block& before, const Module& modul
 
 } // namespace
 
-void share_counters(Function& kernel, const Module& module) {
+void share_counters(Function& kernel, const Module& module, const VarMap<Changes>& given) {
     // The analysis knows statements by their addresses, so it comes before any change.
-    const Variation variation = variation_in_lanes(kernel, module, across);
+    const Variation variation(kernel, module, across, given);
     const auto counters_of = [&](const Loop& loop) {
         std::vector<Var> found;
         for (const Block* part : {&loop.body, &loop.step}) {
@@ -80,4 +79,4 @@ void share_counters(Function& kernel, const Module& module) {
     });
 }
 
-} // namespace freshet::ir::lockstep
+} // namespace freshet::ir::lanes

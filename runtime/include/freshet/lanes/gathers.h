@@ -1,0 +1,263 @@
+// Loads from a gather, whose subscripts are rounded and clamped. The translator picks a form by how
+// a subscript is likely to change from lane to lane. Each form tests that, and is right in any case.
+//
+// Offsets have 32 bits wherever the stream is small enough.
+
+namespace freshet::cpu::FRESHET_COPY {
+
+constexpr Index most_for_32_bits = 1 << 30;
+
+/// A subscript of any type, as a position from 0 to `last`. Halves round up.
+template <typename I>
+FRESHET_INLINE Index inside(I x, Index last) {
+    if constexpr (std::is_floating_point_v<I>) {
+        const I positive = x > 0 ? x : 0;
+        const I bounded = positive < I(1e18) ? positive : I(1e18);
+        const auto whole = static_cast<Index>(bounded);
+        return inside(whole + (bounded - static_cast<I>(whole) >= I(0.5)), last);
+    } else {
+        const auto size = static_cast<std::uint64_t>(x > 0 ? x : 0);
+        return size < static_cast<std::uint64_t>(last) ? static_cast<Index>(size) : last;
+    }
+}
+
+template <typename I, int N>
+FRESHET_INLINE Simd<int, N> inside(const Simd<I, N>& x, Index last) {
+    if constexpr (std::is_floating_point_v<I>) {
+        const Simd<I, N> bounded = simd_min(simd_max(x, I{}), I{most_for_32_bits});
+        const Simd<int, N> whole = convert<int>(bounded);
+        return simd_min(select(bounded - convert<I>(whole) >= I(0.5), whole + 1, whole),
+                       static_cast<int>(last));
+    } else if constexpr (sizeof(I) < sizeof(int)) {
+        return inside(convert<int>(x), last);
+    } else {
+        return convert<int>(simd_min(simd_max(x, I{}), static_cast<I>(last)));
+    }
+}
+
+template <typename I, int N, int... Lane, typename T>
+FRESHET_INLINE Simd<T, N> picked_singly(const T* from, const Simd<I, N>& offsets,
+                                        Numbers<Lane...> /*all*/) {
+    return of_raw<T, N>(Raw<T, N>{from[one_lane<Lane>(offsets)]...});
+}
+
+template <typename T, typename I, int N, int... Which>
+FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offsets,
+                                         Numbers<Which...> /*all*/);
+
+/// Elements from anywhere. Nothing is clamped.
+template <typename T, typename I, int N>
+FRESHET_INLINE Simd<T, N> pick(const T* from, const Simd<I, N>& offsets) {
+    if constexpr (!std::is_arithmetic_v<T>) {
+        return picked_vectors(from, offsets, NumbersBelow<width_of<T>>());
+    } else if constexpr (!is_one_register<T, N> || N > floats_in_register) {
+        return joined(pick(from, half<0>(offsets)), pick(from, half<1>(offsets)));
+#if FRESHET_X86 >= 4
+    } else if constexpr (sizeof(T) == 4 && sizeof(I) == 4 && N == 16) {
+        return of_raw<T, N>(Raw<T, N>(__builtin_ia32_gathersiv16si(
+            Raw<int, N>{}, from, Raw<int, N>(offsets.raw), 0xffff, sizeof(T))));
+#endif
+    } else {
+        return picked_singly(from, offsets, NumbersBelow<N>());
+    }
+}
+
+template <typename T, typename I, int N, int... Which>
+FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offsets,
+                                         Numbers<Which...> /*all*/) {
+    const Simd<I, N> firsts = offsets * I{sizeof...(Which)};
+    return {pick(reinterpret_cast<const Component<T>*>(from) + Which, firsts)...};
+}
+
+
+/// From an array in lanes, whose elements are `bytes` apart. Each lane has an index of its own.
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> own_element(const Simd<T, N>* first, int bytes, const Simd<int, N>& index) {
+    return pick(reinterpret_cast<const T*>(first),
+                (index * (bytes / int{sizeof(T)})) + lane_numbers<int, N>());
+}
+
+template <typename T, typename Bits, int N>
+FRESHET_INLINE void set_own_element(Simd<T, N>* first, int bytes, const Simd<int, N>& index,
+                                    const Simd<T, N>& values, const Truths<Bits, N>& active) {
+    T* const all = reinterpret_cast<T*>(first);
+    for (int lane = 0; lane < N; ++lane) {
+        T& own = all[(index[lane] * (bytes / int{sizeof(T)})) + lane];
+        own = active.bits[lane] != 0 ? values[lane] : own;
+    }
+}
+
+template <typename T>
+constexpr bool is_small(Index elements) {
+    return elements <= most_for_32_bits / Index{width_of<T>};
+}
+
+template <typename T, int N, typename... I>
+FRESHET_APART Simd<T, N> gather_from_large(const T* from, Layout layout, Simd<I, N>... subscripts) {
+    const Index lasts[]{layout.extent.x - 1, layout.extent.y - 1, layout.extent.z - 1,
+                        layout.extent.w - 1};
+    const Index strides[]{1, layout.stride.y, layout.stride.z, layout.stride.w};
+    Simd<Index, N> offsets = 0;
+    for (int lane = 0; lane < N; ++lane) {
+        int axis = 0;
+        ((offsets[lane] += inside(subscripts[lane], lasts[axis]) * strides[axis], ++axis), ...);
+    }
+    return pick(from, offsets);
+}
+
+/// From anywhere in a row.
+template <typename T, typename I, int N>
+FRESHET_INLINE Simd<T, N> gather(const T* row, Index width, const Simd<I, N>& x) {
+    if (FRESHET_LIKELY(is_small<T>(width))) return pick(row, inside(x, width - 1));
+    return gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x);
+}
+
+/// From anywhere in a stream that starts at `from`. The subscripts start with x.
+template <typename T, int N, typename X, typename... I>
+FRESHET_INLINE Simd<T, N> gather(const T* from, const Layout& layout, const Simd<X, N>& x,
+                                 const Simd<I, N>&... others) {
+    const Index extents[]{layout.extent.y, layout.extent.z, layout.extent.w};
+    const Index strides[]{layout.stride.y, layout.stride.z, layout.stride.w};
+    if (!FRESHET_LIKELY(is_small<T>(layout.extent.x + (extents[0] * strides[0]) +
+                                    (sizeof...(I) > 1 ? extents[1] * strides[1] : 0) +
+                                    (sizeof...(I) > 2 ? extents[2] * strides[2] : 0))))
+        return gather_from_large(from, layout, x, others...);
+    Simd<int, N> offsets = inside(x, layout.extent.x - 1);
+    int axis = 0;
+    ((offsets += inside(others, extents[axis] - 1) * static_cast<int>(strides[axis]), ++axis), ...);
+    return pick(from, offsets);
+}
+
+template <typename T, int N>
+FRESHET_APART Simd<T, N> pick_apart(const T* from, Simd<int, N> offsets) {
+    return pick(from, offsets);
+}
+
+/// Lane i takes value `order[i]` of the two, as if they stood end to end.
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<T, N>& b,
+                                   const Simd<int, N>& order) {
+#if defined(FRESHET_REGISTERS) && !defined(__clang__)
+    return of_raw<T, N>(__builtin_shuffle(a.raw, b.raw, convert<Signed<T>>(order).raw));
+#else
+    [[maybe_unused]] constexpr bool are_words = sizeof(T) == 4 && N > 1;
+#if FRESHET_X86 >= 4
+    if constexpr (are_words) {
+        return bits_as<T>(of_raw<int, N>(__builtin_ia32_vpermi2vard512(
+            bits_as<int>(a).raw, order.raw, bits_as<int>(b).raw)));
+    }
+#elif FRESHET_X86 == 3
+    if constexpr (are_words) {
+        return bits_as<T>(
+            select(order < N, of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(a).raw, order.raw)),
+                   of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(b).raw, order.raw))));
+    }
+#endif
+    const Simd<T, N> both[]{a, b};
+    return pick(reinterpret_cast<const T*>(both), order);
+#endif
+}
+
+/// Elements whose offsets are likely to lie within two registers' length of one another.
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>& x,
+                                    Numbers<Which...> components) {
+    using Part = Component<T>;
+    if constexpr (!is_one_register<Part, N> || N > floats_in_register) {
+        const auto low = pick_near(row, width, half<0>(x), components);
+        const auto high = pick_near(row, width, half<1>(x), components);
+        if constexpr (std::is_arithmetic_v<T>) {
+            return joined(low, high);
+        } else {
+            return {joined(component<Which>(low), component<Which>(high))...};
+        }
+    } else {
+        const int centred = ((one_lane(x) + one_lane<N - 1>(x) + 1) / 2) - N;
+        const int not_past = centred < width - (2 * N) ? centred : width - (2 * N);
+        const int start = not_past > 0 ? not_past : 0;
+        const Simd<int, N> order = x - start;
+        if (!FRESHET_LIKELY(width >= 2 * N && !any(bits_as<unsigned>(order) >= 2U * N)))
+            return pick_apart(row, x);
+        if constexpr (std::is_arithmetic_v<T>) {
+            return permuted(load_all<T, N>(row + start), load_all<T, N>(row + start + N), order);
+        } else {
+            const auto* const first = reinterpret_cast<const Part*>(row + start);
+            const auto a = load_vectors<true, Part, N>(first, N, components);
+            const auto b = load_vectors<true, Part, N>(first + (N * width_of<T>), N, components);
+            return {permuted(component<Which>(a), component<Which>(b), order)...};
+        }
+    }
+}
+
+/// For subscripts that stay near one another, as halved or exchanged ones do.
+template <typename T, typename I, int N>
+FRESHET_INLINE Simd<T, N> load_near(const T* row, Index width, const Simd<I, N>& x) {
+    if (!FRESHET_LIKELY(is_small<T>(width)))
+        return gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x);
+    return pick_near(row, static_cast<int>(width), inside(x, width - 1),
+                     NumbersBelow<width_of<T>>());
+}
+
+template <typename T, typename I, int N>
+FRESHET_APART Simd<T, N> load_at_edge(const T* row, Index width, Simd<I, N> x) {
+    return load_near(row, width, x);
+}
+
+/// For subscripts that are known to go up from `first` by `Step`.
+template <int K = 1, int Step = 1, typename T, typename I>
+FRESHET_INLINE Lanes<T, K> load_run(const T* row, Index width, I first) {
+    constexpr Index reach = Index{Step < 0 ? -Step : Step} * ((K * floats_in_register) - 1);
+    // Past this, a narrow subscript might wrap within the run.
+    const Index end = sizeof(I) < sizeof(Index) && width > most_for_32_bits ? most_for_32_bits : width;
+    const auto least = static_cast<std::uint64_t>(first) - (Step < 0 ? reach : 0);
+    if (FRESHET_LIKELY(least < static_cast<std::uint64_t>(end > reach ? end - reach : 0)))
+        return load_every<Step, K>(row + first);
+    return load_at_edge(row, width, ramp<I, K>(first, static_cast<I>(Step)));
+}
+
+/// For subscripts that usually go up by one, as shifted or wrapped ones do.
+template <typename T, typename I, int N>
+FRESHET_INLINE Simd<T, N> load_along(const T* row, Index width, const Simd<I, N>& x) {
+    constexpr int k = N / floats_in_register;
+    // Past this, a float does not hold every whole number.
+    constexpr Index most = std::is_same_v<I, float> ? 1 << 24 : most_for_32_bits;
+    const Index starts = (width < most ? width : most) - (N - 1);
+    const I lead = one_lane(x);
+    using Whole = std::conditional_t<(sizeof(I) < sizeof(int)), int, I>;
+    if (FRESHET_LIKELY(Whole{lead} >= 0 && Whole{lead} < static_cast<Whole>(starts > 0 ? starts : 0))) {
+        const auto first = static_cast<int>(lead);
+        if (FRESHET_LIKELY(!any(convert<Whole>(x) != convert<Whole>(ramp<int, k>(first)))))
+            return load<k>(row + first);
+    }
+    return load_at_edge(row, width, x);
+}
+
+template <int K, typename T>
+FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index swept, int count) {
+    // The lanes past the last element repeat it.
+    const Lanes<int, K> lanes = simd_min(ramp<int, K>(0), count - 1);
+    constexpr Index most = 1 << 24;
+    if (own > most || swept > most) {
+        Lanes<Index, K> offsets = 0;
+        for (int lane = 0; lane < lanes.count; ++lane) offsets[lane] = (x + lanes[lane]) * own / swept;
+        return pick(row, offsets);
+    }
+    // The half keeps each quotient further from a whole number than rounding can move it.
+    const double share = 1.0 / static_cast<double>(swept);
+    const Lanes<double, K> quotients =
+        (convert<double>(lanes + static_cast<int>(x)) * (static_cast<double>(own) * share)) +
+        (0.5 * share);
+    return pick_near(row, static_cast<int>(own), convert<int>(quotients),
+                     NumbersBelow<width_of<T>>());
+}
+
+/// From a row of `own` elements, for the positions from `x` in a row of `swept`.
+template <int K = 1, typename T>
+FRESHET_INLINE Lanes<T, K> load_resized(const T* row, Index x, Index own, Index swept,
+                                        int count = K * floats_in_register) {
+    if (own == swept) return load<K>(row + x, count);
+    if (own == 1) return *row;
+    return load_stretched<K>(row, x, own, swept, count);
+}
+
+} // namespace freshet::cpu::FRESHET_COPY

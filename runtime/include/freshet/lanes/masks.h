@@ -1,0 +1,159 @@
+// What holds in some lanes and not in others. A comparison gives a mask whose lanes are as wide as
+// its operands, so that a choice between such values needs no conversion.
+
+namespace freshet::cpu::FRESHET_COPY {
+
+/// `Bits` is a signed integer, and is -1 where it holds.
+template <typename Bits, int N>
+struct Truths {
+    Simd<Bits, N> bits;
+
+    Truths() = default;
+    FRESHET_INLINE Truths(bool holds) : bits(static_cast<Bits>(-int{holds})) {}
+    FRESHET_INLINE explicit Truths(const Simd<Bits, N>& all) : bits(all) {}
+    template <typename Other>
+    FRESHET_INLINE Truths(const Truths<Other, N>& other) : bits(convert<Bits>(other.bits)) {}
+};
+
+template <int K = 1>
+using Mask = Truths<int, K * floats_in_register>;
+
+#define FRESHET_COMPARISON(op)                                                                     \
+    template <typename T, int N>                                                                   \
+    FRESHET_INLINE Truths<Signed<T>, N> operator op(const Simd<T, N>& a, const Simd<T, N>& b) {    \
+        using Result = Truths<Signed<T>, N>;                                                       \
+        if constexpr (N == 1) {                                                                    \
+            return a.raw op b.raw;                                                                 \
+        } else if constexpr (is_one_register<T, N>) {                                              \
+            return Result(of_raw<Signed<T>, N>(Raw<Signed<T>, N>(a.raw op b.raw)));                \
+        } else {                                                                                   \
+            return Result(joined((a.low op b.low).bits, (a.high op b.high).bits));                 \
+        }                                                                                          \
+    }                                                                                              \
+    FRESHET_WITH_ONE_VALUE(op)
+
+FRESHET_COMPARISON(<)
+FRESHET_COMPARISON(>)
+FRESHET_COMPARISON(<=)
+FRESHET_COMPARISON(>=)
+FRESHET_COMPARISON(==)
+FRESHET_COMPARISON(!=)
+
+#undef FRESHET_COMPARISON
+#undef FRESHET_WITH_ONE_VALUE
+
+#define FRESHET_LOGIC(op, bitwise)                                                                 \
+    template <typename Bits, int N>                                                                \
+    FRESHET_INLINE Truths<Bits, N> operator op(const Truths<Bits, N>& a,                           \
+                                               const Same<Truths<Bits, N>>& b) {                   \
+        return Truths<Bits, N>(a.bits bitwise b.bits);                                             \
+    }                                                                                              \
+    template <typename Bits, int N>                                                                \
+    FRESHET_INLINE Truths<Bits, N> operator op(bool a, const Truths<Bits, N>& b) {                 \
+        return b op a;                                                                             \
+    }
+
+FRESHET_LOGIC(&&, &)
+FRESHET_LOGIC(||, |)
+
+#undef FRESHET_LOGIC
+
+template <typename Bits, int N>
+FRESHET_INLINE Truths<Bits, N> operator!(const Truths<Bits, N>& a) {
+    return Truths<Bits, N>(~a.bits);
+}
+
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> blended(const Simd<Signed<T>, N>& bits, const Simd<T, N>& a,
+                                  const Simd<T, N>& b) {
+    if constexpr (is_one_register<T, N>) {
+        return of_raw<T, N>(bits.raw != 0 ? a.raw : b.raw);
+    } else {
+        return joined(blended(bits.low, a.low, b.low), blended(bits.high, a.high, b.high));
+    }
+}
+
+/// `test ? a : b` in each lane.
+template <typename Bits, typename T, int N>
+FRESHET_INLINE Simd<T, N> select(const Truths<Bits, N>& test, const Simd<T, N>& a,
+                                 const Same<Simd<T, N>>& b) {
+    return blended(convert<Signed<T>>(test.bits), a, b);
+}
+
+template <typename Bits, typename T, int N>
+FRESHET_INLINE Simd<T, N> select(const Truths<Bits, N>& test, Same<T> a, const Simd<T, N>& b) {
+    return select(test, Simd<T, N>(a), b);
+}
+
+template <typename Bits, typename T, int Width, int N, int... Which>
+FRESHET_INLINE Simd<Vector<T, Width>, N>
+select_each(const Truths<Bits, N>& test, const Simd<Vector<T, Width>, N>& a,
+            const Simd<Vector<T, Width>, N>& b, Numbers<Which...> /*all*/) {
+    return {select(test, component<Which>(a), component<Which>(b))...};
+}
+
+template <typename Bits, typename T, int Width, int N>
+FRESHET_INLINE Simd<Vector<T, Width>, N> select(const Truths<Bits, N>& test,
+                                                const Simd<Vector<T, Width>, N>& a,
+                                                const Simd<Vector<T, Width>, N>& b) {
+    return select_each(test, a, b, NumbersBelow<Width>());
+}
+
+/// 1 where it holds, and otherwise 0.
+template <typename To, typename Bits, int N>
+FRESHET_INLINE Simd<To, N> convert(const Truths<Bits, N>& test) {
+    return select(test, Simd<To, N>(1), 0);
+}
+
+template <typename Bits, int N>
+FRESHET_INLINE bool any_bits(const Simd<Bits, N>& bits) {
+    [[maybe_unused]] constexpr int bytes = sizeof bits;
+    if constexpr (N == 1) {
+        return bits.raw != 0;
+    } else if constexpr (!is_one_register<Bits, N>) {
+        return any_bits(bits.low | bits.high);
+#if FRESHET_X86 >= 4
+    } else if constexpr (bytes == 64) {
+        constexpr int not_equal = 4;
+        return __builtin_ia32_cmpd512_mask(Raw<int, 16>(bits.raw), Raw<int, 16>{}, not_equal,
+                                           0xffff) != 0;
+#endif
+#if FRESHET_X86 >= 3
+    } else if constexpr (bytes == 32) {
+        return __builtin_ia32_pmovmskb256(Raw<char, 32>(bits.raw)) != 0;
+#endif
+#if FRESHET_X86 >= 1
+    } else if constexpr (bytes == 16) {
+        return __builtin_ia32_pmovmskb128(Raw<char, 16>(bits.raw)) != 0;
+#endif
+    } else if constexpr (bytes > 8) {
+        return any_bits(half<0>(bits) | half<1>(bits));
+    } else {
+        return bits_of<typename Integer<bytes>::Type>(bits.raw) != 0;
+    }
+}
+
+template <typename Bits, int N>
+FRESHET_INLINE bool any(const Truths<Bits, N>& test) {
+    return any_bits(test.bits);
+}
+
+template <int K = 1>
+constexpr int lane_count() {
+    return K * floats_in_register;
+}
+
+/// The lanes that hold elements, if there are only `count`.
+template <int K = 1>
+FRESHET_INLINE Mask<K> first_lanes(int count) {
+    return ramp<int, K>(0) < count;
+}
+
+/// How many lanes the next block fills.
+template <int K = 1>
+FRESHET_INLINE int lanes_for(Index elements) {
+    constexpr int n = Lanes<int, K>::count;
+    return FRESHET_LIKELY(elements >= n) ? n : static_cast<int>(elements);
+}
+
+} // namespace freshet::cpu::FRESHET_COPY

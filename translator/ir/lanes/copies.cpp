@@ -1,0 +1,115 @@
+#include "ir/lanes/copies.h"
+
+#include "ir/lanes/counters.h"
+#include "ir/lanes/jumps.h"
+#include "ir/lanes/widener.h"
+#include "ir/passes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace freshet::ir::lanes {
+namespace {
+
+/// An argument as the copy sees it. What cannot matter is left out, so that calls share copies.
+Wide as_passed(Wide argument, const Parameter& parameter, bool may_load) {
+    if (!argument.is_in_lanes()) return argument;
+    if (parameter.variable->kind == Variable::Kind::reference) return {argument.value, anything()};
+    if (!may_load) argument.changes = anything(false);
+    return argument;
+}
+
+std::string signature_of(const Wide& argument) {
+    std::string text = argument.is_in_lanes() ? " in lanes" : " once";
+    for (const Change& each : std::span(argument.changes).first(components_of(argument.value->type)))
+        text += fmt::format(" {}", each.axes == 0 ? "-" : each.is_loaded ? "?" : fmt::format("{}", each.steps[0]));
+    return text;
+}
+
+bool uses_lanes(const Function& function) {
+    bool found = std::ranges::any_of(function.parameters, [](const Parameter& each) {
+        return each.variable->type.lanes > 0;
+    });
+    for_each_expression(function.body, [&](const Expr& e) { found |= e->type.lanes > 0; });
+    return found;
+}
+
+Copies::Copy widened(Copies& copies, const Function& original, const std::vector<Wide>& arguments,
+                     int lanes, bool is_masked, const std::string& key) {
+    Function scalar = renewed(original);
+    VarMap<Changes> given;
+    for (Parameter& each : scalar.parameters) {
+        given.emplace(each.variable, arguments[given.size()].changes);
+        each.keeps_old = true; // in the lanes that are not active
+    }
+    share_counters(scalar, copies.module, given);
+    Attempt attempt;
+    for (;;) {
+        try {
+            const Variation variation(scalar, copies.module, across, given);
+            const Var active = variable("active", bool_type.with_lanes(lanes));
+            const Var count = variable("count", int_type);
+            Widener widener(copies, scalar, variation, attempt, lanes, use(count));
+            Function made = widener.function(arguments, is_masked ? active : nullptr);
+            remove_dead_locals(made, copies.module);
+            Copies::Copy copy{&original, widener.result(), false, false, widener.tally};
+            if (!uses_lanes(made)) return copy;
+            const VarMap<int> used = mentions_in(made.body);
+            if ((copy.takes_mask = used.contains(active))) made.parameters.push_back({active});
+            if ((copy.takes_count = used.contains(count))) made.parameters.push_back({count});
+            const bool is_named_so = word_of(original.name).ends_with("_interior");
+            made.name = fmt::format(".{}{} {}", word_of(original.name),
+                                    is_named_so || original.kind == Function::Kind::helper
+                                        ? ""
+                                        : "_lanes",
+                                    key);
+            copy.function = &copies.module.add(std::move(made));
+            return copy;
+        } catch (const JumpsApart&) {
+            if (std::exchange(attempt.is_straight, true)) throw std::logic_error("a jump is left");
+            straighten(scalar);
+        } catch (const NoRamp& failure) {
+            attempt.demote(failure.variable);
+        }
+    }
+}
+
+} // namespace
+
+void Tally::add(const Tally& more) {
+    constexpr int most = 1 << 24;
+    operations = std::min(operations + more.operations, most);
+    single_accesses = std::min(single_accesses + more.single_accesses, most);
+    gathered.insert(more.gathered.begin(), more.gathered.end());
+}
+
+const Copies::Copy& Copies::of(const Function& original, const std::vector<Wide>& arguments,
+                               int lanes, bool is_masked) {
+    const auto has = [&](Variable::Kind kind) {
+        return std::ranges::any_of(original.parameters, [&](const Parameter& each) {
+            return each.variable->kind == kind;
+        });
+    };
+    const bool may_load = has(Variable::Kind::buffer);
+    is_masked &= has(Variable::Kind::reference) || profiler.of(original.name).has_loop ||
+                 (may_load && module.is_for_mpi);
+    std::string key = fmt::format("{} {} {}", original.name, lanes, is_masked);
+    std::vector<Wide> passed;
+    for (const Parameter& each : original.parameters)
+        key += signature_of(passed.emplace_back(as_passed(arguments[passed.size()], each, may_load)));
+    if (!known_.contains(key)) {
+        try {
+            known_.emplace(key, widened(*this, original, passed, lanes, is_masked, key));
+        } catch (const Unsuitable& refusal) {
+            known_.emplace(key, refusal);
+        }
+    }
+    const auto& known = known_.at(key);
+    if (const auto* refusal = std::get_if<Unsuitable>(&known)) throw Unsuitable(*refusal);
+    return std::get<Copy>(known);
+}
+
+} // namespace freshet::ir::lanes

@@ -1,0 +1,44 @@
+// A function gets a copy in lanes for each way in which its arguments vary.
+#pragma once
+
+#include "ir/lanes/profile.h"
+#include "ir/lanes/wide.h"
+
+#include <set>
+
+namespace freshet::ir::lanes {
+
+/// What the widened code does that a cost model or a reader would want to know.
+struct Tally {
+    int operations = 0; ///< on whole registers
+    int single_accesses = 0;
+    std::set<std::string> gathered = {};
+
+    void add(const Tally& more);
+};
+
+class Copies {
+public:
+    struct Copy {
+        const Function* function; ///< the original, if that gives the first lane's result
+        Changes result = {};
+        // After the original's parameters, in this order.
+        bool takes_mask = false;
+        bool takes_count = false;
+        Tally tally = {};
+    };
+
+    explicit Copies(Module& module) : module(module), profiler(module) {}
+
+    /// Adds it to the module if it is new.
+    const Copy& of(const Function& original, const std::vector<Wide>& arguments, int lanes,
+                   bool is_masked);
+
+    Module& module;
+    Profiler profiler;
+
+private:
+    std::unordered_map<std::string, std::variant<Copy, Unsuitable>> known_;
+};
+
+} // namespace freshet::ir::lanes

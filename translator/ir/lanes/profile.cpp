@@ -1,0 +1,78 @@
+#include "ir/lanes/profile.h"
+
+#include "ir/counted_loop.h"
+#include "ir/intrinsics.h"
+#include "ir/walk.h"
+
+#include <algorithm>
+
+namespace freshet::ir::lanes {
+
+void Profile::add(const Profile& more, std::int64_t times) {
+    constexpr std::int64_t most = 1 << 30;
+    size = std::min(size + (more.size * times), most);
+    local_bytes = std::min(local_bytes + more.local_bytes, most);
+    narrowest = std::min(narrowest, more.narrowest);
+    widest = std::max(widest, more.widest);
+    has_loop |= more.has_loop;
+    has_long_loop |= more.has_long_loop;
+    has_effects |= more.has_effects;
+}
+
+// Narrow elements should fill a register, and a second register hides the latency of a loop's
+// turns. But each register more takes the compiler longer, and leaves fewer for other values.
+int Profile::lanes() const {
+    constexpr int largest_for_four = 400;
+    constexpr int largest_for_two = 800;
+    if (widest == 64 || size > largest_for_two) return 1;
+    if (narrowest == 8 && size <= largest_for_four && !has_long_loop) return 4;
+    return narrowest < 32 || has_long_loop ? 2 : 1;
+}
+
+const Profile& Profiler::of(const std::string& function) {
+    if (const auto known = known_.find(function); known != known_.end()) return known->second;
+    const Function& callee = (*module_)[function];
+    Profile profile = of(callee.body);
+    profile.has_effects |= callee.scatters() || callee.group_size > 0;
+    // An offset is mostly the same for all lanes, and is worked out once for a row.
+    if (callee.kind == Function::Kind::helper && callee.result == index_type) profile.size = 0;
+    return known_[function] = profile;
+}
+
+Profile Profiler::of(const Expr& root) {
+    Profile profile;
+    for_each_expression(root, [&](const Expr& e) {
+        const Type& type = e->type;
+        if (const auto* called = e->as<Call>()) profile.add(of(called->function));
+        if (const auto* named = e->as<Intrinsic>())
+            profile.size += std::int64_t{find_intrinsic(named->name)->work} * type.width;
+        if (e->as<Subscript>() || ((e->as<Operation>() || e->as<Select>()) && type != index_type))
+            profile.size += type.width;
+        if (e->as<Subscript>() && !type.record)
+            profile.narrowest = std::min(profile.narrowest, type.bits());
+        if (type.is_real()) profile.widest = std::max(profile.widest, type.bits());
+    });
+    return profile;
+}
+
+Profile Profiler::of(const Block& block) {
+    Profile profile;
+    for (const Statement& statement : block) {
+        for (const Expr& root : expressions_of(statement)) profile.add(of(root));
+        if (const auto* declare = statement.as<Declare>()) {
+            const Variable& local = *declare->variable;
+            if (!local.dimensions.empty() || (local.type.record && local.type != point_type()))
+                profile.local_bytes += local.type.bytes() * elements_in(local.dimensions);
+        }
+        const auto* loop = statement.as<Loop>();
+        const bool is_unrolled = loop && loop->kind == Loop::Kind::unrolled;
+        const auto count = is_unrolled ? counted(*loop, *module_) : std::nullopt;
+        profile.has_loop |= loop != nullptr;
+        profile.has_long_loop |= loop && !is_unrolled;
+        for (const Block* inner : blocks_of(statement))
+            profile.add(of(*inner), count && inner == &loop->body ? count->turns : 1);
+    }
+    return profile;
+}
+
+} // namespace freshet::ir::lanes

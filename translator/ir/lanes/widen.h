@@ -1,0 +1,26 @@
+// Puts the turns of a schedule's simd loops in SIMD lanes, with all that they call.
+//
+// A value that all lanes share stays one value. So does an integer that goes up evenly from lane to
+// lane, such as a position, of which only the first lane's is kept; that is how a load is known to
+// be of neighbours. Any other value is in lanes. Where lanes part ways, all of them run both ways,
+// since nothing in a kernel can fail, and a mask keeps each from changing what it should not.
+#pragma once
+
+#include "ir/function.h"
+
+#include <set>
+
+namespace freshet::ir {
+
+/// What became of an entry point's loops.
+struct LaneReport {
+    int lanes = 0;                       ///< as a Type counts them, or 0 if none is in lanes
+    std::set<std::string> gathered = {}; ///< the streams and arrays read a lane at a time
+    std::string why_scalar = {};         ///< of a loop that stayed so
+};
+
+/// Needs gathers lowered. Gives a report for each function that has such loops. No value takes more
+/// than `most_lanes`.
+std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes);
+
+} // namespace freshet::ir
