@@ -29,6 +29,14 @@ private:
         return x && x->base && x->axis == 0 ? x : std::nullopt;
     }
 
+    /// Without the detour through an int, which might wrap for all that later passes know.
+    static Expr with_exact_x(const Expr& at, const Offset& x) {
+        if (!at->as<Construct>()) return at;
+        std::vector<Expr> coordinates = at->operands;
+        coordinates[0] = x.exact;
+        return construct(at->type, std::move(coordinates));
+    }
+
     [[nodiscard]] int binding_of(int stream) const { return kernel_->parameters[stream].bound(); }
 
     void require_inside(const Offset& x, int stream) {
@@ -64,7 +72,7 @@ private:
         if (!x || !own || !swept) return e;
         if (kind != Indexing::Kind::resized) {
             require_inside(*x, *own);
-            return make(Indexing{kind, true}, e->type, e->operands);
+            return make(Indexing{kind, true}, e->type, {with_exact_x(e->operands[0], *x), e->operands[1]});
         }
         if (binding_of(*own) != binding_of(*swept))
             needs_.aligned.emplace(binding_of(*own), binding_of(*swept));

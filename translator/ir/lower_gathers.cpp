@@ -173,6 +173,8 @@ Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>
     return row + indices[0];
 }
 
+bool clamps_one_subscript(const Function& helper) { return helper.name == ".clamped_1d Layout Index"; }
+
 std::optional<Address> address_in(const Expr& offset) {
     if (offset->is(Operator::add)) {
         const Expr& row = offset->operands[0];

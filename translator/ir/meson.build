@@ -58,6 +58,7 @@ translator_parts += {
   'ir-lanes': files(
     'lanes/copies.cpp',
     'lanes/counters.cpp',
+    'lanes/invariants.cpp',
     'lanes/jumps.cpp',
     'lanes/leaves.cpp',
     'lanes/loads.cpp',

@@ -37,6 +37,9 @@ void lower_gathers(Module& module);
 Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
                     bool is_checked);
 
+/// Whether it is the helper that does that for one subscript, from a Layout and an Index.
+bool clamps_one_subscript(const Function& helper);
+
 /// The same, where x needs no clamp.
 Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices);
 

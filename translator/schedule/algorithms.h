@@ -16,6 +16,8 @@ void reduce_on_cpu(Driver& driver);
 void reduce_on_gpu(Driver& driver);
 /// For results that each reduce a part of one column.
 Variant reduce_columns(Driver& driver);
+/// For a CPU. Nothing if the job cannot take it.
+std::optional<Variant> reduce_small_blocks(Driver& driver);
 
 void scan_on_cpu(Driver& driver);
 void scan_on_gpu(Driver& driver);
@@ -74,6 +76,7 @@ void list_map_grid(ir::Module& drivers);
 void list_reduce_on_cpu(Library& library);
 void list_reduce_on_gpu(Library& library);
 void list_column_cuts(ir::Module& drivers);
+void list_small_blocks(ir::Module& drivers);
 void list_joins(ir::Module& drivers);
 void list_sort(Library& library);
 

@@ -15,6 +15,9 @@ namespace {
 using ir::Role;
 using nest::Binding;
 
+/// Fewer take about as long as their launch.
+constexpr int many_elements = 4096;
+
 /// Its outputs by binding, if all it does is give them copies of its arguments.
 std::optional<std::map<int, Value>> copies_made(const ir::Function& kernel,
                                                 const std::vector<ir::Expr>& arguments) {
@@ -447,6 +450,7 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
         }
     }
     function.lanes = job.sizes.lanes > 0 ? job.sizes.lanes / ir::lanes::widest_register : function.lanes;
+    function.sweeps_many = is_cpu() && expects(at_least(fact("elements"), many_elements));
     function.name = "." + symbol;
     return std::move(needs_);
 }

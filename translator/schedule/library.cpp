@@ -131,6 +131,7 @@ ir::Module library_for_drivers() {
     list_cuts(module);
     list_map_grid(module);
     list_column_cuts(module);
+    list_small_blocks(module);
     list_joins(module);
     list_arithmetic(module, {ir::Scalar::index});
     return module;

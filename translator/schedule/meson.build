@@ -22,6 +22,7 @@ translator_parts += {
     'reduce_on_cpu.cpp',
     'reduce_on_gpu.cpp',
     'reduce_rows_together.cpp',
+    'reduce_small_blocks.cpp',
     'reduction.cpp',
     'rows.cpp',
     'scan_on_cpu.cpp',

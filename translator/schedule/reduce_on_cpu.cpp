@@ -2,7 +2,10 @@
 #include "schedule/algorithms.h"
 #include "schedule/reduction.h"
 #include "schedule/rows.h"
+#include "schedule/sizes.h"
 #include "schedule/streaming.h"
+
+#include <algorithm>
 
 namespace freshet::schedule {
 namespace {
@@ -13,8 +16,9 @@ using Kind = ir::Loop::Kind;
 
 // Four of the widest registers, which hides the latency of an addition.
 constexpr int lanes = 64;
-// A power of four, since each round of the ordered tree halves it twice.
-constexpr int tile_size = 256;
+// Fewer operands that must stay in order are taken in turn.
+constexpr int fewest_in_tile = 32;
+constexpr int tile_bytes = 8192;
 
 void halve(Writer& out, int from, const std::function<void(Writer&, const Value&)>& round) {
     ir::Block start;
@@ -44,53 +48,24 @@ void join_lanes(Writer& out, const Values& sums, const Join& join) {
     });
 }
 
-/// The same for a tile, by joining neighbours again and again.
-void join_neighbours(Writer& out, const Values& tile, const Join& join) {
-    Values pairs;
-    for (const Value& each : tile)
-        pairs.push_back(out.declare(ir::array("pairs", each->type, tile_size / 2)));
-    const auto pair_up = [&](Writer& round, const Values& to, const Values& from,
-                             const Value& count) {
-        round.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
-            assign_each(body, subscripts(to, lane),
-                        join(subscripts(from, 2 * lane), subscripts(from, 2 * lane + 1)));
-        });
+Value join_lanes_by(ir::Module& module, const std::string& op, const Value& array) {
+    const auto body = [&](Writer& out, const Values& p) {
+        join_lanes(out, p, join_of(module, op));
+        out.give(p[0][0]);
     };
-    halve(out, tile_size / 2, [&](Writer& round, const Value& width) {
-        pair_up(round, pairs, tile, width);
-        pair_up(round, tile, pairs, width / 2);
-    });
+    return call_generic(module, "join_lanes", op, {"values"}, {array}, body, "Joins values that commute.");
 }
 
-/// One of those two.
-struct Tree {
-    const char* name;
-    void (*write)(Writer&, const Values&, const Join&);
-    const char* comment;
-
-    Value call(ir::Module& module, const std::string& op, const Value& array) const {
-        const auto body = [&](Writer& out, const Values& p) {
-            write(out, p, join_of(module, op));
-            out.give(p[0][0]);
-        };
-        return call_generic(module, name, op, {"values"}, {array}, body, comment);
+Values joined_lanes(const Entry& entry, Writer& out, const Values& arrays) {
+    if (!has_plain_combiners(entry)) {
+        join_lanes(out, arrays, join_of(entry));
+        return subscripts(arrays, 0);
     }
-
-    Values of(const Entry& entry, Writer& out, const Values& arrays) const {
-        if (!has_plain_combiners(entry)) {
-            write(out, arrays, join_of(entry));
-            return subscripts(arrays, 0);
-        }
-        Values results;
-        for (const auto& each : entry.reductions)
-            results.push_back(call(entry.module, each.combiner, arrays[results.size()]));
-        return results;
-    }
-};
-
-constexpr Tree lanes_tree{"join_lanes", join_lanes, "Joins values that commute."};
-constexpr Tree ordered_tree{"join_in_order", join_neighbours,
-                            "Joining neighbours, again and again, keeps the operands in order."};
+    Values results;
+    for (const auto& each : entry.reductions)
+        results.push_back(join_lanes_by(entry.module, each.combiner, arrays[results.size()]));
+    return results;
+}
 
 /// Which loops an entry point needs for the runs of elements that it is expected to meet.
 struct Blocks {
@@ -101,7 +76,7 @@ struct Blocks {
         // A scan reduces only the parts of long rows.
         const bool is_scan = entry.reductions[0].is_for_scan;
         may_be_long =
-            is_scan || entry.expects(at_least(expected, entry.commutes() ? lanes : tile_size));
+            is_scan || entry.expects(at_least(expected, entry.commutes() ? lanes : fewest_in_tile));
         may_be_short = !is_scan && entry.expects(less(expected, lanes));
         if (!entry.commutes() || is_scan || !may_be_long) return;
         if (!streaming.emplace(entry, length).is_possible()) streaming.reset();
@@ -131,7 +106,7 @@ public:
                 assign_each(writer, results, entry_->compute(writer, places_(i_)));
                 writer.update(i_, Operator::add, 1);
             }
-            if (!entry_->commutes() && blocks_->may_be_long) in_tiles(writer, results);
+            if (!entry_->commutes() && blocks_->may_be_long) return in_tiles(writer, results);
             writer.loop({}, less(i_, end_), i_, Operator::add, 1,
                         [&](Writer& body) { add(body, results, places_(i_)); });
         };
@@ -155,7 +130,7 @@ private:
         assign_each(out, accumulators, combined(*entry_, accumulators, entry_->compute(out, place)));
     }
 
-    void load(Writer& out, const Values& arrays, int count) const {
+    void load(Writer& out, const Values& arrays, const Value& count) const {
         out.count("lane", 0, count, Kind::simd, [&](Writer& body, const Value& lane) {
             assign_each(body, subscripts(arrays, lane), entry_->compute(body, places_(i_ + lane)));
         });
@@ -196,17 +171,37 @@ private:
         add_blocks(out, sums);
         add_next(out, sums, end_ - i_);
         if (entry_->is_general) out.assign(i_, end_);
-        return lanes_tree.of(*entry_, out, sums);
+        return joined_lanes(*entry_, out, sums);
     }
 
+    /// Each round's results follow its operands in the tile.
     void in_tiles(Writer& out, const Values& results) const {
-        const auto each_tile = [&](Writer& block) {
-            const Values tile = entry_->declare(block, "tile", tile_size);
-            load(block, tile, tile_size);
-            const Values joined = named(block, "of_tile", ordered_tree.of(*entry_, block, tile));
-            assign_each(block, results, combined(*entry_, results, joined));
-        };
-        out.loop({}, at_most(i_ + tile_size, end_), i_, Operator::add, tile_size, each_tile);
+        const int size = std::max(tile_bytes / result_bytes(entry_->nest, entry_->module), fewest_in_tile);
+        ir::Block each_tile;
+        Writer block(each_tile);
+        const Values tile = entry_->declare(block, "tile", (2 * size) + fewest_in_tile);
+        const Value left = block.declare("left", minimum(end_ - i_, size));
+        load(block, tile, left);
+        block.update(i_, Operator::add, left);
+        block.comment("Joining neighbours, again and again, keeps the operands in order.");
+        const Value from = block.declare("from", index(0));
+        ir::Block each_round;
+        Writer round(each_round);
+        const Value to = round.let("to", from + left);
+        round.count("lane", 0, left / 2, Kind::simd, [&](Writer& body, const Value& lane) {
+            assign_each(body, subscripts(tile, to + lane),
+                        combined(*entry_, subscripts(tile, from + 2 * lane), subscripts(tile, from + 2 * lane + 1)));
+        });
+        round.when(equal(left % 2, 1), [&](Writer& odd) {
+            assign_each(odd, subscripts(tile, to + left / 2), subscripts(tile, to - 1));
+        });
+        round.assign(from, to);
+        round.assign(left, (left + 1) / 2);
+        block.add({ir::Loop{{}, greater(left, fewest_in_tile / 2), {}, std::move(each_round)}});
+        block.count("at", from, from + left, Kind::test_first, [&](Writer& body, const Value& at) {
+            assign_each(body, results, combined(*entry_, results, subscripts(tile, at)));
+        });
+        out.add({ir::Loop{{}, less(i_, end_), {}, std::move(each_tile)}});
     }
 
     const Entry* entry_;
@@ -359,14 +354,14 @@ void reduce_on_cpu(Driver& driver) {
     };
     std::vector<Variant> variants = driver.forms("", {"", reduce_part}, launch);
     variants.insert(variants.end() - 1, reduce_columns(driver));
+    if (auto blocks = reduce_small_blocks(driver)) variants.insert(variants.begin(), *std::move(blocks));
     driver.choose(driver.out, variants);
 }
 
 void list_reduce_on_cpu(Library& library) {
     const ir::Var any = ir::buffer("any", library.element, false);
     join_parts(library.module, library.op, any, any, Library::any(), Library::any(cut_type()));
-    lanes_tree.call(library.module, library.op, ir::array("any", library.element, lanes));
-    ordered_tree.call(library.module, library.op, ir::array("any", library.element, tile_size));
+    join_lanes_by(library.module, library.op, ir::array("any", library.element, lanes));
 }
 
 } // namespace freshet::schedule

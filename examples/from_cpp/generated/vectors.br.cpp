@@ -48,7 +48,17 @@ void square_on_cpu(Sweep& sweep, Operand& x, Operand& y) {
 }
 
 void sum_on_cpu(Sweep& sweep, Operand& x) {
-    if (sweep.is_dense && are_contiguous(sweep.box)) {
+    if (are_small_blocks(sweep.box, sweep.length,
+                         blocks_in_line(sweep.box, sweep.results, sweep.length, sweep.is_dense),
+                         sweep.elements)) {
+        const ReductionCut cut = cut_small_blocks(
+            sweep.results, sweep.length,
+            blocks_in_line(sweep.box, sweep.results, sweep.length, sweep.is_dense), 32768);
+        Operand partials = sweep.allocate(cut.parts, 4);
+        sweep.run("sum_blocks_cpu", cut.groups, sweep.elements >= 65536,
+                  {x, sweep.layout(x), sweep.box, partials, cut});
+        join_on_cpu(sweep, partials, cut.cuts, "sum_partials_cpu", 4);
+    } else if (sweep.is_dense && are_contiguous(sweep.box)) {
         const ReductionCut cut = cut_for_cpu(sweep.results, sweep.length, 32768);
         Operand partials = sweep.allocate(cut.parts, 4);
         sweep.run("sum_dense_cpu", cut.groups, sweep.elements >= 65536, {x, partials, cut});

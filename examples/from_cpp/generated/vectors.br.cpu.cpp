@@ -15,7 +15,7 @@ namespace { namespace FRESHET_COPY {
 using namespace freshet::cpu::FRESHET_COPY;
 
 // Kernels for a C++ program to call. See main.cpp.
-FRESHET_INLINE Lanes<float> saxpy_lanes(float alpha, Lanes<float> x, Lanes<float> y) {
+FRESHET_INLINE Lanes<float, 2> saxpy_lanes(float alpha, Lanes<float, 2> x, Lanes<float, 2> y) {
     return alpha * x + y;
 }
 
@@ -26,10 +26,14 @@ void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y, fl
     // Results too large for the cache go straight to memory.
     const bool streaming = elements >= 4194304;
     for (Index i = begin; i < end;) {
-        const int count = lanes_for(end - i, &result[i]);
-        store(&result[i], saxpy_lanes(alpha, load(&x[i], count), load(&y[i], count)), count,
+        const int count = lanes_for<2>(end - i, &result[i]);
+        store(&result[i], saxpy_lanes(alpha, load<2>(&x[i], count), load<2>(&y[i], count)), count,
               streaming);
         i += count;
+        for (; i + lane_count<2>() <= end; i += (Index)lane_count<2>()) {
+            store(&result[i], saxpy_lanes(alpha, load<2>(&x[i]), load<2>(&y[i])), lane_count<2>(),
+                  streaming);
+        }
     }
     if (streaming) finish_stores();
 }
@@ -49,21 +53,30 @@ void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
         const Index result_row = row_start(result_layout, first, box.extent);
         Index x_2 = first.x;
         for (Index lane = x_2; lane < stop;) {
-            const int count = lanes_for(stop - lane, &result[result_row + lane]);
+            const int count = lanes_for<2>(stop - lane, &result[result_row + lane]);
             store(&result[result_row + lane],
                   saxpy_lanes(alpha,
-                              load_resized(&x[x_row], lane, x_layout.extent.x, box.extent.x, count),
-                              load_resized(&y[y_row], lane, y_layout.extent.x, box.extent.x,
-                                           count)),
+                              load_resized<2>(&x[x_row], lane, x_layout.extent.x, box.extent.x,
+                                              count),
+                              load_resized<2>(&y[y_row], lane, y_layout.extent.x, box.extent.x,
+                                              count)),
                   count, streaming);
             lane += count;
+            for (; lane + lane_count<2>() <= stop; lane += (Index)lane_count<2>()) {
+                store(&result[result_row + lane],
+                      saxpy_lanes(alpha,
+                                  load_resized<2>(&x[x_row], lane, x_layout.extent.x, box.extent.x),
+                                  load_resized<2>(&y[y_row], lane, y_layout.extent.x,
+                                                  box.extent.x)),
+                      lane_count<2>(), streaming);
+            }
         }
         i += stop - first.x;
     }
     if (streaming) finish_stores();
 }
 
-FRESHET_INLINE Lanes<float> square_lanes(Lanes<float> x) { return x * x; }
+FRESHET_INLINE Lanes<float, 2> square_lanes(Lanes<float, 2> x) { return x * x; }
 
 void square_dense_cpu(Index task, const float* x, float* y, Index elements, Index span) {
     const Index begin = task * span;
@@ -71,9 +84,12 @@ void square_dense_cpu(Index task, const float* x, float* y, Index elements, Inde
     // Results too large for the cache go straight to memory.
     const bool streaming = elements >= 4194304;
     for (Index i = begin; i < end;) {
-        const int count = lanes_for(end - i, &y[i]);
-        store(&y[i], square_lanes(load(&x[i], count)), count, streaming);
+        const int count = lanes_for<2>(end - i, &y[i]);
+        store(&y[i], square_lanes(load<2>(&x[i], count)), count, streaming);
         i += count;
+        for (; i + lane_count<2>() <= end; i += (Index)lane_count<2>()) {
+            store(&y[i], square_lanes(load<2>(&x[i])), lane_count<2>(), streaming);
+        }
     }
     if (streaming) finish_stores();
 }
@@ -91,21 +107,63 @@ void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, L
         const Index y_row = row_start(y_layout, first, box.extent);
         Index x_2 = first.x;
         for (Index lane = x_2; lane < stop;) {
-            const int count = lanes_for(stop - lane, &y[y_row + lane]);
+            const int count = lanes_for<2>(stop - lane, &y[y_row + lane]);
             store(&y[y_row + lane],
-                  square_lanes(load_resized(&x[x_row], lane, x_layout.extent.x, box.extent.x,
-                                            count)),
+                  square_lanes(load_resized<2>(&x[x_row], lane, x_layout.extent.x, box.extent.x,
+                                               count)),
                   count, streaming);
             lane += count;
+            for (; lane + lane_count<2>() <= stop; lane += (Index)lane_count<2>()) {
+                store(&y[y_row + lane],
+                      square_lanes(load_resized<2>(&x[x_row], lane, x_layout.extent.x,
+                                                   box.extent.x)),
+                      lane_count<2>(), streaming);
+            }
         }
         i += stop - first.x;
     }
     if (streaming) finish_stores();
 }
 
-FRESHET_INLINE Lanes<float> sum_lanes(Lanes<float> x, Lanes<float> total) { return total + x; }
+FRESHET_INLINE Lanes<float, 2> sum_lanes(Lanes<float, 2> x, Lanes<float, 2> total) {
+    return total + x;
+}
+
+void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
+                    ReductionCut cut) {
+    const Index begin = task * cut.group;
+    const Index end = min_index(begin + cut.group, cut.parts);
+    for (Index segment = begin; segment < end;) {
+        const Index blocks = min_index(min_index(end - segment, cut.width - segment % cut.width),
+                                       256);
+        float results[256];
+        for (Index i = 0; i < cut.length; i += box.size.x) {
+            const Point first = position_in_block(segment, i, box);
+            const Index x_row = row_start(x_layout, first, box.extent);
+            for (Index x_2 = 0; x_2 < box.size.x; ++x_2) {
+                for (Index lane = 0; lane < blocks; lane += (Index)lane_count<2>()) {
+                    const int count = lanes_for<2>(blocks - lane);
+                    const Lanes<float, 2> next = load_apart<2>(
+                        &x[x_row + (first.x + x_2 + lane * box.size.x)], box.size.x, count);
+                    store(&results[lane],
+                          i + x_2 == 0 ? next : sum_lanes(next, load<2>(&results[lane], count)),
+                          count);
+                }
+            }
+        }
+        for (Index lane = 0; lane < blocks; lane += (Index)lane_count<2>()) {
+            const int count = lanes_for<2>(blocks - lane);
+            store(&partials[segment + lane], load<2>(&results[lane], count), count);
+        }
+        segment += blocks;
+    }
+}
 
 FRESHET_INLINE float sum(float x, float total) { return total + x; }
+
+void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
+    join_parts<sum>(values, partials, task, cut);
+}
 
 void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut) {
     Index i = part_begin(task, cut);
@@ -115,19 +173,19 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
         // The operands commute, so each lane takes every 64th element.
         float lanes[64];
         FRESHET_UNROLL
-        for (int lane = 0; lane < 64; lane += lane_count()) {
-            store(&lanes[lane], Lanes<float>(-0.0f));
+        for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+            store(&lanes[lane], Lanes<float, 2>(-0.0f));
         }
         for (; i + 64 <= end; i += 64) {
             FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count()) {
-                store(&lanes[lane], sum_lanes(load(&x[i + lane]), load(&lanes[lane])));
+            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+                store(&lanes[lane], sum_lanes(load<2>(&x[i + lane]), load<2>(&lanes[lane])));
             }
         }
-        for (Index lane = 0; lane < end - i; lane += (Index)lane_count()) {
-            const int count = lanes_for(end - i - lane);
-            store(&lanes[lane], sum_lanes(load(&x[i + lane], count), load(&lanes[lane], count)),
-                  count);
+        for (Index lane = 0; lane < end - i; lane += (Index)lane_count<2>()) {
+            const int count = lanes_for<2>(end - i - lane);
+            store(&lanes[lane],
+                  sum_lanes(load<2>(&x[i + lane], count), load<2>(&lanes[lane], count)), count);
         }
         result = join_lanes<sum>(lanes);
     } else {
@@ -136,9 +194,7 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
     partials[task] = result;
 }
 
-void sum_partials_cpu(Index task, float* values, float* partials, ReductionCut cut) {
-    join_parts<sum>(values, partials, task, cut);
-}
+FRESHET_INLINE Lanes<float> sum_lanes_2(Lanes<float> x, Lanes<float> total) { return total + x; }
 
 void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
                      ReductionCut cut) {
@@ -158,26 +214,44 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
             for (int down = 0; down < 8; ++down) {
                 x_row[down] = row_start(x_layout, below(first, (Index)down), box.extent);
             }
-            for (Index x_2 = left; x_2 < right; x_2 += (Index)lane_count()) {
+            for (Index x_2 = left; x_2 < right;) {
                 const int count = lanes_for(right - x_2);
                 Lanes<float> sum = 0.0f;
                 sum = load(&results[x_2 - left], count);
                 FRESHET_UNROLL
                 for (int down = 0; down < 8; ++down) {
                     const Lanes<float> next = load(&x[x_row[down] + x_2], count);
-                    sum = down == 0 && row == 0 ? next : sum_lanes(next, sum);
+                    sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
                 }
                 store(&results[x_2 - left], sum, count);
+                x_2 += (Index)lane_count();
+                for (; x_2 + lane_count() <= right; x_2 += (Index)lane_count()) {
+                    Lanes<float> sum_2 = 0.0f;
+                    sum_2 = load(&results[x_2 - left]);
+                    FRESHET_UNROLL
+                    for (int down = 0; down < 8; ++down) {
+                        const Lanes<float> next = load(&x[x_row[down] + x_2]);
+                        sum_2 = down == 0 && row == 0 ? next : sum_lanes_2(next, sum_2);
+                    }
+                    store(&results[x_2 - left], sum_2);
+                }
             }
             row += 8;
         } else {
             const Index x_row = row_start(x_layout, first, box.extent);
             Index x_3 = first.x;
-            for (Index lane = x_3; lane < right; lane += (Index)lane_count()) {
+            for (Index lane = x_3; lane < right;) {
                 const int count = lanes_for(right - lane);
                 const Lanes<float> next = load(&x[x_row + lane], count);
                 store(&results[lane - left],
-                      row == 0 ? next : sum_lanes(next, load(&results[lane - left], count)), count);
+                      row == 0 ? next : sum_lanes_2(next, load(&results[lane - left], count)),
+                      count);
+                lane += (Index)lane_count();
+                for (; lane + lane_count() <= right; lane += (Index)lane_count()) {
+                    const Lanes<float> next_2 = load(&x[x_row + lane]);
+                    store(&results[lane - left],
+                          row == 0 ? next_2 : sum_lanes_2(next_2, load(&results[lane - left])));
+                }
             }
             ++row;
         }
@@ -204,20 +278,21 @@ void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float
             // The operands commute, so each lane takes every 64th element.
             float lanes[64];
             FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count()) {
-                store(&lanes[lane], Lanes<float>(-0.0f));
+            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+                store(&lanes[lane], Lanes<float, 2>(-0.0f));
             }
             for (; x_2 + 64 <= stop; x_2 += 64) {
                 FRESHET_UNROLL
-                for (int lane = 0; lane < 64; lane += lane_count()) {
+                for (int lane = 0; lane < 64; lane += lane_count<2>()) {
                     store(&lanes[lane],
-                          sum_lanes(load(&x[x_row + (x_2 + lane)]), load(&lanes[lane])));
+                          sum_lanes(load<2>(&x[x_row + (x_2 + lane)]), load<2>(&lanes[lane])));
                 }
             }
-            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count()) {
-                const int count = lanes_for(stop - x_2 - lane);
+            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count<2>()) {
+                const int count = lanes_for<2>(stop - x_2 - lane);
                 store(&lanes[lane],
-                      sum_lanes(load(&x[x_row + (x_2 + lane)], count), load(&lanes[lane], count)),
+                      sum_lanes(load<2>(&x[x_row + (x_2 + lane)], count),
+                                load<2>(&lanes[lane], count)),
                       count);
             }
             x_2 = stop;
@@ -232,7 +307,7 @@ void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float
 }
 
 // square and sum, fused from squared_length().
-FRESHET_INLINE Lanes<float> square_sum_lanes(Lanes<float> x) {
+FRESHET_INLINE Lanes<float, 2> square_sum_lanes(Lanes<float, 2> x) {
     return x * x; // square
 }
 
@@ -249,20 +324,21 @@ void square_sum_dense_cpu(Index task, const float* x, float* partials, Reduction
         // The operands commute, so each lane takes every 64th element.
         float lanes[64];
         FRESHET_UNROLL
-        for (int lane = 0; lane < 64; lane += lane_count()) {
-            store(&lanes[lane], Lanes<float>(-0.0f));
+        for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+            store(&lanes[lane], Lanes<float, 2>(-0.0f));
         }
         for (; i + 64 <= end; i += 64) {
             FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count()) {
+            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
                 store(&lanes[lane],
-                      sum_lanes(square_sum_lanes(load(&x[i + lane])), load(&lanes[lane])));
+                      sum_lanes(square_sum_lanes(load<2>(&x[i + lane])), load<2>(&lanes[lane])));
             }
         }
-        for (Index lane = 0; lane < end - i; lane += (Index)lane_count()) {
-            const int count = lanes_for(end - i - lane);
+        for (Index lane = 0; lane < end - i; lane += (Index)lane_count<2>()) {
+            const int count = lanes_for<2>(end - i - lane);
             store(&lanes[lane],
-                  sum_lanes(square_sum_lanes(load(&x[i + lane], count)), load(&lanes[lane], count)),
+                  sum_lanes(square_sum_lanes(load<2>(&x[i + lane], count)),
+                            load<2>(&lanes[lane], count)),
                   count);
         }
         result = join_lanes<sum>(lanes);
@@ -288,27 +364,28 @@ void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box
             // The operands commute, so each lane takes every 64th element.
             float lanes[64];
             FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count()) {
-                store(&lanes[lane], Lanes<float>(-0.0f));
+            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+                store(&lanes[lane], Lanes<float, 2>(-0.0f));
             }
             for (; x_2 + 64 <= stop; x_2 += 64) {
                 FRESHET_UNROLL
-                for (int lane = 0; lane < 64; lane += lane_count()) {
+                for (int lane = 0; lane < 64; lane += lane_count<2>()) {
                     store(
                         &lanes[lane],
-                        sum_lanes(square_sum_lanes(load_resized(&x[x_row], x_2 + lane,
-                                                                x_layout.extent.x, box.extent.x)),
-                                  load(&lanes[lane])));
+                        sum_lanes(square_sum_lanes(load_resized<2>(&x[x_row], x_2 + lane,
+                                                       x_layout.extent.x, box.extent.x)),
+                                  load<2>(&lanes[lane])));
                 }
             }
-            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count()) {
-                const int count = lanes_for(stop - x_2 - lane);
-                store(&lanes[lane],
-                      sum_lanes(square_sum_lanes(load_resized(&x[x_row], x_2 + lane,
-                                                              x_layout.extent.x, box.extent.x,
-                                                              count)),
-                                load(&lanes[lane], count)),
-                      count);
+            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count<2>()) {
+                const int count = lanes_for<2>(stop - x_2 - lane);
+                store(
+                    &lanes[lane],
+                    sum_lanes(square_sum_lanes(load_resized<2>(&x[x_row], x_2 + lane,
+                                                               x_layout.extent.x, box.extent.x,
+                                                               count)),
+                              load<2>(&lanes[lane], count)),
+                    count);
             }
             x_2 = stop;
             of_row = join_lanes<sum>(lanes);
@@ -332,8 +409,9 @@ FRESHET_PRIVATE extern const freshet::CpuEntry cpu_entries[] = {
     FRESHET_CPU_ENTRY(saxpy_general_cpu),
     FRESHET_CPU_ENTRY(square_dense_cpu),
     FRESHET_CPU_ENTRY(square_general_cpu),
-    FRESHET_CPU_ENTRY(sum_dense_cpu),
+    FRESHET_CPU_ENTRY(sum_blocks_cpu),
     FRESHET_CPU_ENTRY(sum_partials_cpu),
+    FRESHET_CPU_ENTRY(sum_dense_cpu),
     FRESHET_CPU_ENTRY(sum_columns_cpu),
     FRESHET_CPU_ENTRY(sum_general_cpu),
     FRESHET_CPU_ENTRY(square_sum_dense_cpu),

@@ -116,7 +116,8 @@ Expr cpp_operation(const Expr& e) {
         return spelled("bits_as<" + scalar + ">({0})", e);
     std::vector<Expr> operands = e->operands;
     for (Expr& each : operands) each = ir::spread(each, e->type.lanes);
-    return ir::make(ir::Native{call_pattern("simd_" + named->name, e)}, e->type, std::move(operands));
+    const bool is_of_reals = e->type.is_real() && (named->name == "min" || named->name == "max");
+    return ir::make(ir::Native{call_pattern((is_of_reals ? "simd_f" : "simd_") + named->name, e)}, e->type, std::move(operands));
 }
 
 } // namespace

@@ -79,6 +79,29 @@ std::optional<Interval> result_range(Operator op, Interval a, Interval b) {
     }
 }
 
+/// Of a real or all the components of one. A range that is finite also rules out NaN.
+Interval real_range(const Expr& e, const std::vector<Interval>& operands) {
+    const auto is_finite = [](const Interval& each) { return std::abs(each.low) + std::abs(each.high) < 1e30; };
+    const Interval unknown = everything(e->type);
+    if (const auto* literal = e->as<ir::Literal>())
+        return std::isfinite(literal->real) ? Interval{literal->real, literal->real} : unknown;
+    if (const auto is_lower = is_lower_bound(e)) {
+        const auto [x, bound] = std::pair(operands[0], operands[1]);
+        return *is_lower ? Interval{bound.low, std::max(x.high, bound.high)} : Interval{std::min(x.low, bound.low), bound.high};
+    }
+    if (operands.empty() || !std::ranges::all_of(operands, is_finite)) return unknown;
+    Interval range = operands[0];
+    if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply)) {
+        range = result_range(e->as<ir::Operation>()->op, operands[0], operands[1]).value();
+    } else if (e->as<ir::Construct>()) {
+        for (const Interval& each : operands) range = {std::min(range.low, each.low), std::max(range.high, each.high)};
+    } else if (!e->as<ir::Convert>() && !e->as<ir::Swizzle>() && !e->is(ir::LaneWord::Kind::spread)) {
+        return unknown;
+    }
+    constexpr double rounding = 0x1p-22;
+    return {range.low - (std::abs(range.low) * rounding), range.high + (std::abs(range.high) * rounding)};
+}
+
 Expr in_c(Operator op, std::vector<Expr> operands) {
     const ir::Type type = operands[0]->type;
     return ir::make(ir::Operation{op, true}, type, std::move(operands));
@@ -278,6 +301,8 @@ private:
                            ? original
                            : ir::make(original->form, original->type, operands);
         const ir::Type& type = e->type;
+        if (type.is_real())
+            return {e, ranges_.contains(e->variable()) ? ranges_.at(e->variable()) : real_range(e, ranges)};
         if (!type.is_whole() || type.is_vector() || type.scalar == Scalar::index)
             return {e, everything(type)};
         if (type.scalar == Scalar::boolean) return {e, {0, 1}};
@@ -291,8 +316,10 @@ private:
         if (e->as<ir::Operation>()) return operation(e, ranges[0], ranges.back());
         if (const auto* conversion = e->as<ir::Convert>()) {
             const bool saturates = operands[0]->type.is_real() && !conversion->is_c;
-            return {saturates ? saturating(*module_, operands[0], type) : e,
-                    ranges[0].fits(type) ? ranges[0] : everything(type)};
+            const Interval whole{std::trunc(ranges[0].low), std::trunc(ranges[0].high)};
+            if (!whole.fits(type))
+                return {saturates ? saturating(*module_, operands[0], type) : e, everything(type)};
+            return {saturates ? ir::make(ir::Convert{true}, type, operands) : e, whole};
         }
         if (e->as<ir::Select>()) {
             return {

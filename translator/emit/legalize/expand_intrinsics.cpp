@@ -36,7 +36,8 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, const Capabilities& targe
         return is_native && has_vectors ? native_call(e, spelling)
                                         : by_components(module, name, facts.parameters, e);
     }
-    if (is_native && is_in_lanes) return e;
+    const bool is_extreme = facts.name == "min" || facts.name == "max";
+    if (is_in_lanes && (is_native || (is_extreme && target.has_lane_extremes))) return e;
     if (is_native) {
         const bool has_suffix = operand == ir::float_type && facts.kind != Kind::predicate;
         return native_call(e, has_suffix ? spelling + std::string(target.float_suffix) : spelling);

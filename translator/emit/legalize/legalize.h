@@ -36,6 +36,7 @@ struct Capabilities {
 
     bool has_vector_arithmetic = false;
     bool lanes_wrap = false; ///< signed integers in SIMD lanes do, as Brook's must
+    bool has_lane_extremes = false; ///< Brook's min and max, for lanes
     bool can_point_to_components = true;
     bool has_atomic_loads = true;
     AtomicSteps atomic_steps = AtomicSteps::words;
@@ -63,6 +64,9 @@ void lower_atomics(ir::Function& function, const Legalizing& to);
 /// Gives a minimum or a maximum a plainer form, or a narrower type, where the result is the same.
 void simplify_extremes(ir::Function& function, const Legalizing& to);
 
+/// Of a call that that has made, which gives its bound for NaN. Nothing for anything else.
+std::optional<bool> is_lower_bound(const ir::Expr& e);
+
 /// Spells out Brook's rules where C leaves scalar arithmetic undefined, unless the operands' ranges
 /// show that it cannot happen. It comes while it can still see, and drop, needless clamps.
 void define_integers(ir::Function& function, const Legalizing& to);
@@ -82,6 +86,10 @@ ir::Expr opencl_memory_word(ir::Module& module, const ir::Expr& e);
 
 /// Loads and stores vectors of three without the padding that the language gives them.
 void pack_triples(ir::Function& function, const Legalizing& to);
+
+/// Makes the clamp of a lone subscript a test that usually holds. A load then does not wait for it,
+/// and no compiler makes gathers of a loop that Freshet has left scalar.
+void branch_on_clamps(ir::Function& function, const Legalizing& to);
 
 /// Keeps the compiler from contracting a product and a sum, where no pragma can.
 void round_products(ir::Function& function, const Legalizing& to);

@@ -86,6 +86,12 @@ bool is_extreme(const Expr& e) {
 
 } // namespace
 
+std::optional<bool> is_lower_bound(const Expr& e) {
+    const auto* called = e->as<ir::Call>();
+    if (called && called->function.starts_with(".at_least")) return true;
+    return called && called->function.starts_with(".at_most") ? std::optional(false) : std::nullopt;
+}
+
 void simplify_extremes(ir::Function& function, const Legalizing& to) {
     ir::rewrite(function.body, [&](const Expr& e) {
         if (e->as<ir::Convert>()) {

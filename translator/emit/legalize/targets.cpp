@@ -10,7 +10,7 @@ using AtomicSteps = Capabilities::AtomicSteps;
 
 constexpr auto cpp_rewrites =
     std::to_array<Rewrite>({lower_atomics, simplify_extremes, define_integers, expand_intrinsics,
-                            split_vectors, spell_cpp_lanes, add_hints});
+                            split_vectors, spell_cpp_lanes, branch_on_clamps, add_hints});
 constexpr auto opencl_rewrites =
     std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
                             expand_intrinsics, split_vectors, spell_opencl_lanes, pack_triples, add_hints});
@@ -29,6 +29,7 @@ constexpr Capabilities cpp_capabilities{
     .rewrites = cpp_rewrites,
     .keep_exact = keep_products_rounded,
     .lanes_wrap = true,
+    .has_lane_extremes = true,
     .atomic_steps = AtomicSteps::integer_sums,
     .atomic_replace = [](const ir::Type&) -> std::string { return "freshet::cpu::atomic_replace"; },
     .spelling = [](const ir::IntrinsicFacts& facts) -> std::string_view { return facts.cpp; },

@@ -1,6 +1,7 @@
 #include "ir/lanes/copies.h"
 
 #include "ir/lanes/counters.h"
+#include "ir/lanes/invariants.h"
 #include "ir/lanes/jumps.h"
 #include "ir/lanes/widener.h"
 #include "ir/passes.h"
@@ -18,7 +19,7 @@ namespace {
 Wide as_passed(Wide argument, const Parameter& parameter, bool may_load) {
     if (!argument.is_in_lanes()) return argument;
     if (parameter.variable->kind == Variable::Kind::reference) return {argument.value, anything()};
-    if (!may_load) argument.changes = anything(false);
+    if (!may_load && parameter.variable->type != point_type()) argument.changes = anything(false);
     return argument;
 }
 
@@ -45,7 +46,10 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
         given.emplace(each.variable, arguments[given.size()].changes);
         each.keeps_old = true; // in the lanes that are not active
     }
-    share_counters(scalar, copies.module, given);
+    if (copies.profiler.of(original.name).has_long_loop) {
+        share_counters(scalar, copies.module, given);
+        load_invariants_once(scalar, copies.module, given);
+    }
     Attempt attempt;
     for (;;) {
         try {

@@ -14,6 +14,7 @@ void Profile::add(const Profile& more, std::int64_t times) {
     local_bytes = std::min(local_bytes + more.local_bytes, most);
     narrowest = std::min(narrowest, more.narrowest);
     widest = std::max(widest, more.widest);
+    has_vectors |= more.has_vectors;
     has_loop |= more.has_loop;
     has_long_loop |= more.has_long_loop;
     has_effects |= more.has_effects;
@@ -24,9 +25,12 @@ void Profile::add(const Profile& more, std::int64_t times) {
 int Profile::lanes() const {
     constexpr int largest_for_four = 400;
     constexpr int largest_for_two = 800;
+    constexpr int largest_light = 30;
+    if (size <= largest_light && !has_long_loop) return narrowest == 8 ? 4 : 2;
     if (widest == 64 || size > largest_for_two) return 1;
-    if (narrowest == 8 && size <= largest_for_four && !has_long_loop) return 4;
-    return narrowest < 32 || has_long_loop ? 2 : 1;
+    if (has_long_loop) return 2;
+    if (has_vectors) return 1;
+    return narrowest == 8 && size <= largest_for_four ? 4 : narrowest < 32 ? 2 : 1;
 }
 
 const Profile& Profiler::of(const std::string& function) {
@@ -50,6 +54,7 @@ Profile Profiler::of(const Expr& root) {
             profile.size += type.width;
         if (e->as<Subscript>() && !type.record)
             profile.narrowest = std::min(profile.narrowest, type.bits());
+        profile.has_vectors |= type.is_vector() && (type.is_real() || e->as<Subscript>());
         if (type.is_real()) profile.widest = std::max(profile.widest, type.bits());
     });
     return profile;

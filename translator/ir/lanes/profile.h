@@ -10,6 +10,7 @@ struct Profile {
     std::int64_t local_bytes = 0; ///< of its arrays and structs
     int narrowest = 64;           ///< the bits of what it loads, stores and keeps in arrays
     int widest = 0;               ///< the bits of its reals
+    bool has_vectors = false;
     bool has_loop = false;
     bool has_long_loop = false;
     bool has_effects = false; ///< beyond its outputs

@@ -13,8 +13,8 @@ namespace {
 constexpr int largest_in_lanes = 6000;
 /// For one element. A block of lanes keeps its arrays on the stack.
 constexpr int most_local_bytes = 2048;
-/// An accumulator stays in registers only if the loop over its lanes is unrolled.
-constexpr int largest_unrolled = 100;
+/// Beside more operations, what a loop itself costs does not matter.
+constexpr int largest_light = 100;
 
 bool is_stream_out(const Statement& statement) {
     const auto* evaluate = statement.as<Evaluate>();
@@ -22,12 +22,12 @@ bool is_stream_out(const Statement& statement) {
     return named && named->name == "stream_out";
 }
 
-/// The first place that the widened body may store past the cache, or null.
-Expr streamed_place(const Block& body) {
+/// Of the first store that the widened body makes to a stream, or null.
+Expr first_stored_place(const Block& body) {
     for (const Statement& statement : body) {
         const auto* evaluate = statement.as<Evaluate>();
-        if (evaluate && evaluate->call->is(Word::store) && evaluate->call->operands.size() == 4)
-            return evaluate->call->operands[0];
+        const Expr place = evaluate && evaluate->call->is(Word::store) ? evaluate->call->operands[0] : nullptr;
+        if (place && root_of(place)->kind == Variable::Kind::buffer) return place;
     }
     return nullptr;
 }
@@ -70,36 +70,55 @@ private:
         return from && to ? std::optional(*to - *from) : std::nullopt;
     }
 
+    Block widened(const Loop& loop, const Expr& count, Tally& tally) const {
+        const Var counter = loop.test->operands[0]->variable();
+        Function scalar{owner_->name, Function::Kind::entry};
+        scalar.parameters = {{counter}};
+        scalar.body = loop.body;
+        const Variation variation(scalar, copies_->module, across,
+                                  {{counter, in_all_components({across, {1}})}});
+        const Attempt no_changing_ramps{.allows_ramps = false};
+        Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_, count);
+        Block body = widener.loop_body();
+        tally = widener.tally;
+        return body;
+    }
+
     Tally replace(Loop& loop, const Profile& profile) const {
         const Value counter = loop.test->operands[0];
+        const Value end = loop.test->operands[1];
+        const Value all = size(lanes_);
         const auto turns = turns_of(loop);
-        const bool is_whole = turns && *turns % (std::int64_t{lanes_} * widest_register) == 0;
+        const bool is_light = profile.size <= largest_light && !profile.has_long_loop;
+        Tally tally;
+        Loop made{loop.start, loop.test, {}, {}};
+        if (turns && *turns % (std::int64_t{lanes_} * widest_register) == 0) {
+            made.body = widened(loop, all, tally);
+            Writer(made.step).update(counter, Operator::add, all);
+            // An accumulator stays in registers only if the loop over its lanes is unrolled.
+            if (is_light && *turns <= std::int64_t{4} * widest_register) made.kind = Loop::Kind::unrolled;
+            loop = std::move(made);
+            return tally;
+        }
         const Var count = variable("count", int_type);
-
-        Function scalar{owner_->name, Function::Kind::entry};
-        scalar.parameters = {{counter->variable()}};
-        scalar.body = loop.body;
-        const Change step{across, {1}};
-        const Variation variation(scalar, copies_->module, across,
-                                  {{counter->variable(), in_all_components(step)}});
-        const Attempt no_changing_ramps{.allows_ramps = false};
-        Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_,
-                        is_whole ? size(lanes_) : use(count));
-        loop.body = widener.loop_body();
-        loop.kind = is_whole && profile.size <= largest_unrolled && !profile.has_long_loop &&
-                            *turns <= 4 * std::int64_t{widest_register}
-                        ? Loop::Kind::unrolled
-                        : Loop::Kind::test_first;
-        loop.step.clear();
-        const Expr aligned = is_whole ? nullptr : streamed_place(loop.body);
-        Writer(aligned ? loop.body : loop.step)
-            .update(counter, Operator::add, aligned ? use(count) : size(lanes_));
-        if (is_whole) return widener.tally;
-        std::vector<Expr> operands{Value(loop.test->operands[1]) - counter};
+        const Block block = widened(loop, use(count), tally);
+        const bool is_long = owner_->sweeps_many && !whole_value(loop.start[0].as<Declare>()->values[0]);
+        const Expr aligned = is_long ? first_stored_place(block) : nullptr;
+        std::vector<Expr> operands{end - counter};
         if (aligned) operands.push_back(aligned);
-        loop.body.insert(loop.body.begin(),
-                         {Declare{count, {word(Word::lanes_for, lanes_, int_type, operands)}, true}});
-        return widener.tally;
+        made.body = {{Declare{count, {word(Word::lanes_for, lanes_, int_type, operands)}, true}}};
+        made.body.insert(made.body.end(), block.begin(), block.end());
+        const bool has_whole_blocks = is_long && is_light;
+        Writer(aligned || has_whole_blocks ? made.body : made.step)
+            .update(counter, Operator::add, aligned ? Value(count) : all);
+        // Only the first and the last block then count their lanes.
+        if (has_whole_blocks) {
+            Loop whole{{}, at_most(counter + all, end), {}, widened(loop, all, tally)};
+            Writer(whole.step).update(counter, Operator::add, all);
+            made.body.push_back({std::move(whole)});
+        }
+        loop = std::move(made);
+        return tally;
     }
 
     Copies* copies_;

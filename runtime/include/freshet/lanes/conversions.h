@@ -72,7 +72,7 @@ FRESHET_INLINE Simd<To, N> convert(const Simd<T, N>& a) {
     } else if constexpr ((!are_whole && (sizeof(T) < 4 || sizeof(To) < 4)) ||
                          (sizeof(T) < 4 && sizeof(To) > 4)) {
         return convert<To>(convert<int>(a));
-#if !defined(__clang__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if defined(FRESHET_REGISTERS) && !defined(__clang__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     } else if constexpr (are_whole && sizeof(To) < sizeof(T) &&
                          !(FRESHET_X86 >= 4 && is_one_register<T, N>)) {
         return convert<To>(narrowed(a));

@@ -35,6 +35,39 @@ FRESHET_INLINE Simd<T, N> simd_max(const Simd<T, N>& a, const Same<Simd<T, N>>& 
     return extreme<true>(a, b);
 }
 
+/// Brook's max or min of reals, which passes over NaN and puts -0 below +0.
+template <bool IsLarger, typename T, int N>
+FRESHET_INLINE Simd<T, N> real_extreme(const Simd<T, N>& a, const Simd<T, N>& b) {
+    if constexpr (!is_one_register<T, N>) {
+        return joined(real_extreme<IsLarger>(a.low, b.low), real_extreme<IsLarger>(a.high, b.high));
+    } else {
+#if FRESHET_X86 >= 4
+        // This instruction does the same, except that a signalling NaN wins.
+        if constexpr (std::is_same_v<T, float> && N == 16) {
+            constexpr int with_its_sign = 4;
+            constexpr int unordered = 3;
+            const auto raw = __builtin_ia32_rangeps512_mask(a.raw, b.raw, with_its_sign + IsLarger, a.raw, 0xffff, as_usual);
+            if (FRESHET_LIKELY(__builtin_ia32_cmpps512_mask(raw, raw, unordered, 0xffff, as_usual) == 0))
+                return of_raw<T, N>(raw);
+        }
+#endif
+        const auto of_a = bits_as<Signed<T>>(a);
+        const auto of_b = bits_as<Signed<T>>(b);
+        return select(a == b, bits_as<T>(IsLarger ? of_a & of_b : of_a | of_b),
+                      select(a != a, b, extreme<IsLarger>(b, a)));
+    }
+}
+
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> simd_fmin(const Simd<T, N>& a, const Simd<T, N>& b) {
+    return real_extreme<false>(a, b);
+}
+
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> simd_fmax(const Simd<T, N>& a, const Simd<T, N>& b) {
+    return real_extreme<true>(a, b);
+}
+
 template <typename T, int N>
 FRESHET_INLINE Simd<Signed<T>, N> sign_bit(const Simd<T, N>& x) {
     return bits_as<Signed<T>>(x) & bits_of<Signed<T>>(-T{});

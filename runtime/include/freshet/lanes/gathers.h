@@ -7,6 +7,14 @@ namespace freshet::cpu::FRESHET_COPY {
 
 constexpr Index most_for_32_bits = 1 << 30;
 
+FRESHET_INLINE bool lies_within(Index x, Index extent) {
+    if (FRESHET_LIKELY(static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(extent))) return true;
+#ifdef FRESHET_REGISTERS
+    __asm__ volatile(""); // so that it stays a branch
+#endif
+    return false;
+}
+
 /// A subscript of any type, as a position from 0 to `last`. Halves round up.
 template <typename I>
 FRESHET_INLINE Index inside(I x, Index last) {
@@ -176,7 +184,7 @@ FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>&
         const int not_past = centred < width - (2 * N) ? centred : width - (2 * N);
         const int start = not_past > 0 ? not_past : 0;
         const Simd<int, N> order = x - start;
-        if (!FRESHET_LIKELY(width >= 2 * N && !any(bits_as<unsigned>(order) >= 2U * N)))
+        if (!FRESHET_LIKELY(width >= 2 * N && !any_is_not_zero(order & -(2 * N))))
             return pick_apart(row, x);
         if constexpr (std::is_arithmetic_v<T>) {
             return permuted(load_all<T, N>(row + start), load_all<T, N>(row + start + N), order);
@@ -226,7 +234,8 @@ FRESHET_INLINE Simd<T, N> load_along(const T* row, Index width, const Simd<I, N>
     using Whole = std::conditional_t<(sizeof(I) < sizeof(int)), int, I>;
     if (FRESHET_LIKELY(Whole{lead} >= 0 && Whole{lead} < static_cast<Whole>(starts > 0 ? starts : 0))) {
         const auto first = static_cast<int>(lead);
-        if (FRESHET_LIKELY(!any(convert<Whole>(x) != convert<Whole>(ramp<int, k>(first)))))
+        const auto run = bits_as<Signed<Whole>>(convert<Whole>(ramp<int, k>(first)));
+        if (FRESHET_LIKELY(!any_is_not_zero(bits_as<Signed<Whole>>(convert<Whole>(x)) ^ run)))
             return load<k>(row + first);
     }
     return load_at_edge(row, width, x);

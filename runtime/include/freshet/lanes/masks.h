@@ -138,6 +138,17 @@ FRESHET_INLINE bool any(const Truths<Bits, N>& test) {
     return any_bits(test.bits);
 }
 
+template <typename T, int N>
+FRESHET_INLINE bool any_is_not_zero(const Simd<T, N>& x) {
+    if constexpr (!is_one_register<T, N>) {
+        return any_is_not_zero(x.low | x.high);
+    } else if constexpr (sizeof x == 64) {
+        return any_bits(x);
+    } else {
+        return any(x != 0);
+    }
+}
+
 template <int K = 1>
 constexpr int lane_count() {
     return K * floats_in_register;

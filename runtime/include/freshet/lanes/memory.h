@@ -238,8 +238,7 @@ FRESHET_INLINE int lanes_for(Index elements, const T* to) {
     constexpr std::size_t size = width_of<T> == 3 ? component_size<T> : sizeof(T);
     const std::size_t past =
         reinterpret_cast<std::size_t>(to) / size * (width_of<T> == 3 ? 43 : 1) % period;
-    if (FRESHET_LIKELY(past == 0) || elements < Index{8 * n}) return lanes_for<K>(elements);
-    return static_cast<int>(n - past);
+    return elements < Index{8 * n} ? lanes_for<K>(elements) : static_cast<int>(n - past);
 }
 
 /// Orders this thread's streaming stores before whatever it does next.
@@ -269,6 +268,18 @@ FRESHET_APART Simd<T, N> load_some_apart(const T* from, Index step, int count) {
 }
 
 template <int Step, int N, typename T, int... Which>
+FRESHET_INLINE Simd<T, N> load_some_shuffled(const T* from, int count, Numbers<Which...> parts) {
+    if constexpr (!shuffles_at_once<T, N>) {
+        return joined(load_some_shuffled<Step, N / 2>(from, count, parts),
+                      load_some_shuffled<Step, N / 2>(from + (N / 2 * Step), count - (N / 2), parts));
+    } else {
+        const Simd<T, N> registers[]{
+            load_some<T, N>(from + (Which * N), ((count - 1) * Step) + 1 - (Which * N))...};
+        return merged<Every<0, Step>>(registers);
+    }
+}
+
+template <int Step, int N, typename T, int... Which>
 FRESHET_INLINE Simd<T, N> load_shuffled(const T* from, Numbers<Which...> parts) {
     if constexpr (!shuffles_at_once<T, N>) {
         return joined(load_shuffled<Step, N / 2>(from, parts),
@@ -295,7 +306,11 @@ FRESHET_INLINE Lanes<T, K> load_every(const T* from, int count = K * floats_in_r
     } else if constexpr (!std::is_arithmetic_v<T>) {
         return load_every_vector<Step, K>(from, count, NumbersBelow<width_of<T>>());
     } else if (!FRESHET_LIKELY(count == n)) {
-        return load_some_apart<T, n>(from, Step, count);
+        if constexpr (FRESHET_X86 >= 4 && Step > 1 && Step <= 4) {
+            return load_some_shuffled<Step, n>(from, count, NumbersBelow<Step>());
+        } else {
+            return load_some_apart<T, n>(from, Step, count);
+        }
     } else if constexpr (Step == -1 || (Step > 1 && Step <= 8 && Step * sizeof(T) < register_bytes &&
                                         Step <= n)) {
         return load_shuffled<Step, n>(from, NumbersBelow<(Step < 0 ? 1 : Step)>());

@@ -12,11 +12,11 @@
 #include <utility>
 
 #if !defined(FRESHET_PORTABLE) &&                                                                  \
-    ((defined(__clang__) && __clang_major__ >= 10) || (defined(__GNUC__) && __GNUC__ >= 12))
+    ((defined(__clang__) && __clang_major__ >= 11) || (defined(__GNUC__) && __GNUC__ >= 12))
 #define FRESHET_REGISTERS
 #define FRESHET_SHUFFLE __builtin_shufflevector
 #else
-#define FRESHET_SHUFFLE(a, ...) (a) // of which no template makes any use
+#define FRESHET_SHUFFLE(a, b, ...) (a + b) // of which no template makes any use
 #endif
 
 // Without optimisation, inlining would only give every temporary a place on the stack.
@@ -24,7 +24,8 @@
 #define FRESHET_INLINE inline __attribute__((always_inline))
 #define FRESHET_APART inline __attribute__((noinline))
 #define FRESHET_UNROLL _Pragma("GCC unroll 16")
-#define FRESHET_LIKELY(test) __builtin_expect(test, true)
+// So likely that it stays a branch, which the next block need not wait for.
+#define FRESHET_LIKELY(test) __builtin_expect_with_probability(test, true, 0.995)
 #else
 #define FRESHET_INLINE inline
 #define FRESHET_APART inline

@@ -21,6 +21,7 @@ FRESHET_INLINE Index clamp_index(Index x, Index low, Index high) {
 }
 
 FRESHET_INLINE Index clamped_1d(Layout layout, Index x) {
+    if (lies_within(x, layout.extent.x)) return layout.offset + x;
     return layout.offset + clamp_index(x, 0, layout.extent.x - 1);
 }
 
@@ -423,22 +424,6 @@ FRESHET_INLINE T join_lanes(T values[64]) {
             const T even = Combine(values[lane + 2 * width], values[lane]);
             const T odd = Combine(values[lane + width + 2 * width], values[lane + width]);
             values[lane] = Combine(odd, even);
-        }
-    }
-    return values[0];
-}
-
-// Joining neighbours, again and again, keeps the operands in order.
-template <auto Combine, typename T>
-FRESHET_INLINE T join_in_order(T values[256]) {
-    T pairs[128];
-    FRESHET_UNROLL
-    for (int width = 128; width > 0; width /= 4) {
-        for (int lane = 0; lane < width; ++lane) {
-            pairs[lane] = Combine(values[2 * lane + 1], values[2 * lane]);
-        }
-        for (int lane = 0; lane < width / 2; ++lane) {
-            values[lane] = Combine(pairs[2 * lane + 1], pairs[2 * lane]);
         }
     }
     return values[0];

@@ -103,6 +103,21 @@ inline ReductionCut cut_columns(Index results, Index length, Index group) {
                         group, divide_up(cut.parts, group)};
 }
 
+inline Index blocks_in_line(Box blocks, Index results, Index length, bool is_dense) {
+    return is_dense && length == blocks.size.x ? results : blocks.extent.x / blocks.size.x;
+}
+
+inline bool are_small_blocks(Box blocks, Index length, Index line, Index elements) {
+    return blocks.size.x <= 16 && length <= 256 && (line >= 16 && elements >= 4096);
+}
+
+// A task takes a group of whole blocks, and the cut's width is a line of them.
+inline ReductionCut cut_small_blocks(Index results, Index length, Index line, Index least) {
+    const Index group = divide_up(least, length * 64) * 64;
+    return ReductionCut{results, length, line, length, 1, results, 1, group,
+                        divide_up(results, group)};
+}
+
 // Reduces each result's partial results, in as many passes as that takes.
 inline void join_on_cpu(Sweep& sweep, Operand& values, Index length, const char* entry,
                         Index bytes) {
