@@ -26,17 +26,17 @@ exits 0 g++ "${flags[@]}" ./*.o kernels.cpp
 exits 0 ./a.out
 unoptimised=$(<"$out")
 
-# takes COPY PROCESSOR: the emulator's log names the functions that ran.
+# takes COPY PROCESSOR: the emulator's log names the functions that ran, and so any wider copy.
 takes() {
     prints "$unoptimised" qemu-x86_64 -cpu "$2" -d in_asm -D ran ./a.out
-    same "$(grep -oE 'run_(on_any|with_avx2|with_avx512)' ran | sort -u)" "$1"
+    same "$(grep -E '^IN: .*(wave|sum)[a-z_]*_cpu' ran | grep -v 'run_widest' | grep -oE 'freshet_avx(2|512)' | sort -u)" "$1"
 }
 
 for compiler in g++ clang++-19; do
     exits 0 "$compiler" "${flags[@]}" -O3 -fno-math-errno -fno-trapping-math ./*.o kernels.cpp
     prints "$unoptimised" ./a.out
-    takes run_on_any Nehalem
-    takes run_with_avx2 Haswell
+    takes '' Nehalem
+    takes freshet_avx2 Haswell
 done
 exits 0 g++ "${flags[@]}" -O1 -DFRESHET_ONE_INSTRUCTION_SET ./*.o kernels.cpp
 takes '' Haswell

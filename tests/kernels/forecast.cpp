@@ -25,7 +25,7 @@ std::string in_main(const std::string& body) { return "int main() {" + body + "}
 } // namespace
 
 TEST_CASE("a file without main has code for any shapes") {
-    CHECK(entries_of("") == "add_dense add_general sum_dense sum_partials sum_columns sum_general");
+    CHECK(entries_of("") == "add_dense add_general sum_blocks sum_partials sum_dense sum_columns sum_general");
 }
 
 TEST_CASE("a program has code only for the kernels and the shapes that it uses") {
@@ -66,7 +66,7 @@ TEST_CASE("a static kernel has an entry point only if a call needs one") {
 
 TEST_CASE("stores bypass the cache only where the streams may be large") {
     const std::string kernel = "kernel void one(out float o<>) { o = 1; }\n";
-    CHECK_FALSE(has(kernels_of(kernel + in_main("float a<1000>; one(a);")), "store_lanes"));
-    CHECK(has(kernels_of(kernel + in_main("float a<10000000>; one(a);")), "store_lanes"));
-    CHECK(has(kernels_of(kernel + in_main("int n = rand(); float a<n>; one(a);")), "store_lanes"));
+    CHECK_FALSE(has(kernels_of(kernel + in_main("float a<1000>; one(a);")), "streaming"));
+    CHECK(has(kernels_of(kernel + in_main("float a<10000000>; one(a);")), "streaming"));
+    CHECK(has(kernels_of(kernel + in_main("int n = rand(); float a<n>; one(a);")), "streaming"));
 }

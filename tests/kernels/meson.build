@@ -1,6 +1,6 @@
 test(
   'kernels',
-  executable('kernels-test', 'clean.cpp', 'diagnostics.cpp', 'forecast.cpp', 'lockstep.cpp', 'output.cpp', 'parameters.cpp', 'recovery.cpp', 'splitting.cpp', dependencies: [translator, doctest_main], override_options: test_options),
+  executable('kernels-test', 'clean.cpp', 'diagnostics.cpp', 'forecast.cpp', 'lanes.cpp', 'output.cpp', 'parameters.cpp', 'recovery.cpp', 'splitting.cpp', dependencies: [translator, doctest_main], override_options: test_options),
   timeout: 120,
 )
 test(

@@ -46,7 +46,7 @@ TEST_CASE("variables and constants may be initialised as in C++") {
         "constexpr int size{static_cast<int>(2.5)};\n" +
         kernel_with("float2 v(a, size); float4 indexof = {v, 7}; o = dot(indexof, indexof);"));
     CHECK(has(text, "size = 2;"));
-    CHECK(has(text, "indexof = float4(v.x, v.y, 7.0f, 0.0f);"));
+    CHECK(has(text, "indexof = Lanes<float4, 2>(v.x, v.y, 7.0f, 0.0f);"));
 }
 
 TEST_CASE("constants that double at each step do not double the output") {
@@ -79,7 +79,7 @@ TEST_CASE("gathers inside the indices of gathers are not repeated") {
 
 TEST_CASE("a position makes way for a local of the same name") {
     CHECK(has(kernels_of(kernel_with("float at = indexof(o).x; o = at * a;")),
-              "const float at = (float)at_point.x;"));
+              "> at = real_ramp<float, 2>(at_point.x);"));
 }
 
 TEST_CASE("entry points have ASCII names") {
@@ -93,9 +93,15 @@ TEST_CASE("a constant at file scope may be initialised in parentheses") {
 }
 
 TEST_CASE("a bound that is known needs one comparison") {
-    CHECK(has(kernels_of(kernel_with("o = clamp(a, 0, 9);")), "at_most(at_least(a, 0.0f), 9.0f)"));
-    CHECK(has(kernels_of(kernel_with("o = max(a, n);")), "max_float(a, "));
-    CHECK(has(kernels_of(kernel_with("o = min(a, 0);")), "min_float(a, 0.0f)"));
+    CHECK(has(kernels_of(kernel_with("o = clamp(a, 0, 9);")), "at_most_lanes(at_least_lanes(a, 0.0f), 9.0f)"));
+    CHECK(has(kernels_of(kernel_with("o = max(a, n);")), "simd_fmax(a, "));
+    CHECK(has(kernels_of(kernel_with("o = min(a, 0);")), "simd_fmin(a, "));
+}
+
+TEST_CASE("a real whose range is known converts without saturating") {
+    CHECK_FALSE(has(kernels_of(kernel_with("o = (int)(clamp(a, 0, 9) * 2 + 0.5f);")), "to_int"));
+    CHECK(has(kernels_of(kernel_with("o = (int)(clamp(a, 0, 9) * 1e9f);")), "to_int"));
+    CHECK(has(kernels_of(kernel_with("o = (int)min(a, 9);")), "to_int"));
 }
 
 TEST_CASE("the extremes of narrow integers stay narrow") {
@@ -103,15 +109,15 @@ TEST_CASE("the extremes of narrow integers stay narrow") {
         return kernels_of("kernel void k(uchar a<>, " + second +
                           " b<>, out uchar o<>) { o = max(min(a, b), 3); }");
     };
-    CHECK(has(of("uchar"), "return max_uchar(min_uchar(a, b), "));
-    CHECK(has(of("char"), "max_int(min_int("));
+    CHECK(has(of("uchar"), "return simd_max(simd_min(a, b), "));
+    CHECK(has(of("char"), "simd_min(convert<int>(a), convert<int>(b))"));
 }
 
 TEST_CASE("a table that never changes stands before its kernel") {
     const auto stands_before = [](const std::string& body) {
         const std::string text = kernels_of(kernel_with(body + " o = table[n];"));
-        REQUIRE(has(text, "float table["));
-        return text.find("float table[") < text.find(" k(");
+        REQUIRE(has(text, " table["));
+        return text.find(" table[") < std::min(text.find(" k("), text.find(" k_lanes("));
     };
     CHECK(stands_before("float table[3] = {1, 2, 4};"));
     CHECK_FALSE(stands_before("float table[3] = {1, 2, a};"));
@@ -121,14 +127,17 @@ TEST_CASE("a table that never changes stands before its kernel") {
 }
 
 TEST_CASE("a product is marked only where reals are stored side by side") {
-    const std::string pair = kernels_of("kernel void k(float2 a<>, out float2 o<>) { o = "
-                                        "float2(a.x * a.x - a.y, a.y + a.x * a.y * a.y); }");
-    CHECK(has(pair, "(rounded(a.x * a.x) - a.y, a.y + rounded(a.x * a.y * a.y))"));
-    CHECK_FALSE(has(kernels_of(kernel_with("o = a * a - n;")), "rounded("));
+    // A kernel that scatters stays scalar.
+    const auto scalar = [](const std::string& type, const std::string& value) {
+        return kernels_of("kernel void k(" + type + " a<>, int n, out " + type + " o[]) { o[n] = " + value + "; }");
+    };
+    CHECK(has(scalar("float2", "float2(a.x * a.x - a.y, a.y + a.x * a.y * a.y)"),
+              "(rounded(a.x * a.x) - a.y, a.y + rounded(a.x * a.y * a.y))"));
+    CHECK_FALSE(has(kernels_of(kernel_with("o = g[0][instance().x + 1] * a - n;")), "rounded("));
 }
 
 TEST_CASE("functions of floats and of doubles have forms for lanes") {
     CHECK(has(kernels_of(kernel_with("o = tanh(a);")), "simd_tanh(a)"));
-    CHECK(has(kernels_of(kernel_with("o = atan2((double)a, 2.0);")), "simd_atan2_double("));
-    CHECK(has(kernels_of(kernel_with("o = sin((double)a);")), "std::sin("));
+    CHECK(has(kernels_of(kernel_with("o = atan2((double)a, 2.0);")), "simd_atan2("));
+    CHECK(has(kernels_of(kernel_with("o = sin((double)a);")), "simd_sin("));
 }

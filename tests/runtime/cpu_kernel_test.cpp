@@ -1,4 +1,4 @@
-// Built twice: with the compiler's extensions, and with FRESHET_PORTABLE.
+// The steps of scans and filters. It is built for each instruction set, as lanes_test.cpp is.
 #include "freshet/cpu_support.h"
 
 #include <doctest/doctest.h>

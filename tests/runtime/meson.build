@@ -60,16 +60,24 @@ foreach name, run : {
   )
 endforeach
 
-foreach name, flags : {'cpu-kernel': [], 'cpu-kernel-portable': ['-DFRESHET_PORTABLE']}
+instruction_sets = {
+  'cpu-kernel': [],
+  'cpu-kernel-portable': ['-DFRESHET_PORTABLE'],
+  'cpu-kernel-native': ['-march=native'],
+}
+if cpp.get_define('__AVX2__', args: '-march=native') != ''
+  instruction_sets += {'cpu-kernel-avx2': ['-mavx2', '-mfma']}
+endif
+foreach name, flags : instruction_sets
   test(
     'runtime-' + name,
     executable(
       name + '-test',
-      'cpu_kernel_test.cpp',
-      cpp_args: flags,
+      ['cpu_kernel_test.cpp', 'lanes_test.cpp'],
+      cpp_args: [flags, '-DFRESHET_ONE_INSTRUCTION_SET'],
       include_directories: runtime_include,
       dependencies: [doctest_main, openmp],
-      override_options: runtime_options,
+      override_options: runtime_options + 'optimization=0',
     ),
   )
 endforeach

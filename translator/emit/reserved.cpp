@@ -131,7 +131,8 @@ std::string record_name(const ir::Record& record) {
     }
     if (record.kind != ir::Record::Kind::users) return record.name;
     const std::string name = without_reserved_prefix(in_ascii(unnested(record.name)));
-    return is_reserved_at_file_scope(name) ? name + '_' : name;
+    const bool is_like_lanes = name.ends_with("_lanes") || name.ends_with("_lanes2") || name.ends_with("_lanes4");
+    return is_reserved_at_file_scope(name) || is_like_lanes ? name + '_' : name;
 }
 
 std::string field_name(const ir::Record& record, const std::string& field) {

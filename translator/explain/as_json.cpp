@@ -15,6 +15,9 @@ Json describe(const Sweep& sweep) {
                      {"is_example", own->is_example},
                      {"cpu", own->on_cpu},
                      {"gpu", own->on_gpu}};
+    Json lanes;
+    if (const auto& own = sweep.lanes)
+        lanes = {{"count", own->count}, {"gathered", own->gathered}, {"why_scalar", own->why_scalar}};
     return {{"kernel", sweep.kernel},
             {"calls", sweep.calls},
             {"stores", sweep.stores},
@@ -29,6 +32,7 @@ Json describe(const Sweep& sweep) {
             {"has_open_loop", sweep.has_open_loop},
             {"intensity",
              sweep.bytes > 0 ? Json(static_cast<double>(sweep.operations) / sweep.bytes) : Json()},
+            {"lanes", lanes},
             {"reduction", reduction},
             {"exchanges", sweep.exchanges},
             {"all_to_all", sweep.all_to_all}};

@@ -42,6 +42,11 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
                         static_cast<double>(sweep.operations) / sweep.bytes,
                         sweep.has_open_loop ? ", if each loop of unknown length turns once" : "");
     }
+    if (const auto& lanes = sweep.lanes) {
+        list("lanes on a CPU", {lanes->count == 0 ? "none, because " + lanes->why_scalar
+                                                  : fmt::format("{} with AVX-512, {} with AVX2", lanes->count, lanes->count / 2)});
+        list("reads a lane at a time", lanes->gathered);
+    }
     if (const auto& reduction = sweep.reduction) {
         text +=
             fmt::format("    passes{}: {} on a CPU, {} on a GPU\n",

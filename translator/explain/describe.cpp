@@ -112,6 +112,7 @@ Sweep describe(const graph::Sweep& sweep, const Decisions& all) {
                 each.parameter.variable->name, each.literal->text, graph.nodes[number].name));
         }
     }
+    if (!all.lanes.empty()) result.lanes = all.lanes[sweep.launcher];
     count_bytes(result, sweep, graph);
     count_operations(result, sweep, all);
     if (launcher.nest.reduces() && !launcher.linkage.is_external)

@@ -15,6 +15,7 @@ struct Decisions {
     const std::vector<schedule::Job>& jobs;
     ir::Module& module;
     const graph::Sharings& sharings;
+    std::vector<std::optional<Lanes>> lanes; ///< by job, if they are wanted
 };
 
 /// All but the remarks.

@@ -8,6 +8,7 @@ translator_parts += {
     'describe.cpp',
     'edits.cpp',
     'exchanges.cpp',
+    'lanes.cpp',
     'passes.cpp',
     'reduction_passes.cpp',
     'remarks.cpp',

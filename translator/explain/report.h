@@ -39,6 +39,13 @@ struct Reduction {
     std::vector<std::int64_t> on_gpu;
 };
 
+/// On a CPU.
+struct Lanes {
+    int count = 0;                          ///< with AVX-512
+    std::vector<std::string> gathered = {}; ///< what is read a lane at a time
+    std::string why_scalar = {};            ///< if there are none
+};
+
 struct Sweep {
     std::string kernel;
     std::vector<int> calls = {};
@@ -55,6 +62,7 @@ struct Sweep {
     std::int64_t operations = 0;
     bool has_open_loop = false; ///< which counts once among those
     std::optional<Reduction> reduction = {};
+    std::optional<Lanes> lanes = {};
     // With --mpi.
     std::vector<std::string> exchanges = {};
     std::vector<std::string> all_to_all = {}; ///< the causes of such traffic

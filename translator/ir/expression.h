@@ -188,6 +188,7 @@ struct LaneWord {
         load,
         load_apart,
         load_run,
+        load_column,
         load_along,
         load_near,
         load_resized,

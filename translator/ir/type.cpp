@@ -175,7 +175,8 @@ const Type& box_type() {
 
 std::string name_of(const Type& type) {
     if (type.lanes > 0) {
-        return name_of(type.of_one_lane()) + "_lanes" +
+        // No struct of the user's can have that name.
+        return name_of(type.of_one_lane()) + (type.record ? "#lanes" : "_lanes") +
                (type.lanes > 1 ? std::to_string(type.lanes) : "");
     }
     if (type.record) return type.record->name;

@@ -206,6 +206,7 @@ public:
     explicit Server(Options options) : options_(std::move(options)) {
         options_.explanation = Explanation::report;
         options_.only_analyses = true;
+        options_.explains_lanes = false;
     }
 
     bool run() {

@@ -18,6 +18,8 @@ public:
 
     /// The kernels, with entry points for each of one target's machines.
     ir::Module kernels_for(const std::vector<Machine>& machines);
+    /// What became of a job's loops, when the kernels of a CPU were last asked for.
+    [[nodiscard]] const std::map<const Job*, ir::LaneReport>& lanes() const { return lanes_; }
     /// For the machines that have been asked for.
     [[nodiscard]] const ir::Module& drivers() const { return drivers_; }
 
@@ -26,6 +28,7 @@ private:
     std::set<Machine> gpus_;
     std::int64_t argument_bytes_;
     std::vector<const Job*> jobs_;
+    std::map<const Job*, ir::LaneReport> lanes_;
     ir::Module drivers_;
     std::set<bool> driven_; ///< by runs_tasks
 };

@@ -61,6 +61,14 @@ std::map<int, ir::Window> windows_of(const ir::Module& module, const ir::Functio
     return windows;
 }
 
+/// Whether neighbours along x read in different rows of a gather, and neighbours along y in one.
+bool reads_down_columns(const ir::Module& module, const ir::Function& kernel) {
+    return std::ranges::any_of(find_accesses(module, kernel, analysis::Borders::far).by_parameter, [](const auto& each) {
+        const ir::Changes& changes = each.second.changes;
+        return changes[0].axes == ir::down && changes[1].axes == ir::across && !changes[0].is_loaded;
+    });
+}
+
 void tile_windows(Job& job, ir::Module& module, const Settings& settings) {
     Tiles tiles{windows_of(module, module[job.nest.element()])};
     const auto keep = [&](const auto& is_wanted) {
@@ -73,8 +81,6 @@ void tile_windows(Job& job, ir::Module& module, const Settings& settings) {
         return std::ranges::all_of(window.reach, is_near) &&
                (window.is_transposed() || window.reach[1].high > window.reach[1].low);
     });
-    job.positions.are_transposed = std::ranges::any_of(
-        tiles.windows, [](const auto& each) { return each.second.is_transposed(); });
     if (!tiles.windows.empty()) job.sizes.knobs.insert(Knob::tile);
     keep([&](const ir::Window& window) {
         return settings.contains(Knob::tile) || window.is_transposed() ||
@@ -194,6 +200,7 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     job.sizes.lanes = setting(settings, Knob::lanes, 0);
     const bool gathers = std::ranges::any_of(job.nest.bindings, &nest::Binding::is_indexed);
     if (!gathers || module.is_checked || effort.size > largest_tiled) return;
+    job.positions.are_transposed = job.positions.are_needed && reads_down_columns(module, *kernel);
     if (job.positions.are_needed) tile_windows(job, module, settings);
     if (!job.tiles && effort.has_loop) tile_loops(job, module, settings);
 }

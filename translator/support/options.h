@@ -59,6 +59,7 @@ struct Options {
     Explanation explanation = Explanation::text;
     /// Whether to stop before kernels are scheduled, with no files.
     bool only_analyses = false;
+    bool explains_lanes = true; ///< which takes as long as scheduling
     /// A pass after which to stop and give the program's text form.
     std::string dump_after;
 };

@@ -30,7 +30,7 @@ void saxpy_dense_cpu(Index task, float alpha, const float* x, const float* y, fl
         store(&result[i], saxpy_lanes(alpha, load<2>(&x[i], count), load<2>(&y[i], count)), count,
               streaming);
         i += count;
-        for (; i + lane_count<2>() <= end; i += (Index)lane_count<2>()) {
+        for (; i + lane_count<2>() <= end; i += lane_count<2>()) {
             store(&result[i], saxpy_lanes(alpha, load<2>(&x[i]), load<2>(&y[i])), lane_count<2>(),
                   streaming);
         }
@@ -62,7 +62,7 @@ void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
                                               count)),
                   count, streaming);
             lane += count;
-            for (; lane + lane_count<2>() <= stop; lane += (Index)lane_count<2>()) {
+            for (; lane + lane_count<2>() <= stop; lane += lane_count<2>()) {
                 store(&result[result_row + lane],
                       saxpy_lanes(alpha,
                                   load_resized<2>(&x[x_row], lane, x_layout.extent.x, box.extent.x),
@@ -87,7 +87,7 @@ void square_dense_cpu(Index task, const float* x, float* y, Index elements, Inde
         const int count = lanes_for<2>(end - i, &y[i]);
         store(&y[i], square_lanes(load<2>(&x[i], count)), count, streaming);
         i += count;
-        for (; i + lane_count<2>() <= end; i += (Index)lane_count<2>()) {
+        for (; i + lane_count<2>() <= end; i += lane_count<2>()) {
             store(&y[i], square_lanes(load<2>(&x[i])), lane_count<2>(), streaming);
         }
     }
@@ -113,7 +113,7 @@ void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, L
                                                count)),
                   count, streaming);
             lane += count;
-            for (; lane + lane_count<2>() <= stop; lane += (Index)lane_count<2>()) {
+            for (; lane + lane_count<2>() <= stop; lane += lane_count<2>()) {
                 store(&y[y_row + lane],
                       square_lanes(load_resized<2>(&x[x_row], lane, x_layout.extent.x,
                                                    box.extent.x)),
@@ -141,7 +141,7 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
             const Point first = position_in_block(segment, i, box);
             const Index x_row = row_start(x_layout, first, box.extent);
             for (Index x_2 = 0; x_2 < box.size.x; ++x_2) {
-                for (Index lane = 0; lane < blocks; lane += (Index)lane_count<2>()) {
+                for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
                     const int count = lanes_for<2>(blocks - lane);
                     const Lanes<float, 2> next = load_apart<2>(
                         &x[x_row + (first.x + x_2 + lane * box.size.x)], box.size.x, count);
@@ -151,7 +151,7 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
                 }
             }
         }
-        for (Index lane = 0; lane < blocks; lane += (Index)lane_count<2>()) {
+        for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
             const int count = lanes_for<2>(blocks - lane);
             store(&partials[segment + lane], load<2>(&results[lane], count), count);
         }
@@ -182,7 +182,7 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
                 store(&lanes[lane], sum_lanes(load<2>(&x[i + lane]), load<2>(&lanes[lane])));
             }
         }
-        for (Index lane = 0; lane < end - i; lane += (Index)lane_count<2>()) {
+        for (Index lane = 0; lane < end - i; lane += lane_count<2>()) {
             const int count = lanes_for<2>(end - i - lane);
             store(&lanes[lane],
                   sum_lanes(load<2>(&x[i + lane], count), load<2>(&lanes[lane], count)), count);
@@ -224,8 +224,8 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
                     sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
                 }
                 store(&results[x_2 - left], sum, count);
-                x_2 += (Index)lane_count();
-                for (; x_2 + lane_count() <= right; x_2 += (Index)lane_count()) {
+                x_2 += lane_count();
+                for (; x_2 + lane_count() <= right; x_2 += lane_count()) {
                     Lanes<float> sum_2 = 0.0f;
                     sum_2 = load(&results[x_2 - left]);
                     FRESHET_UNROLL
@@ -246,8 +246,8 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
                 store(&results[lane - left],
                       row == 0 ? next : sum_lanes_2(next, load(&results[lane - left], count)),
                       count);
-                lane += (Index)lane_count();
-                for (; lane + lane_count() <= right; lane += (Index)lane_count()) {
+                lane += lane_count();
+                for (; lane + lane_count() <= right; lane += lane_count()) {
                     const Lanes<float> next_2 = load(&x[x_row + lane]);
                     store(&results[lane - left],
                           row == 0 ? next_2 : sum_lanes_2(next_2, load(&results[lane - left])));
@@ -288,7 +288,7 @@ void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float
                           sum_lanes(load<2>(&x[x_row + (x_2 + lane)]), load<2>(&lanes[lane])));
                 }
             }
-            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count<2>()) {
+            for (Index lane = 0; lane < stop - x_2; lane += lane_count<2>()) {
                 const int count = lanes_for<2>(stop - x_2 - lane);
                 store(&lanes[lane],
                       sum_lanes(load<2>(&x[x_row + (x_2 + lane)], count),
@@ -334,7 +334,7 @@ void square_sum_dense_cpu(Index task, const float* x, float* partials, Reduction
                       sum_lanes(square_sum_lanes(load<2>(&x[i + lane])), load<2>(&lanes[lane])));
             }
         }
-        for (Index lane = 0; lane < end - i; lane += (Index)lane_count<2>()) {
+        for (Index lane = 0; lane < end - i; lane += lane_count<2>()) {
             const int count = lanes_for<2>(end - i - lane);
             store(&lanes[lane],
                   sum_lanes(square_sum_lanes(load<2>(&x[i + lane], count)),
@@ -377,7 +377,7 @@ void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box
                                   load<2>(&lanes[lane])));
                 }
             }
-            for (Index lane = 0; lane < stop - x_2; lane += (Index)lane_count<2>()) {
+            for (Index lane = 0; lane < stop - x_2; lane += lane_count<2>()) {
                 const int count = lanes_for<2>(stop - x_2 - lane);
                 store(
                     &lanes[lane],

@@ -55,6 +55,7 @@ Expr cpp_word(const Expr& e) {
                         e);
     case Word::load_apart: return at_place(sized("load_apart"), e);
     case Word::load_run: return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
+    case Word::load_column: return at_place(sized("load_column"), e);
     case Word::load_along: return at_place("load_along", e);
     case Word::load_near: return at_place("load_near", e);
     case Word::load_resized: return at_place(sized("load_resized"), e);
@@ -109,6 +110,11 @@ Expr cpp_operation(const Expr& e) {
     if (e->type.lanes == 0) return e;
     const std::string scalar = cpp_type(e->type.of_one_lane());
     if (e->as<ir::Select>()) return cpp_choice(e);
+    if (e->as<ir::Construct>() && e->type.is_vector()) {
+        std::vector<Expr> parts = e->operands;
+        for (Expr& each : parts) each = implied(each);
+        return ir::make(e->form, e->type, std::move(parts));
+    }
     if (e->as<ir::Convert>()) return spelled("convert<" + scalar + ">({0})", e);
     const auto* named = e->as<ir::Intrinsic>();
     if (!named) return e;

@@ -55,7 +55,7 @@ Expr opencl_word(ir::Module& module, const Expr& e) {
                        e);
     case Word::first: return spelled("({0}).s0", e);
     case Word::ramp: return opencl_ramp(module, e);
-    case Word::size: return Value(ir::lanes::widest_register);
+    case Word::size: return ir::number(ir::lanes::widest_register, e->type);
     case Word::any: return spelled("any_lane({0})", e);
     case Word::first_lanes:
         return less(opencl_ramp(module, ir::lanes::word(Word::ramp, 1, ir::int_type.with_lanes(1), {Value(0)})),

@@ -43,6 +43,10 @@ int spacing_of(const Expr& place) {
 
 Expr spelled_address(const Expr& e) {
     const Expr& place = e->operands[0];
+    if (place->as<ir::Swizzle>() && place->type.lanes == 0) {
+        const std::string pattern = fmt::format("({{0}} + {})", place->as<ir::Swizzle>()->components[0]);
+        return ir::make(ir::Native{pattern}, e->type, {spelled_address(address(place->operands[0]))});
+    }
     if (place->type == e->type) return spelled("&{0}", e);
     if (spacing_of(place) == 3) return ir::make(ir::Native{"{0} + 3 * ({1})"}, e->type, place->operands);
     return spelled(fmt::format("({}{}*)&{{0}}", memory_text(memory_of(place), dialect_of(Target::opencl)),
@@ -283,6 +287,20 @@ private:
                 out.when(both(at_least(first, std::max(-reach, 0)), less(first, end - std::max(reach, 0))),
                          [&](Writer& then) { load_at(then, p, first, all_lanes); });
                 return inside(lane_word(Word::ramp, p[3]->type.with_lanes(1), {p[3]}, step_), p[2]);
+            });
+        }
+        if (kind == Word::load_column) {
+            return with("load_column", {"layout", "x", "y"}, [&](Writer& out, Parameters p) {
+                const Value height = p[2].field("extent").axis(1);
+                const Value stride = p[2].field("stride").axis(1);
+                const Value x = out.let("column", inside(p[3], p[2].field("extent").axis(0)));
+                const Value y = ir::convert(p[4], Scalar::index);
+                if (!place_->type.is_vector()) {
+                    out.when(both(at_least(y, 0), less(y, minimum(height, 1 << 30) - (all_lanes - 1))), [&](Writer& then) {
+                        then.give(lane_word(Word::load_apart, e_->type, {p[0][p[1] + x + y * stride], stride, Value(all_lanes)}, 0));
+                    });
+                }
+                return x + inside(lane_word(Word::ramp, p[4]->type.with_lanes(1), {p[4]}), height) * stride;
             });
         }
         if (kind == Word::load_resized) {

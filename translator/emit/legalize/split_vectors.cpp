@@ -61,6 +61,7 @@ public:
             !same(assign->value->operands[0], assign->place)) {
             return;
         }
+        if (is_in_vocabulary(assign->value)) return;
         if (same(assign->value->operands[1], assign->place)) return; // clang warns of `v -= v`
         const auto body = [&](ir::Writer& out, Parameters p) {
             out.assign(p[0], ir::binary(operation->op, p[0], p[1]));
@@ -75,7 +76,7 @@ public:
         const ir::Type& type = e->type;
         if (const auto* operation = e->as<ir::Operation>()) {
             const Operator op = operation->op;
-            if (is_native(e) && opencl_has(op, type)) return e;
+            if ((is_native(e) && opencl_has(op, type)) || is_in_vocabulary(e)) return e;
             const bool overloads = !has_vectors_ && !ir::is_comparison(op) && !ir::is_logical(op);
             return by_components(*module_,
                                  overloads ? "operator" + std::string(facts(op).symbol)
@@ -102,6 +103,12 @@ public:
     }
 
 private:
+    /// C++ has the arithmetic of reals for vectors in lanes.
+    [[nodiscard]] bool is_in_vocabulary(const Expr& e) const {
+        return !has_vectors_ && e->type.lanes > 0 && e->type.is_real() &&
+               (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply) || e->is(Operator::divide));
+    }
+
     /// In lanes, a vector is a struct in every target.
     [[nodiscard]] bool is_native(const Expr& e) const { return has_vectors_ && e->type.lanes == 0; }
 

@@ -61,7 +61,7 @@ function showSource(file) {
 // The kernel that each generated line is part of, if any.
 function ownersOf(text) {
   const kernels = new Set(sweeps().map(sweep => sweep.kernel));
-  const ending = /_(dense|general|partials|interior|in_lanes|in_tile|together|prologue|body|pass\d+)(_.*)?$/;
+  const ending = /_(dense|general|partials|interior|lanes|rows|blocks|in_tile|together|prologue|body|pass\d+)(_.*)?$/;
   let owner = null;
   return text.split('\n').map(line => {
     const head = /^[A-Za-z_][^=]*?(\w+)\(/.exec(line);
@@ -200,6 +200,11 @@ function showDetails() {
   say(`Moves ${sweep.bytes} bytes an element${sweep.calls.length > 1 ? `, and ${sweep.unfused_bytes} unfused` : ''}.` +
     (sweep.intensity ? ` It does ${counted(sweep.operations, 'operation')}, ${sweep.intensity.toFixed(2)} for each byte` +
       (sweep.has_open_loop ? ', if each loop of unknown length turns once.' : '.') : ''));
+  if (sweep.lanes) {
+    say(sweep.lanes.count ? `A CPU with AVX-512 runs it in ${sweep.lanes.count} lanes.`
+      : `A CPU runs it one element at a time, because ${sweep.lanes.why_scalar}.`);
+    list('Reads a lane at a time', sweep.lanes.gathered);
+  }
   list('Stores', sweep.stores);
   list('Specialised for', sweep.specialised);
   list('Never stores', sweep.never_stores);

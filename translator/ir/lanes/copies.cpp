@@ -47,6 +47,7 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
         each.keeps_old = true; // in the lanes that are not active
     }
     if (copies.profiler.of(original.name).has_long_loop) {
+        branch_around(scalar.body, [&](const Expr& e) { return copies.profiler.of(e).has_long_loop; });
         share_counters(scalar, copies.module, given);
         load_invariants_once(scalar, copies.module, given);
     }
@@ -59,6 +60,7 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
             Widener widener(copies, scalar, variation, attempt, lanes, use(count));
             Function made = widener.function(arguments, is_masked ? active : nullptr);
             remove_dead_locals(made, copies.module);
+            enclose_arms(made.body);
             Copies::Copy copy{&original, widener.result(), false, false, widener.tally};
             if (!uses_lanes(made)) return copy;
             const VarMap<int> used = mentions_in(made.body);
@@ -98,8 +100,8 @@ const Copies::Copy& Copies::of(const Function& original, const std::vector<Wide>
         });
     };
     const bool may_load = has(Variable::Kind::buffer);
-    is_masked &= has(Variable::Kind::reference) || profiler.of(original.name).has_loop ||
-                 (may_load && module.is_for_mpi);
+    const Profile& profile = profiler.of(original.name);
+    is_masked &= has(Variable::Kind::reference) || profile.has_loop || profile.needs_mask(module);
     std::string key = fmt::format("{} {} {}", original.name, lanes, is_masked);
     std::vector<Wide> passed;
     for (const Parameter& each : original.parameters)

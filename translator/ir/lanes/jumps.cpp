@@ -145,7 +145,64 @@ Block as_branches(Switch choice) {
     return block;
 }
 
+Expr with_branches(Writer& out, const Expr& e, const std::function<bool(const Expr&)>& is_such) {
+    const bool is_logic = e->is(Operator::logical_and) || e->is(Operator::logical_or);
+    const bool may_skip = (is_logic || e->as<Select>()) && !e->operands[0]->type.is_vector();
+    std::vector<Expr> operands = e->operands;
+    if (!may_skip) {
+        for (Expr& each : operands) each = with_branches(out, each, is_such);
+        return operands == e->operands ? e : make(e->form, e->type, std::move(operands));
+    }
+    operands[0] = with_branches(out, operands[0], is_such);
+    if (std::ranges::none_of(std::span(operands).subspan(1), is_such))
+        return make(e->form, e->type, std::move(operands));
+    const Value result = out.declare(is_logic ? "holds" : "chosen", is_logic ? operands[0] : zero(e->type));
+    const auto arm = [&](const Expr& value) {
+        return [&](Writer& then) { then.assign(result, with_branches(then, value, is_such)); };
+    };
+    if (is_logic) {
+        out.when(e->is(Operator::logical_and) ? result : Value(negation(result)), arm(operands[1]));
+    } else {
+        out.when(operands[0], arm(operands[1]), arm(operands[2]));
+    }
+    return result;
+}
+
 } // namespace
+
+void branch_around(Block& body, const std::function<bool(const Expr&)>& is_such) {
+    Block result;
+    Writer out(result);
+    for (Statement& statement : body) {
+        if (auto* loop = statement.as<Loop>()) {
+            branch_around(loop->body, is_such);
+        } else {
+            for (Block* inner : blocks_of(statement)) branch_around(*inner, is_such);
+            for (Expr* root : expressions_of(statement)) *root = with_branches(out, *root, is_such);
+        }
+        out.add(std::move(statement));
+    }
+    body = std::move(result);
+}
+
+void enclose_arms(Block& body) {
+    const auto is_label = [](const Statement& each) { return each.as<Case>() != nullptr; };
+    for_each_block(body, [&](Block& block) {
+        if (std::ranges::none_of(block, is_label)) return;
+        Block result;
+        for (auto at = block.begin(); at != block.end();) {
+            const auto next = is_label(*at) ? at + 1 : std::find_if(at, block.end(), is_label);
+            Block arm(std::make_move_iterator(at), std::make_move_iterator(next));
+            if (std::ranges::any_of(arm, [](const Statement& each) { return each.as<Declare>() != nullptr; })) {
+                result.push_back({Scope{std::move(arm)}});
+            } else {
+                std::ranges::move(arm, std::back_inserter(result));
+            }
+            at = next;
+        }
+        block = std::move(result);
+    });
+}
 
 void straighten(Function& function) {
     Block& body = function.body;

@@ -113,6 +113,10 @@ Expr Widener::load_clamped(const Expr& stream, const Address& address) {
     const Value layout = shared_part.layout = value(address.layout).value;
     const Expr start = subscript(stream, shared_part.start(*module_, std::max<std::size_t>(varying, 1)));
     const Type type = stream->type.with_lanes(lanes_);
+    if (varying == 2 && !subscripts[0].varies() && subscripts[1].is_ramp() && subscripts[1].step() == 1) {
+        note_gather(start);
+        return word(Word::load_column, lanes_, type, {start, layout, subscripts[0].value, subscripts[1].value});
+    }
     if (varying > 1) {
         std::vector<Expr> operands{start, layout};
         for (const Wide& each : std::span(subscripts).first(varying))

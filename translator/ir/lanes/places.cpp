@@ -35,6 +35,10 @@ Widener::Part Widener::part_of(const Expr& e) {
     if (varies) {
         std::fill(operands.begin() + 1, operands.end(), zero(int_type));
         part.varying.push_back(e);
+    } else if (const Var stream = e->operands[0]->variable();
+               stream && stream->kind == Variable::Kind::buffer && module_->is_for_mpi && !regions_.empty()) {
+        // A rank has the element only if some lane really reads it.
+        operands[1] = select(any(live()), operands[1], zero(operands[1]->type));
     }
     part.place = make(e->form, e->type, std::move(operands));
     return part;
@@ -64,12 +68,8 @@ Expr Widener::index_in(const Expr& subscript) {
 }
 
 Wide Widener::read(const Expr& e) {
-    Part part = part_of(e);
+    const Part part = part_of(e);
     const bool is_own = part.place->type.lanes > 0;
-    if (part.varying.empty() && !is_own && module_->is_for_mpi && !regions_.empty() &&
-        e->as<Subscript>() && root_of(e) && root_of(e)->kind == Variable::Kind::buffer) {
-        part = {subscript(part.place->operands[0], zero(int_type)), {e}};
-    }
     if (part.varying.empty()) return {part.place, is_own ? anything() : Changes{}};
     if (!root_of(part.place) || !dimensions_of(e).empty() || (is_own && part.varying.size() > 1))
         throw Unsuitable{"each element picks its own part of a nested array"};

@@ -2,6 +2,7 @@
 
 #include "ir/counted_loop.h"
 #include "ir/intrinsics.h"
+#include "ir/passes.h"
 #include "ir/walk.h"
 
 #include <algorithm>
@@ -17,6 +18,8 @@ void Profile::add(const Profile& more, std::int64_t times) {
     has_vectors |= more.has_vectors;
     has_loop |= more.has_loop;
     has_long_loop |= more.has_long_loop;
+    has_load |= more.has_load;
+    trusts_position |= more.trusts_position;
     has_effects |= more.has_effects;
 }
 
@@ -54,6 +57,12 @@ Profile Profiler::of(const Expr& root) {
             profile.size += type.width;
         if (e->as<Subscript>() && !type.record)
             profile.narrowest = std::min(profile.narrowest, type.bits());
+        if (const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
+            stream && stream->kind == Variable::Kind::buffer) {
+            const auto address = address_in(e->operands[1]);
+            profile.has_load = true;
+            profile.trusts_position |= !address || !address->is_clamped;
+        }
         profile.has_vectors |= type.is_vector() && (type.is_real() || e->as<Subscript>());
         if (type.is_real()) profile.widest = std::max(profile.widest, type.bits());
     });

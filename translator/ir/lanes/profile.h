@@ -13,9 +13,15 @@ struct Profile {
     bool has_vectors = false;
     bool has_loop = false;
     bool has_long_loop = false;
+    bool has_load = false;
+    bool trusts_position = false; ///< it loads where nothing clamps, as a view does behind a test
     bool has_effects = false; ///< beyond its outputs
 
     void add(const Profile& more, std::int64_t times = 1);
+    /// Whether it must be told which lanes are active, even if it changes nothing.
+    [[nodiscard]] bool needs_mask(const Module& module) const {
+        return has_long_loop || trusts_position || (has_load && module.is_for_mpi);
+    }
     /// As a Type counts them.
     [[nodiscard]] int lanes() const;
 };

@@ -1,6 +1,7 @@
 #include "ir/lanes/rows.h"
 
 #include "ir/build.h"
+#include "ir/lanes/jumps.h"
 #include "ir/variation.h"
 
 #include <fmt/core.h>
@@ -39,6 +40,9 @@ public:
             const auto* loop = statement.as<Loop>();
             const bool is_long = loop && loop->kind != Loop::Kind::unrolled;
             for (Block* inner : blocks_of(own)) *inner = jammed(**original++, is_in_loop || is_long);
+            // A test may read the parts of a row's variables that all rows have alike.
+            for (Expr* root : expressions_of(own)) *root = in_first_row(*root);
+            parts_ways_ |= loop && std::ranges::any_of(own.as<Loop>()->step, [](const Statement& each) { return each.as<Declare>() != nullptr; });
             out.push_back(std::move(own));
         }
         return out;
@@ -51,17 +55,25 @@ private:
         for (VarMap<Var>& row : copies_) row[variable] = std::make_shared<Variable>(*variable);
     }
 
+    [[nodiscard]] Expr in_first_row(const Expr& root) const {
+        return rewrite(root, [&](const Expr& e) {
+            return copies_[0].contains(e->variable()) ? use(copies_[0].at(e->variable())) : e;
+        });
+    }
+
     [[nodiscard]] bool is_rows_own(const Expr& e) const {
         return holds_any(e, [&](const Expr& part) { return copies_[0].contains(part->variable()); });
     }
 
     [[nodiscard]] bool is_shared_control(const Statement& statement) const {
         const auto* loop = statement.as<Loop>();
-        const auto is_plain = [&](const Statement& each) { return variation_.of(each) == 0; };
+        const auto is_plain = [&](const Statement& each) {
+            return variation_.of(each) == 0 && std::ranges::none_of(expressions_of(each), [&](const Expr& e) { return is_rows_own(e); });
+        };
         if (loop && (variation_.diverges(statement) || !std::ranges::all_of(loop->start, is_plain)))
             return false;
         return std::ranges::none_of(expressions_of(statement), [&](const Expr& e) {
-            return variation_.of(e) != 0 || is_rows_own(e);
+            return variation_.of(e) != 0;
         });
     }
 
@@ -114,11 +126,7 @@ private:
     Expr with_loads_shared(Block& out, const Expr& e, bool is_in_loop) {
         if (is_shared_load(e)) {
             shares_loads_ |= is_in_loop;
-            Block load;
-            const Value loaded = Writer(load).let(root_of(e)->name + "_value", e);
-            replace_variables(load, copies_[0]);
-            out.push_back(std::move(load[0]));
-            return loaded;
+            return Writer(out).let(root_of(e)->name + "_value", in_first_row(e));
         }
         if (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or)) return e;
         std::vector<Expr> operands;
@@ -153,6 +161,7 @@ const Function* with_rows_together(Module& module, const std::string& kernel, in
     RowJammer jammer(one, module, rows);
     for (const Parameter& each : one.parameters) jammer.add_parameter(made, each);
     made.body = jammer.jammed(one.body, false);
+    lanes::enclose_arms(made.body);
     return jammer.has_gained() ? &module.add(std::move(made)) : nullptr;
 }
 

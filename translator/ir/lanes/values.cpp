@@ -30,6 +30,13 @@ Changes changes_of(const Expr& e, const std::vector<Wide>& operands) {
     return changes_from(e, all);
 }
 
+/// Within an expression a mask has no name, so a chain of tests that each need one doubles with each.
+const Expr& repeated(const Expr& mask) {
+    constexpr int most_nodes = 400;
+    if (count_nodes(mask) > most_nodes) throw Unsuitable{"it has a long chain of tests that guard loads"};
+    return mask;
+}
+
 bool is_pure(const Intrinsic& named) {
     return find_intrinsic(named.name)->kind != IntrinsicFacts::Kind::internal ||
            named.name.ends_with("_bits") || named.name.ends_with("_from");
@@ -194,10 +201,7 @@ Wide Widener::call(const Expr& e) {
         }
         given.push_back(arguments.back().value);
     }
-    // With no lane active, a loop might never end, and a rank might lack what is gathered.
-    const bool needs_mask =
-        !regions_.empty() && (copies_->profiler.of(callee.name).has_long_loop ||
-                              (module_->is_for_mpi && callee.kind == Function::Kind::kernel));
+    const bool needs_mask = !regions_.empty() && copies_->profiler.of(callee.name).needs_mask(*module_);
     const auto is_plain = [](const Wide& each) { return !each.varies() && !each.is_in_lanes(); };
     if (!needs_mask && std::ranges::all_of(arguments, is_plain))
         return {ir::call(callee, std::move(given))};
@@ -211,7 +215,7 @@ Wide Widener::call(const Expr& e) {
             throw Unsuitable{"it hands on a variable that all elements share"};
         given[at] = value_for(copy.function->parameters[at].variable, arguments[at]);
     }
-    if (copy.takes_mask) given.push_back(regions_.back().mask);
+    if (copy.takes_mask) given.push_back(repeated(regions_.back().mask));
     if (copy.takes_count) given.push_back(count_);
     const Expr made = ir::call(*copy.function, std::move(given));
     return {made, made->type.lanes > 0 ? guessed(copy.result, arguments) : copy.result};
@@ -245,8 +249,8 @@ Expr Widener::within_mask(const Expr& test) const {
 }
 
 Expr Widener::live() const {
-    if (count_->is(Word::size)) return regions_.empty() ? nullptr : regions_.back().mask;
-    return within_mask(word(Word::first_lanes, lanes_, bool_type.with_lanes(lanes_), {count_}));
+    if (count_->is(Word::size)) return regions_.empty() ? nullptr : repeated(regions_.back().mask);
+    return repeated(within_mask(word(Word::first_lanes, lanes_, bool_type.with_lanes(lanes_), {count_})));
 }
 
 } // namespace freshet::ir::lanes

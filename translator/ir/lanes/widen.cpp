@@ -56,10 +56,9 @@ public:
             if (profile.size > largest_in_lanes) throw Unsuitable{"it is very large"};
             if (profile.local_bytes > most_local_bytes) throw Unsuitable{"it has large arrays"};
             const Tally tally = replace(loop, profile);
-            report.lanes = lanes_;
-            report.gathered.insert(tally.gathered.begin(), tally.gathered.end());
+            report.add({lanes_, tally.gathered});
         } catch (const Unsuitable& refusal) {
-            report.why_scalar = refusal.why;
+            report.add({.why_scalar = refusal.why});
         }
     }
 
@@ -87,13 +86,13 @@ private:
     Tally replace(Loop& loop, const Profile& profile) const {
         const Value counter = loop.test->operands[0];
         const Value end = loop.test->operands[1];
-        const Value all = size(lanes_);
+        const Value all = size(lanes_, counter->type);
         const auto turns = turns_of(loop);
         const bool is_light = profile.size <= largest_light && !profile.has_long_loop;
         Tally tally;
         Loop made{loop.start, loop.test, {}, {}};
         if (turns && *turns % (std::int64_t{lanes_} * widest_register) == 0) {
-            made.body = widened(loop, all, tally);
+            made.body = widened(loop, size(lanes_), tally);
             Writer(made.step).update(counter, Operator::add, all);
             // An accumulator stays in registers only if the loop over its lanes is unrolled.
             if (is_light && *turns <= std::int64_t{4} * widest_register) made.kind = Loop::Kind::unrolled;
@@ -113,7 +112,7 @@ private:
             .update(counter, Operator::add, aligned ? Value(count) : all);
         // Only the first and the last block then count their lanes.
         if (has_whole_blocks) {
-            Loop whole{{}, at_most(counter + all, end), {}, widened(loop, all, tally)};
+            Loop whole{{}, at_most(counter + all, end), {}, widened(loop, size(lanes_), tally)};
             Writer(whole.step).update(counter, Operator::add, all);
             made.body.push_back({std::move(whole)});
         }
@@ -128,6 +127,12 @@ private:
 
 } // namespace
 } // namespace lanes
+
+void LaneReport::add(const LaneReport& more) {
+    lanes = std::max(lanes, more.lanes);
+    gathered.insert(more.gathered.begin(), more.gathered.end());
+    if (why_scalar.empty()) why_scalar = more.why_scalar;
+}
 
 std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes) {
     std::map<std::string, LaneReport> reports;

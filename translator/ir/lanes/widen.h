@@ -17,6 +17,8 @@ struct LaneReport {
     int lanes = 0;                       ///< as a Type counts them, or 0 if none is in lanes
     std::set<std::string> gathered = {}; ///< the streams and arrays read a lane at a time
     std::string why_scalar = {};         ///< of a loop that stayed so
+
+    void add(const LaneReport& more);
 };
 
 /// Needs gathers lowered. Gives a report for each function that has such loops. No value takes more

@@ -15,6 +15,7 @@
 //   load(place, count)
 //   load_apart(place, step, count)     with a step that is known only at run time
 //   load_run(row, width, first)        clamped, at a ramp
+//   load_column(start, layout, x, y)   clamped, where y is a ramp that goes up by one
 //   load_along(row, width, x)          clamped, at subscripts that usually go up by one
 //   load_near(row, width, x)           clamped, at subscripts that usually stay close together
 //   load_resized(row, x, own, swept, count)
@@ -43,7 +44,7 @@ constexpr int widest_register = 16;
 inline std::string_view name_of(Word kind) {
     constexpr auto names = std::to_array<std::string_view>(
         {"spread", "first", "ramp", "size", "lanes_for", "first_lanes", "any", "address", "load",
-         "load_apart", "load_run", "load_along", "load_near", "load_resized", "gather_row", "gather",
+         "load_apart", "load_run", "load_column", "load_along", "load_near", "load_resized", "gather_row", "gather",
          "pick", "store", "store_apart", "own_element", "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
@@ -53,6 +54,6 @@ inline Expr word(Word kind, int lanes, const Type& type, std::vector<Expr> opera
 }
 
 inline Expr any(const Expr& mask) { return word(Word::any, mask->type.lanes, bool_type, {mask}); }
-inline Expr size(int lanes) { return word(Word::size, lanes, int_type, {}); }
+inline Expr size(int lanes, const Type& type = int_type) { return word(Word::size, lanes, type, {}); }
 
 } // namespace freshet::ir::lanes

@@ -18,6 +18,7 @@
 // Each needs those before it.
 // clang-format off
 #include "freshet/lanes/values.h"
+#include "freshet/lanes/vectors.h"
 #include "freshet/lanes/conversions.h"
 #include "freshet/lanes/masks.h"
 #include "freshet/lanes/functions.h"

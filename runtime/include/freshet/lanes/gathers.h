@@ -211,16 +211,45 @@ FRESHET_APART Simd<T, N> load_at_edge(const T* row, Index width, Simd<I, N> x) {
     return load_near(row, width, x);
 }
 
+/// Whether `first`, and the subscript that is `Reach` further on, both lie inside.
+template <Index Reach, typename I>
+FRESHET_INLINE bool fits_run(I first, Index extent) {
+    constexpr Index length = Reach < 0 ? -Reach : Reach;
+    // Past this, a narrow subscript might wrap within the run.
+    const Index end = sizeof(I) < sizeof(Index) && extent > most_for_32_bits ? most_for_32_bits : extent;
+    const auto least = static_cast<std::uint64_t>(first) - (Reach < 0 ? length : 0);
+    return least < static_cast<std::uint64_t>(end > length ? end - length : 0);
+}
+
 /// For subscripts that are known to go up from `first` by `Step`.
 template <int K = 1, int Step = 1, typename T, typename I>
 FRESHET_INLINE Lanes<T, K> load_run(const T* row, Index width, I first) {
-    constexpr Index reach = Index{Step < 0 ? -Step : Step} * ((K * floats_in_register) - 1);
-    // Past this, a narrow subscript might wrap within the run.
-    const Index end = sizeof(I) < sizeof(Index) && width > most_for_32_bits ? most_for_32_bits : width;
-    const auto least = static_cast<std::uint64_t>(first) - (Step < 0 ? reach : 0);
-    if (FRESHET_LIKELY(least < static_cast<std::uint64_t>(end > reach ? end - reach : 0)))
+    if (FRESHET_LIKELY(fits_run<Step*(lane_count<K>() - 1)>(first, width)))
         return load_every<Step, K>(row + first);
     return load_at_edge(row, width, ramp<I, K>(first, static_cast<I>(Step)));
+}
+
+template <int K, typename T, int... Which>
+FRESHET_INLINE Lanes<T, K> load_down(const T* from, Index stride, Numbers<Which...> /*all*/) {
+    return {load_singly(reinterpret_cast<const Component<T>*>(from) + Which, stride * Index{width_of<T>},
+                        NumbersBelow<lane_count<K>()>())...};
+}
+
+template <int K, typename T, typename I>
+FRESHET_APART Lanes<T, K> load_column_at_edge(const T* from, Index height, Index stride, I y) {
+    const Lanes<I, K> rows = ramp<I, K>(y);
+    Lanes<Index, K> offsets = 0;
+    for (int lane = 0; lane < rows.count; ++lane) offsets[lane] = inside(rows[lane], height - 1) * stride;
+    return pick(from, offsets);
+}
+
+/// From one column, in the rows from `y` on.
+template <int K = 1, typename T, typename X, typename I>
+FRESHET_INLINE Lanes<T, K> load_column(const T* start, const Layout& layout, X x, I y) {
+    const T* const top = start + inside(x, layout.extent.x - 1);
+    if (FRESHET_LIKELY(fits_run<lane_count<K>() - 1>(y, layout.extent.y)))
+        return load_down<K>(top + (static_cast<Index>(y) * layout.stride.y), layout.stride.y, NumbersBelow<width_of<T>>());
+    return load_column_at_edge<K>(top, layout.extent.y, layout.stride.y, y);
 }
 
 /// For subscripts that usually go up by one, as shifted or wrapped ones do.

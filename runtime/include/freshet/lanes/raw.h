@@ -59,6 +59,9 @@ struct Is {
 template <typename T>
 using Same = typename Is<T>::Type;
 
+template <typename T>
+using IfScalar = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+
 template <int Bytes>
 struct Integer : Is<std::int64_t> {};
 template <>

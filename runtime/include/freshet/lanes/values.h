@@ -90,7 +90,7 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
 
 // Integers wrap, as Brook's do. A division of them is by a constant, or one that cannot trap.
 #define FRESHET_OPERATOR(op, Operand)                                                              \
-    template <typename T, int N>                                                                   \
+    template <typename T, int N, IfScalar<T> = 0>                                                  \
     FRESHET_INLINE Simd<T, N> operator op(const Simd<T, N>& a, const Simd<T, N>& b) {              \
         if constexpr (is_one_register<T, N>) {                                                     \
             return of_raw<T, N>(Raw<T, N>(Operand<T, N>(a.raw) op Operand<T, N>(b.raw)));          \
@@ -99,17 +99,17 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
         }                                                                                          \
     }                                                                                              \
     FRESHET_WITH_ONE_VALUE(op)                                                                     \
-    template <typename T, int N>                                                                   \
-    FRESHET_INLINE void operator op##=(Simd<T, N>& a, const Same<Simd<T, N>>& b) {                 \
+    template <typename T, int N, typename Other>                                                   \
+    FRESHET_INLINE void operator op##=(Simd<T, N>& a, const Other& b) {                            \
         a = a op b;                                                                                \
     }
 
 #define FRESHET_WITH_ONE_VALUE(op)                                                                 \
-    template <typename T, int N>                                                                   \
+    template <typename T, int N, IfScalar<T> = 0>                                                  \
     FRESHET_INLINE auto operator op(const Simd<T, N>& a, Same<T> b) {                              \
         return a op Simd<T, N>(b);                                                                 \
     }                                                                                              \
-    template <typename T, int N>                                                                   \
+    template <typename T, int N, IfScalar<T> = 0>                                                  \
     FRESHET_INLINE auto operator op(Same<T> a, const Simd<T, N>& b) {                              \
         return Simd<T, N>(a) op b;                                                                 \
     }
@@ -127,7 +127,7 @@ FRESHET_OPERATOR(^, Raw)
 
 #undef FRESHET_OPERATOR
 
-template <typename T, int N>
+template <typename T, int N, IfScalar<T> = 0>
 FRESHET_INLINE Simd<T, N> operator-(const Simd<T, N>& a) {
     if constexpr (is_one_register<T, N>) {
         return of_raw<T, N>(Raw<T, N>(-Wrapping<T, N>(a.raw)));
@@ -174,43 +174,6 @@ FRESHET_INLINE Simd<T, N> lane_numbers() {
 template <typename T, int K = 1>
 FRESHET_INLINE Lanes<T, K> ramp(Same<T> first, Same<T> step = 1) {
     return first + (step * lane_numbers<T, Lanes<T, K>::count>());
-}
-
-// A vector in lanes keeps its components apart.
-
-template <typename T, int N>
-struct Simd<Vector<T, 2>, N> {
-    Simd<T, N> x, y;
-    Simd() = default;
-    FRESHET_INLINE Simd(Vector<T, 2> all) : x(all.x), y(all.y) {}
-    FRESHET_INLINE Simd(const Simd<T, N>& first, const Simd<T, N>& second) : x(first), y(second) {}
-};
-
-template <typename T, int N>
-struct Simd<Vector<T, 3>, N> {
-    Simd<T, N> x, y, z;
-    Simd() = default;
-    FRESHET_INLINE Simd(Vector<T, 3> all) : x(all.x), y(all.y), z(all.z) {}
-    FRESHET_INLINE Simd(const Simd<T, N>& first, const Simd<T, N>& second, const Simd<T, N>& third)
-        : x(first), y(second), z(third) {}
-};
-
-template <typename T, int N>
-struct Simd<Vector<T, 4>, N> {
-    Simd<T, N> x, y, z, w;
-    Simd() = default;
-    FRESHET_INLINE Simd(Vector<T, 4> all) : x(all.x), y(all.y), z(all.z), w(all.w) {}
-    FRESHET_INLINE Simd(const Simd<T, N>& first, const Simd<T, N>& second, const Simd<T, N>& third,
-                        const Simd<T, N>& fourth)
-        : x(first), y(second), z(third), w(fourth) {}
-};
-
-template <int Which, typename T, int Width, int N>
-FRESHET_INLINE const Simd<T, N>& component(const Simd<Vector<T, Width>, N>& vector) {
-    if constexpr (Which == 0) return vector.x;
-    if constexpr (Which == 1) return vector.y;
-    if constexpr (Which == 2) return vector.z;
-    if constexpr (Which == 3) return vector.w;
 }
 
 } // namespace freshet::cpu::FRESHET_COPY

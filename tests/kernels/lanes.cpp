@@ -1,0 +1,106 @@
+// What a kernel becomes in a CPU's SIMD lanes.
+#include "translate.h"
+
+namespace {
+
+constexpr std::string_view start = "kernel void k(float a<>, float g[][], int n, float f, out float o<>) {"
+                                   "int x = instance().x, y = instance().y; o = 0;";
+
+std::string scheduled(const std::string& program) {
+    freshet::Options options;
+    options.dump_after = "schedule";
+    const freshet::Translation result = freshet::translate_text("t.br", program, options);
+    REQUIRE_MESSAGE(result.succeeded, result.diagnostics);
+    return result.dump;
+}
+
+bool has_word(const std::string& body, const std::string& word) {
+    return scheduled(std::string(start) + body + "}").find(word) != std::string::npos;
+}
+
+bool is_in_lanes(const std::string& body) { return has_word(body, "lanes_for("); }
+
+std::string explained(const std::string& body) {
+    freshet::Options options;
+    options.explanation = freshet::Explanation::text;
+    return freshet::translate_text("t.br",
+                                   std::string(start) + body +
+                                       "} int main() { float a<99, 99>, g<99, 99>, o<99, 99>;"
+                                       "k(a, g, rand(), rand(), o); streamWrite(o, (float*)0); }",
+                                   options)
+        .explanation;
+}
+
+} // namespace
+
+TEST_CASE("each load takes the form that its subscripts allow") {
+    CHECK_FALSE(has_word("o = g[y + 1][x - 1];", "load_run"));
+    CHECK(has_word("o = g[y][x + n];", "load_run("));
+    CHECK(has_word("o = g[y][n - x];", "load_run<-1>("));
+    CHECK(has_word("o = g[y][2 * x];", "load<2>("));
+    CHECK(has_word("o = g[y][(x + 1) % n];", "load_along("));
+    CHECK(has_word("o = g[indexof(o).xy + float2(f, f)];", "load_along("));
+    CHECK(has_word("o = g[y][x / 2];", "load_near("));
+    CHECK(has_word("o = g[y][x ^ n];", "load_near("));
+    CHECK(has_word("o = g[x][y];", "load_column("));
+    CHECK(has_word("o = g[y][a];", "gather_row("));
+    CHECK(has_word("o = g[a][x];", "gather("));
+    CHECK(has_word("o = a * g[y][n];", "g[clamped_2d("));
+    CHECK_FALSE(has_word("o = a * g[y][n];", "gather"));
+}
+
+TEST_CASE("a position that changes by the same in every lane stays a ramp") {
+    CHECK(has_word("for (int i = 0; i < n; i++) { x += n; o += g[y][x]; }", "load_run("));
+    CHECK_FALSE(has_word("for (int i = 0; i < n; i++) { if (a > i) x += n; o += g[y][x]; }", "load_run("));
+}
+
+TEST_CASE("only what differs between elements needs a mask") {
+    CHECK(has_word("if (a > 0) o = 1;", "Mask<"));
+    CHECK_FALSE(has_word("if (f > 0) o = a;", "Mask<"));
+    CHECK(has_word("switch ((int)a) { case 1: o = 2; break; default: o = 3; }", "Mask<"));
+    CHECK(has_word("switch (n) { case 1: o = 2; break; default: o = a; }", "switch"));
+    CHECK(has_word("while (o < a) o += exp(o);", "any("));
+    CHECK_FALSE(has_word("for (int i = 0; i < n; i++) o += a;", "any("));
+}
+
+TEST_CASE("a loop that does little but gather stays scalar if elements leave it apart") {
+    const std::string sum = " o += g[0][j] * g[1][g[2][j]];";
+    CHECK_FALSE(is_in_lanes("for (int j = g[3][x]; j < a; j++)" + sum));
+    CHECK(is_in_lanes("for (int j = 0; j < n; j++) o += g[a][j];"));
+    CHECK(is_in_lanes("int low = 0, high = n; while (low < high) { int middle = (low + high) / 2;"
+                      "if (g[0][middle] < a) low = middle + 1; else high = middle; } o = low;"));
+}
+
+TEST_CASE("what an inner loop gathers again and again is kept") {
+    const std::string loops = "for (int c = 0; c < n; c++) for (int i = 0; i < n; i++) ";
+    CHECK(has_word(loops + "o += g[x][i] * c;", "g_kept["));
+    CHECK_FALSE(has_word(loops + "o += g[x][i + c];", "g_kept["));
+}
+
+TEST_CASE("rows go together only if they share loads") {
+    const std::string loop = "for (int i = 0; i < n; i++) ";
+    CHECK(has_word(loop + "o += g[y][i] * g[i][x];", "4 rows at once"));
+    CHECK(has_word("float2 p = float2(0, y), q = float2(x, 0);"
+                   "while (p.x < f) { o += g[p] * g[q]; p.x += 1; q.y += 1; }",
+                   "4 rows at once"));
+    CHECK_FALSE(has_word(loop + "o += g[y][i] * a;", "4 rows at once"));
+    CHECK_FALSE(has_word(loop + "if (o < a) o += g[y][i] * g[i][x]; else break;", "4 rows at once"));
+}
+
+TEST_CASE("narrow elements take more lanes") {
+    const auto copy_of = [](const std::string& type) {
+        return scheduled("kernel void k(" + type + " a<>, out " + type + " o<>) { o = max(a, 9); }");
+    };
+    CHECK(copy_of("uchar").find("Lanes<uchar, 4>") != std::string::npos);
+    CHECK(copy_of("int").find("Lanes<int, 2>") != std::string::npos);
+}
+
+TEST_CASE("explain says how a kernel uses lanes") {
+    const auto says = [](const std::string& body, const std::string& words) {
+        return explained(body).find(words) != std::string::npos;
+    };
+    CHECK(says("o = g[y][x + n];", "lanes on a CPU: 32 with AVX-512, 16 with AVX2"));
+    CHECK_FALSE(says("o = g[y][x + n];", "a lane at a time"));
+    CHECK(says("o = g[a][x];", "reads a lane at a time: g"));
+    CHECK(says("float v[4000]; v[a] = 1; o = v[n];", "none, because it has large arrays"));
+}

@@ -1,0 +1,121 @@
+// The vocabulary for lanes, against plain C++. It is built for each instruction set that this
+// processor has, and with FRESHET_PORTABLE.
+#include "freshet/cpu_support.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace {
+
+using namespace freshet::cpu::freshet_plain;
+using freshet::Index;
+
+/// Exactly as long as it has to be, so that a sanitizer sees any access past its end.
+template <typename T>
+std::vector<T> numbered(int count) {
+    std::vector<T> values(count);
+    for (int at = 0; at < count; ++at) values[at] = static_cast<T>((at % 100) + 1);
+    return values;
+}
+
+template <typename T, int N, typename Wanted>
+bool holds(const Simd<T, N>& lanes, const Wanted& wanted) {
+    for (int lane = 0; lane < N; ++lane) {
+        if (lanes[lane] != static_cast<T>(wanted(lane))) return false;
+    }
+    return true;
+}
+
+constexpr int count = lane_count<4>();
+
+} // namespace
+
+#define NUMBERS unsigned char, short, float, double
+
+TEST_CASE_TEMPLATE("a block of any length is loaded and stored, and nothing beside it", T, NUMBERS) {
+    for (int filled = 1; filled <= count; ++filled) {
+        const std::vector<T> from = numbered<T>(filled);
+        const Lanes<T, 4> lanes = load<4>(from.data(), filled);
+        REQUIRE(holds(lanes, [&](int lane) { return lane < filled ? from[lane] : T{}; }));
+        for (const bool is_streaming : {false, true}) {
+            alignas(64) T to[3 * 64]{};
+            store(&to[64], lanes, filled, is_streaming);
+            finish_stores();
+            REQUIRE(std::equal(from.begin(), from.end(), &to[64]));
+            REQUIRE(std::count(std::begin(to), std::end(to), T{}) == (3 * 64) - filled);
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("vectors of three are taken apart and put together", T, NUMBERS) {
+    using Triple = freshet::Vector<T, 3>;
+    for (const int filled : {1, count - 1, count}) {
+        const std::vector<T> from = numbered<T>(3 * filled);
+        const Lanes<Triple, 4> lanes = load<4>(reinterpret_cast<const Triple*>(from.data()), filled);
+        CHECK(holds(lanes.y, [&](int lane) { return lane < filled ? from[(3 * lane) + 1] : T{}; }));
+        std::vector<T> to(from.size());
+        store(reinterpret_cast<Triple*>(to.data()), lanes, filled);
+        CHECK(to == from);
+    }
+}
+
+TEST_CASE_TEMPLATE("elements are loaded a step apart", T, NUMBERS) {
+    for (const int step : {1, 2, 3, 4, 5}) {
+        for (const int filled : {1, count - 1, count}) {
+            const std::vector<T> from = numbered<T>(((filled - 1) * step) + 1);
+            const auto wanted = [&](int lane) { return lane < filled ? from[lane * step] : T{}; };
+            CHECK(holds(load_apart<4>(from.data(), step, filled), wanted));
+            if (step == 3) CHECK(holds(load_every<3, 4>(from.data(), filled), wanted));
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
+    for (const int width : {1, 7, count, (3 * count) + 1}) {
+        const std::vector<T> row = numbered<T>(width);
+        const auto at = [&](Index x) { return row[std::clamp<Index>(x, 0, width - 1)]; };
+        for (int first = -count - 1; first <= width + count; ++first) {
+            const Lanes<int, 4> x = ramp<int, 4>(first);
+            const auto along = [&](int lane) { return at(first + lane); };
+            REQUIRE(holds(load_run<4>(row.data(), width, first), along));
+            REQUIRE(holds(load_run<4, -1>(row.data(), width, first), [&](int lane) { return at(first - lane); }));
+            REQUIRE(holds(load_along(row.data(), width, x), along));
+            REQUIRE(holds(load_along(row.data(), width, convert<float>(x) - 0.5F), along));
+            REQUIRE(holds(load_near(row.data(), width, x ^ 5), [&](int lane) { return at((first + lane) ^ 5); }));
+            REQUIRE(holds(load_near(row.data(), width, x * 9), [&](int lane) { return at(Index{first + lane} * 9); }));
+            REQUIRE(holds(load_column<4>(row.data(), freshet::Layout{{1, width, 1, 1}, {1, 1, 0, 0}, 0}, 3, first), along));
+        }
+    }
+}
+
+TEST_CASE("a row is resized as whole numbers would do it") {
+    for (const int own : {1, 2, 37, 200, 1001}) {
+        const std::vector<int> row = numbered<int>(own);
+        constexpr int swept = 200;
+        for (int x = 0; x + count <= swept; ++x) {
+            REQUIRE(holds(load_resized<4>(row.data(), x, own, swept), [&](int lane) { return row[(x + lane) * own / swept]; }));
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("integers convert as C's do", T, signed char, unsigned char, short, unsigned short, unsigned, Index) {
+    const Lanes<int, 4> x = ramp<int, 4>(-70000, 2345);
+    const Lanes<T, 4> own = convert<T>(x);
+    CHECK(holds(own, [&](int lane) { return x[lane]; }));
+    CHECK(holds(convert<Index>(own), [&](int lane) { return own[lane]; }));
+    CHECK(holds(convert<float>(own), [&](int lane) { return own[lane]; }));
+}
+
+TEST_CASE("the larger of two reals passes over any NaN, and puts -0 below +0") {
+    const auto larger = [](float a, float b) { return simd_fmax(Lanes<float>(a), Lanes<float>(b))[0]; };
+    const auto signalling = freshet::cpu::bits_of<float>(0x7fa00000U);
+    for (const float nan : {NAN, signalling}) {
+        CHECK(larger(nan, -1) == -1);
+        CHECK(larger(-1, nan) == -1);
+    }
+    CHECK_FALSE(std::signbit(larger(-0.0F, 0.0F)));
+    CHECK_FALSE(std::signbit(larger(0.0F, -0.0F)));
+    CHECK(std::signbit(simd_fmin(Lanes<float>(0.0F), Lanes<float>(-0.0F))[0]));
+}
