@@ -239,11 +239,15 @@ void choose_sizes(Work& work) {
 
 void explain(Work& work) {
     if (work.options.explanation == Explanation::none) return;
-    const auto is_split = [&](const schedule::Job& job) { return work.splits.find(job.nest.name) != nullptr; };
-    explain::Report report = explain::describe(
-        {work.sources, work.arithmetic, work.graph, work.plan, work.jobs, work.module, work.sharings,
-         work.options.explains_lanes ? explain::find_lanes(work.module, work.jobs, is_split, work.options)
-                                     : std::vector<std::optional<explain::Lanes>>()});
+    const auto is_split = [&](const schedule::Job& job) {
+        return work.splits.find(job.nest.name) != nullptr;
+    };
+    explain::Report report =
+        explain::describe({work.sources, work.arithmetic, work.graph, work.plan, work.jobs,
+                           work.module, work.sharings,
+                           work.options.explains_lanes
+                               ? explain::find_lanes(work.module, work.jobs, is_split, work.options)
+                               : std::vector<std::optional<explain::Lanes>>()});
     report.notes += explain_passes(work.splits);
     report.remarks = std::move(work.remarks);
     work.result.explanation = as_text(report, work.sources);

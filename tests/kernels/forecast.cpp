@@ -25,7 +25,8 @@ std::string in_main(const std::string& body) { return "int main() {" + body + "}
 } // namespace
 
 TEST_CASE("a file without main has code for any shapes") {
-    CHECK(entries_of("") == "add_dense add_general sum_blocks sum_partials sum_dense sum_columns sum_general");
+    CHECK(entries_of("") ==
+          "add_dense add_general sum_blocks sum_partials sum_dense sum_columns sum_general");
 }
 
 TEST_CASE("a program has code only for the kernels and the shapes that it uses") {

@@ -3,8 +3,9 @@
 
 namespace {
 
-constexpr std::string_view start = "kernel void k(float a<>, float g[][], int n, float f, out float o<>) {"
-                                   "int x = instance().x, y = instance().y; o = 0;";
+constexpr std::string_view start =
+    "kernel void k(float a<>, float g[][], int n, float f, out float o<>) {"
+    "int x = instance().x, y = instance().y; o = 0;";
 
 std::string scheduled(const std::string& program) {
     freshet::Options options;
@@ -51,7 +52,8 @@ TEST_CASE("each load takes the form that its subscripts allow") {
 
 TEST_CASE("a position that changes by the same in every lane stays a ramp") {
     CHECK(has_word("for (int i = 0; i < n; i++) { x += n; o += g[y][x]; }", "load_run("));
-    CHECK_FALSE(has_word("for (int i = 0; i < n; i++) { if (a > i) x += n; o += g[y][x]; }", "load_run("));
+    CHECK_FALSE(
+        has_word("for (int i = 0; i < n; i++) { if (a > i) x += n; o += g[y][x]; }", "load_run("));
 }
 
 TEST_CASE("only what differs between elements needs a mask") {
@@ -84,12 +86,14 @@ TEST_CASE("rows go together only if they share loads") {
                    "while (p.x < f) { o += g[p] * g[q]; p.x += 1; q.y += 1; }",
                    "4 rows at once"));
     CHECK_FALSE(has_word(loop + "o += g[y][i] * a;", "4 rows at once"));
-    CHECK_FALSE(has_word(loop + "if (o < a) o += g[y][i] * g[i][x]; else break;", "4 rows at once"));
+    CHECK_FALSE(
+        has_word(loop + "if (o < a) o += g[y][i] * g[i][x]; else break;", "4 rows at once"));
 }
 
 TEST_CASE("narrow elements take more lanes") {
     const auto copy_of = [](const std::string& type) {
-        return scheduled("kernel void k(" + type + " a<>, out " + type + " o<>) { o = max(a, 9); }");
+        return scheduled("kernel void k(" + type + " a<>, out " + type +
+                         " o<>) { o = max(a, 9); }");
     };
     CHECK(copy_of("uchar").find("Lanes<uchar, 4>") != std::string::npos);
     CHECK(copy_of("int").find("Lanes<int, 2>") != std::string::npos);

@@ -93,7 +93,8 @@ TEST_CASE("a constant at file scope may be initialised in parentheses") {
 }
 
 TEST_CASE("a bound that is known needs one comparison") {
-    CHECK(has(kernels_of(kernel_with("o = clamp(a, 0, 9);")), "at_most_lanes(at_least_lanes(a, 0.0f), 9.0f)"));
+    CHECK(has(kernels_of(kernel_with("o = clamp(a, 0, 9);")),
+              "at_most_lanes(at_least_lanes(a, 0.0f), 9.0f)"));
     CHECK(has(kernels_of(kernel_with("o = max(a, n);")), "simd_fmax(a, "));
     CHECK(has(kernels_of(kernel_with("o = min(a, 0);")), "simd_fmin(a, "));
 }
@@ -129,7 +130,8 @@ TEST_CASE("a table that never changes stands before its kernel") {
 TEST_CASE("a product is marked only where reals are stored side by side") {
     // A kernel that scatters stays scalar.
     const auto scalar = [](const std::string& type, const std::string& value) {
-        return kernels_of("kernel void k(" + type + " a<>, int n, out " + type + " o[]) { o[n] = " + value + "; }");
+        return kernels_of("kernel void k(" + type + " a<>, int n, out " + type +
+                          " o[]) { o[n] = " + value + "; }");
     };
     CHECK(has(scalar("float2", "float2(a.x * a.x - a.y, a.y + a.x * a.y * a.y)"),
               "(rounded(a.x * a.x) - a.y, a.y + rounded(a.x * a.y * a.y))"));

@@ -34,7 +34,8 @@ constexpr int count = lane_count<4>();
 
 #define NUMBERS unsigned char, short, float, double
 
-TEST_CASE_TEMPLATE("a block of any length is loaded and stored, and nothing beside it", T, NUMBERS) {
+TEST_CASE_TEMPLATE("a block of any length is loaded and stored, and nothing beside it", T,
+                   NUMBERS) {
     for (int filled = 1; filled <= count; ++filled) {
         const std::vector<T> from = numbered<T>(filled);
         const Lanes<T, 4> lanes = load<4>(from.data(), filled);
@@ -53,7 +54,8 @@ TEST_CASE_TEMPLATE("vectors of three are taken apart and put together", T, NUMBE
     using Triple = freshet::Vector<T, 3>;
     for (const int filled : {1, count - 1, count}) {
         const std::vector<T> from = numbered<T>(3 * filled);
-        const Lanes<Triple, 4> lanes = load<4>(reinterpret_cast<const Triple*>(from.data()), filled);
+        const Lanes<Triple, 4> lanes =
+            load<4>(reinterpret_cast<const Triple*>(from.data()), filled);
         CHECK(holds(lanes.y, [&](int lane) { return lane < filled ? from[(3 * lane) + 1] : T{}; }));
         std::vector<T> to(from.size());
         store(reinterpret_cast<Triple*>(to.data()), lanes, filled);
@@ -80,12 +82,18 @@ TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
             const Lanes<int, 4> x = ramp<int, 4>(first);
             const auto along = [&](int lane) { return at(first + lane); };
             REQUIRE(holds(load_run<4>(row.data(), width, first), along));
-            REQUIRE(holds(load_run<4, -1>(row.data(), width, first), [&](int lane) { return at(first - lane); }));
+            REQUIRE(holds(load_run<4, -1>(row.data(), width, first),
+                          [&](int lane) { return at(first - lane); }));
             REQUIRE(holds(load_along(row.data(), width, x), along));
             REQUIRE(holds(load_along(row.data(), width, convert<float>(x) - 0.5F), along));
-            REQUIRE(holds(load_near(row.data(), width, x ^ 5), [&](int lane) { return at((first + lane) ^ 5); }));
-            REQUIRE(holds(load_near(row.data(), width, x * 9), [&](int lane) { return at(Index{first + lane} * 9); }));
-            REQUIRE(holds(load_column<4>(row.data(), freshet::Layout{{1, width, 1, 1}, {1, 1, 0, 0}, 0}, 3, first), along));
+            REQUIRE(holds(load_near(row.data(), width, x ^ 5),
+                          [&](int lane) { return at((first + lane) ^ 5); }));
+            REQUIRE(holds(load_near(row.data(), width, x * 9),
+                          [&](int lane) { return at(Index{first + lane} * 9); }));
+            REQUIRE(
+                holds(load_column<4>(row.data(), freshet::Layout{{1, width, 1, 1}, {1, 1, 0, 0}, 0},
+                                     3, first),
+                      along));
         }
     }
 }
@@ -95,12 +103,14 @@ TEST_CASE("a row is resized as whole numbers would do it") {
         const std::vector<int> row = numbered<int>(own);
         constexpr int swept = 200;
         for (int x = 0; x + count <= swept; ++x) {
-            REQUIRE(holds(load_resized<4>(row.data(), x, own, swept), [&](int lane) { return row[(x + lane) * own / swept]; }));
+            REQUIRE(holds(load_resized<4>(row.data(), x, own, swept),
+                          [&](int lane) { return row[(x + lane) * own / swept]; }));
         }
     }
 }
 
-TEST_CASE_TEMPLATE("integers convert as C's do", T, signed char, unsigned char, short, unsigned short, unsigned, Index) {
+TEST_CASE_TEMPLATE("integers convert as C's do", T, signed char, unsigned char, short,
+                   unsigned short, unsigned, Index) {
     const Lanes<int, 4> x = ramp<int, 4>(-70000, 2345);
     const Lanes<T, 4> own = convert<T>(x);
     CHECK(holds(own, [&](int lane) { return x[lane]; }));
@@ -109,7 +119,9 @@ TEST_CASE_TEMPLATE("integers convert as C's do", T, signed char, unsigned char, 
 }
 
 TEST_CASE("the larger of two reals passes over any NaN, and puts -0 below +0") {
-    const auto larger = [](float a, float b) { return simd_fmax(Lanes<float>(a), Lanes<float>(b))[0]; };
+    const auto larger = [](float a, float b) {
+        return simd_fmax(Lanes<float>(a), Lanes<float>(b))[0];
+    };
     const auto signalling = freshet::cpu::bits_of<float>(0x7fa00000U);
     for (const float nan : {NAN, signalling}) {
         CHECK(larger(nan, -1) == -1);

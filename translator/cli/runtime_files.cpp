@@ -40,7 +40,8 @@ public:
     std::string header(const std::string& name) {
         // A kernel file is spared the host's headers, which take long to compile.
         shares_main_header_ = name != main_header && !name.ends_with("_kernel.h") &&
-                              !name.starts_with("freshet/cpu_") && !name.starts_with("freshet/lanes/");
+                              !name.starts_with("freshet/cpu_") &&
+                              !name.starts_with("freshet/lanes/");
         Names seen;
         return text_of(name, seen);
     }

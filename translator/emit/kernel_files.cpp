@@ -163,23 +163,23 @@ Listing cpu_kernels(const Contents& contents, const ir::Module& module, const Un
                     bool is_embedded) {
     Listing all{'\n' + unit.open_namespace()};
     if (!contents.functions.empty()) {
-        all.text += fmt::format("namespace {{ namespace FRESHET_COPY {{\n\n{}{}\n", using_declarations(contents, is_embedded),
+        all.text += fmt::format("namespace {{ namespace FRESHET_COPY {{\n\n{}{}\n",
+                                using_declarations(contents, is_embedded),
                                 geometry_structs(contents, Target::cpp));
         all.append(print_contents(contents, module, Target::cpp));
         all.text += "\n}} // namespace\n";
     }
-    all.text += "\n#ifndef FRESHET_IN_COPY\n" + entry_table(contents, "cpu") + "#endif\n" + unit.close_namespace();
+    all.text += "\n#ifndef FRESHET_IN_COPY\n" + entry_table(contents, "cpu") + "#endif\n" +
+                unit.close_namespace();
     return all;
 }
 
 Listing cpp_file(const ir::Module& module, const Unit& unit) {
     const Library library = Library::of_kernels(Target::cpp);
     const Contents contents = contents_of(module, &library);
-    Listing file{fmt::format("{}{}\n{}{}{}{}",
-                             unit.banner("CPU kernels"), without_defines(unit),
+    Listing file{fmt::format("{}{}\n{}{}{}{}", unit.banner("CPU kernels"), without_defines(unit),
                              unit.options->fast_math ? "#define FRESHET_OWN_FLOAT_RULES\n" : "",
-                             cpu_copies,
-                             Unit::interface_check(), undefinitions(contents))};
+                             cpu_copies, Unit::interface_check(), undefinitions(contents))};
     file.append(cpu_kernels(contents, module, unit, false));
     return file;
 }

@@ -55,7 +55,10 @@ Library Library::of_drivers() { return {schedule::library_for_drivers(), Target:
 
 Library::Library(ir::Module module, Target target, const std::string& word)
     : module_(prepared(std::move(module), target)), target_(target),
-      space_("freshet::" + word + (word == "drivers" ? "" : word == "cpu" ? "::FRESHET_COPY" : "::library")),
+      space_("freshet::" + word +
+             (word == "drivers" ? ""
+              : word == "cpu"   ? "::FRESHET_COPY"
+                                : "::library")),
       header_name_("freshet/library/" + word + ".h") {
     const Contents contents = contents_of_library(module_);
     const Names names(contents);
@@ -86,8 +89,9 @@ std::map<std::string, std::string> Library::headers() const {
     const bool is_for_drivers = space_.ends_with("::drivers");
     const char* includes = target_ == Target::cuda  ? "#include <cuda_runtime.h>\n"
                            : target_ == Target::hip ? "#include <hip/hip_runtime.h>\n"
-                           : is_for_drivers         ? "#include \"freshet/driver.h\"\n"
-                                                    : "// freshet/lanes/all.h includes it for each instruction set.\n";
+                           : is_for_drivers
+                               ? "#include \"freshet/driver.h\"\n"
+                               : "// freshet/lanes/all.h includes it for each instruction set.\n";
     std::string text = fmt::format("{}\nnamespace {} {{\n", includes, space_);
     if (is_cuda_or_hip(target_)) {
         // Apart, so that a call of a user's function never finds one of these through its argument.
@@ -108,8 +112,7 @@ std::map<std::string, std::string> Library::headers() const {
     if (is_cuda_or_hip(target_)) {
         all[gpu_header] = fmt::format(
             header_frame, "The functions that cuda.h and hip.h each take into their own namespace.",
-            once,
-            std::exchange(functions, fmt::format("#include \"{}\"\n", gpu_header)));
+            once, std::exchange(functions, fmt::format("#include \"{}\"\n", gpu_header)));
     }
     all[header_name_] = fmt::format(
         header_frame,

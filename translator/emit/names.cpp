@@ -90,7 +90,8 @@ private:
             contents.has_hints = true;
             add(type.of_one_lane());
             if (type.record) {
-                for (const ir::Field& field : type.record->fields) add(field.type.with_lanes(type.lanes));
+                for (const ir::Field& field : type.record->fields)
+                    add(field.type.with_lanes(type.lanes));
             }
             if ((type.record || type.is_vector()) && records_.insert(name_of(type)).second)
                 contents.records.push_back(type);

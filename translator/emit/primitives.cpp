@@ -58,6 +58,18 @@ static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
 }}
 )";
 
+constexpr std::string_view opencl_fetch_lanes = R"(
+// Starts to bring memory into the cache, if it is unlikely to be there.
+FRESHET_INLINE void fetch_lanes(__global const void* from, int bytes, bool streaming) {
+    if (!streaming) return;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char*)(size_t)from + at, 0, 2);
+#else
+    prefetch((__global const char*)from, bytes);
+#endif
+}
+)";
+
 constexpr std::string_view opencl_any_lane = R"(
 // Whether any lane of a mask is active.
 FRESHET_INLINE bool any_lane(int16 active) {
@@ -287,6 +299,7 @@ std::string primitives_for(const Contents& contents, Target target) {
     if (loads) text += opencl_load_items;
     if (stores) text += opencl_store_items;
     if (contents.has_hints) text += opencl_loop_hints;
+    if (calls(contents, "fetch_lanes")) text += opencl_fetch_lanes;
     if (calls(contents, "any_lane")) text += opencl_any_lane;
     if (calls(contents, "pack_words")) text += opencl_pack_words;
     if (calls(contents, "finish_stores")) text += opencl_lane_stores;

@@ -135,7 +135,8 @@ private:
             const ir::Type& type = declare->variable->type;
             if (declare->is_const && type.lanes > 0 && type.scalar == ir::Scalar::boolean &&
                 declare->variable->dimensions.empty() && printing_->dialect.target == Target::cpp)
-                return "const auto " + printing_->names.of(declare->variable) + " = " + of(declare->values[0]);
+                return "const auto " + printing_->names.of(declare->variable) + " = " +
+                       of(declare->values[0]);
             return (declare->is_const ? "const " : "") + declared(declare->variable, *printing_) +
                    (declare->values.empty() ? "" : " = " + print_initializer(*declare, *printing_));
         }
@@ -304,7 +305,8 @@ std::string wide_cuda_vectors(const Contents& contents, const Dialect& dialect) 
 std::string print_record(const ir::Type& whole, const Dialect& dialect) {
     const bool is_c = dialect.target == Target::opencl;
     if (!whole.record && !is_c) return {};
-    const ir::Record& record = whole.record ? *whole.record : *ir::packed_type(whole.of_one_lane()).record;
+    const ir::Record& record =
+        whole.record ? *whole.record : *ir::packed_type(whole.of_one_lane()).record;
     const bool packs = (is_c || is_cuda_or_hip(dialect.target)) && whole.lanes == 0;
     if (record.kind == ir::Record::Kind::packed && !packs && !is_c) return {};
     std::string fields;

@@ -51,7 +51,8 @@ constexpr std::string_view device_words =
     "dim3 Index Point Layout Box barrier get_global_id get_local_id stream_out finish_stores "
     "load_items store_items FreshetItems shuffle_up shuffle_down Sweep Operand ReductionCut "
     "TeamShare MapGrid RowRun ScanThread "
-    "pack_words any_lane Lanes Mask vload16 vstore16 freshet_plain freshet_avx2 freshet_avx512 "
+    "pack_words any_lane fetch_lanes Lanes Mask vload16 vstore16 freshet_plain freshet_avx2 "
+    "freshet_avx512 "
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "
     "atomic_and atomic_max atomic_min atomic_or atomic_xor "
@@ -131,7 +132,8 @@ std::string record_name(const ir::Record& record) {
     }
     if (record.kind != ir::Record::Kind::users) return record.name;
     const std::string name = without_reserved_prefix(in_ascii(unnested(record.name)));
-    const bool is_like_lanes = name.ends_with("_lanes") || name.ends_with("_lanes2") || name.ends_with("_lanes4");
+    const bool is_like_lanes =
+        name.ends_with("_lanes") || name.ends_with("_lanes2") || name.ends_with("_lanes4");
     return is_reserved_at_file_scope(name) || is_like_lanes ? name + '_' : name;
 }
 

@@ -17,7 +17,8 @@ Json describe(const Sweep& sweep) {
                      {"gpu", own->on_gpu}};
     Json lanes;
     if (const auto& own = sweep.lanes)
-        lanes = {{"count", own->count}, {"gathered", own->gathered}, {"why_scalar", own->why_scalar}};
+        lanes = {
+            {"count", own->count}, {"gathered", own->gathered}, {"why_scalar", own->why_scalar}};
     return {{"kernel", sweep.kernel},
             {"calls", sweep.calls},
             {"stores", sweep.stores},

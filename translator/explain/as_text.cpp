@@ -44,7 +44,8 @@ std::string sweep_text(const Report& report, const Sweep& sweep) {
     }
     if (const auto& lanes = sweep.lanes) {
         list("lanes on a CPU", {lanes->count == 0 ? "none, because " + lanes->why_scalar
-                                                  : fmt::format("{} with AVX-512, {} with AVX2", lanes->count, lanes->count / 2)});
+                                                  : fmt::format("{} with AVX-512, {} with AVX2",
+                                                                lanes->count, lanes->count / 2)});
         list("reads a lane at a time", lanes->gathered);
     }
     if (const auto& reduction = sweep.reduction) {

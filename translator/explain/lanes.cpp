@@ -12,19 +12,23 @@ std::optional<Lanes> without_lanes(const schedule::Job& job, const ir::Module& m
     const nest::Nest& nest = job.nest;
     if (module.is_checked) return Lanes{.why_scalar = "--checked reports on one element at a time"};
     if (job.sizes.declared_group > 0) return Lanes{.why_scalar = "its threads share memory"};
-    if (!nest.element().empty() && module[nest.element()].scatters()) return Lanes{.why_scalar = "it scatters"};
-    return nest.reduces() ? std::optional(Lanes{.why_scalar = "each result has few elements"}) : std::nullopt;
+    if (!nest.element().empty() && module[nest.element()].scatters())
+        return Lanes{.why_scalar = "it scatters"};
+    return nest.reduces() ? std::optional(Lanes{.why_scalar = "each result has few elements"})
+                          : std::nullopt;
 }
 
 } // namespace
 
-std::vector<std::optional<Lanes>> find_lanes(ir::Module module, const std::vector<schedule::Job>& jobs,
-                                             const std::function<bool(const schedule::Job&)>& is_split,
-                                             const Options& options) {
+std::vector<std::optional<Lanes>>
+find_lanes(ir::Module module, const std::vector<schedule::Job>& jobs,
+           const std::function<bool(const schedule::Job&)>& is_split, const Options& options) {
     const std::vector machines{schedule::Machine::cpu_threads};
     ir::lower_gathers(module);
     schedule::Scheduler scheduler(module, machines, options);
-    const auto is_scheduled = [&](const schedule::Job& job) { return !job.nest.is_empty() && !is_split(job); };
+    const auto is_scheduled = [&](const schedule::Job& job) {
+        return !job.nest.is_empty() && !is_split(job);
+    };
     for (const schedule::Job& job : jobs) {
         if (is_scheduled(job)) scheduler.add(job);
     }
@@ -40,7 +44,8 @@ std::vector<std::optional<Lanes>> find_lanes(ir::Module module, const std::vecto
         if (!report.why_scalar.empty()) {
             all.emplace_back(Lanes{.why_scalar = report.why_scalar});
         } else {
-            all.emplace_back(Lanes{report.lanes * ir::lanes::widest_register, {report.gathered.begin(), report.gathered.end()}});
+            all.emplace_back(Lanes{report.lanes * ir::lanes::widest_register,
+                                   {report.gathered.begin(), report.gathered.end()}});
         }
     }
     return all;

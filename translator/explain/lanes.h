@@ -8,8 +8,8 @@
 namespace freshet::explain {
 
 /// By the place of the job. One that has no loop of its own over elements has none.
-std::vector<std::optional<Lanes>> find_lanes(ir::Module module, const std::vector<schedule::Job>& jobs,
-                                             const std::function<bool(const schedule::Job&)>& is_split,
-                                             const Options& options);
+std::vector<std::optional<Lanes>>
+find_lanes(ir::Module module, const std::vector<schedule::Job>& jobs,
+           const std::function<bool(const schedule::Job&)>& is_split, const Options& options);
 
 } // namespace freshet::explain

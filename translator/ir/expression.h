@@ -195,6 +195,7 @@ struct LaneWord {
         gather_row,
         gather,
         pick,
+        fetch,
         store,
         store_apart,
         own_element,

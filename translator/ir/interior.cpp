@@ -72,7 +72,8 @@ private:
         if (!x || !own || !swept) return e;
         if (kind != Indexing::Kind::resized) {
             require_inside(*x, *own);
-            return make(Indexing{kind, true}, e->type, {with_exact_x(e->operands[0], *x), e->operands[1]});
+            return make(Indexing{kind, true}, e->type,
+                        {with_exact_x(e->operands[0], *x), e->operands[1]});
         }
         if (binding_of(*own) != binding_of(*swept))
             needs_.aligned.emplace(binding_of(*own), binding_of(*swept));

@@ -173,7 +173,9 @@ Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>
     return row + indices[0];
 }
 
-bool clamps_one_subscript(const Function& helper) { return helper.name == ".clamped_1d Layout Index"; }
+bool clamps_one_subscript(const Function& helper) {
+    return helper.name == ".clamped_1d Layout Index";
+}
 
 std::optional<Address> address_in(const Expr& offset) {
     if (offset->is(Operator::add)) {
@@ -189,9 +191,9 @@ std::optional<Address> address_in(const Expr& offset) {
     const bool is_x_inside = calls_helper(offset, "clamped_row_offset");
     const bool is_by_point = is_inside || is_x_inside || calls_helper(offset, "clamped_offset");
     const auto* helper = offset->as<Call>();
-    if (!is_by_point && (!helper || !helper->function.starts_with(".clamped_") ||
-                         offset->operands[0]->type != layout_type() ||
-                         offset->operands[1]->type == point_type()))
+    if (!is_by_point &&
+        (!helper || !helper->function.starts_with(".clamped_") ||
+         offset->operands[0]->type != layout_type() || offset->operands[1]->type == point_type()))
         return {};
     // Each of its components would repeat it.
     constexpr int largest_repeated = 40;

@@ -49,8 +49,7 @@ void unroll_short_loops(Function& function, const Module& module) {
             if (!loop || !counted(*loop, module)) continue;
             int nodes = 0;
             for_each_expression(loop->body, [&](const Expr& /*e*/) { ++nodes; });
-            if (nodes <= largest_body && is_short(*loop, module))
-                loop->kind = Loop::Kind::unrolled;
+            if (nodes <= largest_body && is_short(*loop, module)) loop->kind = Loop::Kind::unrolled;
         }
     });
 }

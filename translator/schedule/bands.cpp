@@ -81,7 +81,8 @@ int rows_for_bands(const Job& job, const ir::Module& module) {
                           });
     const Value size = fact("box").field("size");
     if (!job.positions.are_needed || has_ends ||
-        !may_hold(job.forecast, both(at_least(size.axis(0), strip), greater(size.axis(1), 1)), module))
+        !may_hold(job.forecast, both(at_least(size.axis(0), strip), greater(size.axis(1), 1)),
+                  module))
         return 0;
     if (job.positions.are_transposed) return highest_band / 2;
     return job.sizes.knobs.contains(Knob::lanes) && job.weight.work <= most_work_in_band
@@ -90,7 +91,8 @@ int rows_for_bands(const Job& job, const ir::Module& module) {
 }
 
 bool map_in_bands(Entry& entry, const Range& range) {
-    if (!entry.is_general || entry.module.is_checked || rows_for_bands(entry.job, entry.module) == 0)
+    if (!entry.is_general || entry.module.is_checked ||
+        rows_for_bands(entry.job, entry.module) == 0)
         return false;
     const ir::Function* together =
         ir::with_rows_together(entry.module, entry.element_for(true), rows_sharing_loads);
@@ -105,7 +107,8 @@ bool map_in_bands(Entry& entry, const Range& range) {
                      entry.box().field("origin").axis(1) + size.axis(1) - first.axis(1);
                  Value most = minimum(minimum((range.end - i) / width, left), highest_band);
                  if (together) most = most / rows * rows;
-                 const Value height = out.let("height", choose(equal(width, size.axis(0)), most, together ? 0 : 1));
+                 const Value height =
+                     out.let("height", choose(equal(width, size.axis(0)), most, together ? 0 : 1));
                  const auto band = [&](Writer& then) {
                      map_band(entry, then, together, first, stop, height);
                      then.update(i, Operator::add, height * width);

@@ -449,7 +449,8 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }
-    function.lanes = job.sizes.lanes > 0 ? job.sizes.lanes / ir::lanes::widest_register : function.lanes;
+    function.lanes =
+        job.sizes.lanes > 0 ? job.sizes.lanes / ir::lanes::widest_register : function.lanes;
     function.sweeps_many = is_cpu() && expects(at_least(fact("elements"), many_elements));
     function.name = "." + symbol;
     return std::move(needs_);

@@ -17,11 +17,14 @@ void count_on_cpu(Entry& entry, const Value& counts) {
     const int size = tile_length(ir::int_type.bytes());
     const ir::Var lanes = ir::array("lanes", ir::int_type, size);
     entry.out.add({ir::Declare{lanes, {Value(0)}}});
-    each_tile(entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& /*filled*/) {
-        sweep(entry, out, range, Kind::simd, [&](Writer& body, const Entry::Place& place, const Value& i) {
-            body.update(Value(lanes)[i - range.begin], Operator::add, entry.hand_over(body, place).at(Handed::kept));
-        });
-    });
+    each_tile(entry.out, task.range, size,
+              [&](Writer& out, const Range& range, const Value& /*filled*/) {
+                  sweep(entry, out, range, Kind::simd,
+                        [&](Writer& body, const Entry::Place& place, const Value& i) {
+                            body.update(Value(lanes)[i - range.begin], Operator::add,
+                                        entry.hand_over(body, place).at(Handed::kept));
+                        });
+              });
     const Value count = entry.out.declare("count", 0);
     entry.out.count("lane", 0, size, Kind::test_first, [&](Writer& body, const Value& lane) {
         body.update(count, Operator::add, Value(lanes)[lane]);

@@ -23,6 +23,7 @@ void map_range(Entry& entry) {
         });
     sweep(entry, entry.out, task.range, may_collide ? Kind::test_first : Kind::simd,
           [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
+              fetch_ahead(entry, body, place);
               entry.compute(body, place);
           });
     streaming.finish();

@@ -53,7 +53,8 @@ Value join_lanes_by(ir::Module& module, const std::string& op, const Value& arra
         join_lanes(out, p, join_of(module, op));
         out.give(p[0][0]);
     };
-    return call_generic(module, "join_lanes", op, {"values"}, {array}, body, "Joins values that commute.");
+    return call_generic(module, "join_lanes", op, {"values"}, {array}, body,
+                        "Joins values that commute.");
 }
 
 Values joined_lanes(const Entry& entry, Writer& out, const Values& arrays) {
@@ -127,7 +128,9 @@ private:
     }
 
     void add(Writer& out, const Values& accumulators, const Entry::Place& place) const {
-        assign_each(out, accumulators, combined(*entry_, accumulators, entry_->compute(out, place)));
+        fetch_ahead(*entry_, out, place);
+        assign_each(out, accumulators,
+                    combined(*entry_, accumulators, entry_->compute(out, place)));
     }
 
     void load(Writer& out, const Values& arrays, const Value& count) const {
@@ -176,7 +179,8 @@ private:
 
     /// Each round's results follow its operands in the tile.
     void in_tiles(Writer& out, const Values& results) const {
-        const int size = std::max(tile_bytes / result_bytes(entry_->nest, entry_->module), fewest_in_tile);
+        const int size =
+            std::max(tile_bytes / result_bytes(entry_->nest, entry_->module), fewest_in_tile);
         ir::Block each_tile;
         Writer block(each_tile);
         const Values tile = entry_->declare(block, "tile", (2 * size) + fewest_in_tile);
@@ -190,7 +194,8 @@ private:
         const Value to = round.let("to", from + left);
         round.count("lane", 0, left / 2, Kind::simd, [&](Writer& body, const Value& lane) {
             assign_each(body, subscripts(tile, to + lane),
-                        combined(*entry_, subscripts(tile, from + 2 * lane), subscripts(tile, from + 2 * lane + 1)));
+                        combined(*entry_, subscripts(tile, from + 2 * lane),
+                                 subscripts(tile, from + 2 * lane + 1)));
         });
         round.when(equal(left % 2, 1), [&](Writer& odd) {
             assign_each(odd, subscripts(tile, to + left / 2), subscripts(tile, to - 1));
@@ -354,7 +359,8 @@ void reduce_on_cpu(Driver& driver) {
     };
     std::vector<Variant> variants = driver.forms("", {"", reduce_part}, launch);
     variants.insert(variants.end() - 1, reduce_columns(driver));
-    if (auto blocks = reduce_small_blocks(driver)) variants.insert(variants.begin(), *std::move(blocks));
+    if (auto blocks = reduce_small_blocks(driver))
+        variants.insert(variants.begin(), *std::move(blocks));
     driver.choose(driver.out, variants);
 }
 

@@ -23,12 +23,14 @@ void reduce_line(const Entry& entry, Writer& out, const Values& results, const V
                  const Value& blocks, const Value& length) {
     const Value width = entry.box().field("size").axis(0);
     stride(out, "i", index(0), length, width, [&](Writer& each_row, const Value& i) {
-        const Value first = each_row.let("first", position_in_block(entry.module, segment, i, entry.box()));
+        const Value first =
+            each_row.let("first", position_in_block(entry.module, segment, i, entry.box()));
         const Row row(entry, each_row, first);
         each_row.count("x", 0, width, Kind::test_first, [&](Writer& column, const Value& x) {
             column.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
                 const Values own = subscripts(results, lane);
-                const Values values = entry.compute(body, row.place(first.axis(0) + x + lane * width, true));
+                const Values values =
+                    entry.compute(body, row.place(first.axis(0) + x + lane * width, true));
                 assign_each(body, own, continued(entry, body, equal(i + x, 0), own, values));
             });
         });
@@ -46,12 +48,14 @@ void small_blocks(Entry& entry) {
     const Value segment = Writer(start).declare("segment", begin);
     ir::Block body;
     Writer out(body);
-    const Value blocks = out.let("blocks", minimum(minimum(end - segment, line - segment % line), most));
+    const Value blocks =
+        out.let("blocks", minimum(minimum(end - segment, line - segment % line), most));
     const Values results = entry.declare(out, "results", most);
     reduce_line(entry, out, results, segment, blocks, cut.field("length"));
     out.count("lane", 0, blocks, entry.nest.epilogue().empty() ? Kind::simd : Kind::test_first,
               [&](Writer& each, const Value& lane) {
-                  entry.deliver(each, subscripts(results, lane), partials, segment + lane, flag(true));
+                  entry.deliver(each, subscripts(results, lane), partials, segment + lane,
+                                flag(true));
               });
     out.update(segment, Operator::add, blocks);
     entry.out.add({ir::Loop{std::move(start), less(segment, end), {}, std::move(body)}});
@@ -61,7 +65,8 @@ void small_blocks(Entry& entry) {
 Value blocks_in_line(ir::Module& module) {
     const auto body = [](Writer& out, const Values& p) {
         const Value width = p[0].field("size").axis(0);
-        out.give(choose(both(p[3], equal(p[2], width)), p[1], p[0].field("extent").axis(0) / width));
+        out.give(
+            choose(both(p[3], equal(p[2], width)), p[1], p[0].field("extent").axis(0) / width));
     };
     return call_library(module, "blocks_in_line", {"blocks", "results", "length", "is_dense"},
                         {fact("box"), fact("results"), fact("length"), fact("is_dense")}, body);
@@ -69,21 +74,26 @@ Value blocks_in_line(ir::Module& module) {
 
 Value are_small_blocks(ir::Module& module) {
     const auto body = [](Writer& out, const Values& p) {
-        out.give(both(both(at_most(p[0].field("size").axis(0), widest_block), at_most(p[1], largest_block)),
-                      both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
+        out.give(both(
+            both(at_most(p[0].field("size").axis(0), widest_block), at_most(p[1], largest_block)),
+            both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
     };
     return call_library(module, "are_small_blocks", {"blocks", "length", "line", "elements"},
-                        {fact("box"), fact("length"), blocks_in_line(module), fact("elements")}, body);
+                        {fact("box"), fact("length"), blocks_in_line(module), fact("elements")},
+                        body);
 }
 
 Value cut_small_blocks(ir::Module& module, const Value& least) {
     const auto body = [&](Writer& out, const Values& p) {
-        const Value group = out.let("group", divide_up(module, p[3], p[1] * task_granule) * task_granule);
-        out.give(made_of(cut_type(), {p[0], p[1], p[2], p[1], 1, p[0], 1, group, divide_up(module, p[0], group)}));
+        const Value group =
+            out.let("group", divide_up(module, p[3], p[1] * task_granule) * task_granule);
+        out.give(made_of(cut_type(), {p[0], p[1], p[2], p[1], 1, p[0], 1, group,
+                                      divide_up(module, p[0], group)}));
     };
-    return call_library(module, "cut_small_blocks", {"results", "length", "line", "least"},
-                        {fact("results"), fact("length"), blocks_in_line(module), least}, body,
-                        "A task takes a group of whole blocks, and the cut's width is a line of them.");
+    return call_library(
+        module, "cut_small_blocks", {"results", "length", "line", "least"},
+        {fact("results"), fact("length"), blocks_in_line(module), least}, body,
+        "A task takes a group of whole blocks, and the cut's width is a line of them.");
 }
 
 } // namespace

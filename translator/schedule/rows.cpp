@@ -25,13 +25,15 @@ Value lines_up(ir::Module& module, const Value& own, const Value& swept) {
                        "Whether a stream is resized only by repeating a single row or plane.");
 }
 
-/// The inputs that a GPU's interior can read even if they are one element wide, as a mean of each row is.
+/// The inputs that a GPU's interior can read even if they are one element wide, as a mean of each
+/// row is.
 std::vector<int> possible_columns(const Entry& entry, Widths widths) {
     std::vector<int> inputs = entry.swept_bindings();
     std::erase_if(inputs, [&](int binding) { return !entry.may_resize(binding); });
     // Compilers are very slow over a loop with a hundred such choices.
     constexpr std::size_t most_inputs = 16;
-    if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full || entry.is_cpu())
+    if (inputs.size() < 2 || inputs.size() > most_inputs || widths == Widths::full ||
+        entry.is_cpu())
         return {};
     const std::vector<int> positions = entry.positions();
     std::erase_if(inputs, [&](int binding) {
@@ -44,7 +46,8 @@ std::vector<int> possible_columns(const Entry& entry, Widths widths) {
 
 /// SIMD lanes can load an input of any width, but cannot keep its positions as a ramp.
 bool is_resized_in_lanes(const Entry& entry, int binding, Widths widths) {
-    return entry.is_cpu() && widths == Widths::mixed && std::ranges::count(entry.positions(), binding) == 0;
+    return entry.is_cpu() && widths == Widths::mixed &&
+           std::ranges::count(entry.positions(), binding) == 0;
 }
 
 /// Null if nothing could be resized.

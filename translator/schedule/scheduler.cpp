@@ -28,7 +28,8 @@ ir::Module Scheduler::kernels_for(const std::vector<Machine>& machines) {
         for (const Job* job : jobs_) {
             const std::size_t first = own.functions().size();
             add_job(scheduling, *job);
-            for (std::size_t at = first; at < own.functions().size(); ++at) owners[own.functions()[at].name] = job;
+            for (std::size_t at = first; at < own.functions().size(); ++at)
+                owners[own.functions()[at].name] = job;
         }
     }
     ir::validate_launches(drivers_, own);

@@ -63,10 +63,12 @@ std::map<int, ir::Window> windows_of(const ir::Module& module, const ir::Functio
 
 /// Whether neighbours along x read in different rows of a gather, and neighbours along y in one.
 bool reads_down_columns(const ir::Module& module, const ir::Function& kernel) {
-    return std::ranges::any_of(find_accesses(module, kernel, analysis::Borders::far).by_parameter, [](const auto& each) {
-        const ir::Changes& changes = each.second.changes;
-        return changes[0].axes == ir::down && changes[1].axes == ir::across && !changes[0].is_loaded;
-    });
+    return std::ranges::any_of(find_accesses(module, kernel, analysis::Borders::far).by_parameter,
+                               [](const auto& each) {
+                                   const ir::Changes& changes = each.second.changes;
+                                   return changes[0].axes == ir::down &&
+                                          changes[1].axes == ir::across && !changes[0].is_loaded;
+                               });
 }
 
 void tile_windows(Job& job, ir::Module& module, const Settings& settings) {

@@ -29,6 +29,26 @@ std::vector<int> streamable_outputs(const Entry& entry) {
 
 } // namespace
 
+void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place) {
+    constexpr int rows_ahead = 2;
+    if (!entry.is_streaming || !place.is_interior || !entry.job.interior) return;
+    std::set<int> streams;
+    for (const auto& margin : entry.job.interior->margins) {
+        const nest::Binding& binding = entry.nest.bindings[margin.stream];
+        if (margin.scale != 1 || binding.role() != ir::Role::gather ||
+            !streams.insert(margin.stream).second)
+            continue;
+        const auto body = [&](Writer& helper, const Values& p) {
+            const Value y = minimum(p[1].axis(1) + rows_ahead, p[0].field("extent").axis(1) - 1);
+            helper.give(p[0].field("offset") + y * p[0].field("stride").axis(1) + p[1].axis(0));
+        };
+        const Value ahead = call_helper(entry.module, "offset_ahead", {"layout", "at"},
+                                        {entry.layout(margin.stream), place.at}, body);
+        out.evaluate(ir::make(ir::Intrinsic{"fetch"}, {},
+                              {entry.stream(margin.stream)[ahead], entry.is_streaming}));
+    }
+}
+
 Streaming::Streaming(Entry& entry, const Value& elements)
     : entry_(&entry), outputs_(streamable_outputs(entry)) {
     int bytes = 0;

@@ -26,4 +26,7 @@ private:
     int lanes_ = 16;
 };
 
+/// A stencil reads one new row among several old ones, which a CPU is slow to notice.
+void fetch_ahead(const Entry& entry, ir::Writer& out, const Entry::Place& place);
+
 } // namespace freshet::schedule

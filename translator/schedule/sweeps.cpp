@@ -49,7 +49,8 @@ void sweep(const Entry& entry, Writer& out, const Range& range, Kind kind, const
 
 void sweep_row(const Entry& entry, Writer& out, const Value& i, const Value& first,
                const Value& stop, Kind kind, const PlaceWork& work) {
-    const auto interior = [&](Writer& writer, const Places& places, const Value& x, const Value& to) {
+    const auto interior = [&](Writer& writer, const Places& places, const Value& x,
+                              const Value& to) {
         writer.count("lane", x, to, kind, [&](Writer& each, const Value& lane) {
             work(each, places(lane), i - first.axis(0) + lane);
         });

@@ -19,7 +19,8 @@
     FRESHET_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define FRESHET_END_COPY _Pragma("clang attribute pop")
 #else
-#define FRESHET_BEGIN_COPY(features) _Pragma("GCC push_options") FRESHET_PRAGMA(GCC target(features))
+#define FRESHET_BEGIN_COPY(features)                                                               \
+    _Pragma("GCC push_options") FRESHET_PRAGMA(GCC target(features))
 #define FRESHET_END_COPY _Pragma("GCC pop_options")
 #endif
 #define FRESHET_BEGIN_AVX2 FRESHET_BEGIN_COPY("avx2,fma")

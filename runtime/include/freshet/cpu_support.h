@@ -38,7 +38,8 @@
 
 #if !defined(FRESHET_REGISTERS) || !defined(__SSE2__)
 #define FRESHET_X86 0
-#elif defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VBMI__)
+#elif defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__) &&                   \
+    defined(__AVX512VBMI__)
 #define FRESHET_X86 5
 #elif defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
 #define FRESHET_X86 4

@@ -49,8 +49,7 @@ std::vector<NamedText> own_files(const HostCode& code, const Modules& modules) {
     if (options.hip) add_kernels(Target::hip, ".hip");
     files[1].text = unit.banner("Host code, with launches in place of kernel calls") + '\n' +
                     (functions.empty() ? "" : without_host_functions(code)) + include +
-                    hide_macros(unit.ordinary_defines()) +
-                    host_file(code, modules.drivers, opencl);
+                    hide_macros(unit.ordinary_defines()) + host_file(code, modules.drivers, opencl);
     if (options.c_interface) files.push_back({name + ".c.h", c_interface::header(code)});
     if (code.manifest) files.push_back({name + ".json", code.manifest->text(modules.drivers)});
     if (unit.options->api == Api::brook_plus) {
@@ -81,12 +80,13 @@ std::vector<NamedText> original_files(const HostCode& code, const Modules& modul
     const std::string hidden = hide_macros(unit.ordinary_defines());
     const std::string cpu =
         (hidden.empty() ? "" : "#ifndef FRESHET_HAS_WIDER_COPY\n" + hidden + "#endif\n") +
-        "#include <brook/detail/kernels.h>\n" + embedded_cpu_kernels(modules.kernels(Target::cpp), unit);
+        "#include <brook/detail/kernels.h>\n" +
+        embedded_cpu_kernels(modules.kernels(Target::cpp), unit);
     const std::string opencl = unit.options->opencl ? text_for(Target::opencl) : "";
     const std::string cuda = unit.options->cuda ? text_for(Target::cuda) : "";
     std::vector<NamedText> files{
-        {stem + ".cpp", unit.banner("CPU kernels, launchers, host code and OpenCL kernels") + '\n' + cpu +
-                            "\n#ifndef FRESHET_IN_COPY\n" + launchers +
+        {stem + ".cpp", unit.banner("CPU kernels, launchers, host code and OpenCL kernels") + '\n' +
+                            cpu + "\n#ifndef FRESHET_IN_COPY\n" + launchers +
                             host_file(code, modules.drivers, opencl) + "\n#endif\n"},
     };
     if (unit.options->cuda) files.push_back({stem + ".cu", unit.banner("CUDA kernels") + cuda});

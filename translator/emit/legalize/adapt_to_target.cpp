@@ -142,8 +142,10 @@ void branch_on_clamps(ir::Function& function, const Legalizing& /*to*/) {
     if (!ir::clamps_one_subscript(function)) return;
     const ir::Value layout = function.parameters[0].variable;
     const ir::Value x = function.parameters[1].variable;
-    const Expr is_inside = ir::make(ir::Native{"lies_within({0}, {1})"}, ir::bool_type, {x, layout.field("extent").axis(0)});
-    function.body.insert(function.body.begin(), {ir::If{is_inside, {{ir::Return{layout.field("offset") + x}}}, {}}});
+    const Expr is_inside = ir::make(ir::Native{"lies_within({0}, {1})"}, ir::bool_type,
+                                    {x, layout.field("extent").axis(0)});
+    function.body.insert(function.body.begin(),
+                         {ir::If{is_inside, {{ir::Return{layout.field("offset") + x}}}, {}}});
 }
 
 void round_products(ir::Function& function, const Legalizing& to) {

@@ -50,11 +50,13 @@ Expr cpp_word(const Expr& e) {
     case Word::first_lanes: return spelled(sized("first_lanes") + "({0})", e);
     case Word::any: return spelled("any({0})", e);
     case Word::load:
-        return at_place(step == 1 ? sized("load")
-                                  : fmt::format("load_every<{}{}>", step, lanes > 1 ? ", " + registers : ""),
-                        e);
+        return at_place(
+            step == 1 ? sized("load")
+                      : fmt::format("load_every<{}{}>", step, lanes > 1 ? ", " + registers : ""),
+            e);
     case Word::load_apart: return at_place(sized("load_apart"), e);
-    case Word::load_run: return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
+    case Word::load_run:
+        return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
     case Word::load_column: return at_place(sized("load_column"), e);
     case Word::load_along: return at_place("load_along", e);
     case Word::load_near: return at_place("load_near", e);
@@ -62,10 +64,12 @@ Expr cpp_word(const Expr& e) {
     case Word::gather_row:
     case Word::gather: return at_place("gather", e);
     case Word::pick: return at_place("pick", e);
+    case Word::fetch: return at_place(sized("fetch"), e);
     case Word::store: return at_place("store", e);
     case Word::store_apart: return at_place("store_apart", e);
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
-    case Word::set_own_element: return spelled("set_own_element(&{0}, sizeof {1}, {2}, {3}, {4})", e);
+    case Word::set_own_element:
+        return spelled("set_own_element(&{0}, sizeof {1}, {2}, {3}, {4})", e);
     case Word::address: break;
     }
     return e;
@@ -82,8 +86,8 @@ Expr as_extreme(const Expr& e) {
             !same(without_spread(e->operands[2]), test->operands[1 - side]))
             continue;
         const bool is_smaller = test->is(Operator::less) == (side == 0);
-        return ir::make(ir::Native{is_smaller ? "simd_min({0}, {1})" : "simd_max({0}, {1})"}, e->type,
-                        {e->operands[1], implied(e->operands[2])});
+        return ir::make(ir::Native{is_smaller ? "simd_min({0}, {1})" : "simd_max({0}, {1})"},
+                        e->type, {e->operands[1], implied(e->operands[2])});
     }
     return nullptr;
 }
@@ -123,7 +127,8 @@ Expr cpp_operation(const Expr& e) {
     std::vector<Expr> operands = e->operands;
     for (Expr& each : operands) each = ir::spread(each, e->type.lanes);
     const bool is_of_reals = e->type.is_real() && (named->name == "min" || named->name == "max");
-    return ir::make(ir::Native{call_pattern((is_of_reals ? "simd_f" : "simd_") + named->name, e)}, e->type, std::move(operands));
+    return ir::make(ir::Native{call_pattern((is_of_reals ? "simd_f" : "simd_") + named->name, e)},
+                    e->type, std::move(operands));
 }
 
 } // namespace
@@ -143,7 +148,8 @@ void spell_cpp_lanes(ir::Function& function, const Legalizing& /*to*/) {
         const Expr own = e->as<ir::LaneWord>() ? cpp_word(e) : e;
         std::vector<Expr> operands = own->operands;
         for (Expr& each : operands) each = self(self, each);
-        return operands == own->operands ? own : ir::make(own->form, own->type, std::move(operands));
+        return operands == own->operands ? own
+                                         : ir::make(own->form, own->type, std::move(operands));
     };
     ir::for_each_block(function.body, [&](ir::Block& block) {
         for (ir::Statement& statement : block) {

@@ -81,25 +81,31 @@ std::optional<Interval> result_range(Operator op, Interval a, Interval b) {
 
 /// Of a real or all the components of one. A range that is finite also rules out NaN.
 Interval real_range(const Expr& e, const std::vector<Interval>& operands) {
-    const auto is_finite = [](const Interval& each) { return std::abs(each.low) + std::abs(each.high) < 1e30; };
+    const auto is_finite = [](const Interval& each) {
+        return std::abs(each.low) + std::abs(each.high) < 1e30;
+    };
     const Interval unknown = everything(e->type);
     if (const auto* literal = e->as<ir::Literal>())
         return std::isfinite(literal->real) ? Interval{literal->real, literal->real} : unknown;
     if (const auto is_lower = is_lower_bound(e)) {
         const auto [x, bound] = std::pair(operands[0], operands[1]);
-        return *is_lower ? Interval{bound.low, std::max(x.high, bound.high)} : Interval{std::min(x.low, bound.low), bound.high};
+        return *is_lower ? Interval{bound.low, std::max(x.high, bound.high)}
+                         : Interval{std::min(x.low, bound.low), bound.high};
     }
     if (operands.empty() || !std::ranges::all_of(operands, is_finite)) return unknown;
     Interval range = operands[0];
     if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply)) {
         range = result_range(e->as<ir::Operation>()->op, operands[0], operands[1]).value();
     } else if (e->as<ir::Construct>()) {
-        for (const Interval& each : operands) range = {std::min(range.low, each.low), std::max(range.high, each.high)};
-    } else if (!e->as<ir::Convert>() && !e->as<ir::Swizzle>() && !e->is(ir::LaneWord::Kind::spread)) {
+        for (const Interval& each : operands)
+            range = {std::min(range.low, each.low), std::max(range.high, each.high)};
+    } else if (!e->as<ir::Convert>() && !e->as<ir::Swizzle>() &&
+               !e->is(ir::LaneWord::Kind::spread)) {
         return unknown;
     }
     constexpr double rounding = 0x1p-22;
-    return {range.low - (std::abs(range.low) * rounding), range.high + (std::abs(range.high) * rounding)};
+    return {range.low - (std::abs(range.low) * rounding),
+            range.high + (std::abs(range.high) * rounding)};
 }
 
 Expr in_c(Operator op, std::vector<Expr> operands) {
@@ -136,9 +142,9 @@ void divide_in_lanes(ir::Writer& out, Operator op, const Value& a, const Value& 
         out.let("is_odd", type.is_unsigned() ? equal(b, 0) : either(equal(b, 0), equal(b, -1)));
     const Value divisor = out.let("divisor", choose(is_odd, ir::number(1, type), b));
     const auto wide = [](const Value& x) { return Value(ir::convert(x, Scalar::f64)); };
-    const Value quotient = out.let(
-        "quotient", is_narrow ? ir::make(ir::Convert{true}, type, {wide(a) / wide(divisor)})
-                              : in_c(Operator::divide, {a, divisor}));
+    const Value quotient =
+        out.let("quotient", is_narrow ? ir::make(ir::Convert{true}, type, {wide(a) / wide(divisor)})
+                                      : in_c(Operator::divide, {a, divisor}));
     out.give(op == Operator::divide ? choose(is_odd, a * b, quotient) : a - quotient * divisor);
 }
 
@@ -196,8 +202,8 @@ Expr saturating(ir::Module& module, const Expr& real, const ir::Type& type) {
         if (!type.is_unsigned()) saturate(at_most(p[0], low), ir::lowest(type));
         out.give(ir::convert(whole, type.scalar));
     };
-    return call_helper(module, with_type("to_" + name_of(type.of_one_lane()), real->type), {"x"}, {real}, body,
-                       "Saturates, and gives 0 for NaN.");
+    return call_helper(module, with_type("to_" + name_of(type.of_one_lane()), real->type), {"x"},
+                       {real}, body, "Saturates, and gives 0 for NaN.");
 }
 
 class Definer {
@@ -286,7 +292,8 @@ private:
                                   op == Operator::subtract || op == Operator::multiply ||
                                   op == Operator::shift_left;
         const bool wraps = type.is_unsigned() || (type.lanes > 0 && lanes_wrap_);
-        return {may_overflow && !fits && !wraps ? wrapping(op, operands) : in_c(op, operands), result};
+        return {may_overflow && !fits && !wraps ? wrapping(op, operands) : in_c(op, operands),
+                result};
     }
 
     Known define(const Expr& original) {
@@ -302,7 +309,8 @@ private:
                            : ir::make(original->form, original->type, operands);
         const ir::Type& type = e->type;
         if (type.is_real())
-            return {e, ranges_.contains(e->variable()) ? ranges_.at(e->variable()) : real_range(e, ranges)};
+            return {e, ranges_.contains(e->variable()) ? ranges_.at(e->variable())
+                                                       : real_range(e, ranges)};
         if (!type.is_whole() || type.is_vector() || type.scalar == Scalar::index)
             return {e, everything(type)};
         if (type.scalar == Scalar::boolean) return {e, {0, 1}};

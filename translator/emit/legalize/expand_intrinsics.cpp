@@ -32,7 +32,8 @@ ir::Expr expand(const ir::Expr& e, ir::Module& module, const Capabilities& targe
         with_type(facts.name, e->type.is_vector() ? e->type : operand.with_lanes(e->type.lanes));
     if (is_per_component && e->type.is_vector()) {
         // OpenCL's predicates give -1 for vectors.
-        const bool has_vectors = target.has_vector_arithmetic && facts.kind != Kind::predicate && !is_in_lanes;
+        const bool has_vectors =
+            target.has_vector_arithmetic && facts.kind != Kind::predicate && !is_in_lanes;
         return is_native && has_vectors ? native_call(e, spelling)
                                         : by_components(module, name, facts.parameters, e);
     }

@@ -14,8 +14,7 @@ ir::Module legalized(ir::Module module, Target target, bool fast_math) {
         ir::validate(function, module, "schedule");
         if (function.kind == ir::Function::Kind::driver) // which only passes values on
             return expand_intrinsics(function, {module, own, fast_math});
-        for (const Rewrite rewrite : own.rewrites)
-            rewrite(function, {module, own, fast_math});
+        for (const Rewrite rewrite : own.rewrites) rewrite(function, {module, own, fast_math});
         ir::validate(function, module, "legalize");
     });
     if (own.keep_exact && !fast_math) own.keep_exact(module);

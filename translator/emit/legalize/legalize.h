@@ -35,7 +35,7 @@ struct Capabilities {
     void (*keep_exact)(ir::Module&) = nullptr;
 
     bool has_vector_arithmetic = false;
-    bool lanes_wrap = false; ///< signed integers in SIMD lanes do, as Brook's must
+    bool lanes_wrap = false;        ///< signed integers in SIMD lanes do, as Brook's must
     bool has_lane_extremes = false; ///< Brook's min and max, for lanes
     bool can_point_to_components = true;
     bool has_atomic_loads = true;

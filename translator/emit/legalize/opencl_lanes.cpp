@@ -1,5 +1,5 @@
-// Lanes are OpenCL's vectors of sixteen, and a mask is an int16. A comparison gives lanes as wide as
-// its operands, and a choice needs a test as wide as its values, so both may have to convert.
+// Lanes are OpenCL's vectors of sixteen, and a mask is an int16. A comparison gives lanes as wide
+// as its operands, and a choice needs a test as wide as its values, so both may have to convert.
 #include "emit/dialect.h"
 #include "emit/legalize/legalize.h"
 #include "ir/lanes/words.h"
@@ -16,14 +16,17 @@ using ir::Value;
 using ir::lanes::Word;
 using Parameters = const std::vector<Value>&;
 
-std::string opencl_type(const ir::Type& type) { return type_text(type, dialect_of(Target::opencl)); }
+std::string opencl_type(const ir::Type& type) {
+    return type_text(type, dialect_of(Target::opencl));
+}
 
 Expr applied(const std::string& function, const ir::Type& type, const Expr& operand) {
     return ir::make(ir::Native{function + "({0})"}, type, {operand});
 }
 
 Expr as_mask(const Expr& comparison, const ir::Type& compared) {
-    return compared.bits() == 32 ? comparison : applied("convert_int16", comparison->type, comparison);
+    return compared.bits() == 32 ? comparison
+                                 : applied("convert_int16", comparison->type, comparison);
 }
 
 Expr opencl_ramp(ir::Module& module, const Expr& e) {
@@ -31,9 +34,12 @@ Expr opencl_ramp(ir::Module& module, const Expr& e) {
     const auto body = [&](ir::Writer& out, Parameters p) {
         const auto ramp = [&](const Value& first) {
             const ir::Type type = first->type.with_lanes(1);
-            const Value numbers = ir::make(
-                ir::Native{"(" + opencl_type(type) + ")(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)"}, type);
-            return ir::convert(first + Value(ir::convert(p[1], first->type.scalar)) * numbers, e->type.scalar);
+            const Value numbers =
+                ir::make(ir::Native{"(" + opencl_type(type) +
+                                    ")(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)"},
+                         type);
+            return ir::convert(first + Value(ir::convert(p[1], first->type.scalar)) * numbers,
+                               e->type.scalar);
         };
         if (e->type.is_real()) {
             constexpr int most = 1 << 30;
@@ -58,7 +64,8 @@ Expr opencl_word(ir::Module& module, const Expr& e) {
     case Word::size: return ir::number(ir::lanes::widest_register, e->type);
     case Word::any: return spelled("any_lane({0})", e);
     case Word::first_lanes:
-        return less(opencl_ramp(module, ir::lanes::word(Word::ramp, 1, ir::int_type.with_lanes(1), {Value(0)})),
+        return less(opencl_ramp(module, ir::lanes::word(Word::ramp, 1, ir::int_type.with_lanes(1),
+                                                        {Value(0)})),
                     operands[0]);
     case Word::lanes_for:
         if (operands.size() > 1 && !operands[1]->type.is_vector()) break;
@@ -86,17 +93,23 @@ Expr opencl_operation(const Expr& e) {
         return spelled("convert_" + opencl_type(type) + (is_truth ? "(({0}) & 1)" : "({0})"), e);
     }
     if (e->as<ir::Select>() && operands[0]->type.lanes > 0 && type.bits() != 32) {
-        const Scalar wide = type.bits() == 64 ? Scalar::i64 : type.bits() == 16 ? Scalar::i16 : Scalar::i8;
-        operands[0] = applied("convert_" + opencl_type(type.with_scalar(wide)), operands[0]->type, operands[0]);
+        const Scalar wide = type.bits() == 64   ? Scalar::i64
+                            : type.bits() == 16 ? Scalar::i16
+                                                : Scalar::i8;
+        operands[0] = applied("convert_" + opencl_type(type.with_scalar(wide)), operands[0]->type,
+                              operands[0]);
         return ir::make(e->form, type, std::move(operands));
     }
     const auto* named = e->as<ir::Intrinsic>();
     if (!named) return e;
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
-    if (facts.kind == ir::IntrinsicFacts::Kind::internal) return spelled("as_" + opencl_type(type) + "({0})", e);
+    if (facts.kind == ir::IntrinsicFacts::Kind::internal)
+        return spelled("as_" + opencl_type(type) + "({0})", e);
     for (Expr& each : operands) each = ir::spread(each, 1);
-    const Expr call = ir::make(ir::Native{call_pattern(std::string(facts.opencl), e)}, type, operands);
-    return facts.kind == ir::IntrinsicFacts::Kind::predicate ? as_mask(call, operands[0]->type) : call;
+    const Expr call =
+        ir::make(ir::Native{call_pattern(std::string(facts.opencl), e)}, type, operands);
+    return facts.kind == ir::IntrinsicFacts::Kind::predicate ? as_mask(call, operands[0]->type)
+                                                             : call;
 }
 
 } // namespace
@@ -110,7 +123,8 @@ void spell_opencl_lanes(ir::Function& function, const Legalizing& to) {
             return self(self, opencl_word(to.module, part));
         });
     };
-    ir::rewrite(function.body, [&](const Expr& e) { return e->as<ir::LaneWord>() ? spell(spell, e) : e; });
+    ir::rewrite(function.body,
+                [&](const Expr& e) { return e->as<ir::LaneWord>() ? spell(spell, e) : e; });
     ir::rewrite(function.body, [&](const Expr& e) {
         return e->is(Word::address) ? opencl_memory_word(to.module, e) : e;
     });

@@ -83,7 +83,8 @@ public:
                                            : with_type(facts(op).name, type),
                                  {"a", "b"}, e);
         }
-        const bool lanes_choose = has_vectors_ && e->as<ir::Select>() && e->operands[0]->type.lanes > 0;
+        const bool lanes_choose =
+            has_vectors_ && e->as<ir::Select>() && e->operands[0]->type.lanes > 0;
         if (e->as<ir::Select>() && (e->operands[0]->type.is_vector() || lanes_choose)) {
             return by_components(*module_, with_type("choose", type), {"test", "a", "b"}, e);
         }
@@ -94,10 +95,9 @@ public:
             return ir::make(ir::Native{"convert_" + name_of(type) + "({0})"}, type, e->operands);
         }
         if (has_vectors_ && e->is(ir::LaneWord::Kind::spread)) {
-            return call_helper(*module_, with_type("spread", type), {"v"}, e->operands,
-                               [&](ir::Writer& out, Parameters p) {
-                                   out.give(from_scalars(type, {p[0]}));
-                               });
+            return call_helper(
+                *module_, with_type("spread", type), {"v"}, e->operands,
+                [&](ir::Writer& out, Parameters p) { out.give(from_scalars(type, {p[0]})); });
         }
         return is_native(e) ? e : rearrange(e);
     }
@@ -106,7 +106,8 @@ private:
     /// C++ has the arithmetic of reals for vectors in lanes.
     [[nodiscard]] bool is_in_vocabulary(const Expr& e) const {
         return !has_vectors_ && e->type.lanes > 0 && e->type.is_real() &&
-               (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply) || e->is(Operator::divide));
+               (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply) ||
+                e->is(Operator::divide));
     }
 
     /// In lanes, a vector is a struct in every target.

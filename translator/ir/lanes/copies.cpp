@@ -25,15 +25,17 @@ Wide as_passed(Wide argument, const Parameter& parameter, bool may_load) {
 
 std::string signature_of(const Wide& argument) {
     std::string text = argument.is_in_lanes() ? " in lanes" : " once";
-    for (const Change& each : std::span(argument.changes).first(components_of(argument.value->type)))
-        text += fmt::format(" {}", each.axes == 0 ? "-" : each.is_loaded ? "?" : fmt::format("{}", each.steps[0]));
+    for (const Change& each :
+         std::span(argument.changes).first(components_of(argument.value->type)))
+        text += fmt::format(" {}", each.axes == 0   ? "-"
+                                   : each.is_loaded ? "?"
+                                                    : fmt::format("{}", each.steps[0]));
     return text;
 }
 
 bool uses_lanes(const Function& function) {
-    bool found = std::ranges::any_of(function.parameters, [](const Parameter& each) {
-        return each.variable->type.lanes > 0;
-    });
+    bool found = std::ranges::any_of(
+        function.parameters, [](const Parameter& each) { return each.variable->type.lanes > 0; });
     for_each_expression(function.body, [&](const Expr& e) { found |= e->type.lanes > 0; });
     return found;
 }
@@ -47,7 +49,8 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
         each.keeps_old = true; // in the lanes that are not active
     }
     if (copies.profiler.of(original.name).has_long_loop) {
-        branch_around(scalar.body, [&](const Expr& e) { return copies.profiler.of(e).has_long_loop; });
+        branch_around(scalar.body,
+                      [&](const Expr& e) { return copies.profiler.of(e).has_long_loop; });
         share_counters(scalar, copies.module, given);
         load_invariants_once(scalar, copies.module, given);
     }
@@ -67,11 +70,9 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
             if ((copy.takes_mask = used.contains(active))) made.parameters.push_back({active});
             if ((copy.takes_count = used.contains(count))) made.parameters.push_back({count});
             const bool is_named_so = word_of(original.name).ends_with("_interior");
-            made.name = fmt::format(".{}{} {}", word_of(original.name),
-                                    is_named_so || original.kind == Function::Kind::helper
-                                        ? ""
-                                        : "_lanes",
-                                    key);
+            made.name = fmt::format(
+                ".{}{} {}", word_of(original.name),
+                is_named_so || original.kind == Function::Kind::helper ? "" : "_lanes", key);
             copy.function = &copies.module.add(std::move(made));
             return copy;
         } catch (const JumpsApart&) {
@@ -105,7 +106,8 @@ const Copies::Copy& Copies::of(const Function& original, const std::vector<Wide>
     std::string key = fmt::format("{} {} {}", original.name, lanes, is_masked);
     std::vector<Wide> passed;
     for (const Parameter& each : original.parameters)
-        key += signature_of(passed.emplace_back(as_passed(arguments[passed.size()], each, may_load)));
+        key +=
+            signature_of(passed.emplace_back(as_passed(arguments[passed.size()], each, may_load)));
     if (!known_.contains(key)) {
         try {
             known_.emplace(key, widened(*this, original, passed, lanes, is_masked, key));

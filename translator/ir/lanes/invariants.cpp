@@ -96,15 +96,17 @@ private:
                 return e;
             const auto turns = whole_value(end);
             const int most = std::min(most_kept_bytes / e->type.bytes(), 64);
-            const int length = static_cast<int>(std::clamp<std::int64_t>(turns.value_or(most), 1, most));
+            const int length =
+                static_cast<int>(std::clamp<std::int64_t>(turns.value_or(most), 1, most));
             const Value kept = out.declare(array(root_of(e)->name + "_kept", e->type, length));
-            out.count(counter->name, 0, turns ? length : minimum(end, length), Loop::Kind::test_first,
-                      [&](Writer& body, const Value& own) {
+            out.count(counter->name, 0, turns ? length : minimum(end, length),
+                      Loop::Kind::test_first, [&](Writer& body, const Value& own) {
                           body.assign(kept[own], rewrite(e, [&](const Expr& part) -> Expr {
                                           return part->variable() == counter ? own : Value(part);
                                       }));
                       });
-            return turns == length ? kept[counter] : Value(select(less(counter, length), kept[counter], e));
+            return turns == length ? kept[counter]
+                                   : Value(select(less(counter, length), kept[counter], e));
         });
     }
 

@@ -108,7 +108,9 @@ struct Arm {
 
 std::vector<Arm> arms_of(Block body, const Value& chosen) {
     Expr has_label;
-    const auto allow = [](Expr& all, const Expr& test) { all = all ? Expr(either(all, test)) : test; };
+    const auto allow = [](Expr& all, const Expr& test) {
+        all = all ? Expr(either(all, test)) : test;
+    };
     for (const Statement& each : body) {
         const auto* label = each.as<Case>();
         if (label && label->value) allow(has_label, equal(chosen, label->value));
@@ -156,7 +158,8 @@ Expr with_branches(Writer& out, const Expr& e, const std::function<bool(const Ex
     operands[0] = with_branches(out, operands[0], is_such);
     if (std::ranges::none_of(std::span(operands).subspan(1), is_such))
         return make(e->form, e->type, std::move(operands));
-    const Value result = out.declare(is_logic ? "holds" : "chosen", is_logic ? operands[0] : zero(e->type));
+    const Value result =
+        out.declare(is_logic ? "holds" : "chosen", is_logic ? operands[0] : zero(e->type));
     const auto arm = [&](const Expr& value) {
         return [&](Writer& then) { then.assign(result, with_branches(then, value, is_such)); };
     };
@@ -193,7 +196,8 @@ void enclose_arms(Block& body) {
         for (auto at = block.begin(); at != block.end();) {
             const auto next = is_label(*at) ? at + 1 : std::find_if(at, block.end(), is_label);
             Block arm(std::make_move_iterator(at), std::make_move_iterator(next));
-            if (std::ranges::any_of(arm, [](const Statement& each) { return each.as<Declare>() != nullptr; })) {
+            if (std::ranges::any_of(
+                    arm, [](const Statement& each) { return each.as<Declare>() != nullptr; })) {
                 result.push_back({Scope{std::move(arm)}});
             } else {
                 std::ranges::move(arm, std::back_inserter(result));

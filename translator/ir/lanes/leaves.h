@@ -7,7 +7,8 @@ namespace freshet::ir::lanes {
 
 using Leaf = std::function<Expr(const Expr& leaf)>;
 
-/// A value of the same type, made of what `each` gives for the leaves of `whole`, which is repeated.
+/// A value of the same type, made of what `each` gives for the leaves of `whole`, which is
+/// repeated.
 Expr from_leaves(const Expr& whole, const Leaf& each);
 std::vector<Expr> leaves_of(const Expr& whole);
 

@@ -95,8 +95,8 @@ Expr Widener::load_line(const Expr& place, const Expr& element, const Expr& step
                      : word(Word::load_apart, lanes_, type, {leaf, own_step, count_});
     };
     if (!element->type.record && whole_value(step)) return of(place, step);
-    return from_leaves(place,
-                       [&](const Expr& leaf) { return of(leaf, scaled_step(step, element, leaf)); });
+    return from_leaves(
+        place, [&](const Expr& leaf) { return of(leaf, scaled_step(step, element, leaf)); });
 }
 
 Expr Widener::load_clamped(const Expr& stream, const Address& address) {
@@ -111,11 +111,14 @@ Expr Widener::load_clamped(const Expr& stream, const Address& address) {
         each = own.value;
     }
     const Value layout = shared_part.layout = value(address.layout).value;
-    const Expr start = subscript(stream, shared_part.start(*module_, std::max<std::size_t>(varying, 1)));
+    const Expr start =
+        subscript(stream, shared_part.start(*module_, std::max<std::size_t>(varying, 1)));
     const Type type = stream->type.with_lanes(lanes_);
-    if (varying == 2 && !subscripts[0].varies() && subscripts[1].is_ramp() && subscripts[1].step() == 1) {
+    if (varying == 2 && !subscripts[0].varies() && subscripts[1].is_ramp() &&
+        subscripts[1].step() == 1) {
         note_gather(start);
-        return word(Word::load_column, lanes_, type, {start, layout, subscripts[0].value, subscripts[1].value});
+        return word(Word::load_column, lanes_, type,
+                    {start, layout, subscripts[0].value, subscripts[1].value});
     }
     if (varying > 1) {
         std::vector<Expr> operands{start, layout};
@@ -181,8 +184,9 @@ Expr Widener::load_anywhere(const Part& part) {
     const Expr& stream = part.place->operands[0];
     if (!is_stream || !stream->variable() || !stream->type.record) return pick(part.place, indices);
     const std::string name = stream->variable()->is_read_only ? "pick" : "pick written";
-    return call_helper(*module_, name, {"from", "offsets"}, {stream, indices[0]},
-                       [&](Writer& out, const std::vector<Value>& p) { out.give(pick(p[0][0], {p[1]})); });
+    return call_helper(
+        *module_, name, {"from", "offsets"}, {stream, indices[0]},
+        [&](Writer& out, const std::vector<Value>& p) { out.give(pick(p[0][0], {p[1]})); });
 }
 
 } // namespace freshet::ir::lanes

@@ -36,7 +36,8 @@ Widener::Part Widener::part_of(const Expr& e) {
         std::fill(operands.begin() + 1, operands.end(), zero(int_type));
         part.varying.push_back(e);
     } else if (const Var stream = e->operands[0]->variable();
-               stream && stream->kind == Variable::Kind::buffer && module_->is_for_mpi && !regions_.empty()) {
+               stream && stream->kind == Variable::Kind::buffer && module_->is_for_mpi &&
+               !regions_.empty()) {
         // A rank has the element only if some lane really reads it.
         operands[1] = select(any(live()), operands[1], zero(operands[1]->type));
     }
@@ -80,7 +81,8 @@ Wide Widener::read(const Expr& e) {
     return {from_leaves(part.place,
                         [&](const Expr& leaf) {
                             note_gather(leaf);
-                            return word(Word::own_element, lanes_, leaf->type, {leaf, element, index});
+                            return word(Word::own_element, lanes_, leaf->type,
+                                        {leaf, element, index});
                         }),
             anything()};
 }
@@ -90,11 +92,13 @@ void Widener::write(Block& out, const Assign& assign) {
     if (!variables_.contains(root)) return write_memory(out, assign.place, assign.value, nullptr);
     const Part part = part_of(assign.place);
     if (part.varying.empty()) return write_variable(out, assign, part);
-    if (part.varying.size() > 1) throw Unsuitable{"each element picks its own part of a nested array"};
+    if (part.varying.size() > 1)
+        throw Unsuitable{"each element picks its own part of a nested array"};
 
     Writer writer(out);
     const auto named = [&](const char* name, const Expr& each) {
-        return is_cheap(each) || leaves_of(assign.place).size() == 1 ? each : Expr(writer.let(name, each));
+        return is_cheap(each) || leaves_of(assign.place).size() == 1 ? each
+                                                                     : Expr(writer.let(name, each));
     };
     const Expr element = element_in(part.place, assign.place, part.varying[0]);
     const Expr index = named("index", index_in(part.varying[0]));
@@ -108,7 +112,8 @@ void Widener::write(Block& out, const Assign& assign) {
     for (const Expr& leaf : leaves_of(part.place)) {
         require_number(leaf);
         note_gather(leaf);
-        writer.evaluate(word(Word::set_own_element, lanes_, {}, {leaf, element, index, *next++, mask}));
+        writer.evaluate(
+            word(Word::set_own_element, lanes_, {}, {leaf, element, index, *next++, mask}));
     }
 }
 
@@ -118,19 +123,22 @@ void Widener::write_variable(Block& out, const Assign& assign, const Part& part)
     const Wide given = whole_value_of(out, assign.value);
     if (whole.is_ramp()) {
         const Changes wanted = value(assign.place).changes;
-        if (given.is_in_lanes() || !have_same_steps(given, {given.value, wanted})) throw NoRamp{root};
+        if (given.is_in_lanes() || !have_same_steps(given, {given.value, wanted}))
+            throw NoRamp{root};
         return out.push_back({Assign{part.place, given.value, assign.style}});
     }
-    if (!whole.is_in_lanes()) return out.push_back({Assign{part.place, shared(given), assign.style}});
+    if (!whole.is_in_lanes())
+        return out.push_back({Assign{part.place, shared(given), assign.style}});
     const bool is_seen = regions_.size() > callers_regions_
                              ? variation_->outlives(root, *regions_.back().block)
                              : !regions_.empty() && root->kind == Variable::Kind::reference;
     if (is_seen) {
         ++tally.operations;
-        return out.push_back(
-            {Assign{part.place, blend(*module_, regions_.back().mask, in_lanes(given), part.place)}});
+        return out.push_back({Assign{
+            part.place, blend(*module_, regions_.back().mask, in_lanes(given), part.place)}});
     }
-    const bool is_plain = assign.style == Assign::Style::plain || given.value->type.scalar == Scalar::boolean;
+    const bool is_plain =
+        assign.style == Assign::Style::plain || given.value->type.scalar == Scalar::boolean;
     out.push_back({Assign{part.place, in_lanes(given),
                           is_plain ? Assign::Style::plain : Assign::Style::compound}});
 }

@@ -15,7 +15,7 @@ struct Profile {
     bool has_long_loop = false;
     bool has_load = false;
     bool trusts_position = false; ///< it loads where nothing clamps, as a view does behind a test
-    bool has_effects = false; ///< beyond its outputs
+    bool has_effects = false;     ///< beyond its outputs
 
     void add(const Profile& more, std::int64_t times = 1);
     /// Whether it must be told which lanes are active, even if it changes nothing.

@@ -39,10 +39,14 @@ public:
             auto original = originals.begin();
             const auto* loop = statement.as<Loop>();
             const bool is_long = loop && loop->kind != Loop::Kind::unrolled;
-            for (Block* inner : blocks_of(own)) *inner = jammed(**original++, is_in_loop || is_long);
+            for (Block* inner : blocks_of(own))
+                *inner = jammed(**original++, is_in_loop || is_long);
             // A test may read the parts of a row's variables that all rows have alike.
             for (Expr* root : expressions_of(own)) *root = in_first_row(*root);
-            parts_ways_ |= loop && std::ranges::any_of(own.as<Loop>()->step, [](const Statement& each) { return each.as<Declare>() != nullptr; });
+            parts_ways_ |=
+                loop && std::ranges::any_of(own.as<Loop>()->step, [](const Statement& each) {
+                    return each.as<Declare>() != nullptr;
+                });
             out.push_back(std::move(own));
         }
         return out;
@@ -62,19 +66,21 @@ private:
     }
 
     [[nodiscard]] bool is_rows_own(const Expr& e) const {
-        return holds_any(e, [&](const Expr& part) { return copies_[0].contains(part->variable()); });
+        return holds_any(e,
+                         [&](const Expr& part) { return copies_[0].contains(part->variable()); });
     }
 
     [[nodiscard]] bool is_shared_control(const Statement& statement) const {
         const auto* loop = statement.as<Loop>();
         const auto is_plain = [&](const Statement& each) {
-            return variation_.of(each) == 0 && std::ranges::none_of(expressions_of(each), [&](const Expr& e) { return is_rows_own(e); });
+            return variation_.of(each) == 0 &&
+                   std::ranges::none_of(expressions_of(each),
+                                        [&](const Expr& e) { return is_rows_own(e); });
         };
         if (loop && (variation_.diverges(statement) || !std::ranges::all_of(loop->start, is_plain)))
             return false;
-        return std::ranges::none_of(expressions_of(statement), [&](const Expr& e) {
-            return variation_.of(e) != 0;
-        });
+        return std::ranges::none_of(expressions_of(statement),
+                                    [&](const Expr& e) { return variation_.of(e) != 0; });
     }
 
     void add_for_each_row(Block& out, const Statement& statement, bool is_in_loop) {
@@ -84,16 +90,19 @@ private:
             const bool differs =
                 declare ? (variation_.of(declare->variable) & down) != 0 ||
                               (!declare->is_const && variation_.of(declare->variable) != 0) ||
-                              std::ranges::any_of(declare->values, [&](const Expr& e) { return is_rows_own(e); })
+                              std::ranges::any_of(declare->values,
+                                                  [&](const Expr& e) { return is_rows_own(e); })
                         : std::ranges::any_of(expressions_of(statement),
                                               [&](const Expr& e) { return is_rows_own(e); });
             if (!differs) {
-                shares_loads_ |= is_in_loop && declare && !declare->values.empty() &&
-                                 holds_any(declare->values[0], [&](const Expr& e) { return is_shared_load(e); });
+                shares_loads_ |=
+                    is_in_loop && declare && !declare->values.empty() &&
+                    holds_any(declare->values[0], [&](const Expr& e) { return is_shared_load(e); });
                 parts_ways_ |= statement.as<Return>() != nullptr;
                 return out.push_back(statement);
             }
-            for (Expr* root : expressions_of(own[0])) *root = with_loads_shared(out, *root, is_in_loop);
+            for (Expr* root : expressions_of(own[0]))
+                *root = with_loads_shared(out, *root, is_in_loop);
         }
         parts_ways_ |= breaks_out(own) || !stays_in_row(own);
         if (declare) copy(declare->variable);
@@ -112,9 +121,8 @@ private:
             if (const auto* declare = each.as<Declare>()) written.erase(declare->variable);
             jumps |= each.as<Continue>() || each.as<Return>();
         });
-        return !jumps && std::ranges::all_of(written, [&](const Var& each) {
-            return copies_[0].contains(each);
-        });
+        return !jumps && std::ranges::all_of(
+                             written, [&](const Var& each) { return copies_[0].contains(each); });
     }
 
     [[nodiscard]] bool is_shared_load(const Expr& e) const {
@@ -128,9 +136,11 @@ private:
             shares_loads_ |= is_in_loop;
             return Writer(out).let(root_of(e)->name + "_value", in_first_row(e));
         }
-        if (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or)) return e;
+        if (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or))
+            return e;
         std::vector<Expr> operands;
-        for (const Expr& each : e->operands) operands.push_back(with_loads_shared(out, each, is_in_loop));
+        for (const Expr& each : e->operands)
+            operands.push_back(with_loads_shared(out, each, is_in_loop));
         return operands == e->operands ? e : make(e->form, e->type, std::move(operands));
     }
 

@@ -119,13 +119,20 @@ void Widener::add(Block& out, const Statement& statement) {
     if (const auto* assign = statement.as<Assign>()) return write(out, *assign);
     if (const auto* branch = statement.as<If>()) return add_branch(out, *branch);
     if (const auto* exit = statement.as<Return>()) return add_return(out, *exit);
-    if (const auto* scope = statement.as<Scope>()) return out.push_back({Scope{block(scope->body)}});
+    if (const auto* scope = statement.as<Scope>())
+        return out.push_back({Scope{block(scope->body)}});
     if (statement.as<Loop>()) return add_loop(out, statement);
     if (statement.as<Break>()) return add_break(out);
     if (const auto* evaluate = statement.as<Evaluate>()) {
         const Expr& e = evaluate->call;
-        if (e->as<Intrinsic>() && e->as<Intrinsic>()->name == "stream_out")
+        if (is_intrinsic(e, "stream_out"))
             return write_memory(out, e->operands[0], e->operands[1], e->operands[2]);
+        if (is_intrinsic(e, "fetch")) {
+            const Expr& place = e->operands[0];
+            const Expr first = subscript(place->operands[0], value(place->operands[1]).value);
+            return out.push_back(
+                {Evaluate{word(Word::fetch, lanes_, {}, {first, e->operands[1]})}});
+        }
         return out.push_back({Evaluate{value(e).value}});
     }
     if (const auto* choice = statement.as<Switch>()) {
@@ -136,8 +143,8 @@ void Widener::add(Block& out, const Statement& statement) {
         return breakables_.pop_back();
     }
     if (statement.as<Continue>()) {
-        const auto loop = std::ranges::find(breakables_.rbegin(), breakables_.rend(), true,
-                                            &Breakable::is_loop);
+        const auto loop =
+            std::ranges::find(breakables_.rbegin(), breakables_.rend(), true, &Breakable::is_loop);
         if (loop->has_mask || regions_.size() > loop->regions) throw JumpsApart{};
     }
     out.push_back(statement);
@@ -205,8 +212,8 @@ void Widener::add_branch(Block& out, const If& branch) {
             changing_.insert(own->variable());
             return own;
         }
-        const Var named = lanes->is(Operator::logical_not) ? lanes->operands[0]->variable()
-                                                           : lanes->variable();
+        const Var named =
+            lanes->is(Operator::logical_not) ? lanes->operands[0]->variable() : lanes->variable();
         return named && !changing_.contains(named) ? lanes : Expr(writer.let(name, lanes));
     };
     const Expr takes = mask("takes", within_mask(test.value), branch.then);
@@ -256,7 +263,9 @@ void Widener::add_divergent_loop(Block& out, const Loop& loop) {
     if (loop.test) find_conditions(loop.test, conditions);
     Expr own;
     for (const Expr& each : conditions) {
-        const auto may_need_guard = [](const Expr& e) { return e->as<Call>() || e->as<Subscript>(); };
+        const auto may_need_guard = [](const Expr& e) {
+            return e->as<Call>() || e->as<Subscript>();
+        };
         if (variation_->of(each) == 0 && !holds_any(each, may_need_guard)) {
             require(made.test, shared(value(each)));
         } else {

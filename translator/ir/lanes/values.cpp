@@ -30,10 +30,12 @@ Changes changes_of(const Expr& e, const std::vector<Wide>& operands) {
     return changes_from(e, all);
 }
 
-/// Within an expression a mask has no name, so a chain of tests that each need one doubles with each.
+/// Within an expression a mask has no name, so a chain of tests that each need one doubles with
+/// each.
 const Expr& repeated(const Expr& mask) {
     constexpr int most_nodes = 400;
-    if (count_nodes(mask) > most_nodes) throw Unsuitable{"it has a long chain of tests that guard loads"};
+    if (count_nodes(mask) > most_nodes)
+        throw Unsuitable{"it has a long chain of tests that guard loads"};
     return mask;
 }
 
@@ -70,10 +72,11 @@ bool steps_evenly(const Type& type, const Changes& changes) {
     constexpr double longest_step = 1 << 16;
     const bool is_point = type == point_type();
     return (is_point || (type.is_whole() && type.bits() >= 32)) &&
-           std::ranges::all_of(std::span(changes).first(components_of(type)), [](const Change& each) {
-               const double step = each.steps[0];
-               return !each.wraps && std::abs(step) <= longest_step && step == std::floor(step);
-           });
+           std::ranges::all_of(
+               std::span(changes).first(components_of(type)), [](const Change& each) {
+                   const double step = each.steps[0];
+                   return !each.wraps && std::abs(step) <= longest_step && step == std::floor(step);
+               });
 }
 
 Wide Widener::value(const Expr& e) {
@@ -201,7 +204,8 @@ Wide Widener::call(const Expr& e) {
         }
         given.push_back(arguments.back().value);
     }
-    const bool needs_mask = !regions_.empty() && copies_->profiler.of(callee.name).needs_mask(*module_);
+    const bool needs_mask =
+        !regions_.empty() && copies_->profiler.of(callee.name).needs_mask(*module_);
     const auto is_plain = [](const Wide& each) { return !each.varies() && !each.is_in_lanes(); };
     if (!needs_mask && std::ranges::all_of(arguments, is_plain))
         return {ir::call(callee, std::move(given))};
@@ -236,7 +240,9 @@ Expr Widener::in_lanes(const Wide& wide) {
     });
 }
 
-Expr Widener::without_ramp(const Wide& wide) { return wide.is_ramp() ? in_lanes(wide) : wide.value; }
+Expr Widener::without_ramp(const Wide& wide) {
+    return wide.is_ramp() ? in_lanes(wide) : wide.value;
+}
 
 /// For a value that Variation has found all lanes to share.
 Expr Widener::shared(const Wide& wide) {
@@ -250,7 +256,8 @@ Expr Widener::within_mask(const Expr& test) const {
 
 Expr Widener::live() const {
     if (count_->is(Word::size)) return regions_.empty() ? nullptr : repeated(regions_.back().mask);
-    return repeated(within_mask(word(Word::first_lanes, lanes_, bool_type.with_lanes(lanes_), {count_})));
+    return repeated(
+        within_mask(word(Word::first_lanes, lanes_, bool_type.with_lanes(lanes_), {count_})));
 }
 
 } // namespace freshet::ir::lanes

@@ -23,6 +23,10 @@ struct Wide {
     [[nodiscard]] int step() const { return static_cast<int>(changes[0].steps[0]); }
 };
 
+inline bool is_intrinsic(const Expr& e, std::string_view name) {
+    return e->as<Intrinsic>() && e->as<Intrinsic>()->name == name;
+}
+
 inline Changes anything(bool is_loaded = true) {
     return in_all_components(Change::unevenly(across, is_loaded));
 }

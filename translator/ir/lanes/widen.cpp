@@ -16,17 +16,25 @@ constexpr int most_local_bytes = 2048;
 /// Beside more operations, what a loop itself costs does not matter.
 constexpr int largest_light = 100;
 
-bool is_stream_out(const Statement& statement) {
-    const auto* evaluate = statement.as<Evaluate>();
-    const auto* named = evaluate ? evaluate->call->as<Intrinsic>() : nullptr;
-    return named && named->name == "stream_out";
+/// Only whole blocks go past the cache, or are fetched into it.
+void without_streaming(Block& block) {
+    const auto is = [](const Statement& statement, std::string_view name) {
+        return statement.as<Evaluate>() && is_intrinsic(statement.as<Evaluate>()->call, name);
+    };
+    std::erase_if(block, [&](const Statement& each) { return is(each, "fetch"); });
+    for (Statement& statement : block) {
+        if (!is(statement, "stream_out")) continue;
+        const std::vector<Expr> operands = statement.as<Evaluate>()->call->operands;
+        statement.form = Assign{operands[0], operands[1]};
+    }
 }
 
 /// Of the first store that the widened body makes to a stream, or null.
 Expr first_stored_place(const Block& body) {
     for (const Statement& statement : body) {
         const auto* evaluate = statement.as<Evaluate>();
-        const Expr place = evaluate && evaluate->call->is(Word::store) ? evaluate->call->operands[0] : nullptr;
+        const Expr place =
+            evaluate && evaluate->call->is(Word::store) ? evaluate->call->operands[0] : nullptr;
         if (place && root_of(place)->kind == Variable::Kind::buffer) return place;
     }
     return nullptr;
@@ -44,7 +52,8 @@ public:
             const Profile own = copies.profiler.of(loop->body);
             if (own.size >= largest.size) largest = own;
             if (const auto turns = turns_of(*loop))
-                most_lanes = std::clamp<int>(static_cast<int>(*turns / widest_register), 1, most_lanes);
+                most_lanes =
+                    std::clamp<int>(static_cast<int>(*turns / widest_register), 1, most_lanes);
         });
         lanes_ = std::min(owner.lanes > 0 ? owner.lanes : largest.lanes(), most_lanes);
     }
@@ -95,19 +104,25 @@ private:
             made.body = widened(loop, size(lanes_), tally);
             Writer(made.step).update(counter, Operator::add, all);
             // An accumulator stays in registers only if the loop over its lanes is unrolled.
-            if (is_light && *turns <= std::int64_t{4} * widest_register) made.kind = Loop::Kind::unrolled;
+            if (is_light && *turns <= std::int64_t{4} * widest_register)
+                made.kind = Loop::Kind::unrolled;
             loop = std::move(made);
             return tally;
         }
         const Var count = variable("count", int_type);
-        const Block block = widened(loop, use(count), tally);
-        const bool is_long = owner_->sweeps_many && !whole_value(loop.start[0].as<Declare>()->values[0]);
+        Block block = widened(loop, use(count), tally);
+        const bool is_long =
+            owner_->sweeps_many && !whole_value(loop.start[0].as<Declare>()->values[0]);
         const Expr aligned = is_long ? first_stored_place(block) : nullptr;
         std::vector<Expr> operands{end - counter};
         if (aligned) operands.push_back(aligned);
+        const bool has_whole_blocks = is_long && is_light;
+        std::erase_if(block, [&](const Statement& each) {
+            return has_whole_blocks && each.as<Evaluate>() &&
+                   each.as<Evaluate>()->call->is(Word::fetch);
+        });
         made.body = {{Declare{count, {word(Word::lanes_for, lanes_, int_type, operands)}, true}}};
         made.body.insert(made.body.end(), block.begin(), block.end());
-        const bool has_whole_blocks = is_long && is_light;
         Writer(aligned || has_whole_blocks ? made.body : made.step)
             .update(counter, Operator::add, aligned ? Value(count) : all);
         // Only the first and the last block then count their lanes.
@@ -147,14 +162,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes) {
                 if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });
-        // Only whole blocks go past the cache.
-        for_each_block(function.body, [](Block& block) {
-            for (Statement& statement : block) {
-                if (!lanes::is_stream_out(statement)) continue;
-                const std::vector<Expr> operands = statement.as<Evaluate>()->call->operands;
-                statement.form = Assign{operands[0], operands[1]};
-            }
-        });
+        for_each_block(function.body, lanes::without_streaming);
         if (widener) remove_dead_locals(function, module);
     });
     return reports;

@@ -129,7 +129,7 @@ private:
     int lanes_;
     Expr count_;
     VarSet written_;
-    VarSet changing_; ///< the same among the new variables
+    VarSet changing_;        ///< the same among the new variables
     VarMap<Wide> variables_; ///< any other is the same for all lanes, or is memory
     std::unordered_map<Expr, Wide> subscripts_; ///< of this statement and region
     std::vector<Region> regions_;

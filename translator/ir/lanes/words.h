@@ -22,6 +22,7 @@
 //   gather_row(row, width, x)          clamped, anywhere in the row
 //   gather(start, layout, x, y...)     clamped, anywhere in the stream
 //   pick(start, offsets)               not clamped
+//   fetch(place, is_streaming)         starts to bring a block into the cache
 //   store(place, value, count [, is_streaming])
 //   store_apart(place, step, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index
@@ -43,9 +44,10 @@ constexpr int widest_register = 16;
 
 inline std::string_view name_of(Word kind) {
     constexpr auto names = std::to_array<std::string_view>(
-        {"spread", "first", "ramp", "size", "lanes_for", "first_lanes", "any", "address", "load",
-         "load_apart", "load_run", "load_column", "load_along", "load_near", "load_resized", "gather_row", "gather",
-         "pick", "store", "store_apart", "own_element", "set_own_element"});
+        {"spread",     "first",     "ramp",         "size",        "lanes_for",      "first_lanes",
+         "any",        "address",   "load",         "load_apart",  "load_run",       "load_column",
+         "load_along", "load_near", "load_resized", "gather_row",  "gather",         "pick",
+         "fetch",      "store",     "store_apart",  "own_element", "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -54,6 +56,8 @@ inline Expr word(Word kind, int lanes, const Type& type, std::vector<Expr> opera
 }
 
 inline Expr any(const Expr& mask) { return word(Word::any, mask->type.lanes, bool_type, {mask}); }
-inline Expr size(int lanes, const Type& type = int_type) { return word(Word::size, lanes, type, {}); }
+inline Expr size(int lanes, const Type& type = int_type) {
+    return word(Word::size, lanes, type, {});
+}
 
 } // namespace freshet::ir::lanes

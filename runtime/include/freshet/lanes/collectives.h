@@ -121,7 +121,8 @@ FRESHET_INLINE int pack_words(T* values, const int* keeps, int count) {
         store(words + packed, of_raw<int, 16>(__builtin_ia32_compresssi512_mask(all, all, kept)));
 #else
         static constexpr KeptLanes kept_lanes;
-        const int kept = __builtin_ia32_movmskps256(Raw<float, 8>((load(keeps + at) != 0).bits.raw));
+        const int kept =
+            __builtin_ia32_movmskps256(Raw<float, 8>((load(keeps + at) != 0).bits.raw));
         const Lanes<int> order = static_cast<int>(kept_lanes.of[kept]) >> ramp<int>(0, 4);
         store(words + packed, of_raw<int, 8>(__builtin_ia32_permvarsi256(all, order.raw)));
 #endif

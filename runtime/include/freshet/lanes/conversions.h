@@ -1,5 +1,6 @@
-// g++ 12 converts between vectors of different sizes a lane at a time, or in halves. So on x86 it is
-// told the instruction for filling a whole register, and elsewhere sizes change by one step at a time.
+// g++ 12 converts between vectors of different sizes a lane at a time, or in halves. So on x86 it
+// is told the instruction for filling a whole register, and elsewhere sizes change by one step at a
+// time.
 
 namespace freshet::cpu::FRESHET_COPY {
 
@@ -11,9 +12,9 @@ namespace freshet::cpu::FRESHET_COPY {
 #endif
 
 template <typename To, typename T, int N>
-constexpr bool widens_at_once = N * sizeof(To) == register_bytes && sizeof(T) < sizeof(To) &&
-                                (sizeof(To) <= 4 || sizeof(T) == 4) && std::is_integral_v<T> &&
-                                std::is_integral_v<To>;
+constexpr bool widens_at_once =
+    N * sizeof(To) == register_bytes && sizeof(T) < sizeof(To) &&
+    (sizeof(To) <= 4 || sizeof(T) == 4) && std::is_integral_v<T> && std::is_integral_v<To>;
 
 template <typename To, typename T, int N>
 FRESHET_INLINE auto widened(const Simd<T, N>& a) {
@@ -43,7 +44,8 @@ FRESHET_INLINE auto widened(const Simd<T, N>& a) {
 #endif
 
 template <int... Lane, typename T, int N>
-FRESHET_INLINE auto lower_halves(const Simd<T, N>& a, const Simd<T, N>& b, Numbers<Lane...> /*all*/) {
+FRESHET_INLINE auto lower_halves(const Simd<T, N>& a, const Simd<T, N>& b,
+                                 Numbers<Lane...> /*all*/) {
     using Half = typename Integer<sizeof(T) / 2>::Type;
     return of_raw<Half, 2 * N>(
         FRESHET_SHUFFLE((Raw<Half, 2 * N>(a.raw)), (Raw<Half, 2 * N>(b.raw)), (2 * Lane)...));

@@ -2,7 +2,8 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
-/// `a > b ? a : b` for the larger, or `a < b ? a : b`. g++ misses the instruction if one is a literal.
+/// `a > b ? a : b` for the larger, or `a < b ? a : b`. g++ misses the instruction if one is a
+/// literal.
 template <bool IsLarger, typename T, int N>
 FRESHET_INLINE Simd<T, N> extreme(const Simd<T, N>& a, const Simd<T, N>& b) {
     [[maybe_unused]] constexpr bool are_floats = std::is_same_v<T, float> && N > 1;
@@ -10,8 +11,9 @@ FRESHET_INLINE Simd<T, N> extreme(const Simd<T, N>& a, const Simd<T, N>& b) {
         return joined(extreme<IsLarger>(a.low, b.low), extreme<IsLarger>(a.high, b.high));
 #if FRESHET_X86 >= 4 && !defined(__clang__)
     } else if constexpr (are_floats && N == 16) {
-        return of_raw<T, N>(IsLarger ? __builtin_ia32_maxps512_mask(a.raw, b.raw, a.raw, -1, as_usual)
-                                     : __builtin_ia32_minps512_mask(a.raw, b.raw, a.raw, -1, as_usual));
+        return of_raw<T, N>(IsLarger
+                                ? __builtin_ia32_maxps512_mask(a.raw, b.raw, a.raw, -1, as_usual)
+                                : __builtin_ia32_minps512_mask(a.raw, b.raw, a.raw, -1, as_usual));
 #endif
 #if FRESHET_X86 >= 3 && !defined(__clang__)
     } else if constexpr (are_floats && N == 8) {
@@ -46,8 +48,10 @@ FRESHET_INLINE Simd<T, N> real_extreme(const Simd<T, N>& a, const Simd<T, N>& b)
         if constexpr (std::is_same_v<T, float> && N == 16) {
             constexpr int with_its_sign = 4;
             constexpr int unordered = 3;
-            const auto raw = __builtin_ia32_rangeps512_mask(a.raw, b.raw, with_its_sign + IsLarger, a.raw, 0xffff, as_usual);
-            if (FRESHET_LIKELY(__builtin_ia32_cmpps512_mask(raw, raw, unordered, 0xffff, as_usual) == 0))
+            const auto raw = __builtin_ia32_rangeps512_mask(a.raw, b.raw, with_its_sign + IsLarger,
+                                                            a.raw, 0xffff, as_usual);
+            if (FRESHET_LIKELY(
+                    __builtin_ia32_cmpps512_mask(raw, raw, unordered, 0xffff, as_usual) == 0))
                 return of_raw<T, N>(raw);
         }
 #endif

@@ -1,5 +1,6 @@
 // Loads from a gather, whose subscripts are rounded and clamped. The translator picks a form by how
-// a subscript is likely to change from lane to lane. Each form tests that, and is right in any case.
+// a subscript is likely to change from lane to lane. Each form tests that, and is right in any
+// case.
 //
 // Offsets have 32 bits wherever the stream is small enough.
 
@@ -8,7 +9,8 @@ namespace freshet::cpu::FRESHET_COPY {
 constexpr Index most_for_32_bits = 1 << 30;
 
 FRESHET_INLINE bool lies_within(Index x, Index extent) {
-    if (FRESHET_LIKELY(static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(extent))) return true;
+    if (FRESHET_LIKELY(static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(extent)))
+        return true;
 #ifdef FRESHET_REGISTERS
     __asm__ volatile(""); // so that it stays a branch
 #endif
@@ -35,7 +37,7 @@ FRESHET_INLINE Simd<int, N> inside(const Simd<I, N>& x, Index last) {
         const Simd<I, N> bounded = simd_min(simd_max(x, I{}), I{most_for_32_bits});
         const Simd<int, N> whole = convert<int>(bounded);
         return simd_min(select(bounded - convert<I>(whole) >= I(0.5), whole + 1, whole),
-                       static_cast<int>(last));
+                        static_cast<int>(last));
     } else if constexpr (sizeof(I) < sizeof(int)) {
         return inside(convert<int>(x), last);
     } else {
@@ -77,10 +79,10 @@ FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offset
     return {pick(reinterpret_cast<const Component<T>*>(from) + Which, firsts)...};
 }
 
-
 /// From an array in lanes, whose elements are `bytes` apart. Each lane has an index of its own.
 template <typename T, int N>
-FRESHET_INLINE Simd<T, N> own_element(const Simd<T, N>* first, int bytes, const Simd<int, N>& index) {
+FRESHET_INLINE Simd<T, N> own_element(const Simd<T, N>* first, int bytes,
+                                      const Simd<int, N>& index) {
     return pick(reinterpret_cast<const T*>(first),
                 (index * (bytes / int{sizeof(T)})) + lane_numbers<int, N>());
 }
@@ -151,14 +153,14 @@ FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<T, N>& b,
     [[maybe_unused]] constexpr bool are_words = sizeof(T) == 4 && N > 1;
 #if FRESHET_X86 >= 4
     if constexpr (are_words) {
-        return bits_as<T>(of_raw<int, N>(__builtin_ia32_vpermi2vard512(
-            bits_as<int>(a).raw, order.raw, bits_as<int>(b).raw)));
+        return bits_as<T>(of_raw<int, N>(
+            __builtin_ia32_vpermi2vard512(bits_as<int>(a).raw, order.raw, bits_as<int>(b).raw)));
     }
 #elif FRESHET_X86 == 3
     if constexpr (are_words) {
-        return bits_as<T>(
-            select(order < N, of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(a).raw, order.raw)),
-                   of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(b).raw, order.raw))));
+        return bits_as<T>(select(
+            order < N, of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(a).raw, order.raw)),
+            of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(b).raw, order.raw))));
     }
 #endif
     const Simd<T, N> both[]{a, b};
@@ -216,7 +218,8 @@ template <Index Reach, typename I>
 FRESHET_INLINE bool fits_run(I first, Index extent) {
     constexpr Index length = Reach < 0 ? -Reach : Reach;
     // Past this, a narrow subscript might wrap within the run.
-    const Index end = sizeof(I) < sizeof(Index) && extent > most_for_32_bits ? most_for_32_bits : extent;
+    const Index end =
+        sizeof(I) < sizeof(Index) && extent > most_for_32_bits ? most_for_32_bits : extent;
     const auto least = static_cast<std::uint64_t>(first) - (Reach < 0 ? length : 0);
     return least < static_cast<std::uint64_t>(end > length ? end - length : 0);
 }
@@ -231,15 +234,16 @@ FRESHET_INLINE Lanes<T, K> load_run(const T* row, Index width, I first) {
 
 template <int K, typename T, int... Which>
 FRESHET_INLINE Lanes<T, K> load_down(const T* from, Index stride, Numbers<Which...> /*all*/) {
-    return {load_singly(reinterpret_cast<const Component<T>*>(from) + Which, stride * Index{width_of<T>},
-                        NumbersBelow<lane_count<K>()>())...};
+    return {load_singly(reinterpret_cast<const Component<T>*>(from) + Which,
+                        stride * Index{width_of<T>}, NumbersBelow<lane_count<K>()>())...};
 }
 
 template <int K, typename T, typename I>
 FRESHET_APART Lanes<T, K> load_column_at_edge(const T* from, Index height, Index stride, I y) {
     const Lanes<I, K> rows = ramp<I, K>(y);
     Lanes<Index, K> offsets = 0;
-    for (int lane = 0; lane < rows.count; ++lane) offsets[lane] = inside(rows[lane], height - 1) * stride;
+    for (int lane = 0; lane < rows.count; ++lane)
+        offsets[lane] = inside(rows[lane], height - 1) * stride;
     return pick(from, offsets);
 }
 
@@ -248,7 +252,8 @@ template <int K = 1, typename T, typename X, typename I>
 FRESHET_INLINE Lanes<T, K> load_column(const T* start, const Layout& layout, X x, I y) {
     const T* const top = start + inside(x, layout.extent.x - 1);
     if (FRESHET_LIKELY(fits_run<lane_count<K>() - 1>(y, layout.extent.y)))
-        return load_down<K>(top + (static_cast<Index>(y) * layout.stride.y), layout.stride.y, NumbersBelow<width_of<T>>());
+        return load_down<K>(top + (static_cast<Index>(y) * layout.stride.y), layout.stride.y,
+                            NumbersBelow<width_of<T>>());
     return load_column_at_edge<K>(top, layout.extent.y, layout.stride.y, y);
 }
 
@@ -261,7 +266,8 @@ FRESHET_INLINE Simd<T, N> load_along(const T* row, Index width, const Simd<I, N>
     const Index starts = (width < most ? width : most) - (N - 1);
     const I lead = one_lane(x);
     using Whole = std::conditional_t<(sizeof(I) < sizeof(int)), int, I>;
-    if (FRESHET_LIKELY(Whole{lead} >= 0 && Whole{lead} < static_cast<Whole>(starts > 0 ? starts : 0))) {
+    if (FRESHET_LIKELY(Whole{lead} >= 0 &&
+                       Whole{lead} < static_cast<Whole>(starts > 0 ? starts : 0))) {
         const auto first = static_cast<int>(lead);
         const auto run = bits_as<Signed<Whole>>(convert<Whole>(ramp<int, k>(first)));
         if (FRESHET_LIKELY(!any_is_not_zero(bits_as<Signed<Whole>>(convert<Whole>(x)) ^ run)))
@@ -277,7 +283,8 @@ FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index
     constexpr Index most = 1 << 24;
     if (own > most || swept > most) {
         Lanes<Index, K> offsets = 0;
-        for (int lane = 0; lane < lanes.count; ++lane) offsets[lane] = (x + lanes[lane]) * own / swept;
+        for (int lane = 0; lane < lanes.count; ++lane)
+            offsets[lane] = (x + lanes[lane]) * own / swept;
         return pick(row, offsets);
     }
     // The half keeps each quotient further from a whole number than rounding can move it.

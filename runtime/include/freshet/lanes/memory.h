@@ -127,11 +127,11 @@ FRESHET_INLINE Simd<T, N> merged(const Simd<T, N> (&registers)[Count], const Sim
     } else if constexpr (Next > 1 && Next >= Count) {
         return so_far;
     } else {
-        const auto more = of_raw<T, N>(FRESHET_SHUFFLE(
-            so_far.raw, registers[Next % Count].raw,
-            (Source::of(Lane) / N == Next ? N + (Source::of(Lane) % N)
-             : Next == 1                  ? Source::of(Lane) % N
-                                          : Lane)...));
+        const auto more =
+            of_raw<T, N>(FRESHET_SHUFFLE(so_far.raw, registers[Next % Count].raw,
+                                         (Source::of(Lane) / N == Next ? N + (Source::of(Lane) % N)
+                                          : Next == 1                  ? Source::of(Lane) % N
+                                                                       : Lane)...));
         return merged<Source, Next + 1>(registers, more, lanes);
     }
 }
@@ -241,6 +241,26 @@ FRESHET_INLINE int lanes_for(Index elements, const T* to) {
     return elements < Index{8 * n} ? lanes_for<K>(elements) : static_cast<int>(n - past);
 }
 
+/// Starts to bring a block into the cache, if it is unlikely to be there.
+template <int K = 1, typename T>
+FRESHET_INLINE void fetch([[maybe_unused]] const T* from, [[maybe_unused]] bool is_streaming) {
+#ifdef FRESHET_REGISTERS
+    if (!is_streaming) return;
+    FRESHET_UNROLL
+    for (std::size_t at = 0; at < lane_count<K>() * sizeof(T); at += 64)
+        __builtin_prefetch(reinterpret_cast<const char*>(from) + at, 0, 2);
+#endif
+}
+
+/// Keeps the compiler from assuming that a step from one field stays within that field.
+template <typename T>
+FRESHET_INLINE T* of_whole_stream(T* field) {
+#ifdef FRESHET_REGISTERS
+    __asm__("" : "+r"(field));
+#endif
+    return field;
+}
+
 /// Orders this thread's streaming stores before whatever it does next.
 FRESHET_INLINE void finish_stores() {
 #if FRESHET_X86 >= 1
@@ -263,15 +283,16 @@ FRESHET_INLINE Simd<T, sizeof...(Lane)> load_singly(const T* from, Index step,
 template <typename T, int N>
 FRESHET_APART Simd<T, N> load_some_apart(const T* from, Index step, int count) {
     Simd<T, N> values = T{};
-    for (int lane = 0; lane < count; ++lane) values[lane] = from[lane * step];
+    for (int lane = 0; lane < count && lane < N; ++lane) values[lane] = from[lane * step];
     return values;
 }
 
 template <int Step, int N, typename T, int... Which>
 FRESHET_INLINE Simd<T, N> load_some_shuffled(const T* from, int count, Numbers<Which...> parts) {
     if constexpr (!shuffles_at_once<T, N>) {
-        return joined(load_some_shuffled<Step, N / 2>(from, count, parts),
-                      load_some_shuffled<Step, N / 2>(from + (N / 2 * Step), count - (N / 2), parts));
+        return joined(
+            load_some_shuffled<Step, N / 2>(from, count, parts),
+            load_some_shuffled<Step, N / 2>(from + (N / 2 * Step), count - (N / 2), parts));
     } else {
         const Simd<T, N> registers[]{
             load_some<T, N>(from + (Which * N), ((count - 1) * Step) + 1 - (Which * N))...};
@@ -301,6 +322,7 @@ FRESHET_INLINE Lanes<T, K> load_every_vector(const T* from, int count, Numbers<W
 template <int Step, int K = 1, typename T>
 FRESHET_INLINE Lanes<T, K> load_every(const T* from, int count = K * floats_in_register) {
     constexpr int n = K * floats_in_register;
+    if constexpr (Step != 1) from = of_whole_stream(from);
     if constexpr (Step == 1) {
         return load<K>(from, count);
     } else if constexpr (!std::is_arithmetic_v<T>) {
@@ -311,8 +333,8 @@ FRESHET_INLINE Lanes<T, K> load_every(const T* from, int count = K * floats_in_r
         } else {
             return load_some_apart<T, n>(from, Step, count);
         }
-    } else if constexpr (Step == -1 || (Step > 1 && Step <= 8 && Step * sizeof(T) < register_bytes &&
-                                        Step <= n)) {
+    } else if constexpr (Step == -1 || (Step > 1 && Step <= 8 &&
+                                        Step * sizeof(T) < register_bytes && Step <= n)) {
         return load_shuffled<Step, n>(from, NumbersBelow<(Step < 0 ? 1 : Step)>());
     } else {
         return load_singly(from, Step, NumbersBelow<n>());
@@ -330,6 +352,7 @@ template <int K = 1, typename T>
 FRESHET_INLINE Lanes<T, K> load_apart(const T* from, Index step,
                                       int count = K * floats_in_register) {
     constexpr int n = K * floats_in_register;
+    from = of_whole_stream(from);
     if (!FRESHET_LIKELY(count == n)) return load_some_apart<T, n>(from, step, count);
     switch (step) {
     case 1: return load<K>(from);
@@ -342,7 +365,8 @@ FRESHET_INLINE Lanes<T, K> load_apart(const T* from, Index step,
 
 template <typename T, int N>
 FRESHET_INLINE void store_apart(T* to, Index step, const Simd<T, N>& values, int count = N) {
-    for (int lane = 0; lane < count; ++lane) to[lane * step] = values[lane];
+    to = of_whole_stream(to);
+    for (int lane = 0; lane < count && lane < N; ++lane) to[lane * step] = values[lane];
 }
 
 } // namespace freshet::cpu::FRESHET_COPY

@@ -19,8 +19,18 @@
 #define FRESHET_SHUFFLE(a, b, ...) (a + b) // of which no template makes any use
 #endif
 
-// Without optimisation, inlining would only give every temporary a place on the stack.
-#if defined(FRESHET_REGISTERS) && (defined(__OPTIMIZE__) || defined(FRESHET_OWN_OPTIMISATION))
+#if defined(__SANITIZE_ADDRESS__)
+#define FRESHET_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define FRESHET_SANITIZED
+#endif
+#endif
+
+// Without optimisation, or under a sanitizer, inlining would give every temporary a place on the
+// stack.
+#if defined(FRESHET_REGISTERS) && !defined(FRESHET_SANITIZED) &&                                   \
+    (defined(__OPTIMIZE__) || defined(FRESHET_OWN_OPTIMISATION))
 #define FRESHET_INLINE inline __attribute__((always_inline))
 #define FRESHET_APART inline __attribute__((noinline))
 #define FRESHET_UNROLL _Pragma("GCC unroll 16")
@@ -102,9 +112,10 @@ using Anywhere = typename RawOf<T, N>::Anywhere;
 
 /// The type in which sums and products of such values cannot overflow.
 template <typename T, int N>
-using Wrapping = Raw<std::conditional_t<std::is_floating_point_v<T>, T,
-                                        std::conditional_t<N == 1 && sizeof(T) < sizeof(int), unsigned,
-                                                           std::make_unsigned_t<Signed<T>>>>,
-                     N>;
+using Wrapping =
+    Raw<std::conditional_t<std::is_floating_point_v<T>, T,
+                           std::conditional_t<N == 1 && sizeof(T) < sizeof(int), unsigned,
+                                              std::make_unsigned_t<Signed<T>>>>,
+        N>;
 
 } // namespace freshet::cpu

@@ -10,7 +10,8 @@ FRESHET_INLINE Simd<double, N> fraction_of(const Simd<double, N>& x) {
 /// Changes the sign where a whole number is odd.
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> signed_by_parity(const Simd<T, N>& x, const Simd<T, N>& n) {
-    return bits_as<T>(bits_as<Bits<T>>(x) ^ bits_as<Bits<T>>(n + whole_shift<T>) << (8 * sizeof(T) - 1));
+    return bits_as<T>(bits_as<Bits<T>>(x) ^ bits_as<Bits<T>>(n + whole_shift<T>)
+                                                << (8 * sizeof(T) - 1));
 }
 
 /// The sine of x and a part of a turn. 1 / (2 pi) comes in pieces whose products with x are exact.
@@ -26,7 +27,8 @@ FRESHET_APART Simd<float, N> far_sine(Simd<float, N> size, double turn) {
     const auto t = turn - 0.5 * halves + a + b + c + d + e + x * 0x5664f10.e4107f9p-176;
     const auto z = t * t;
     const auto high = -76.7042798760426 + z * (42.0097793031539 - z * 14.3939662954559);
-    const auto sine = t * (6.28318530707226 + z * (-41.341702116744 + z * (81.6052261740297 + z * high)));
+    const auto sine =
+        t * (6.28318530707226 + z * (-41.341702116744 + z * (81.6052261740297 + z * high)));
     return convert<float>(signed_by_parity(sine, halves));
 }
 
@@ -37,7 +39,8 @@ FRESHET_APART Simd<double, N> far_sine(Simd<double, N> size, double turn) {
     return size;
 }
 
-/// The sine of a size and 0 or 1 quarters of a turn. Pi / 2 comes in pieces whose products are exact.
+/// The sine of a size and 0 or 1 quarters of a turn. Pi / 2 comes in pieces whose products are
+/// exact.
 template <int Quarters, typename T, int N>
 FRESHET_INLINE Simd<T, N> turned_sine(const Simd<T, N>& size) {
     const auto halves = simd_rint(size * T(0.3183098861837907) + T(0.5 * Quarters));
@@ -141,8 +144,8 @@ FRESHET_INLINE Simd<T, N> small_atan(const Simd<T, N>& t) {
                                0.11111111105106705);
         const auto middle = cubic(z, -0.09090908751076636, 0.0769229630497447, -0.06666423628069258,
                                   0.058789145444006215);
-        const auto high = cubic(z, -0.052303478730160745, 0.04551108126325172, -0.034558092551413795,
-                                0.01627194475162406);
+        const auto high = cubic(z, -0.052303478730160745, 0.04551108126325172,
+                                -0.034558092551413795, 0.01627194475162406);
         const auto z4 = z * z * (z * z);
         return t + t * z * (low + z4 * (middle + z4 * high));
     }
@@ -159,7 +162,8 @@ FRESHET_INLINE Simd<T, N> simd_atan2(const Simd<T, N>& y, const Simd<T, N>& x) {
     const auto less = simd_abs(select(is_steep, x, y)) * scale;
     const auto more = larger * scale;
     const auto is_diagonal = T(2.414213562373095) * less > more;
-    const auto ratio = select(is_diagonal, less - more, less) / select(is_diagonal, less + more, more);
+    const auto ratio =
+        select(is_diagonal, less - more, less) / select(is_diagonal, less + more, more);
     const auto angle = small_atan(select(less == more, 0, ratio));
     const auto eighths = convert<T>(is_diagonal || less == T(INFINITY));
     // Mirrored in the diagonal if it is steep, and in the y axis if x is negative.

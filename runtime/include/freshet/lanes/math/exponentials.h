@@ -1,5 +1,5 @@
-// Brook's library functions, with no tables. Each is within 3 ulp, and right for NaN, infinities and
-// denormals. A lane's result never depends on its neighbours.
+// Brook's library functions, with no tables. Each is within 3 ulp, and right for NaN, infinities
+// and denormals. A lane's result never depends on its neighbours.
 
 namespace freshet::cpu::FRESHET_COPY {
 
@@ -32,14 +32,16 @@ FRESHET_INLINE Simd<T, N> limited(const Simd<T, N>& x, Same<T> most) {
 
 /// Long polynomials are made of these, which do not wait for each other.
 template <int N>
-FRESHET_INLINE Simd<double, N> cubic(const Simd<double, N>& x, double c0, double c1, double c2, double c3) {
+FRESHET_INLINE Simd<double, N> cubic(const Simd<double, N>& x, double c0, double c1, double c2,
+                                     double c3) {
     return c0 + x * c1 + x * x * (c2 + x * c3);
 }
 
 /// For a whole n whose power is a normal number.
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> two_to(const Simd<T, N>& n) {
-    return bits_as<T>(bits_as<Bits<T>>(n + (whole_shift<T> + exponent_bias<T>)) << fraction_bits<T>);
+    return bits_as<T>(bits_as<Bits<T>>(n + (whole_shift<T> + exponent_bias<T>))
+                      << fraction_bits<T>);
 }
 
 /// x 2^n, for a whole n. It takes two steps, since 2^n itself may be out of range.
@@ -47,7 +49,7 @@ template <typename T, int N>
 FRESHET_INLINE Simd<T, N> scaled(const Simd<T, N>& x, const Simd<T, N>& n) {
     const auto both = bits_as<Bits<T>>(n + (whole_shift<T> + 2 * exponent_bias<T>));
     const auto lower = both >> 1 << fraction_bits<T>;
-    return x * bits_as<T>(lower) * bits_as<T>((both << fraction_bits<T>) - lower);
+    return x * bits_as<T>(lower) * bits_as<T>((both << fraction_bits<T>)-lower);
 }
 
 /// What e^r exceeds 1 + r by, within half of log 2 from 0.
@@ -63,7 +65,8 @@ FRESHET_INLINE Simd<double, N> exp_curve(const Simd<double, N>& r) {
                            1.3888888888879004e-3);
     const auto middle = cubic(r, 1.9841269841263252e-4, 2.480158733663095e-5, 2.7557319247344507e-6,
                               2.755726307730941e-7);
-    const auto high = 2.5052070959803662e-8 + r * (2.091821231913398e-9 + r * 1.6086677666787362e-10);
+    const auto high =
+        2.5052070959803662e-8 + r * (2.091821231913398e-9 + r * 1.6086677666787362e-10);
     const auto z = r * r;
     return z * (0.5 + r * (low + z * z * (middle + z * z * high)));
 }
@@ -136,7 +139,8 @@ FRESHET_INLINE Simd<float, N> simd_ldexp(const Simd<float, N>& x, const Simd<int
     return convert<float>(convert<double>(x) * two_to(limited(convert<double>(exponent), 400)));
 }
 
-/// One step towards 2^n. Going down, it leaves 53 places for the last, so that only that one rounds.
+/// One step towards 2^n. Going down, it leaves 53 places for the last, so that only that one
+/// rounds.
 template <int N>
 FRESHET_INLINE Simd<double, N> scale_step(const Simd<double, N>& n) {
     return select(n > 1023, 1023, select(n < -1022, Simd<double, N>(-969), 0));

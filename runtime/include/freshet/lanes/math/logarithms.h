@@ -18,13 +18,14 @@ struct Octave {
 template <typename T, int N>
 FRESHET_INLINE Octave<T, N> octave_of(const Simd<T, N>& x) {
     constexpr auto root = static_cast<Bits<T>>(is_float<T> ? 0x3f3504f3 : 0x3fe6a09e667f3bcd);
-    constexpr Bits<T> fraction = (Bits<T>{1} << fraction_bits<T>) - 1;
+    constexpr Bits<T> fraction = (Bits<T>{1} << fraction_bits<T>)-1;
     constexpr T bias = whole_shift<T> + exponent_bias<T>;
     const auto is_denormal = x < (is_float<T> ? T(0x1p-126) : T(0x1p-1022));
     const auto moved =
         bits_as<Bits<T>>(select(is_denormal, x * T(0x1p54), x)) + (bits_of<Bits<T>>(T{1}) - root);
     const auto n = bits_as<T>(moved >> fraction_bits<T> | bits_of<Bits<T>>(whole_shift<T>));
-    return {n - select(is_denormal, Simd<T, N>(bias + 54), bias), bits_as<T>((moved & fraction) + root) - 1};
+    return {n - select(is_denormal, Simd<T, N>(bias + 54), bias),
+            bits_as<T>((moved & fraction) + root) - 1};
 }
 
 /// What log(1 + f) falls short of f by.
@@ -103,26 +104,31 @@ FRESHET_INLINE Simd<float, N> simd_pow(const Simd<float, N>& x, const Simd<float
     const auto product = wide_log2(size) * convert<double>(limited(y, 0x1p40F));
     const auto is_usual = size > 0 && size < INFINITY && simd_abs(convert<float>(product)) < 200;
     const auto grows = (size > 1 && y > 0) || (!(size > 1) && !(y > 0));
-    const auto power = select(is_usual, wide_exp2(product), select(grows, Simd<float, N>(INFINITY), 0));
+    const auto power =
+        select(is_usual, wide_exp2(product), select(grows, Simd<float, N>(INFINITY), 0));
     const auto is_whole = simd_rint(y) == y;
     const auto is_odd = is_whole && simd_rint(0.5F * y) != 0.5F * y;
     const auto is_nan = (x < 0 && x > -INFINITY && !is_whole) || simd_isnan(x) || simd_isnan(y);
-    return select(x == 1 || y == 0, 1, select(is_nan, NAN, select(is_odd, signed_by(power, x), power)));
+    return select(x == 1 || y == 0, 1,
+                  select(is_nan, NAN, select(is_odd, signed_by(power, x), power)));
 }
 
 /// Of whole numbers, with either sign. It is exact up to 2^52.
 template <int N>
-FRESHET_INLINE Simd<double, N> residue(const Simd<double, N>& value, const Simd<double, N>& modulus, const Simd<double, N>& inverse) {
+FRESHET_INLINE Simd<double, N> residue(const Simd<double, N>& value, const Simd<double, N>& modulus,
+                                       const Simd<double, N>& inverse) {
     return value - modulus * simd_rint(value * inverse);
 }
 
-/// In units of y's last place, x is a whole number times 2^gap. Squaring finds that power's residue.
+/// In units of y's last place, x is a whole number times 2^gap. Squaring finds that power's
+/// residue.
 template <int N>
 FRESHET_INLINE Simd<float, N> simd_fmod(const Simd<float, N>& x, const Simd<float, N>& y) {
     // Denormals have the places of the least normals.
     const auto place = simd_max(bits_as<int>(y) >> 23 & 255, 1);
     const auto unit = convert<double>(place);
-    const auto sixths = convert<double>(simd_max((bits_as<int>(x) >> 23 & 255) - place, 0) * 171 >> 10);
+    const auto sixths =
+        convert<double>(simd_max((bits_as<int>(x) >> 23 & 255) - place, 0) * 171 >> 10);
     const auto modulus = convert<double>(simd_abs(y)) * two_to(150 - unit);
     const auto inverse = 1 / modulus;
     const auto root = residue(two_to(sixths), modulus, inverse);
