@@ -324,10 +324,9 @@ std::map<ir::Handed, Value> Entry::hand_over(ir::Writer& writer, const Place& pl
     return handed;
 }
 
-void Entry::consume(ir::Writer& writer, const Place& place, const Value& scanned,
-                    const Diversions& diversions) const {
+void Entry::consume(ir::Writer& writer, const Place& place, const Value& scanned) const {
     std::map<int, Value> values{{nest.collect()->handed.at(ir::Handed::scanned), scanned}};
-    apply(writer, nest.consumer(), place, values, diversions);
+    apply(writer, nest.consumer(), place, values, {});
 }
 
 Values Entry::compute(ir::Writer& writer, const Place& place, const Diversions& diversions) const {

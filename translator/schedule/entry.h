@@ -66,8 +66,7 @@ public:
     /// The same for a collective. Gives the values that it works on.
     std::map<ir::Handed, Value> hand_over(ir::Writer& writer, const Place& place) const;
     /// Writes the work on one result of a scan.
-    void consume(ir::Writer& writer, const Place& place, const Value& scanned,
-                 const Diversions& diversions = {}) const;
+    void consume(ir::Writer& writer, const Place& place, const Value& scanned) const;
 
     [[nodiscard]] Value combine(std::size_t reduction, const Value& earlier,
                                 const Value& later) const;

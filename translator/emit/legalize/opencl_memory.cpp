@@ -157,6 +157,7 @@ private:
                 };
                 if (step_ == 1) return out.give(part_at(0));
                 std::vector<Expr> parts;
+                parts.reserve(step_);
                 for (int part = 0; part < step_; ++part)
                     parts.push_back(out.let(std::string(1, "abcd"[part]), part_at(start(part))));
                 out.give(listed(scalars(), parts, [&](int lane) {

@@ -67,8 +67,10 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
             Copies::Copy copy{&original, widener.result(), false, false, widener.tally};
             if (!uses_lanes(made)) return copy;
             const VarMap<int> used = mentions_in(made.body);
-            if ((copy.takes_mask = used.contains(active))) made.parameters.push_back({active});
-            if ((copy.takes_count = used.contains(count))) made.parameters.push_back({count});
+            copy.takes_mask = used.contains(active);
+            copy.takes_count = used.contains(count);
+            if (copy.takes_mask) made.parameters.push_back({active});
+            if (copy.takes_count) made.parameters.push_back({count});
             const bool is_named_so = word_of(original.name).ends_with("_interior");
             made.name = fmt::format(
                 ".{}{} {}", word_of(original.name),

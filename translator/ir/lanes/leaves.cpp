@@ -38,6 +38,7 @@ Expr from_leaves(const Expr& whole, const Leaf& each) {
     std::vector<Expr> fields;
     for (const Field& field : type.record->fields) {
         std::vector<Expr> elements;
+        elements.reserve(elements_in(field.dimensions));
         for (int at = 0; at < elements_in(field.dimensions); ++at)
             elements.push_back(from_leaves(nth_element(member(whole, field.name), at), each));
         fields.push_back(field.dimensions.empty()

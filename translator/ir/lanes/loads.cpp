@@ -163,6 +163,7 @@ Expr Widener::load_anywhere(const Part& part) {
     const bool is_safe = !is_stream || (address && address->is_clamped && !address->is_x_inside &&
                                         !module_->is_for_mpi);
     std::vector<Expr> indices;
+    indices.reserve(part.varying.size());
     for (const Expr& each : part.varying) indices.push_back(index_in(each));
     if (const Expr mask = is_safe ? nullptr : live())
         indices[0] = select(mask, indices[0], zero(indices[0]->type));

@@ -153,6 +153,7 @@ void Widener::add(Block& out, const Statement& statement) {
 void Widener::add_declaration(Block& out, const Declare& declare) {
     const Var& scalar = declare.variable;
     std::vector<Wide> values;
+    values.reserve(declare.values.size());
     for (const Expr& each : declare.values) values.push_back(whole_value_of(out, each));
     const bool has_one_value = values.size() == 1 && scalar->dimensions.empty();
     Declare made{bind(scalar, has_one_value ? values[0] : Wide{}), {}, declare.is_const};

@@ -32,7 +32,7 @@ Changes changes_of(const Expr& e, const std::vector<Wide>& operands) {
 
 /// Within an expression a mask has no name, so a chain of tests that each need one doubles with
 /// each.
-const Expr& repeated(const Expr& mask) {
+Expr repeated(Expr mask) {
     constexpr int most_nodes = 400;
     if (count_nodes(mask) > most_nodes)
         throw Unsuitable{"it has a long chain of tests that guard loads"};

@@ -89,7 +89,7 @@ FRESHET_INLINE Simd<T, N> simd_abs(const Simd<T, N>& x) {
 }
 
 /// Numbered as x86 numbers the ways of rounding.
-enum class Unary { sqrt, rint = 8, floor, ceil, trunc };
+enum class Unary : std::uint8_t { sqrt, rint = 8, floor, ceil, trunc };
 
 template <Unary Which, typename T, int N>
 FRESHET_INLINE Simd<T, N> of_each_lane(Simd<T, N> x) {

@@ -10,7 +10,7 @@ constexpr Index most_for_32_bits = 1 << 30;
 
 FRESHET_INLINE bool lies_within(Index x, Index extent) {
     if (FRESHET_LIKELY(static_cast<std::uint64_t>(x) < static_cast<std::uint64_t>(extent)))
-        return true;
+        return true; // NOLINT(readability-simplify-boolean-expr)
 #ifdef FRESHET_REGISTERS
     __asm__ volatile(""); // so that it stays a branch
 #endif

@@ -88,7 +88,7 @@ FRESHET_INLINE Simd<T, N> load_first(const T* from, int count) {
 }
 
 /// How a block is stored.
-enum class Stored { whole, in_part, past_cache };
+enum class Stored : std::uint8_t { whole, in_part, past_cache };
 
 template <Stored How, typename T, int N>
 FRESHET_INLINE void store_as(T* to, const Simd<T, N>& values, int count) {

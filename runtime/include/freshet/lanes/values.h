@@ -89,6 +89,7 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
 }
 
 // Integers wrap, as Brook's do. A division of them is by a constant, or one that cannot trap.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are an operator and a template.
 #define FRESHET_OPERATOR(op, Operand)                                                              \
     template <typename T, int N, IfScalar<T> = 0>                                                  \
     FRESHET_INLINE Simd<T, N> operator op(const Simd<T, N>& a, const Simd<T, N>& b) {              \
@@ -103,6 +104,7 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
     FRESHET_INLINE void operator op##=(Simd<T, N>& a, const Other& b) {                            \
         a = a op b;                                                                                \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define FRESHET_WITH_ONE_VALUE(op)                                                                 \
     template <typename T, int N, IfScalar<T> = 0>                                                  \

@@ -47,7 +47,7 @@ FRESHET_INLINE T component(const Vector<T, Width>& vector) {
 
 /// A scalar stands for each component.
 template <int Which, typename T>
-FRESHET_INLINE const T& component(const T& scalar) {
+FRESHET_INLINE T component(const T& scalar) {
     return scalar;
 }
 
@@ -71,6 +71,7 @@ struct Mixed<Vector<T, Width>, Simd<T, N>> : VectorIn<T, Width, N> {};
 template <typename T, int Width, int N>
 struct Mixed<Simd<T, N>, Vector<T, Width>> : VectorIn<T, Width, N> {};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are an operator and a name.
 #define FRESHET_VECTOR_OPERATOR(op, name)                                                          \
     template <typename Result, typename A, typename B, int... Which>                               \
     FRESHET_INLINE Result name(const A& a, const B& b, Numbers<Which...> /*all*/) {                \
@@ -80,6 +81,8 @@ struct Mixed<Simd<T, N>, Vector<T, Width>> : VectorIn<T, Width, N> {};
     FRESHET_INLINE typename Mixed<A, B>::Type operator op(const A& a, const B& b) {                \
         return name<typename Mixed<A, B>::Type>(a, b, typename Mixed<A, B>::Components());         \
     }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 FRESHET_VECTOR_OPERATOR(+, sums)
 FRESHET_VECTOR_OPERATOR(-, differences)
