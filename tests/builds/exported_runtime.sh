@@ -11,7 +11,7 @@ strict=(-std=c++17 -Wall -Wextra -Werror -I gen)
 
 case $1 in
 cpu)
-    same "$(find gen -type f | wc -l)" 11
+    same "$(find gen -type f | wc -l)" 14
     translate cpu
     exits 0 g++ "${strict[@]}" gen/*.cpp
     prints "$expected" ./a.out

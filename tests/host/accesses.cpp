@@ -70,7 +70,8 @@ TEST_CASE("an intrinsic that runs in SIMD lanes keeps no other stage out of them
         return heavy + " } kernel void k(float a<>, out float o<>) { o = " + call + "; } ";
     };
     fuses("heavy(a, t); k(t, o);", "fused: ", with("tanh(a)"));
-    splits("heavy(a, t); k(t, o);", 2, "k cannot use SIMD lanes", with("tan((double)a)"));
+    fuses("heavy(a, t); k(t, o);", "fused: ", with("tan((double)a)"));
+    splits("heavy(a, t); k(t, o);", 2, "k is slow in SIMD lanes", with("pow((double)a, 1.3)"));
 }
 
 } // namespace

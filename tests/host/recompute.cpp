@@ -55,7 +55,7 @@ TEST_CASE("code for SIMD lanes is not dragged into a loop that cannot use them")
     for (int step = 0; step < 200; ++step) heavy += " o = o * a + 1;";
     heavy += " } ";
     fuses("f(a, t); count(t, o);", "fused: ", stencils);
-    splits("heavy(a, t); count(t, o);", 2, "count cannot use SIMD lanes", stencils + heavy);
+    splits("heavy(a, t); count(t, o);", 2, "count is slow in SIMD lanes", stencils + heavy);
 }
 
 TEST_CASE("a view goes into each of its readers") {

@@ -75,6 +75,7 @@ public:
         } else {
             line(head + " {");
             block(function.body);
+            note(function.at);
             line("}");
         }
         if (!marks.empty()) mark({});
@@ -106,8 +107,9 @@ private:
     [[nodiscard]] std::string assignment(const ir::Assign& assign) const {
         const ir::Expr& value = assign.value;
         const auto* operation = value->as<ir::Operation>();
+        // Clang takes `v -= v` of a class for a slip.
         if (assign.style == ir::Assign::Style::plain || !operation || value->operands.size() != 2 ||
-            !same(value->operands[0], assign.place)) {
+            !same(value->operands[0], assign.place) || same(value->operands[1], assign.place)) {
             return of(assign.place) + " = " + of(value);
         }
         const std::string_view symbol = facts(operation->op).symbol;

@@ -114,7 +114,7 @@ Refusal Costs::why_not_joined(const std::vector<int>& first, const std::vector<i
     if (scalar == joined.end())
         return {"its values would no longer fit in registers", Edit::insist};
     return {
-        fmt::format("{} cannot use SIMD lanes, and would slow the rest by more than fusing saves",
+        fmt::format("{} is slow in SIMD lanes, and would slow the rest by more than fusing saves",
                     graph_->nodes[*scalar].name),
         Edit::insist};
 }

@@ -25,7 +25,7 @@ struct KernelCost {
 
     double work = 0;                 ///< arithmetic and gathers
     int size = 0;                    ///< with every call inlined
-    bool is_scalar = false;          ///< something in it keeps compilers from using SIMD lanes
+    bool is_scalar = false;          ///< something in it is done a lane at a time
     std::map<int, Reads> reads = {}; ///< of each parameter that is a stream, by its place
 };
 
