@@ -246,8 +246,9 @@ template <int K = 1, typename T>
 FRESHET_INLINE void fetch([[maybe_unused]] const T* from, [[maybe_unused]] bool is_streaming) {
 #ifdef FRESHET_REGISTERS
     if (!is_streaming) return;
+    constexpr std::size_t bytes = lane_count<K>() * sizeof(T);
     FRESHET_UNROLL
-    for (std::size_t at = 0; at < lane_count<K>() * sizeof(T); at += 64)
+    for (std::size_t at = 0; at < bytes; at += 64)
         __builtin_prefetch(reinterpret_cast<const char*>(from) + at, 0, 2);
 #endif
 }
