@@ -35,11 +35,8 @@ Var parameter_for(const std::string& wish, const Expr& argument) {
     using Kind = Variable::Kind;
     if (wish.starts_with('&')) return variable(wish.substr(1), argument->type, Kind::reference);
     if (argument->is(LaneWord::Kind::address)) {
-        const Variable& root = *root_of(argument->operands[0]);
         Variable pointer{wish, argument->type, Kind::buffer, {}, wish != "to"};
-        pointer.memory = root.kind == Kind::buffer     ? root.memory
-                         : root.kind == Kind::constant ? Variable::Memory::constant
-                                                       : Variable::Memory::own;
+        pointer.memory = memory_of(argument->operands[0]);
         return std::make_shared<Variable>(std::move(pointer));
     }
     const Var given = argument->variable();

@@ -43,6 +43,13 @@ Var root_of(const Expr& place) {
     return is_part ? root_of(place->operands[0]) : place->variable();
 }
 
+Variable::Memory memory_of(const Expr& place) {
+    const Variable& root = *root_of(place);
+    if (root.kind == Variable::Kind::buffer) return root.memory;
+    return root.kind == Variable::Kind::constant ? Variable::Memory::constant
+                                                 : Variable::Memory::own;
+}
+
 std::span<const int> dimensions_of(const Expr& e) {
     if (const auto* named = e->as<Use>()) return named->variable->dimensions;
     if (!e->as<Member>()) return {};

@@ -245,6 +245,8 @@ bool same(const Expr& a, const Expr& b);
 
 /// The variable that an assignment to `place` changes, or null if it is no place.
 Var root_of(const Expr& place);
+/// Where a place lies.
+Variable::Memory memory_of(const Expr& place);
 /// Empty unless it names an array or a stream, which needs subscripts.
 std::span<const int> dimensions_of(const Expr& e);
 

@@ -2,20 +2,15 @@
 #include "ir/intrinsics.h"
 #include "ir/walk.h"
 
-#include <fmt/core.h>
-
 namespace freshet::emit {
 namespace {
 
 using Kind = ir::IntrinsicFacts::Kind;
 
-ir::Expr native_call(const ir::Expr& e, std::string name) {
-    std::vector<ir::Expr> operands;
-    for (const ir::Expr& operand : e->operands) {
-        name += fmt::format("{}{{{}}}", operands.empty() ? "(" : ", ", operands.size());
-        operands.push_back(ir::splat(operand, e->type.width));
-    }
-    return ir::make(ir::Native{name + ")"}, e->type, std::move(operands));
+ir::Expr native_call(const ir::Expr& e, const std::string& name) {
+    std::vector<ir::Expr> operands = e->operands;
+    for (ir::Expr& each : operands) each = ir::splat(each, e->type.width);
+    return ir::make(ir::Native{call_pattern(name, e)}, e->type, std::move(operands));
 }
 
 ir::Expr expand(const ir::Expr& e, ir::Module& module, const Capabilities& target) {

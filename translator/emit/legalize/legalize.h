@@ -81,7 +81,8 @@ void split_vectors(ir::Function& function, const Legalizing& to);
 void spell_cpp_lanes(ir::Function& function, const Legalizing& to);
 /// The same with OpenCL's vectors of sixteen.
 void spell_opencl_lanes(ir::Function& function, const Legalizing& to);
-/// The part of that for one of the words that take a place.
+std::string opencl_type(const ir::Type& type);
+/// The part of that spelling for one of the words that take a place.
 ir::Expr opencl_memory_word(ir::Module& module, const ir::Expr& e);
 
 /// Loads and stores vectors of three without the padding that the language gives them.

@@ -16,10 +16,6 @@ using ir::Value;
 using ir::lanes::Word;
 using Parameters = const std::vector<Value>&;
 
-std::string opencl_type(const ir::Type& type) {
-    return type_text(type, dialect_of(Target::opencl));
-}
-
 Expr applied(const std::string& function, const ir::Type& type, const Expr& operand) {
     return ir::make(ir::Native{function + "({0})"}, type, {operand});
 }
@@ -113,6 +109,10 @@ Expr opencl_operation(const Expr& e) {
 }
 
 } // namespace
+
+std::string opencl_type(const ir::Type& type) {
+    return type_text(type, dialect_of(Target::opencl));
+}
 
 void spell_opencl_lanes(ir::Function& function, const Legalizing& to) {
     ir::rewrite(function.body, opencl_operation);

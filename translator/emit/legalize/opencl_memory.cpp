@@ -20,20 +20,11 @@ using Parameters = const std::vector<Value>&;
 constexpr int all_lanes = ir::lanes::widest_register;
 constexpr int longest_shuffled_step = 4;
 
-std::string in_opencl(const ir::Type& type) { return type_text(type, dialect_of(Target::opencl)); }
-
 Expr lane_word(Word kind, const ir::Type& type, std::vector<Expr> operands, int step = 1) {
     return ir::lanes::word(kind, 1, type, std::move(operands), step);
 }
 
 Expr address(const Expr& place) { return lane_word(Word::address, {place->type.scalar}, {place}); }
-
-ir::Variable::Memory memory_of(const Expr& place) {
-    const ir::Variable& root = *ir::root_of(place);
-    if (root.kind == ir::Variable::Kind::buffer) return root.memory;
-    return root.kind == ir::Variable::Kind::constant ? ir::Variable::Memory::constant
-                                                     : ir::Variable::Memory::own;
-}
 
 /// In scalars. Only a stream's vectors of three are not padded.
 int spacing_of(const Expr& place) {
@@ -54,7 +45,7 @@ Expr spelled_address(const Expr& e) {
         return ir::make(ir::Native{"{0} + 3 * ({1})"}, e->type, place->operands);
     return spelled(fmt::format("({}{}*)&{{0}}",
                                memory_text(memory_of(place), dialect_of(Target::opencl)),
-                               in_opencl(e->type)),
+                               opencl_type(e->type)),
                    e);
 }
 
@@ -63,7 +54,7 @@ Expr listed(const ir::Type& type, std::vector<Expr> operands,
             const std::function<std::string(int)>& lane) {
     std::string pattern;
     for (int at = 0; at < all_lanes; ++at) pattern += (at == 0 ? "" : ", ") + lane(at);
-    return ir::make(ir::Native{"(" + in_opencl(type) + ")(" + pattern + ")"}, type,
+    return ir::make(ir::Native{"(" + opencl_type(type) + ")(" + pattern + ")"}, type,
                     std::move(operands));
 }
 
@@ -114,7 +105,7 @@ private:
     void allow_unaligned(Writer& out) const {
         out.evaluate(
             ir::make(ir::Native{fmt::format("typedef {} __attribute__((aligned({}))) Lanes",
-                                            in_opencl(scalars()), place_->type.alignment())},
+                                            opencl_type(scalars()), place_->type.alignment())},
                      {}));
     }
 
@@ -254,7 +245,7 @@ private:
                 };
                 const auto past_cache = [&](Writer& then) {
                     then.evaluate(
-                        ir::make(ir::Native{"stream_out(" + in_opencl(scalars()) + ", {0}, {1})"},
+                        ir::make(ir::Native{"stream_out(" + opencl_type(scalars()) + ", {0}, {1})"},
                                  {}, {p[0], p[1]}));
                 };
                 if (spacing_of(place_) != width) return singly(out);
@@ -288,7 +279,7 @@ private:
 
     [[nodiscard]] Expr own_step() const {
         return ir::make(
-            ir::Native{"(int)(sizeof {0} / sizeof(" + in_opencl({place_->type.scalar}) + "))"},
+            ir::Native{"(int)(sizeof {0} / sizeof(" + opencl_type({place_->type.scalar}) + "))"},
             ir::int_type, {e_->operands[1]});
     }
 

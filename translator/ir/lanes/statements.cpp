@@ -264,10 +264,7 @@ void Widener::add_divergent_loop(Block& out, const Loop& loop) {
     if (loop.test) find_conditions(loop.test, conditions);
     Expr own;
     for (const Expr& each : conditions) {
-        const auto may_need_guard = [](const Expr& e) {
-            return e->as<Call>() || e->as<Subscript>();
-        };
-        if (variation_->of(each) == 0 && !holds_any(each, may_need_guard)) {
+        if (variation_->of(each) == 0 && !may_need_guard(each)) {
             require(made.test, shared(value(each)));
         } else {
             require(own, each);

@@ -177,11 +177,8 @@ Wide Widener::logic(const Expr& e) {
                            ? where(is_and ? left.value : negation(left.value), e->operands[1])
                            : value(e->operands[1]);
     const Changes changes = changes_of(e, {left, right});
-    const auto may_need_guard = [](const Expr& part) {
-        return part->as<Call>() || part->as<Subscript>();
-    };
     // The operators on lanes work out both sides.
-    if (!left.varies() && right.varies() && holds_any(e->operands[1], may_need_guard)) {
+    if (!left.varies() && right.varies() && may_need_guard(e->operands[1])) {
         const Expr known = number(is_and ? 0 : 1, bool_type);
         return {select(left.value, is_and ? right.value : known, is_and ? known : right.value),
                 changes};

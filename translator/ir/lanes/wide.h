@@ -3,6 +3,7 @@
 
 #include "ir/changes.h"
 #include "ir/lanes/words.h"
+#include "ir/walk.h"
 
 namespace freshet::ir::lanes {
 
@@ -25,6 +26,11 @@ struct Wide {
 
 inline bool is_intrinsic(const Expr& e, std::string_view name) {
     return e->as<Intrinsic>() && e->as<Intrinsic>()->name == name;
+}
+
+/// Whether it might be unsafe, or never end, without the tests before it.
+inline bool may_need_guard(const Expr& root) {
+    return holds_any(root, [](const Expr& e) { return e->as<Call>() || e->as<Subscript>(); });
 }
 
 inline Changes anything(bool is_loaded = true) {
