@@ -61,13 +61,14 @@ const KernelCost& Costs::of(const std::string& function) {
     for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
         const ir::Parameter& each = kernel.parameters[place];
         if (each.role == Role::input && !each.variable->type.is_block())
-            cost.reads[place].times = 1;
+            cost.reads[place] = {.times = 1, .in_step = 1};
         if (each.role == Role::gather && !is_followed)
             cost.reads[place] = {effort.gathers, false, false};
     }
     if (!is_followed) return cost;
     const analysis::Accesses accesses = find_accesses(*module_, kernel, analysis::Borders::far);
-    for (const auto& [place, times] : accesses.of_blocks) cost.reads[place].times = times;
+    for (const auto& [place, times] : accesses.of_blocks) 
+        cost.reads[place] = {.times = times, .in_step = times};
     for (const auto& [place, access] : accesses.by_parameter) {
         const int width = kernel.parameters[place].variable->type.width;
         cost.work += ((access.in_step + access.in_place) * width) +
@@ -75,7 +76,7 @@ const KernelCost& Costs::of(const std::string& function) {
         // Only a streamFlatten's stores can fuse, and compilers interleave those in lanes.
         cost.is_scalar |= access.otherwise > 0 && kernel.parameters[place].role == Role::gather;
         cost.reads[place] = {access.times(), access.in_place + access.otherwise == 0,
-                             access.is_at_own_position()};
+                             access.is_at_own_position(), access.in_step};
     }
     return cost;
 }

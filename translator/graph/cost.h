@@ -21,6 +21,7 @@ struct KernelCost {
         double times = 0;
         bool are_near = true; ///< all follow the position along x, so neighbours read neighbours
         bool are_own = true;  ///< all are at the position itself
+        double in_step = 0;   ///< the times that load neighbours side by side
     };
 
     double work = 0;                 ///< arithmetic and gathers

@@ -26,6 +26,7 @@ constexpr double cost_of_cached_byte = 2.75;
 /// How a node's outputs are read.
 struct Demand {
     double times = 0;  ///< for each element
+    double in_step = 0; ///< those of the times that load neighbours side by side
     double copies = 0; ///< of its code
     bool is_near = true;
     bool is_elsewhere = false;  ///< not all at the position that one sweep visits
@@ -83,6 +84,7 @@ public:
         if (!why) why = why_too_large(number, demand);
         if (!why && !node.view && !demand.is_forced && !is_wanted_[number])
             why = why_too_costly(number, demand);
+        if (!why && node.view && !demand.is_forced) why = why_better_stored(node, demand);
         if (!why) why = protect_operands(number, demand.last_reader);
         if (why && demand.could_be_input && !node.why_alone && !node.collective &&
             node.kind == Node::Kind::map)
@@ -101,7 +103,8 @@ private:
             return found == all.end() ? KernelCost::Reads{} : found->second;
         }
         const auto kind = reader.view->kind;
-        return {1, kind == ir::View::Kind::stencil || kind == ir::View::Kind::reshape};
+        const bool is_near = kind == ir::View::Kind::stencil || kind == ir::View::Kind::reshape;
+        return {.times = 1, .are_near = is_near, .in_step = is_near ? 1.0 : 0.0};
     }
 
     /// How many positions the reader has for each of the operand's.
@@ -118,15 +121,17 @@ private:
         for (const int consumer : consumers_of(number)) {
             const Node& reader = graph_->nodes[consumer];
             const bool has_sweep = !reader.is_recomputed && !assumed.contains(consumer);
-            Demand outer{.times = 1, .copies = 1, .last_reader = consumer};
+            Demand outer{.times = 1, .in_step = 1, .copies = 1, .last_reader = consumer};
             if (!has_sweep)
                 outer = reader.is_recomputed ? demands_[consumer] : assumed.at(consumer);
             if (has_sweep && reader.view && reader.view->makes_blocks())
-                outer.times = static_cast<double>(ir::elements_in(reader.view->sizes));
+                outer.times = outer.in_step = static_cast<double>(ir::elements_in(reader.view->sizes));
             for (const Operand& operand : reader.operands) {
                 if (!operand.reads || operand.producer != number) continue;
                 const KernelCost::Reads reads = reads_by(reader, operand);
                 demand.times += outer.times * reads.times * positions_per_element(reader, operand);
+                demand.in_step +=
+                    outer.in_step * reads.in_step * positions_per_element(reader, operand);
                 demand.copies += outer.copies * std::min(reads.times, 32.0);
                 // Views read each element a known number of times, however far away.
                 demand.is_near = demand.is_near && outer.is_near && (reads.are_near || reader.view);
@@ -173,6 +178,18 @@ private:
         const double size = demand.copies * (node.view ? 1 : costs_->of(node.kernel).size);
         if (has_room && demand.depth <= most_parts && size <= most_recomputed_operations) return {};
         return {"the kernel that computed it again would be too large"};
+    }
+
+    /// What would read a row of a transpose reads a column of its source, a lane at a time.
+    [[nodiscard]] Refusal why_better_stored(const Node& node, const Demand& demand) const {
+        if (node.view.value().kind != ir::View::Kind::transpose) return {};
+        const Operand& output = node.first(Role::output);
+        const double extra = ((analysis::cost_of_far_read - 1) * demand.in_step) -
+                             analysis::cost_of_far_read;
+        if (extra <= cost_of_byte * 2 * output.bytes()) return {};
+        return {fmt::format("the rows of {} are read many times, and are columns until it is stored",
+                            graph_->text(output.stream)),
+                Edit::insist};
     }
 
     /// The work of one element, with its loads.

@@ -16,6 +16,8 @@ void warn_of_stored_views(const Plan& plan, const Graph& graph, Diagnostics& dia
         for (const Operand* stored : traffic_of(graph, sweep.group.nodes)) {
             const Node& node = graph.nodes[stored->argument.call];
             if (!node.view || !stored->writes) continue;
+            // It is stored because that is faster.
+            if (node.why_not_recomputed.edit == Edit::insist) continue;
             // One that only the host reads has to be somewhere.
             if (!node.view->makes_blocks() && !read_by_kernels.contains(stored->stream)) continue;
             std::string why = node.why_not_recomputed.cause;

@@ -21,6 +21,8 @@ std::optional<Variant> reduce_small_blocks(Driver& driver);
 
 void scan_on_cpu(Driver& driver);
 void scan_on_gpu(Driver& driver);
+/// For a CPU. Nothing unless what the job scans is read down columns.
+std::optional<Variant> scan_columns(Driver& driver);
 void filter(Driver& driver);
 void scatter_on_cpu(Driver& driver);
 void scatter_on_gpu(Driver& driver);

@@ -14,6 +14,11 @@ using Kind = ir::Loop::Kind;
 
 void map_range(Entry& entry) {
     const Task task(entry);
+    // An input may be the same memory as an output, but a gather never is.
+    entry.function.may_repeat =
+        std::ranges::none_of(entry.nest.bindings, [](const nest::Binding& binding) {
+            return binding.role() == ir::Role::input || binding.use == nest::Binding::Use::update;
+        });
     if (map_in_bands(entry, task.range)) return;
     const Streaming streaming(entry, task.elements);
     // Two elements may scatter to one place.
@@ -34,7 +39,7 @@ void map_range(Entry& entry) {
 void map_on_cpu(Driver& driver) {
     const Value count = fact("elements");
     const Value wanted = span_for(driver.module, driver.job, count, fact("cores") * tasks_per_core);
-    const int rows = rows_for_bands(driver.job, driver.module);
+    const int rows = rows_for_bands(driver.job, driver.module, driver.scheduling.machine);
     const bool has_bands = rows > 0;
     const Value span =
         has_bands ? driver.out.declare("span", wanted) : driver.out.let("span", wanted);

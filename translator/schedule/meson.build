@@ -25,6 +25,7 @@ translator_parts += {
     'reduce_small_blocks.cpp',
     'reduction.cpp',
     'rows.cpp',
+    'scan_columns.cpp',
     'scan_on_cpu.cpp',
     'scan_on_gpu.cpp',
     'scatter_on_cpu.cpp',

@@ -1,7 +1,6 @@
 // Neighbouring results read neighbouring elements, so they are reduced side by side, a part of
 // their rows at a time.
 #include "schedule/algorithms.h"
-#include "schedule/operators.h"
 #include "schedule/reduction.h"
 #include "schedule/rows.h"
 #include "schedule/sizes.h"
@@ -41,15 +40,6 @@ struct Cut {
     Value span;
     Value parts;
 };
-
-/// Eight copies of anything else take longer to compile than they are likely to save.
-bool is_plain_sum(const Entry& entry) {
-    return entry.job.weight.work <= most_work_together &&
-           std::ranges::all_of(entry.reductions, [&](const auto& each) {
-               const ir::Function& reduction = entry.module[each.combiner];
-               return reduction.result.is_real() && plain_operation(reduction) == "add";
-           });
-}
 
 int strip_of(const nest::Nest& nest, const ir::Module& module) {
     return std::max(strip_bytes / result_bytes(nest, module), 1);
@@ -98,18 +88,13 @@ void columns_on_cpu(Entry& entry) {
             assign_each(writer, own,
                         continued(entry, writer, equal(row, 0), own, entry.compute(writer, place)));
         };
-        const auto interior = [&](Writer& writer, const Places& places, const Value& x,
-                                  const Value& to) {
-            writer.count("lane", x, to, Kind::simd,
-                         [&](Writer& lane, const Value& at) { element(lane, places(at), at); });
-            if (to->variable() != right->variable()) writer.assign(x, to);
-        };
-        walk_row(entry, otherwise, first, right, {interior, element});
+        walk_row(entry, otherwise, first, right, each_element(right, Kind::simd, element));
         otherwise.update(row, Operator::add, 1);
     };
     const Value has_enough = at_most(row + rows_per_sweep, height);
     const ir::Expr is_inside = is_all_inside(entry, first, right);
-    if (!is_plain_sum(entry)) {
+    // Eight copies of a heavier kernel take longer to compile than they are likely to save.
+    if (entry.job.weight.work > most_work_together) {
         one(each);
     } else {
         each.when(is_inside ? both(has_enough, is_inside) : has_enough, several, one);

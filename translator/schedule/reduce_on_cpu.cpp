@@ -177,6 +177,20 @@ private:
         return joined_lanes(*entry_, out, sums);
     }
 
+    /// Halves `left`.
+    void join_pairs(Writer& out, const Values& tile, const Value& to, const Value& left,
+                    const std::function<Values(Writer&, const Value&)>& operands) const {
+        out.count("lane", 0, left / 2, Kind::simd, [&](Writer& body, const Value& lane) {
+            const Values earlier = operands(body, 2 * lane);
+            assign_each(body, subscripts(tile, to + lane),
+                        combined(*entry_, earlier, operands(body, 2 * lane + 1)));
+        });
+        out.when(equal(left % 2, 1), [&](Writer& odd) {
+            assign_each(odd, subscripts(tile, to + left / 2), operands(odd, left - 1));
+        });
+        out.assign(left, (left + 1) / 2);
+    }
+
     /// Each round's results follow its operands in the tile.
     void in_tiles(Writer& out, const Values& results) const {
         const int size =
@@ -185,23 +199,24 @@ private:
         Writer block(each_tile);
         const Values tile = entry_->declare(block, "tile", (2 * size) + fewest_in_tile);
         const Value left = block.declare("left", minimum(end_ - i_, size));
-        load(block, tile, left);
+        // What no kernel computes can be joined as it is loaded.
+        const bool is_loaded = entry_->nest.element().empty();
+        const Value first = is_loaded ? block.let("first", i_) : i_;
+        if (!is_loaded) load(block, tile, left);
         block.update(i_, Operator::add, left);
         block.comment("Joining neighbours, again and again, keeps the operands in order.");
         const Value from = block.declare("from", index(0));
+        if (is_loaded) {
+            join_pairs(block, tile, from, left, [&](Writer& body, const Value& at) {
+                return entry_->compute(body, places_(first + at));
+            });
+        }
         ir::Block each_round;
         Writer round(each_round);
-        const Value to = round.let("to", from + left);
-        round.count("lane", 0, left / 2, Kind::simd, [&](Writer& body, const Value& lane) {
-            assign_each(body, subscripts(tile, to + lane),
-                        combined(*entry_, subscripts(tile, from + 2 * lane),
-                                 subscripts(tile, from + 2 * lane + 1)));
-        });
-        round.when(equal(left % 2, 1), [&](Writer& odd) {
-            assign_each(odd, subscripts(tile, to + left / 2), subscripts(tile, to - 1));
-        });
-        round.assign(from, to);
-        round.assign(left, (left + 1) / 2);
+        const Value earlier = round.let("earlier", from);
+        round.update(from, Operator::add, left);
+        join_pairs(round, tile, from, left,
+                   [&](Writer& /*body*/, const Value& at) { return subscripts(tile, earlier + at); });
         block.add({ir::Loop{{}, greater(left, fewest_in_tile / 2), {}, std::move(each_round)}});
         block.count("at", from, from + left, Kind::test_first, [&](Writer& body, const Value& at) {
             assign_each(body, results, combined(*entry_, results, subscripts(tile, at)));

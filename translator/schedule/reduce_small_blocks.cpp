@@ -19,21 +19,47 @@ constexpr int largest_block = 256;
 constexpr int fewest_blocks_in_line = 16;
 constexpr int fewest_elements = 4096;
 
-void reduce_line(const Entry& entry, Writer& out, const Values& results, const Value& segment,
-                 const Value& blocks, const Value& length) {
+/// Takes one row of each block, whose elements `operands` gives by their distance from the first.
+void add_row(const Entry& entry, Writer& out, const Values& results, const Value& blocks,
+             const Value& is_first, const std::function<Values(Writer&, const Value&)>& operands) {
     const Value width = entry.box().field("size").axis(0);
-    stride(out, "i", index(0), length, width, [&](Writer& each_row, const Value& i) {
-        const Value first =
-            each_row.let("first", position_in_block(entry.module, segment, i, entry.box()));
-        const Row row(entry, each_row, first);
-        each_row.count("x", 0, width, Kind::test_first, [&](Writer& column, const Value& x) {
-            column.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
-                const Values own = subscripts(results, lane);
-                const Values values =
-                    entry.compute(body, row.place(first.axis(0) + x + lane * width, true));
-                assign_each(body, own, continued(entry, body, equal(i + x, 0), own, values));
-            });
+    out.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
+        const Values own = subscripts(results, lane);
+        const Values so_far = entry.declare_results(
+            body, "result", continued(entry, body, is_first, own, operands(body, lane * width)));
+        body.count("x", index(1), width, Kind::test_first, [&](Writer& next, const Value& x) {
+            assign_each(next, so_far, combined(entry, so_far, operands(next, lane * width + x)));
         });
+        assign_each(body, own, so_far);
+    });
+}
+
+/// A kernel runs best along a row, so it leaves its results in a tile.
+void compute_row(const Entry& entry, Writer& out, const Values& tile, const Value& first,
+                 const Value& stop) {
+    const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
+        assign_each(writer, subscripts(tile, x - first.axis(0)), entry.compute(writer, place));
+    };
+    walk_row(entry, out, first, stop, each_element(stop, Kind::simd, element));
+}
+
+void reduce_line(const Entry& entry, Writer& out, const Values& results, const Value& segment,
+                 const Value& blocks, const Value& length, int tile_size) {
+    const Value width = entry.box().field("size").axis(0);
+    stride(out, "i", index(0), length, width, [&](Writer& each, const Value& i) {
+        const Value first =
+            each.let("first", position_in_block(entry.module, segment, i, entry.box()));
+        if (entry.nest.element().empty()) {
+            const Row row(entry, each, first);
+            return add_row(entry, each, results, blocks, equal(i, 0),
+                           [&](Writer& body, const Value& x) {
+                               return entry.compute(body, row.place(first.axis(0) + x, true));
+                           });
+        }
+        const Values tile = entry.declare(each, "tile", tile_size);
+        compute_row(entry, each, tile, first, each.let("stop", first.axis(0) + blocks * width));
+        add_row(entry, each, results, blocks, equal(i, 0),
+                [&](Writer& /*body*/, const Value& x) { return subscripts(tile, x); });
     });
 }
 
@@ -48,10 +74,14 @@ void small_blocks(Entry& entry) {
     const Value segment = Writer(start).declare("segment", begin);
     ir::Block body;
     Writer out(body);
+    const int tile_size = std::max(4 * most, widest_block);
+    const Value room = entry.nest.element().empty()
+                           ? Value(most)
+                           : minimum(tile_size / entry.box().field("size").axis(0), most);
     const Value blocks =
-        out.let("blocks", minimum(minimum(end - segment, line - segment % line), most));
+        out.let("blocks", minimum(minimum(end - segment, line - segment % line), room));
     const Values results = entry.declare(out, "results", most);
-    reduce_line(entry, out, results, segment, blocks, cut.field("length"));
+    reduce_line(entry, out, results, segment, blocks, cut.field("length"), tile_size);
     out.count("lane", 0, blocks, entry.nest.epilogue().empty() ? Kind::simd : Kind::test_first,
               [&](Writer& each, const Value& lane) {
                   entry.deliver(each, subscripts(results, lane), partials, segment + lane,
@@ -61,29 +91,29 @@ void small_blocks(Entry& entry) {
     entry.out.add({ir::Loop{std::move(start), less(segment, end), {}, std::move(body)}});
 }
 
-/// How many blocks stand evenly spaced. The short rows of whole streams follow one another.
-Value blocks_in_line(ir::Module& module) {
+/// How many blocks stand evenly spaced. The short rows of dense streams follow one another.
+Value blocks_in_line(ir::Module& module, const Value& is_dense) {
     const auto body = [](Writer& out, const Values& p) {
         const Value width = p[0].field("size").axis(0);
         out.give(
             choose(both(p[3], equal(p[2], width)), p[1], p[0].field("extent").axis(0) / width));
     };
     return call_library(module, "blocks_in_line", {"blocks", "results", "length", "is_dense"},
-                        {fact("box"), fact("results"), fact("length"), fact("is_dense")}, body);
+                        {fact("box"), fact("results"), fact("length"), is_dense}, body);
 }
 
-Value are_small_blocks(ir::Module& module) {
+Value are_small_blocks(ir::Module& module, const Value& line) {
     const auto body = [](Writer& out, const Values& p) {
         out.give(both(
             both(at_most(p[0].field("size").axis(0), widest_block), at_most(p[1], largest_block)),
             both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
     };
     return call_library(module, "are_small_blocks", {"blocks", "length", "line", "elements"},
-                        {fact("box"), fact("length"), blocks_in_line(module), fact("elements")},
+                        {fact("box"), fact("length"), line, fact("elements")},
                         body);
 }
 
-Value cut_small_blocks(ir::Module& module, const Value& least) {
+Value cut_small_blocks(ir::Module& module, const Value& line, const Value& least) {
     const auto body = [&](Writer& out, const Values& p) {
         const Value group =
             out.let("group", divide_up(module, p[3], p[1] * task_granule) * task_granule);
@@ -92,7 +122,7 @@ Value cut_small_blocks(ir::Module& module, const Value& least) {
     };
     return call_library(
         module, "cut_small_blocks", {"results", "length", "line", "least"},
-        {fact("results"), fact("length"), blocks_in_line(module), least}, body,
+        {fact("results"), fact("length"), line, least}, body,
         "A task takes a group of whole blocks, and the cut's width is a line of them.");
 }
 
@@ -100,18 +130,20 @@ Value cut_small_blocks(ir::Module& module, const Value& least) {
 
 std::optional<Variant> reduce_small_blocks(Driver& driver) {
     const Job& job = driver.job;
-    const bool may_resize = job.takes == Takes::anything && !job.nest.element().empty();
-    if (may_resize || job.positions.are_needed || driver.scheduling.kernels.is_for_mpi) return {};
-    const auto launch = [&driver](Writer& out) {
+    if (driver.scheduling.kernels.is_for_mpi) return {};
+    const Value line =
+        blocks_in_line(driver.module, job.positions.are_needed ? flag(false) : fact("is_dense"));
+    const auto launch = [&driver, line](Writer& out) {
         reduce_by(driver, out, {driver.job.name + "_blocks", small_blocks, Entry::Form::general},
-                  cut_small_blocks(driver.module, index(smallest_task(driver.job))));
+                  cut_small_blocks(driver.module, line, index(smallest_task(driver.job))));
     };
-    return Variant{are_small_blocks(driver.module), launch};
+    return Variant{are_small_blocks(driver.module, line), launch};
 }
 
 void list_small_blocks(ir::Module& drivers) {
-    are_small_blocks(drivers);
-    cut_small_blocks(drivers, Library::any());
+    const Value line = blocks_in_line(drivers, fact("is_dense"));
+    are_small_blocks(drivers, line);
+    cut_small_blocks(drivers, line, Library::any());
 }
 
 } // namespace freshet::schedule

@@ -258,6 +258,15 @@ Entry::Place Column::place(const Value& row) const {
     return made;
 }
 
+RowWork each_element(const Value& stop, ir::Loop::Kind kind, const ElementWork& work) {
+    const auto interior = [=](Writer& out, const Places& places, const Value& x, const Value& to) {
+        out.count("lane", x, to, kind,
+                  [&](Writer& each, const Value& lane) { work(each, places(lane), lane); });
+        if (to->variable() != stop->variable()) out.assign(x, to);
+    };
+    return {interior, work};
+}
+
 void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& stop,
               const RowWork& work) {
     const Row row(entry, out, first);

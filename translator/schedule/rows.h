@@ -38,11 +38,16 @@ private:
 ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop,
                        Widths widths = Widths::mixed);
 
+using ElementWork = std::function<void(ir::Writer&, const Entry::Place&, const Value& x)>;
+
 struct RowWork {
     /// For the elements from `x` up to `end`. There is at least one, and `x` must end as `end`.
     std::function<void(ir::Writer&, const Places&, const Value& x, const Value& end)> interior;
-    std::function<void(ir::Writer&, const Entry::Place&, const Value& x)> element;
+    ElementWork element;
 };
+
+/// The same work everywhere in a row that ends at `stop`, with a loop of this kind in its interior.
+RowWork each_element(const Value& stop, ir::Loop::Kind kind, const ElementWork& work);
 
 /// For the positions of one row from `first` until x is `stop`.
 void walk_row(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop,

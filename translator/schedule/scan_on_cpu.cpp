@@ -226,10 +226,11 @@ void scan_on_cpu(Driver& driver) {
                  allocate(out, "no_totals", scan.element, index(1)), span);
     };
     const Value width = fact("box").field("extent").axis(0);
-    driver.choose(
-        driver.out,
-        {{both(less(fact("elements"), plenty_of_rows * width), greater(width, least)), in_parts},
-         {nullptr, in_whole_rows}});
+    std::vector<Variant> variants{
+        {both(less(fact("elements"), plenty_of_rows * width), greater(width, least)), in_parts},
+        {nullptr, in_whole_rows}};
+    if (auto columns = scan_columns(driver)) variants.insert(variants.begin(), *std::move(columns));
+    driver.choose(driver.out, variants);
 }
 
 void carry_totals(Driver& driver, Writer& out, const std::string& name, const std::string& op,

@@ -183,11 +183,16 @@ TileShape::TileShape(const ir::Window& window, const Sizes& sizes) {
 }
 
 void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Settings& settings) {
-    if (job.nest.collect() && !job.nest.collects(ir::Collective::Kind::push))
-        return choose_tiling(job, job.nest.collective(), settings);
     if (job.sizes.declared_group > 0) return;
     const ir::Function* kernel = job.nest.element().empty() ? nullptr : &module[job.nest.element()];
     const auto effort = kernel ? meter.of(kernel->name) : analysis::Effort{};
+    const bool may_tile = kernel && !module.is_checked && effort.size <= largest_tiled &&
+                          std::ranges::any_of(job.nest.bindings, &nest::Binding::is_indexed);
+    job.positions.are_transposed = may_tile && job.positions.are_needed && !kernel->scatters() &&
+                                   job.weight.local_bytes == 0 &&
+                                   reads_down_columns(module, *kernel);
+    if (job.nest.collect() && !job.nest.collects(ir::Collective::Kind::push))
+        return choose_tiling(job, job.nest.collective(), settings);
     const bool scatters = kernel && kernel->scatters();
     job.weight.is_light = job.weight.work <= most_light_work && !scatters && !module.is_checked &&
                           job.weight.local_bytes == 0;
@@ -200,9 +205,7 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     choose_items(job, settings);
     if (effort.has_loop) job.sizes.knobs.insert(Knob::lanes);
     job.sizes.lanes = setting(settings, Knob::lanes, 0);
-    const bool gathers = std::ranges::any_of(job.nest.bindings, &nest::Binding::is_indexed);
-    if (!gathers || module.is_checked || effort.size > largest_tiled) return;
-    job.positions.are_transposed = job.positions.are_needed && reads_down_columns(module, *kernel);
+    if (!may_tile) return;
     if (job.positions.are_needed) tile_windows(job, module, settings);
     if (!job.tiles && effort.has_loop) tile_loops(job, module, settings);
 }

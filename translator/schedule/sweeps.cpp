@@ -49,17 +49,10 @@ void sweep(const Entry& entry, Writer& out, const Range& range, Kind kind, const
 
 void sweep_row(const Entry& entry, Writer& out, const Value& i, const Value& first,
                const Value& stop, Kind kind, const PlaceWork& work) {
-    const auto interior = [&](Writer& writer, const Places& places, const Value& x,
-                              const Value& to) {
-        writer.count("lane", x, to, kind, [&](Writer& each, const Value& lane) {
-            work(each, places(lane), i - first.axis(0) + lane);
-        });
-        if (to->variable() != stop->variable()) writer.assign(x, to);
-    };
     const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
         work(writer, place, i - first.axis(0) + x);
     };
-    walk_row(entry, out, first, stop, {interior, element});
+    walk_row(entry, out, first, stop, each_element(stop, kind, element));
     out.update(i, Operator::add, stop - first.axis(0));
 }
 

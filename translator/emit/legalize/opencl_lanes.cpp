@@ -89,10 +89,7 @@ Expr opencl_operation(const Expr& e) {
         return spelled("convert_" + opencl_type(type) + (is_truth ? "(({0}) & 1)" : "({0})"), e);
     }
     if (e->as<ir::Select>() && operands[0]->type.lanes > 0 && type.bits() != 32) {
-        const Scalar wide = type.bits() == 64   ? Scalar::i64
-                            : type.bits() == 16 ? Scalar::i16
-                                                : Scalar::i8;
-        operands[0] = applied("convert_" + opencl_type(type.with_scalar(wide)), operands[0]->type,
+        operands[0] = applied("convert_" + opencl_type(type.with_scalar(signed_like(type))), operands[0]->type,
                               operands[0]);
         return ir::make(e->form, type, std::move(operands));
     }
@@ -112,6 +109,11 @@ Expr opencl_operation(const Expr& e) {
 
 std::string opencl_type(const ir::Type& type) {
     return type_text(type, dialect_of(Target::opencl));
+}
+
+Scalar signed_like(const ir::Type& type) {
+    if (type.bits() >= 32) return type.bits() == 64 ? Scalar::i64 : Scalar::i32;
+    return type.bits() == 16 ? Scalar::i16 : Scalar::i8;
 }
 
 void spell_opencl_lanes(ir::Function& function, const Legalizing& to) {

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace freshet::emit {
 namespace {
 
@@ -56,6 +58,26 @@ Expr listed(const ir::Type& type, std::vector<Expr> operands,
     for (int at = 0; at < all_lanes; ++at) pattern += (at == 0 ? "" : ", ") + lane(at);
     return ir::make(ir::Native{"(" + opencl_type(type) + ")(" + pattern + ")"}, type,
                     std::move(operands));
+}
+
+/// Lane i takes the lane `source(i).second` of the part `source(i).first`. Compilers make shuffles
+/// of these choices, but of a list only if it draws on two parts.
+Value shuffled(const std::vector<Expr>& parts, const std::function<std::pair<int, int>(int)>& source) {
+    const ir::Type& type = parts[0]->type;
+    const ir::Type tests = type.with_scalar(signed_like(type));
+    std::string pattern;
+    for (int part = 0; part < std::ssize(parts); ++part) {
+        std::vector<int> takes;
+        std::string lanes;
+        for (int lane = 0; lane < all_lanes; ++lane) {
+            takes.push_back(source(lane).first == part ? -1 : 0);
+            lanes += fmt::format("{:x}", source(lane).second);
+        }
+        const bool is_last = part + 1 == std::ssize(parts);
+        if (!is_last) pattern += fmt::format("({})({}) ? ", opencl_type(tests), fmt::join(takes, ","));
+        pattern += fmt::format("{{{}}}.s{}{}", part, lanes, is_last ? "" : " : ");
+    }
+    return ir::make(ir::Native{"(" + pattern + ")"}, type, parts);
 }
 
 class MemoryWriter {
@@ -151,9 +173,9 @@ private:
                 parts.reserve(step_);
                 for (int part = 0; part < step_; ++part)
                     parts.push_back(out.let(std::string(1, "abcd"[part]), part_at(start(part))));
-                out.give(listed(scalars(), parts, [&](int lane) {
+                out.give(shuffled(parts, [&](int lane) {
                     const int part = lane * step_ / all_lanes;
-                    return fmt::format("{{{}}}.s{:x}", part, (lane * step_) - start(part));
+                    return std::pair(part, (lane * step_) - start(part));
                 }));
             });
     }
@@ -231,13 +253,13 @@ private:
                     }
                 };
                 const auto whole = [&](Writer& then) {
+                    std::vector<Expr> components(width);
+                    for (int at = 0; at < width; ++at) components[at] = ir::component(p[1], at);
                     for (int part = 0; part < width; ++part) {
-                        const Expr values =
-                            width == 1 ? Expr(p[1]) : listed(scalars(), {p[1]}, [&](int lane) {
-                                const int at = (part * all_lanes) + lane;
-                                return fmt::format("{{0}}.{}.s{:x}", "xyzw"[at % width],
-                                                   at / width);
-                            });
+                        const Value values = width == 1 ? p[1] : shuffled(components, [&](int lane) {
+                            const int at = (part * all_lanes) + lane;
+                            return std::pair(at % width, at / width);
+                        });
                         then.assign(ir::make(ir::Native{unaligned("", part * all_lanes)}, scalars(),
                                              {p[0]}),
                                     values);
@@ -314,6 +336,11 @@ private:
     }
 
     [[nodiscard]] Value inside(const Value& x, const Value& extent) const {
+        // A vector's offset is then multiplied.
+        if (x->type.lanes > 0 && x->type.scalar == Scalar::i32 && !place_->type.is_vector()) {
+            const Value last = ir::convert(minimum(extent - 1, INT32_MAX), Scalar::i32);
+            return ir::intrinsic("clamp", {x, ir::zero(ir::int_type), last});
+        }
         return ir::intrinsic("clamp",
                              {ir::as_index(*module_, x), ir::zero(ir::index_type), extent - 1});
     }
@@ -341,6 +368,18 @@ private:
                                         Value(all_lanes)}));
                                });
                  });
+    }
+
+    /// Floats become offsets of 32 bits much sooner than of 64.
+    void pick_if_narrow(Writer& out, const Value& row, const Value& width, const Value& x) const {
+        constexpr int most = 1 << 28;
+        out.when(at_most(width, most), [&](Writer& then) {
+            const Value positive = then.let("positive", choose(greater(x, 0), x, 0));
+            const Value below_half = ir::real(std::nextafter(0.5F, 0.0F), ir::float_type);
+            const Value sum = choose(less(positive, most), positive, most) + below_half;
+            const Value nearest = ir::make(ir::Convert{true}, ir::int_type, {sum});
+            then.give(lane_word(Word::pick, e_->type, {row, inside(nearest, width)}));
+        });
     }
 
     /// The helper takes the stream and its place there, and then the word's other operands.
@@ -401,6 +440,12 @@ private:
                     const Value at = out.let(
                         "at", minimum(lane_word(Word::ramp, ir::index_type.with_lanes(1), {p[2]}),
                                       p[4] - 1));
+                    for (const int shift : {1, 2}) {
+                        out.when(equal(p[3] * (1 << shift), p[4]), [&](Writer& then) {
+                            const Value own = ir::arithmetic(ir::Operator::shift_right, at, shift);
+                            then.give(lane_word(Word::pick, e_->type, {p[0][p[1]], own}));
+                        });
+                    }
                     const Value products = out.let("products", at * p[3]);
                     out.when(greater(p[3], 1 << 20), [&](Writer& then) {
                         then.give(lane_word(Word::pick, e_->type, {p[0][p[1]], products / p[4]}));
@@ -419,6 +464,8 @@ private:
                         [&](Writer& out, Parameters p) {
                             if (kind == Word::load_along)
                                 load_if_along(out, p[0][p[1]], p[2], p[3]);
+                            if (p[3]->type.scalar == Scalar::f32)
+                                pick_if_narrow(out, p[0][p[1]], p[2], p[3]);
                             return inside(p[3], p[2]);
                         });
         }

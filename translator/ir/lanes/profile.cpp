@@ -13,12 +13,12 @@ void Profile::add(const Profile& more, std::int64_t times) {
     constexpr std::int64_t most = 1 << 30;
     size = std::min(size + (more.size * times), most);
     local_bytes = std::min(local_bytes + more.local_bytes, most);
+    loads = std::min(loads + (more.loads * times), most);
     narrowest = std::min(narrowest, more.narrowest);
     widest = std::max(widest, more.widest);
     has_vectors |= more.has_vectors;
     has_loop |= more.has_loop;
     has_long_loop |= more.has_long_loop;
-    has_load |= more.has_load;
     trusts_position |= more.trusts_position;
     has_effects |= more.has_effects;
 }
@@ -60,7 +60,7 @@ Profile Profiler::of(const Expr& root) {
         if (const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
             stream && stream->kind == Variable::Kind::buffer) {
             const auto address = address_in(e->operands[1]);
-            profile.has_load = true;
+            profile.loads += type.width;
             profile.trusts_position |= !address || !address->is_clamped;
         }
         profile.has_vectors |= type.is_vector() && (type.is_real() || e->as<Subscript>());

@@ -8,19 +8,19 @@ namespace freshet::ir::lanes {
 struct Profile {
     std::int64_t size = 0;        ///< its operations, with short loops unrolled
     std::int64_t local_bytes = 0; ///< of its arrays and structs
+    std::int64_t loads = 0;       ///< from streams, counted as its size is
     int narrowest = 64;           ///< the bits of what it loads, stores and keeps in arrays
     int widest = 0;               ///< the bits of its reals
     bool has_vectors = false;
     bool has_loop = false;
     bool has_long_loop = false;
-    bool has_load = false;
     bool trusts_position = false; ///< it loads where nothing clamps, as a view does behind a test
     bool has_effects = false;     ///< beyond its outputs
 
     void add(const Profile& more, std::int64_t times = 1);
     /// Whether it must be told which lanes are active, even if it changes nothing.
     [[nodiscard]] bool needs_mask(const Module& module) const {
-        return has_long_loop || trusts_position || (has_load && module.is_for_mpi);
+        return has_long_loop || trusts_position || (loads > 0 && module.is_for_mpi);
     }
     /// As a Type counts them.
     [[nodiscard]] int lanes() const;

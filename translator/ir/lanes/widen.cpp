@@ -15,6 +15,9 @@ constexpr int largest_in_lanes = 6000;
 constexpr int most_local_bytes = 2048;
 /// Beside more operations, what a loop itself costs does not matter.
 constexpr int largest_light = 100;
+/// A load that asks how many lanes hold an element costs about this many operations more.
+constexpr int cost_of_counting = 10;
+constexpr int largest_with_whole_blocks = 1200;
 
 /// Only whole blocks go past the cache, or are fetched into it.
 void without_streaming(Block& block) {
@@ -58,13 +61,15 @@ public:
         lanes_ = std::min(owner.lanes > 0 ? owner.lanes : largest.lanes(), most_lanes);
     }
 
-    void widen(Loop& loop, LaneReport& report) {
+    void widen(Statement& statement, LaneReport& report) {
+        const Loop& loop = *statement.as<Loop>();
         try {
             const Profile profile = copies_->profiler.of(loop.body);
             if (profile.has_effects) throw Unsuitable{"it scatters"};
             if (profile.size > largest_in_lanes) throw Unsuitable{"it is very large"};
             if (profile.local_bytes > most_local_bytes) throw Unsuitable{"it has large arrays"};
-            const Tally tally = replace(loop, profile);
+            Tally tally;
+            statement.form = replacement(loop, profile, tally).form;
             report.add({lanes_, tally.gathered});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
@@ -72,8 +77,10 @@ public:
     }
 
 private:
+    static const Expr& first_of(const Loop& loop) { return loop.start[0].as<Declare>()->values[0]; }
+
     static std::optional<std::int64_t> turns_of(const Loop& loop) {
-        const auto from = whole_value(loop.start[0].as<Declare>()->values[0]);
+        const auto from = whole_value(first_of(loop));
         const auto to = whole_value(loop.test->operands[1]);
         return from && to ? std::optional(*to - *from) : std::nullopt;
     }
@@ -92,47 +99,84 @@ private:
         return body;
     }
 
-    Tally replace(Loop& loop, const Profile& profile) const {
+    Statement replacement(const Loop& loop, const Profile& profile, Tally& tally) const {
+        const Value counter = loop.test->operands[0];
+        const auto turns = turns_of(loop);
+        if (turns && *turns % (std::int64_t{lanes_} * widest_register) == 0) {
+            Loop made{loop.start, loop.test, {}, widened(loop, size(lanes_), tally)};
+            Writer(made.step).update(counter, Operator::add, size(lanes_, counter->type));
+            // An accumulator stays in registers only if the loop over its lanes is unrolled.
+            if (profile.size <= largest_light && !profile.has_long_loop &&
+                *turns <= std::int64_t{4} * widest_register)
+                made.kind = Loop::Kind::unrolled;
+            return {std::move(made)};
+        }
+        const Var count = variable("count", int_type);
+        Block counted = widened(loop, use(count), tally);
+        const bool is_long = owner_->sweeps_many && !whole_value(first_of(loop));
+        const Expr aligned = is_long ? first_stored_place(counted) : nullptr;
+        const std::int64_t largest = largest_light + (cost_of_counting * profile.loads);
+        if (!is_long || profile.has_long_loop ||
+            profile.size > std::min<std::int64_t>(largest, largest_with_whole_blocks))
+            return in_blocks(loop, count, aligned, std::move(counted), {});
+        std::erase_if(counted, [&](const Statement& each) {
+            return each.as<Evaluate>() && each.as<Evaluate>()->call->is(Word::fetch);
+        });
+        Block whole = widened(loop, size(lanes_), tally);
+        return owner_->may_repeat && aligned
+                   ? overlapping(loop, count, aligned, std::move(counted), std::move(whole))
+                   : in_blocks(loop, count, aligned, std::move(counted), std::move(whole));
+    }
+
+    [[nodiscard]] Expr lanes_for(const Expr& elements, const Expr& aligned) const {
+        std::vector<Expr> operands{elements};
+        if (aligned) operands.push_back(aligned);
+        return word(Word::lanes_for, lanes_, int_type, std::move(operands));
+    }
+
+    /// With a body for `whole` blocks, only the first and the last count their lanes.
+    [[nodiscard]] Statement in_blocks(const Loop& loop, const Var& count, const Expr& aligned,
+                                      Block counted, Block whole) const {
         const Value counter = loop.test->operands[0];
         const Value end = loop.test->operands[1];
         const Value all = size(lanes_, counter->type);
-        const auto turns = turns_of(loop);
-        const bool is_light = profile.size <= largest_light && !profile.has_long_loop;
-        Tally tally;
         Loop made{loop.start, loop.test, {}, {}};
-        if (turns && *turns % (std::int64_t{lanes_} * widest_register) == 0) {
-            made.body = widened(loop, size(lanes_), tally);
+        made.body = {{Declare{count, {lanes_for(end - counter, aligned)}, true}}};
+        if (aligned || !whole.empty()) {
+            Writer(counted).update(counter, Operator::add, count);
+        } else {
             Writer(made.step).update(counter, Operator::add, all);
-            // An accumulator stays in registers only if the loop over its lanes is unrolled.
-            if (is_light && *turns <= std::int64_t{4} * widest_register)
-                made.kind = Loop::Kind::unrolled;
-            loop = std::move(made);
-            return tally;
         }
-        const Var count = variable("count", int_type);
-        Block block = widened(loop, use(count), tally);
-        const bool is_long =
-            owner_->sweeps_many && !whole_value(loop.start[0].as<Declare>()->values[0]);
-        const Expr aligned = is_long ? first_stored_place(block) : nullptr;
-        std::vector<Expr> operands{end - counter};
-        if (aligned) operands.push_back(aligned);
-        const bool has_whole_blocks = is_long && is_light;
-        std::erase_if(block, [&](const Statement& each) {
-            return has_whole_blocks && each.as<Evaluate>() &&
-                   each.as<Evaluate>()->call->is(Word::fetch);
-        });
-        made.body = {{Declare{count, {word(Word::lanes_for, lanes_, int_type, operands)}, true}}};
-        made.body.insert(made.body.end(), block.begin(), block.end());
-        Writer(aligned || has_whole_blocks ? made.body : made.step)
-            .update(counter, Operator::add, aligned ? Value(count) : all);
-        // Only the first and the last block then count their lanes.
-        if (has_whole_blocks) {
-            Loop whole{{}, at_most(counter + all, end), {}, widened(loop, size(lanes_), tally)};
-            Writer(whole.step).update(counter, Operator::add, all);
-            made.body.push_back({std::move(whole)});
+        if (whole.empty()) {
+            std::ranges::move(counted, std::back_inserter(made.body));
+            return {std::move(made)};
         }
-        loop = std::move(made);
-        return tally;
+        made.body.push_back({If{less(count, size(lanes_)), std::move(counted), {}}});
+        Loop inner{{}, at_most(counter + all, end), {}, std::move(whole)};
+        Writer(inner.step).update(counter, Operator::add, all);
+        made.body.push_back({std::move(inner)});
+        return {std::move(made)};
+    }
+
+    /// The first and the last block overlap their neighbours, so only a short range counts lanes.
+    [[nodiscard]] Statement overlapping(const Loop& loop, const Var& count, const Expr& aligned,
+                                        Block counted, Block whole) const {
+        const Var counter = loop.test->operands[0]->variable();
+        const Value first = first_of(loop);
+        const Value end = loop.test->operands[1];
+        const Value all = size(lanes_, counter->type);
+        counted.insert(counted.begin(), {Declare{count, {lanes_for(end - first, nullptr)}, true}});
+        const auto at_first = [&](const Expr& e) { return e->variable() == counter ? Expr(first) : e; };
+        rewrite(counted, at_first);
+        const Expr start = rewrite(aligned, at_first);
+        Block from_head;
+        const Value next =
+            Writer(from_head).declare("next", first + lanes_for(end - first, start) - all);
+        whole.insert(whole.begin(),
+                     {Declare{counter, {minimum(maximum(next, first), end - all)}, true}});
+        Loop blocks{std::move(from_head), less(next, end), {}, std::move(whole)};
+        Writer(blocks.step).update(next, Operator::add, all);
+        return {If{less(end - first, all), std::move(counted), {{std::move(blocks)}}}};
     }
 
     Copies* copies_;
@@ -159,7 +203,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
                 if (!widener) widener.emplace(copies, function, most_lanes);
-                if (!module.is_checked) widener->widen(*loop, reports[function.name]);
+                if (!module.is_checked) widener->widen(statement, reports[function.name]);
             }
         });
         for_each_block(function.body, lanes::without_streaming);

@@ -190,11 +190,14 @@ FRESHET_INLINE Simd<T, N> simd_fma(Simd<T, N> x, const Simd<T, N>& y, const Simd
     }
 }
 
+/// Adding this rounds a sum up to a whole number just where adding a half would reach one exactly.
+template <typename T>
+constexpr T below_half = sizeof(T) == 4 ? T(0x1.fffffep-2) : T(0x1.fffffffffffffp-2);
+
 /// Halves go away from zero.
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> simd_round(const Simd<T, N>& x) {
-    constexpr T below_half = sizeof(T) == 4 ? T(0x1.fffffep-2) : T(0x1.fffffffffffffp-2);
-    return simd_trunc(x + signed_by(below_half, x));
+    return simd_trunc(x + signed_by(below_half<T>, x));
 }
 
 template <typename T, int N>

@@ -35,9 +35,7 @@ template <typename I, int N>
 FRESHET_INLINE Simd<int, N> inside(const Simd<I, N>& x, Index last) {
     if constexpr (std::is_floating_point_v<I>) {
         const Simd<I, N> bounded = simd_min(simd_max(x, I{}), I{most_for_32_bits});
-        const Simd<int, N> whole = convert<int>(bounded);
-        return simd_min(select(bounded - convert<I>(whole) >= I(0.5), whole + 1, whole),
-                        static_cast<int>(last));
+        return simd_min(convert<int>(bounded + below_half<I>), static_cast<int>(last));
     } else if constexpr (sizeof(I) < sizeof(int)) {
         return inside(convert<int>(x), last);
     } else {
@@ -281,6 +279,11 @@ FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index
     // The lanes past the last element repeat it.
     const Lanes<int, K> lanes = simd_min(ramp<int, K>(0), count - 1);
     constexpr Index most = 1 << 24;
+    for (int shift = 1; shift <= 3 && own <= most; ++shift) {
+        if (own << shift != swept) continue;
+        return pick_near(row, static_cast<int>(own), (lanes + static_cast<int>(x)) >> shift,
+                         NumbersBelow<width_of<T>>());
+    }
     if (own > most || swept > most) {
         Lanes<Index, K> offsets = 0;
         for (int lane = 0; lane < lanes.count; ++lane)

@@ -273,11 +273,12 @@ template <typename T, int... Lane>
 FRESHET_INLINE Simd<T, sizeof...(Lane)> load_singly(const T* from, Index step,
                                                     Numbers<Lane...> /*all*/) {
     constexpr int n = sizeof...(Lane);
-    if constexpr (is_one_register<T, n>) {
+    if constexpr (is_one_register<T, n> && n * sizeof(T) <= 16) {
         return of_raw<T, n>(Raw<T, n>{from[Lane * step]...});
     } else {
+        // g++ would otherwise keep an address for each lane on the stack.
         return joined(load_singly(from, step, NumbersBelow<n / 2>()),
-                      load_singly(from + (n / 2 * step), step, NumbersBelow<n / 2>()));
+                      load_singly(of_whole_stream(from + (n / 2 * step)), step, NumbersBelow<n / 2>()));
     }
 }
 
