@@ -4,6 +4,7 @@
 #include "core/process.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #ifdef _OPENMP
@@ -20,6 +21,34 @@ Index thread_count() {
     return 1;
 #endif
 }
+
+#ifdef _OPENMP
+/// Each thread starts on the same part of every launch, so it finds in its own cache what the last
+/// one left. It then helps with the others' parts.
+template <typename Run>
+void share_tasks(Index tasks, const Run& run) {
+    struct alignas(64) Part {
+        std::atomic<Index> taken{0};
+    };
+    const Index threads = thread_count();
+    const Index batch = std::max(tasks / (threads * 16), Index{1});
+    std::vector<Part> parts(static_cast<std::size_t>(threads));
+    const auto take_from = [&](Index part) {
+        std::atomic<Index>& taken = parts[static_cast<std::size_t>(part)].taken;
+        const Index begin = tasks * part / threads;
+        const Index end = tasks * (part + 1) / threads;
+        while (begin + taken.load(std::memory_order_relaxed) < end) {
+            const Index first = begin + taken.fetch_add(batch, std::memory_order_relaxed);
+            for (Index task = first; task < std::min(first + batch, end); ++task) run(task);
+        }
+    };
+    with_threads([&] {
+#pragma omp parallel num_threads(threads)
+        for (Index turn = 0; turn < threads; ++turn)
+            take_from((omp_get_thread_num() + turn) % threads);
+    });
+}
+#endif
 
 class CpuDevice final : public Device {
 public:
@@ -50,15 +79,8 @@ public:
         const auto run = entry.cpu->run;
         const std::vector<void*> arguments = addresses(slots);
 #ifdef _OPENMP
-        if (grid.worth_threads) {
-            // Neighbouring tasks stay on one thread, so that each reads long runs of memory.
-            const auto threads = static_cast<int>(thread_count());
-            const Index batch = std::max(grid.groups / (Index{threads} * 16), Index{1});
-            return with_threads([&] {
-#pragma omp parallel for schedule(dynamic, batch) num_threads(threads)
-                for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());
-            });
-        }
+        if (grid.worth_threads)
+            return share_tasks(grid.groups, [&](Index task) { run(task, arguments.data()); });
 #endif
         for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());
     }

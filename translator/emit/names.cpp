@@ -89,6 +89,8 @@ private:
         if (type.lanes > 0) {
             contents.has_hints = true;
             add(type.of_one_lane());
+            if (type.is_vector()) add(type.component());
+            if (type.lanes > 1 && !type.record && !type.is_vector()) contents.wide.push_back(type);
             if (type.record) {
                 for (const ir::Field& field : type.record->fields)
                     add(field.type.with_lanes(type.lanes));

@@ -35,6 +35,7 @@ struct Contents {
     std::set<std::string> types;    ///< by Brook's names
     std::vector<ir::Type> records;  ///< the user's and those in lanes, each after those it holds
     std::vector<ir::Type> geometry; ///< and Freshet's own
+    std::vector<ir::Type> wide;     ///< the scalars in lanes of several registers
     std::set<std::string> patterns;
     bool has_hints = false; ///< for a CPU's compiler, which needs macros
     bool is_library = false;

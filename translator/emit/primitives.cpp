@@ -1,5 +1,7 @@
 #include "emit/primitives.h"
 
+#include "emit/dialect.h"
+
 #include <fmt/core.h>
 
 namespace freshet::emit {
@@ -17,6 +19,32 @@ constexpr std::string_view opencl_loop_hints = R"cl(
 #define FRESHET_INLINE static
 #endif
 )cl";
+
+constexpr std::string_view opencl_wide_lanes = R"(
+// Sixteen floats fill only one register of AVX-512, so there some values have two or four times as
+// many lanes. That takes clang's own vectors.
+#if defined(__clang__) && defined(__AVX512F__)
+#define FRESHET_WIDE 1
+#define lane_count(times) (16 * (times))
+#define low_half(lanes) (lanes).lo
+#define high_half(lanes) (lanes).hi
+{}#else
+#define FRESHET_WIDE 0
+#define lane_count(times) 16
+#define low_half(lanes) (lanes)
+#define high_half(lanes) (lanes)
+{}#endif
+)";
+
+constexpr std::string_view opencl_wide_type = R"(typedef {0} {0}16x{1} __attribute__((ext_vector_type(lane_count({1}))));
+#define convert_{0}16x{1}(lanes) __builtin_convertvector(lanes, {0}16x{1})
+#define as_{0}16x{1}(lanes) __builtin_astype(lanes, {0}16x{1})
+)";
+
+constexpr std::string_view opencl_narrow_type = R"(typedef {0}16 {0}16x{1};
+#define convert_{0}16x{1} convert_{0}16
+#define as_{0}16x{1} as_{0}16
+)";
 
 // OpenCL has no store that bypasses the cache, but the compilers of its CPU drivers do.
 constexpr std::string_view opencl_lane_stores = R"(
@@ -59,9 +87,8 @@ static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
 )";
 
 constexpr std::string_view opencl_fetch_lanes = R"(
-// Starts to bring memory into the cache, if it is unlikely to be there.
-FRESHET_INLINE void fetch_lanes(__global const void* from, int bytes, bool streaming) {
-    if (!streaming) return;
+// Starts to bring memory into the cache.
+FRESHET_INLINE void fetch_lanes(__global const void* from, int bytes) {
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
     for (int at = 0; at < bytes; at += 64) __builtin_prefetch((const char*)(size_t)from + at, 0, 2);
 #else
@@ -262,6 +289,21 @@ std::string opencl_replacements(const Contents& contents) {
                : text + "\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" + wide;
 }
 
+std::string opencl_wide_types(const Contents& contents) {
+    std::set<std::pair<std::string, int>> types;
+    for (const ir::Type& type : contents.wide) {
+        const ir::Type one = type.scalar == ir::Scalar::boolean ? ir::int_type : type.of_one_lane();
+        types.emplace(type_text(one, dialect_of(Target::opencl)), type.lanes);
+    }
+    std::string wide;
+    std::string narrow;
+    for (const auto& [name, times] : types) {
+        wide += fmt::format(opencl_wide_type, name, times);
+        narrow += fmt::format(opencl_narrow_type, name, times);
+    }
+    return types.empty() ? "" : fmt::format(opencl_wide_lanes, wide, narrow);
+}
+
 std::string cuda_primitives(Target target,
                             const std::function<bool(const std::string&)>& is_wanted) {
     std::string text;
@@ -299,6 +341,7 @@ std::string primitives_for(const Contents& contents, Target target) {
     if (loads) text += opencl_load_items;
     if (stores) text += opencl_store_items;
     if (contents.has_hints) text += opencl_loop_hints;
+    text += opencl_wide_types(contents);
     if (calls(contents, "fetch_lanes")) text += opencl_fetch_lanes;
     if (calls(contents, "any_lane")) text += opencl_any_lane;
     if (calls(contents, "pack_words")) text += opencl_pack_words;

@@ -51,7 +51,8 @@ constexpr std::string_view device_words =
     "dim3 Index Point Layout Box barrier get_global_id get_local_id stream_out finish_stores "
     "load_items store_items FreshetItems shuffle_up shuffle_down Sweep Operand ReductionCut "
     "TeamShare MapGrid RowRun ScanThread "
-    "pack_words any_lane fetch_lanes Lanes Mask vload16 vstore16 freshet_plain freshet_avx2 "
+    "pack_words any_lane fetch_lanes low_half high_half lane_count "
+    "Lanes Mask vload16 vstore16 freshet_plain freshet_avx2 "
     "freshet_avx512 "
     "get_group_id publish awaited prefix_sums_uint prefix_sums_ulong prefix_sums_float "
     "prefix_sums_double atomicAdd atomicAnd atomicMax atomicMin atomicOr atomicXor atomic_add "
@@ -94,7 +95,9 @@ bool is_reserved_in_kernels(std::string_view name) {
         }
         return all;
     }();
-    return words.contains(name) || is_vector_type(name);
+    // OpenCL's wide lanes are named so.
+    const bool is_wide = name.ends_with("16x2") || name.ends_with("16x4");
+    return words.contains(name) || is_vector_type(is_wide ? name.substr(0, name.size() - 2) : name);
 }
 
 bool is_reserved_at_file_scope(std::string_view name) {

@@ -282,7 +282,7 @@ const std::vector<IntrinsicFacts>& table() {
          "freshet::cpu::bits_of<double>({0})",
          "as_double({0})",
          "__longlong_as_double({0})"},
-        {"fetch", internal, {"place", "is_streaming"}, 1, nullptr},
+        {"fetch", internal, {"place"}, 1, nullptr},
         {"finish_stores", internal, {}, 1, nullptr, "finish_stores()", "finish_stores()"},
         {"float_bits",
          internal,

@@ -15,17 +15,17 @@ using ir::Role;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
+// Sixteen of the widest registers hold a matrix product's sums.
+constexpr int rows_sharing_loads = 4;
 constexpr int widest_strip = 64;
 constexpr int highest_band = 64;
 // A transpose reads as many rows at once as its strip is wide, and as far along them as its band is
 // high.
 constexpr int transposed_strip = 32;
 constexpr int transposed_band = 256;
+constexpr int lowest_transposed_band = 32;
 // Four copies of a heavier kernel would take long to compile, and would not wait for loads.
 constexpr int most_work_in_band = 4000;
-
-/// Enough for a matrix product's sums to hide the latency of an addition.
-int rows_sharing_loads(Machine machine) { return facts_of(machine).most_lanes > 1 ? 4 : 8; }
 
 /// One call works out the places of all the rows, whose results are then stored.
 void compute_together(const Entry& entry, Writer& out, const ir::Function& together,
@@ -57,7 +57,7 @@ void compute_together(const Entry& entry, Writer& out, const ir::Function& toget
 
 void map_band(const Entry& entry, Writer& out, const ir::Function* together, const Value& first,
               const Value& stop, const Value& height) {
-    const int rows = together ? rows_sharing_loads(entry.machine) : 1;
+    const int rows = together ? rows_sharing_loads : 1;
     const auto block = [&](Writer& body, const Value& left, const Value& right, const Value& down) {
         const Row own(entry, body, body.let("top", below(entry.module, first, down)), rows);
         body.count("x", left, right, Kind::simd, [&](Writer& lane, const Value& x) {
@@ -79,7 +79,7 @@ void map_band(const Entry& entry, Writer& out, const ir::Function* together, con
 
 } // namespace
 
-int rows_for_bands(const Job& job, const ir::Module& module, Machine machine) {
+int rows_for_bands(const Job& job, const ir::Module& module) {
     // A stencil's rows all have ends, which a band has no room for.
     const auto& interior = job.interior;
     const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
@@ -90,21 +90,21 @@ int rows_for_bands(const Job& job, const ir::Module& module, Machine machine) {
         !may_hold(job.forecast, both(at_least(size.axis(0), widest_strip), greater(size.axis(1), 1)),
                   module))
         return 0;
-    if (job.positions.are_transposed) return transposed_band / 8;
+    if (job.positions.are_transposed) return lowest_transposed_band;
     return job.sizes.knobs.contains(Knob::lanes) && job.weight.work <= most_work_in_band
-               ? rows_sharing_loads(machine)
+               ? rows_sharing_loads
                : 0;
 }
 
 bool map_in_bands(Entry& entry, const Range& range) {
     if (!entry.is_general || entry.module.is_checked ||
-        rows_for_bands(entry.job, entry.module, entry.machine) == 0)
+        rows_for_bands(entry.job, entry.module) == 0)
         return false;
     const ir::Function* together =
-        ir::with_rows_together(entry.module, entry.element_for(true), rows_sharing_loads(entry.machine));
+        ir::with_rows_together(entry.module, entry.element_for(true), rows_sharing_loads);
     if (!together && !entry.job.positions.are_transposed) return false;
     if (together) entry.function.lanes = widest_strip / ir::lanes::widest_register;
-    const int rows = together ? rows_sharing_loads(entry.machine) : 1;
+    const int rows = together ? rows_sharing_loads : 1;
     each_row(entry, entry.out, range,
              [&](Writer& out, const Value& i, const Value& first, const Value& stop) {
                  const Value width = out.let("width", stop - first.axis(0));

@@ -48,6 +48,8 @@ struct Positions {
     bool become_floats = false;
     bool become_ints = false;
     bool are_transposed = false; ///< to read a gather
+    /// By binding, how many rows and planes past the position a stencil reads its gather.
+    std::map<int, std::array<int, 2>> leads = {};
 };
 
 /// What a map's tiled entry keeps in shared memory: windows, or what loops gather.

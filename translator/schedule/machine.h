@@ -19,13 +19,12 @@ struct MachineFacts {
     bool calls_tasks = false;  ///< a task is a call, which is given its number
     bool has_shuffles = false; ///< among 32 lanes, of however many run together
     bool groups_may_wait = false; ///< for another that has started
-    int most_lanes = 0;           ///< in one value, as an ir::Type counts them
 };
 
 constexpr MachineFacts facts_of(Machine machine) {
     constexpr auto all = std::to_array<MachineFacts>({
-        {.runs_tasks = true, .calls_tasks = true, .most_lanes = 4},
-        {.runs_tasks = true, .most_lanes = 1},
+        {.runs_tasks = true, .calls_tasks = true},
+        {.runs_tasks = true},
         {},
         {.has_shuffles = true},
         {.has_shuffles = true, .groups_may_wait = true},

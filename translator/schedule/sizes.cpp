@@ -71,6 +71,20 @@ bool reads_down_columns(const ir::Module& module, const ir::Function& kernel) {
                                });
 }
 
+std::map<int, std::array<int, 2>> leads_of(const ir::Module& module, const ir::Function& kernel) {
+    std::map<int, std::array<int, 2>> leads;
+    for (const auto& [place, access] :
+         find_accesses(module, kernel, analysis::Borders::far).by_parameter) {
+        const auto lead = [&reaches = access.subscripts](int axis) {
+            const auto& reach = reaches.at(axis);
+            return reach ? static_cast<int>(std::clamp<std::int64_t>(reach->high, 0, farthest_reach))
+                         : 1;
+        };
+        leads[kernel.parameters[place].bound()] = {lead(1), lead(2)};
+    }
+    return leads;
+}
+
 void tile_windows(Job& job, ir::Module& module, const Settings& settings) {
     Tiles tiles{windows_of(module, module[job.nest.element()])};
     const auto keep = [&](const auto& is_wanted) {
@@ -191,6 +205,7 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     job.positions.are_transposed = may_tile && job.positions.are_needed && !kernel->scatters() &&
                                    job.weight.local_bytes == 0 &&
                                    reads_down_columns(module, *kernel);
+    if (may_tile && job.interior) job.positions.leads = leads_of(module, *kernel);
     if (job.nest.collect() && !job.nest.collects(ir::Collective::Kind::push))
         return choose_tiling(job, job.nest.collective(), settings);
     const bool scatters = kernel && kernel->scatters();

@@ -14,6 +14,8 @@ constexpr int cache_line = 64;
 constexpr int streaming_bytes = 16 << 20;
 // Above this a kernel waits for arithmetic, not for memory.
 constexpr int most_work_for_streaming = 400;
+// The processor has no room to wait for more streams at once.
+constexpr std::size_t most_fetched = 4;
 
 std::vector<int> streamable_outputs(const Entry& entry) {
     if (entry.job.weight.work > most_work_for_streaming || entry.module.is_checked) return {};
@@ -30,22 +32,30 @@ std::vector<int> streamable_outputs(const Entry& entry) {
 } // namespace
 
 void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place) {
-    constexpr int rows_ahead = 2;
     if (!entry.is_streaming || !place.is_interior || !entry.job.interior) return;
+    if (entry.job.positions.leads.size() > most_fetched) return;
     std::set<int> streams;
     for (const auto& margin : entry.job.interior->margins) {
         const nest::Binding& binding = entry.nest.bindings[margin.stream];
+        const auto lead = entry.job.positions.leads.find(margin.stream);
         if (margin.scale != 1 || binding.role() != ir::Role::gather ||
+            lead == entry.job.positions.leads.end() ||
             !streams.insert(margin.stream).second)
             continue;
         const auto body = [&](Writer& helper, const Values& p) {
-            const Value y = minimum(p[1].axis(1) + rows_ahead, p[0].field("extent").axis(1) - 1);
-            helper.give(p[0].field("offset") + y * p[0].field("stride").axis(1) + p[1].axis(0));
+            const auto along = [&](int axis) {
+                return minimum(p[1].axis(axis) + p[axis + 1], p[0].field("extent").axis(axis) - 1) *
+                       p[0].field("stride").axis(axis);
+            };
+            helper.give(p[0].field("offset") + along(2) + along(1) + p[1].axis(0));
         };
-        const Value ahead = call_helper(entry.module, "offset_ahead", {"layout", "at"},
-                                        {entry.layout(margin.stream), place.at}, body);
+        // The next row's stencil is the first to read there.
+        const auto [rows, planes] = lead->second;
+        const Value ahead =
+            call_helper(entry.module, "offset_ahead", {"layout", "at", "rows", "planes"},
+                        {entry.layout(margin.stream), place.at, Value(rows + 1), Value(planes)}, body);
         out.evaluate(ir::make(ir::Intrinsic{"fetch"}, {},
-                              {entry.stream(margin.stream)[ahead], entry.is_streaming}));
+                              {entry.stream(margin.stream)[ahead]}));
     }
 }
 

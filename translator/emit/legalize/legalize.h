@@ -79,13 +79,8 @@ void split_vectors(ir::Function& function, const Legalizing& to);
 
 /// Spells what is in SIMD lanes with the vocabulary of freshet/lanes.
 void spell_cpp_lanes(ir::Function& function, const Legalizing& to);
-/// The same with OpenCL's vectors of sixteen.
+/// The same with OpenCL's vectors.
 void spell_opencl_lanes(ir::Function& function, const Legalizing& to);
-std::string opencl_type(const ir::Type& type);
-/// What OpenCL needs of a test that chooses between values of this type.
-ir::Scalar signed_like(const ir::Type& type);
-/// The part of that spelling for one of the words that take a place.
-ir::Expr opencl_memory_word(ir::Module& module, const ir::Expr& e);
 
 /// Loads and stores vectors of three without the padding that the language gives them.
 void pack_triples(ir::Function& function, const Legalizing& to);

@@ -1,20 +1,13 @@
-// Lanes are OpenCL's vectors of sixteen, and a mask is an int16. A comparison gives lanes as wide
-// as its operands, and a choice needs a test as wide as its values, so both may have to convert.
-#include "emit/dialect.h"
-#include "emit/legalize/legalize.h"
-#include "ir/lanes/words.h"
+// Lanes are OpenCL's vectors, and a mask is one of ints. A comparison gives lanes as wide as its
+// operands, and a choice needs a test as wide as its values, so both may have to convert.
+#include "emit/legalize/opencl_words.h"
 #include "ir/walk.h"
 
 #include <fmt/format.h>
 
 namespace freshet::emit {
+namespace opencl {
 namespace {
-
-using ir::Expr;
-using ir::Scalar;
-using ir::Value;
-using ir::lanes::Word;
-using Parameters = const std::vector<Value>&;
 
 Expr applied(const std::string& function, const ir::Type& type, const Expr& operand) {
     return ir::make(ir::Native{function + "({0})"}, type, {operand});
@@ -22,16 +15,29 @@ Expr applied(const std::string& function, const ir::Type& type, const Expr& oper
 
 Expr as_mask(const Expr& comparison, const ir::Type& compared) {
     return compared.bits() == 32 ? comparison
-                                 : applied("convert_int16", comparison->type, comparison);
+                                 : applied("convert_" + type_name(comparison->type), comparison->type, comparison);
 }
 
-Expr opencl_ramp(ir::Module& module, const Expr& e) {
+Expr ramp_of(ir::Module& module, const Expr& e) {
     const int step = e->as<ir::LaneWord>()->step;
+    const int half = e->type.lanes / 2;
+    const auto in_halves = [&](Writer& out, Parameters p) {
+        out.give(from_halves(out, e->type, [&](int which) {
+            const Value further = ir::convert(step * Value(ir::lanes::size(half)), p[0]->type.scalar);
+            return ir::lanes::word(Word::ramp, half, e->type.with_lanes(half),
+                                   {which == 0 ? p[0] : p[0] + further}, step);
+        }));
+    };
+    if (half > 0) {
+        const std::string name = with_type("ramp", e->type.of_one_lane());
+        return call_helper(module, fmt::format("{} {} {}", name, half, step), {"first"},
+                           e->operands, in_halves);
+    }
     const auto body = [&](ir::Writer& out, Parameters p) {
         const auto ramp = [&](const Value& first) {
             const ir::Type type = first->type.with_lanes(1);
             const Value numbers =
-                ir::make(ir::Native{"(" + opencl_type(type) +
+                ir::make(ir::Native{"(" + type_name(type) +
                                     ")(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)"},
                          type);
             return ir::convert(first + Value(ir::convert(p[1], first->type.scalar)) * numbers,
@@ -48,48 +54,53 @@ Expr opencl_ramp(ir::Module& module, const Expr& e) {
                        {e->operands[0], Value(step)}, body);
 }
 
-Expr opencl_word(ir::Module& module, const Expr& e) {
+Expr word(ir::Module& module, const Expr& e) {
     const std::vector<Expr>& operands = e->operands;
+    const int lanes = e->as<ir::LaneWord>()->lanes;
     switch (e->as<ir::LaneWord>()->kind) {
     case Word::spread:
-        return spelled(e->type.scalar == Scalar::boolean ? "(int16)(({0}) ? -1 : 0)"
-                                                         : "(" + opencl_type(e->type) + ")({0})",
+        return spelled("(" + type_name(e->type) +
+                           (e->type.scalar == Scalar::boolean ? ")(({0}) ? -1 : 0)" : ")({0})"),
                        e);
     case Word::first: return spelled("({0}).s0", e);
-    case Word::ramp: return opencl_ramp(module, e);
-    case Word::size: return ir::number(ir::lanes::widest_register, e->type);
-    case Word::any: return spelled("any_lane({0})", e);
+    case Word::ramp: return ramp_of(module, e);
+    case Word::size:
+        return lanes == 1 ? ir::number(sixteen, e->type)
+                          : spelled(fmt::format("lane_count({})", lanes), e);
+    case Word::any:
+        if (lanes == 1) return spelled("any_lane({0})", e);
+        return call_helper(module, "any_wide", {"active"}, operands, [](Writer& out, Parameters p) {
+            out.give(ir::lanes::any(either(half_of(p[0], 0), half_of(p[0], 1))));
+        });
     case Word::first_lanes:
-        return less(opencl_ramp(module, ir::lanes::word(Word::ramp, 1, ir::int_type.with_lanes(1),
-                                                        {Value(0)})),
-                    operands[0]);
+        return less(ir::lanes::word(Word::ramp, lanes, ir::int_type.with_lanes(lanes), {Value(0)}), operands[0]);
     case Word::lanes_for:
         if (operands.size() > 1 && !operands[1]->type.is_vector()) break;
-        return ir::make(ir::Native{"(int)min((long)({0}), 16L)"}, ir::int_type, {operands[0]});
+        return ir::make(ir::Native{"(int)min((long)({0}), (long){1})"}, ir::int_type, {operands[0], ir::lanes::size(lanes)});
     default: break;
     }
-    return opencl_memory_word(module, e);
+    return memory_word(module, e);
 }
 
-Expr opencl_operation(const Expr& e) {
+Expr operation(ir::Module& module, const Expr& e) {
     const ir::Type& type = e->type;
     if (type.lanes == 0 || type.record || type.is_vector()) return e;
     std::vector<Expr> operands = e->operands;
-    if (const auto* operation = e->as<ir::Operation>()) {
+    if (const auto* own = e->as<ir::Operation>()) {
         // A narrow literal is an int, and neither a truth nor what is shifted is widened unasked.
         for (Expr& each : operands) {
-            if (each->type.bits() < 32 || (ir::is_shift(operation->op) && &each == operands.data()))
+            if (each->type.bits() < 32 || (ir::is_shift(own->op) && &each == operands.data()))
                 each = ir::spread(each, 1);
         }
         const Expr made = ir::make(e->form, type, operands);
-        return ir::is_comparison(operation->op) ? as_mask(made, operands[0]->type) : made;
+        return ir::is_comparison(own->op) ? as_mask(made, operands[0]->type) : made;
     }
     if (e->as<ir::Convert>()) {
         const bool is_truth = operands[0]->type.scalar == Scalar::boolean;
-        return spelled("convert_" + opencl_type(type) + (is_truth ? "(({0}) & 1)" : "({0})"), e);
+        return spelled("convert_" + type_name(type) + (is_truth ? "(({0}) & 1)" : "({0})"), e);
     }
     if (e->as<ir::Select>() && operands[0]->type.lanes > 0 && type.bits() != 32) {
-        operands[0] = applied("convert_" + opencl_type(type.with_scalar(signed_like(type))), operands[0]->type,
+        operands[0] = applied("convert_" + type_name(test_for(type)), test_for(type),
                               operands[0]);
         return ir::make(e->form, type, std::move(operands));
     }
@@ -97,8 +108,18 @@ Expr opencl_operation(const Expr& e) {
     if (!named) return e;
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
     if (facts.kind == ir::IntrinsicFacts::Kind::internal)
-        return spelled("as_" + opencl_type(type) + "({0})", e);
+        return spelled("as_" + type_name(type) + "({0})", e);
     for (Expr& each : operands) each = ir::spread(each, 1);
+    if (type.lanes > 1) {
+        const auto body = [&](Writer& out, Parameters p) {
+            out.give(from_halves(out, type, [&](int which) {
+                std::vector<Expr> halves;
+                for (const Value& each : p) halves.push_back(half_of(each, which));
+                return ir::make(e->form, type.with_lanes(type.lanes / 2), std::move(halves));
+            }));
+        };
+        return call_helper(module, named->name + "_wide", {"x", "y", "z"}, operands, body);
+    }
     const Expr call =
         ir::make(ir::Native{call_pattern(std::string(facts.opencl), e)}, type, operands);
     return facts.kind == ir::IntrinsicFacts::Kind::predicate ? as_mask(call, operands[0]->type)
@@ -106,29 +127,23 @@ Expr opencl_operation(const Expr& e) {
 }
 
 } // namespace
-
-std::string opencl_type(const ir::Type& type) {
-    return type_text(type, dialect_of(Target::opencl));
-}
-
-Scalar signed_like(const ir::Type& type) {
-    if (type.bits() >= 32) return type.bits() == 64 ? Scalar::i64 : Scalar::i32;
-    return type.bits() == 16 ? Scalar::i16 : Scalar::i8;
-}
+} // namespace opencl
 
 void spell_opencl_lanes(ir::Function& function, const Legalizing& to) {
-    ir::rewrite(function.body, opencl_operation);
+    using ir::Expr;
+    using ir::lanes::Word;
+    ir::rewrite(function.body, [&](const Expr& e) { return opencl::operation(to.module, e); });
     // What a word becomes may have words of its own.
     const auto spell = [&](const auto& self, const Expr& e) -> Expr {
         return ir::rewrite(e, [&](const Expr& part) {
             if (!part->as<ir::LaneWord>() || part->is(Word::address)) return part;
-            return self(self, opencl_word(to.module, part));
+            return self(self, opencl::word(to.module, part));
         });
     };
     ir::rewrite(function.body,
                 [&](const Expr& e) { return e->as<ir::LaneWord>() ? spell(spell, e) : e; });
     ir::rewrite(function.body, [&](const Expr& e) {
-        return e->is(Word::address) ? opencl_memory_word(to.module, e) : e;
+        return e->is(Word::address) ? opencl::memory_word(to.module, e) : e;
     });
 }
 

@@ -45,10 +45,11 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, const Function& owner, int most_lanes)
+    LoopWidener(Copies& copies, const Function& owner)
         : copies_(&copies), owner_(&owner) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
+        int most_lanes = 4;
         for_each_statement(owner.body, [&](const Statement& statement) {
             const auto* loop = statement.as<Loop>();
             if (!loop || loop->kind != Loop::Kind::simd) return;
@@ -193,7 +194,7 @@ void LaneReport::add(const LaneReport& more) {
     if (why_scalar.empty()) why_scalar = more.why_scalar;
 }
 
-std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes) {
+std::map<std::string, LaneReport> widen_loops(Module& module) {
     std::map<std::string, LaneReport> reports;
     lanes::Copies copies(module);
     module.for_each_function([&](Function& function) {
@@ -202,7 +203,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes) {
             for (Statement& statement : block) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
-                if (!widener) widener.emplace(copies, function, most_lanes);
+                if (!widener) widener.emplace(copies, function);
                 if (!module.is_checked) widener->widen(statement, reports[function.name]);
             }
         });

@@ -21,8 +21,7 @@ struct LaneReport {
     void add(const LaneReport& more);
 };
 
-/// Needs gathers lowered. Gives a report for each function that has such loops. No value takes more
-/// than `most_lanes`.
-std::map<std::string, LaneReport> widen_loops(Module& module, int most_lanes);
+/// Needs gathers lowered. Gives a report for each function that has such loops.
+std::map<std::string, LaneReport> widen_loops(Module& module);
 
 } // namespace freshet::ir

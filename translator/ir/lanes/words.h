@@ -22,7 +22,7 @@
 //   gather_row(row, width, x)          clamped, anywhere in the row
 //   gather(start, layout, x, y...)     clamped, anywhere in the stream
 //   pick(start, offsets)               not clamped
-//   fetch(place, is_streaming)         starts to bring a block into the cache
+//   fetch(place)                       starts to bring a block into the cache
 //   store(place, value, count [, is_streaming])
 //   store_apart(place, step, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index

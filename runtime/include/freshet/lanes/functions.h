@@ -44,15 +44,12 @@ FRESHET_INLINE Simd<T, N> real_extreme(const Simd<T, N>& a, const Simd<T, N>& b)
         return joined(real_extreme<IsLarger>(a.low, b.low), real_extreme<IsLarger>(a.high, b.high));
     } else {
 #if FRESHET_X86 >= 4
-        // This instruction does the same, except that a signalling NaN wins.
+        // This instruction does the same for quiet NaNs, and makes a signalling one quiet.
         if constexpr (std::is_same_v<T, float> && N == 16) {
-            constexpr int with_its_sign = 4;
-            constexpr int unordered = 3;
-            const auto raw = __builtin_ia32_rangeps512_mask(a.raw, b.raw, with_its_sign + IsLarger,
-                                                            a.raw, 0xffff, as_usual);
-            if (FRESHET_LIKELY(
-                    __builtin_ia32_cmpps512_mask(raw, raw, unordered, 0xffff, as_usual) == 0))
-                return of_raw<T, N>(raw);
+            constexpr int way = 4 + IsLarger; // with the sign of what it picks
+            const auto x = __builtin_ia32_rangeps512_mask(a.raw, a.raw, way, a.raw, 0xffff, as_usual);
+            const auto y = __builtin_ia32_rangeps512_mask(b.raw, b.raw, way, b.raw, 0xffff, as_usual);
+            return of_raw<T, N>(__builtin_ia32_rangeps512_mask(y, x, way, x, 0xffff, as_usual));
         }
 #endif
         const auto of_a = bits_as<Signed<T>>(a);

@@ -241,11 +241,10 @@ FRESHET_INLINE int lanes_for(Index elements, const T* to) {
     return elements < Index{8 * n} ? lanes_for<K>(elements) : static_cast<int>(n - past);
 }
 
-/// Starts to bring a block into the cache, if it is unlikely to be there.
+/// Starts to bring a block into the cache.
 template <int K = 1, typename T>
-FRESHET_INLINE void fetch([[maybe_unused]] const T* from, [[maybe_unused]] bool is_streaming) {
+FRESHET_INLINE void fetch([[maybe_unused]] const T* from) {
 #ifdef FRESHET_REGISTERS
-    if (!is_streaming) return;
     constexpr std::size_t bytes = lane_count<K>() * sizeof(T);
     FRESHET_UNROLL
     for (std::size_t at = 0; at < bytes; at += 64)
