@@ -76,6 +76,18 @@ TEST_CASE("a view is stored, with a warning, if a reader is outside its run") {
     expect_no(translated(stencil_program("streamReshape(o, a, 8);")).diagnostics, "view-stored");
 }
 
+TEST_CASE("a transpose is stored, with no warning, if its rows are read again and again") {
+    const std::string product =
+        "kernel void product(float l[][], float r[][], int n, out float o<>) { o = 0; for (int k = "
+        "0; k < n; k++) o += l[instance().y][k] * r[k][instance().x]; } ";
+    const std::string turn = "float m<99, 99>, c<99, 99>, v<>; streamTranspose(v, m); ";
+    const std::string right = turn + "product(m, v, n, c); streamPrint(c);";
+    splits(right, 2, "the rows of v are read many times", product);
+    expect_no(translated(product + stencil_program(right)).diagnostics, "view-stored");
+    fuses(turn + "product(v, m, n, c); streamPrint(c);", "never stores: v\n", product);
+    fuses("\n#pragma freshet fuse\n{" + right + "}", "never stores: v\n", product);
+}
+
 TEST_CASE("blocks go straight to their places, unless some element may be old") {
     fuses("float b<4>, w<>[2]; twins(b, w); streamFlatten(o, w);", "never stores: w\n", stencils);
     expect(explained("float b<4>, w<4>[2]; while (n--) { twins(b, w); streamFlatten(o, w); }",

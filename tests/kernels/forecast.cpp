@@ -41,6 +41,25 @@ TEST_CASE("a program has code only for the kernels and the shapes that it uses")
           "sum_columns sum_partials sum_general");
 }
 
+TEST_CASE("small blocks have their own schedule, even after a kernel that needs its position") {
+    const auto reduced_to = [](const std::string& shape) {
+        return entries_of("kernel void f(out float o<>) { o = instance().x; }" +
+                          in_main("float a<128, 128>, r<" + shape + ">; f(a); sum(a, r);"));
+    };
+    CHECK(reduced_to("64, 64") == "f_sum_blocks sum_partials");
+    CHECK(reduced_to("2, 2") == "f_sum_general sum_partials");
+}
+
+TEST_CASE("a scan runs down the columns of what it transposes, if those are many") {
+    const auto scans_columns = [](const std::string& streams, const std::string& view) {
+        return entries_of(in_main(streams + view + "streamScan(s, t, sum); streamPrint(s);"))
+                   .find("_columns") != std::string::npos;
+    };
+    CHECK(scans_columns("float a<9, 99>, t<>, s<99, 9>;", "streamTranspose(t, a);"));
+    CHECK_FALSE(scans_columns("float a<99, 9>, t<>, s<9, 99>;", "streamTranspose(t, a);"));
+    CHECK_FALSE(scans_columns("float a<9, 99>, t<>, s<99, 9>;", "streamReshape(t, a, 99, 9);"));
+}
+
 TEST_CASE("extents that are known only at run time can still be known to be equal") {
     CHECK(entries_of(in_main("int n = rand(); float a<n>, b<n>; add(a, a, b);")) == "add_dense");
     CHECK(entries_of(in_main("int n = rand(), m = rand(); float a<m>, b<n>; add(a, a, b);")) ==

@@ -56,6 +56,12 @@ TEST_CASE("a position that changes by the same in every lane stays a ramp") {
         has_word("for (int i = 0; i < n; i++) { if (a > i) x += n; o += g[y][x]; }", "load_run("));
 }
 
+TEST_CASE("a kernel with many loads has a loop of whole blocks") {
+    const std::string taps = "for (int j = 0; j < 7; j++) for (int i = 0; i < 7; i++) o += f * ";
+    CHECK(has_word(taps + "g[y + j][x + i];", "if (count < size"));
+    CHECK_FALSE(has_word(taps + "o + a;", "if (count < size"));
+}
+
 TEST_CASE("only what differs between elements needs a mask") {
     CHECK(has_word("if (a > 0) o = 1;", "Mask<"));
     CHECK_FALSE(has_word("if (f > 0) o = a;", "Mask<"));

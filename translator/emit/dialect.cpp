@@ -100,7 +100,7 @@ std::string lanes_text(const ir::Type& type, const Dialect& dialect) {
     const bool is_truth = type.scalar == Scalar::boolean;
     if (type.record || (type.is_vector() && dialect.target != Target::cpp))
         return one + "_lanes" + count;
-    if (dialect.target == Target::opencl) 
+    if (dialect.target == Target::opencl)
         return (is_truth ? "int" : one) + (count.empty() ? "16" : "16x" + count);
     if (is_truth) return "Mask<" + count + '>';
     return fmt::format("Lanes<{}{}{}>", one, count.empty() ? "" : ", ", count);

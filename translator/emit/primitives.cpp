@@ -36,7 +36,8 @@ constexpr std::string_view opencl_wide_lanes = R"(
 {}#endif
 )";
 
-constexpr std::string_view opencl_wide_type = R"(typedef {0} {0}16x{1} __attribute__((ext_vector_type(lane_count({1}))));
+constexpr std::string_view opencl_wide_type =
+    R"(typedef {0} {0}16x{1} __attribute__((ext_vector_type(lane_count({1}))));
 #define convert_{0}16x{1}(lanes) __builtin_convertvector(lanes, {0}16x{1})
 #define as_{0}16x{1}(lanes) __builtin_astype(lanes, {0}16x{1})
 )";

@@ -67,7 +67,7 @@ const KernelCost& Costs::of(const std::string& function) {
     }
     if (!is_followed) return cost;
     const analysis::Accesses accesses = find_accesses(*module_, kernel, analysis::Borders::far);
-    for (const auto& [place, times] : accesses.of_blocks) 
+    for (const auto& [place, times] : accesses.of_blocks)
         cost.reads[place] = {.times = times, .in_step = times};
     for (const auto& [place, access] : accesses.by_parameter) {
         const int width = kernel.parameters[place].variable->type.width;

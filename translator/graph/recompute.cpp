@@ -25,9 +25,9 @@ constexpr double cost_of_cached_byte = 2.75;
 
 /// How a node's outputs are read.
 struct Demand {
-    double times = 0;  ///< for each element
+    double times = 0;   ///< for each element
     double in_step = 0; ///< those of the times that load neighbours side by side
-    double copies = 0; ///< of its code
+    double copies = 0;  ///< of its code
     bool is_near = true;
     bool is_elsewhere = false;  ///< not all at the position that one sweep visits
     bool could_be_input = true; ///< all at that position after all, though some by a gather
@@ -125,7 +125,8 @@ private:
             if (!has_sweep)
                 outer = reader.is_recomputed ? demands_[consumer] : assumed.at(consumer);
             if (has_sweep && reader.view && reader.view->makes_blocks())
-                outer.times = outer.in_step = static_cast<double>(ir::elements_in(reader.view->sizes));
+                outer.times = outer.in_step =
+                    static_cast<double>(ir::elements_in(reader.view->sizes));
             for (const Operand& operand : reader.operands) {
                 if (!operand.reads || operand.producer != number) continue;
                 const KernelCost::Reads reads = reads_by(reader, operand);
@@ -184,12 +185,13 @@ private:
     [[nodiscard]] Refusal why_better_stored(const Node& node, const Demand& demand) const {
         if (node.view.value().kind != ir::View::Kind::transpose) return {};
         const Operand& output = node.first(Role::output);
-        const double extra = ((analysis::cost_of_far_read - 1) * demand.in_step) -
-                             analysis::cost_of_far_read;
+        const double extra =
+            ((analysis::cost_of_far_read - 1) * demand.in_step) - analysis::cost_of_far_read;
         if (extra <= cost_of_byte * 2 * output.bytes()) return {};
-        return {fmt::format("the rows of {} are read many times, and are columns until it is stored",
-                            graph_->text(output.stream)),
-                Edit::insist};
+        return {
+            fmt::format("the rows of {} are read many times, and are columns until it is stored",
+                        graph_->text(output.stream)),
+            Edit::insist};
     }
 
     /// The work of one element, with its loads.

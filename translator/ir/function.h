@@ -179,7 +179,6 @@ struct Function {
     std::optional<Instance> instance = {};
     int lanes = 0; ///< that an entry point's simd loops are to take, if that has been chosen
     bool sweeps_many = false; ///< an entry point that is expected to meet long streams
-    bool may_repeat = false; ///< an entry point that stores the same if it visits a place again
     bool only_counts = false; ///< lanes, threads and places, so its integers never overflow
 
     [[nodiscard]] bool is_reduction() const;

@@ -87,8 +87,8 @@ int rows_for_bands(const Job& job, const ir::Module& module) {
                           });
     const Value size = fact("box").field("size");
     if (!job.positions.are_needed || has_ends ||
-        !may_hold(job.forecast, both(at_least(size.axis(0), widest_strip), greater(size.axis(1), 1)),
-                  module))
+        !may_hold(job.forecast,
+                  both(at_least(size.axis(0), widest_strip), greater(size.axis(1), 1)), module))
         return 0;
     if (job.positions.are_transposed) return lowest_transposed_band;
     return job.sizes.knobs.contains(Knob::lanes) && job.weight.work <= most_work_in_band
@@ -111,7 +111,8 @@ bool map_in_bands(Entry& entry, const Range& range) {
                  const Value size = entry.box().field("size");
                  const Value left =
                      entry.box().field("origin").axis(1) + size.axis(1) - first.axis(1);
-                 Value most = minimum(minimum((range.end - i) / width, left), together ? highest_band : transposed_band);
+                 Value most = minimum(minimum((range.end - i) / width, left),
+                                      together ? highest_band : transposed_band);
                  if (together) most = most / rows * rows;
                  const Value height =
                      out.let("height", choose(equal(width, size.axis(0)), most, together ? 0 : 1));

@@ -14,11 +14,6 @@ using Kind = ir::Loop::Kind;
 
 void map_range(Entry& entry) {
     const Task task(entry);
-    // An input may be the same memory as an output, but a gather never is.
-    entry.function.may_repeat =
-        std::ranges::none_of(entry.nest.bindings, [](const nest::Binding& binding) {
-            return binding.role() == ir::Role::input || binding.use == nest::Binding::Use::update;
-        });
     if (map_in_bands(entry, task.range)) return;
     const Streaming streaming(entry, task.elements);
     // Two elements may scatter to one place.

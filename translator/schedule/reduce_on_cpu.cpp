@@ -215,8 +215,9 @@ private:
         Writer round(each_round);
         const Value earlier = round.let("earlier", from);
         round.update(from, Operator::add, left);
-        join_pairs(round, tile, from, left,
-                   [&](Writer& /*body*/, const Value& at) { return subscripts(tile, earlier + at); });
+        join_pairs(round, tile, from, left, [&](Writer& /*body*/, const Value& at) {
+            return subscripts(tile, earlier + at);
+        });
         block.add({ir::Loop{{}, greater(left, fewest_in_tile / 2), {}, std::move(each_round)}});
         block.count("at", from, from + left, Kind::test_first, [&](Writer& body, const Value& at) {
             assign_each(body, results, combined(*entry_, results, subscripts(tile, at)));

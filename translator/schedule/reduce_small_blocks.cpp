@@ -109,8 +109,7 @@ Value are_small_blocks(ir::Module& module, const Value& line) {
             both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
     };
     return call_library(module, "are_small_blocks", {"blocks", "length", "line", "elements"},
-                        {fact("box"), fact("length"), line, fact("elements")},
-                        body);
+                        {fact("box"), fact("length"), line, fact("elements")}, body);
 }
 
 Value cut_small_blocks(ir::Module& module, const Value& line, const Value& least) {

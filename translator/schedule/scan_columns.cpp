@@ -45,16 +45,20 @@ public:
                                            : Value(ir::zero(scan_.element));
         out.count("row", 0, height, Kind::test_first,
                   [&](Writer& body, const Value& row) { body.assign(carries[row], start); });
-        stride(out, "left", index(0), size.axis(0), columns_in_tile, [&](Writer& body, const Value& left) {
-            const Value right = body.let("right", minimum(left + columns_in_tile, size.axis(0)));
-            const Part tile{body.declare(ir::array("tile", scan_.element, columns_in_tile * pitch_)),
-                            body.let("corner", with_x(entry_->module, top, left)), left, right};
-            body.count("row", 0, height, Kind::simd, [&](Writer& lane, const Value& row) {
-                scan_row(lane, tile, row, carries[row]);
-            });
-            body.count("row", 0, height, Kind::test_first,
+        stride(out, "left", index(0), size.axis(0), columns_in_tile,
+               [&](Writer& body, const Value& left) {
+                   const Value right =
+                       body.let("right", minimum(left + columns_in_tile, size.axis(0)));
+                   const Part tile{
+                       body.declare(ir::array("tile", scan_.element, columns_in_tile * pitch_)),
+                       body.let("corner", with_x(entry_->module, top, left)), left, right};
+                   body.count("row", 0, height, Kind::simd, [&](Writer& lane, const Value& row) {
+                       scan_row(lane, tile, row, carries[row]);
+                   });
+                   body.count(
+                       "row", 0, height, Kind::test_first,
                        [&](Writer& each, const Value& row) { consume_row(each, tile, row); });
-        });
+               });
     }
 
 private:

@@ -77,8 +77,9 @@ std::map<int, std::array<int, 2>> leads_of(const ir::Module& module, const ir::F
          find_accesses(module, kernel, analysis::Borders::far).by_parameter) {
         const auto lead = [&reaches = access.subscripts](int axis) {
             const auto& reach = reaches.at(axis);
-            return reach ? static_cast<int>(std::clamp<std::int64_t>(reach->high, 0, farthest_reach))
-                         : 1;
+            return reach
+                       ? static_cast<int>(std::clamp<std::int64_t>(reach->high, 0, farthest_reach))
+                       : 1;
         };
         leads[kernel.parameters[place].bound()] = {lead(1), lead(2)};
     }

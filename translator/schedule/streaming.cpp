@@ -39,8 +39,7 @@ void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place) {
         const nest::Binding& binding = entry.nest.bindings[margin.stream];
         const auto lead = entry.job.positions.leads.find(margin.stream);
         if (margin.scale != 1 || binding.role() != ir::Role::gather ||
-            lead == entry.job.positions.leads.end() ||
-            !streams.insert(margin.stream).second)
+            lead == entry.job.positions.leads.end() || !streams.insert(margin.stream).second)
             continue;
         const auto body = [&](Writer& helper, const Values& p) {
             const auto along = [&](int axis) {
@@ -51,11 +50,10 @@ void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place) {
         };
         // The next row's stencil is the first to read there.
         const auto [rows, planes] = lead->second;
-        const Value ahead =
-            call_helper(entry.module, "offset_ahead", {"layout", "at", "rows", "planes"},
-                        {entry.layout(margin.stream), place.at, Value(rows + 1), Value(planes)}, body);
-        out.evaluate(ir::make(ir::Intrinsic{"fetch"}, {},
-                              {entry.stream(margin.stream)[ahead]}));
+        const Value ahead = call_helper(
+            entry.module, "offset_ahead", {"layout", "at", "rows", "planes"},
+            {entry.layout(margin.stream), place.at, Value(rows + 1), Value(planes)}, body);
+        out.evaluate(ir::make(ir::Intrinsic{"fetch"}, {}, {entry.stream(margin.stream)[ahead]}));
     }
 }
 

@@ -48,8 +48,8 @@ private:
 
     [[nodiscard]] Value all() const { return ir::lanes::size(word_.lanes); }
     [[nodiscard]] Value ramp(const Value& first, int step = 1) const {
-        return ir::lanes::word(Word::ramp, word_.lanes, first->type.with_lanes(word_.lanes), {first},
-                               step);
+        return ir::lanes::word(Word::ramp, word_.lanes, first->type.with_lanes(word_.lanes),
+                               {first}, step);
     }
     [[nodiscard]] Value loaded(Word kind, std::vector<Expr> operands, int step = 1) const {
         return ir::lanes::word(kind, word_.lanes, e_->type, std::move(operands), step);
@@ -88,9 +88,10 @@ private:
         const Value y = ir::convert(p[4], Scalar::index);
         if (!e_->type.is_vector()) {
             const Value top = p[0][p[1] + x + y * stride];
-            out.when(
-                both(at_least(y, 0), at_most(y, minimum(height, longest_run) - all())),
-                [&](Writer& then) { then.give(loaded(Word::load_apart, {top, stride, all()}, 0)); });
+            out.when(both(at_least(y, 0), at_most(y, minimum(height, longest_run) - all())),
+                     [&](Writer& then) {
+                         then.give(loaded(Word::load_apart, {top, stride, all()}, 0));
+                     });
         }
         return x + inside(ramp(p[4]), height) * stride;
     }
@@ -106,7 +107,8 @@ private:
             then.give(pick(p, arithmetic(ir::Operator::shift_right, at, 1)));
         });
         const Value products = out.let("products", at * own);
-        out.when(greater(own, 1 << 20), [&](Writer& then) { then.give(pick(p, products / swept)); });
+        out.when(greater(own, 1 << 20),
+                 [&](Writer& then) { then.give(pick(p, products / swept)); });
         out.comment("A quotient of floats is then off by one at most.");
         const Value rough =
             Value(ir::convert(products, Scalar::f32)) / ir::convert(swept, Scalar::f32);
@@ -133,12 +135,14 @@ private:
     void load_if_along(Writer& out, Parameters p) const {
         const Scalar scalar = p[3]->type.bits() < 32 ? Scalar::i32 : p[3]->type.scalar;
         const Value x = ir::convert(p[3], scalar);
-        const Value lead = out.let("lead", ir::lanes::word(Word::first, word_.lanes, {scalar}, {x}));
+        const Value lead =
+            out.let("lead", ir::lanes::word(Word::first, word_.lanes, {scalar}, {x}));
         // Past this, a float does not hold every whole number.
         const Value end = minimum(p[2], scalar == Scalar::f32 ? 1 << 24 : longest_run);
         const Value starts = ir::convert(maximum(end - (all() - 1), 0), scalar);
         out.when(both(at_least(lead, 0), less(lead, starts)), [&](Writer& then) {
-            const Value first = then.let("first", ir::make(ir::Convert{true}, ir::int_type, {lead}));
+            const Value first =
+                then.let("first", ir::make(ir::Convert{true}, ir::int_type, {lead}));
             const Expr strays =
                 ir::binary(ir::Operator::not_equal, x, ir::convert(ramp(first), scalar));
             then.when(ir::negation(ir::lanes::any(strays)),

@@ -14,8 +14,9 @@ Expr applied(const std::string& function, const ir::Type& type, const Expr& oper
 }
 
 Expr as_mask(const Expr& comparison, const ir::Type& compared) {
-    return compared.bits() == 32 ? comparison
-                                 : applied("convert_" + type_name(comparison->type), comparison->type, comparison);
+    return compared.bits() == 32
+               ? comparison
+               : applied("convert_" + type_name(comparison->type), comparison->type, comparison);
 }
 
 Expr ramp_of(ir::Module& module, const Expr& e) {
@@ -23,7 +24,8 @@ Expr ramp_of(ir::Module& module, const Expr& e) {
     const int half = e->type.lanes / 2;
     const auto in_halves = [&](Writer& out, Parameters p) {
         out.give(from_halves(out, e->type, [&](int which) {
-            const Value further = ir::convert(step * Value(ir::lanes::size(half)), p[0]->type.scalar);
+            const Value further =
+                ir::convert(step * Value(ir::lanes::size(half)), p[0]->type.scalar);
             return ir::lanes::word(Word::ramp, half, e->type.with_lanes(half),
                                    {which == 0 ? p[0] : p[0] + further}, step);
         }));
@@ -73,10 +75,12 @@ Expr word(ir::Module& module, const Expr& e) {
             out.give(ir::lanes::any(either(half_of(p[0], 0), half_of(p[0], 1))));
         });
     case Word::first_lanes:
-        return less(ir::lanes::word(Word::ramp, lanes, ir::int_type.with_lanes(lanes), {Value(0)}), operands[0]);
+        return less(ir::lanes::word(Word::ramp, lanes, ir::int_type.with_lanes(lanes), {Value(0)}),
+                    operands[0]);
     case Word::lanes_for:
         if (operands.size() > 1 && !operands[1]->type.is_vector()) break;
-        return ir::make(ir::Native{"(int)min((long)({0}), (long){1})"}, ir::int_type, {operands[0], ir::lanes::size(lanes)});
+        return ir::make(ir::Native{"(int)min((long)({0}), (long){1})"}, ir::int_type,
+                        {operands[0], ir::lanes::size(lanes)});
     default: break;
     }
     return memory_word(module, e);
@@ -92,6 +96,11 @@ Expr operation(ir::Module& module, const Expr& e) {
             if (each->type.bits() < 32 || (ir::is_shift(own->op) && &each == operands.data()))
                 each = ir::spread(each, 1);
         }
+        // A mask's bits are all alike, and && would compare them with zero again.
+        if (e->is(ir::Operator::logical_and))
+            return ir::make(ir::Operation{ir::Operator::bit_and}, type, operands);
+        if (e->is(ir::Operator::logical_or))
+            return ir::make(ir::Operation{ir::Operator::bit_or}, type, operands);
         const Expr made = ir::make(e->form, type, operands);
         return ir::is_comparison(own->op) ? as_mask(made, operands[0]->type) : made;
     }
@@ -100,8 +109,7 @@ Expr operation(ir::Module& module, const Expr& e) {
         return spelled("convert_" + type_name(type) + (is_truth ? "(({0}) & 1)" : "({0})"), e);
     }
     if (e->as<ir::Select>() && operands[0]->type.lanes > 0 && type.bits() != 32) {
-        operands[0] = applied("convert_" + type_name(test_for(type)), test_for(type),
-                              operands[0]);
+        operands[0] = applied("convert_" + type_name(test_for(type)), test_for(type), operands[0]);
         return ir::make(e->form, type, std::move(operands));
     }
     const auto* named = e->as<ir::Intrinsic>();

@@ -1,5 +1,5 @@
-// The loads and stores of lanes in OpenCL, as helpers for each type and kind of memory. They work on
-// scalars that are a step apart.
+// The loads and stores of lanes in OpenCL, as helpers for each type and kind of memory. They work
+// on scalars that are a step apart.
 #include "emit/dialect.h"
 #include "emit/legalize/opencl_words.h"
 
@@ -48,7 +48,8 @@ Expr listed(const ir::Type& type, std::vector<Expr> operands,
 
 /// Lane i takes the lane `source(i).second` of the part `source(i).first`. Compilers make shuffles
 /// of these choices, but of a list only if it draws on two parts.
-Value shuffled(const std::vector<Expr>& parts, const std::function<std::pair<int, int>(int)>& source) {
+Value shuffled(const std::vector<Expr>& parts,
+               const std::function<std::pair<int, int>(int)>& source) {
     const ir::Type& type = parts[0]->type;
     const ir::Type tests = test_for(type);
     std::string pattern;
@@ -60,7 +61,8 @@ Value shuffled(const std::vector<Expr>& parts, const std::function<std::pair<int
             lanes += fmt::format("{:x}", source(lane).second);
         }
         const bool is_last = part + 1 == std::ssize(parts);
-        if (!is_last) pattern += fmt::format("({})({}) ? ", type_name(tests), fmt::join(takes, ","));
+        if (!is_last)
+            pattern += fmt::format("({})({}) ? ", type_name(tests), fmt::join(takes, ","));
         pattern += fmt::format("{{{}}}.s{}{}", part, lanes, is_last ? "" : " : ");
     }
     return ir::make(ir::Native{"(" + pattern + ")"}, type, parts);
@@ -100,12 +102,14 @@ private:
                                   const std::vector<std::string>& parameters,
                                   std::vector<Expr> others, const Body& body) const {
         others.insert(others.begin(), address(place_));
-        const std::string key = fmt::format("{} {} {}", with_type(name, place_->type.of_one_lane()), lanes_,
-                                            static_cast<int>(memory_of(place_)));
+        const std::string key = fmt::format("{} {} {}", with_type(name, place_->type.of_one_lane()),
+                                            lanes_, static_cast<int>(memory_of(place_)));
         return call_helper(*module_, key, parameters, std::move(others), body);
     }
 
-    [[nodiscard]] ir::Type scalars() const { return ir::Type{place_->type.scalar}.with_lanes(lanes_); }
+    [[nodiscard]] ir::Type scalars() const {
+        return ir::Type{place_->type.scalar}.with_lanes(lanes_);
+    }
     [[nodiscard]] Value all() const { return ir::lanes::size(lanes_); }
     [[nodiscard]] Value half() const { return ir::lanes::size(lanes_ / 2); }
     /// Of the `count` lanes that hold an element, those in one half.
@@ -275,23 +279,23 @@ private:
             [&](Writer& out, Parameters p) {
                 const auto singly = [&](Writer& then) {
                     for (int at = 0; at < width; ++at) {
-                        then.evaluate(
-                            lane_word(Word::store_apart, {},
-                                      {p[0][at], ir::number(spacing, ir::index_type),
-                                       ir::component(p[1], at), p[2]}));
+                        then.evaluate(lane_word(Word::store_apart, {},
+                                                {p[0][at], ir::number(spacing, ir::index_type),
+                                                 ir::component(p[1], at), p[2]}));
                     }
                 };
                 const auto whole = [&](Writer& then) {
                     std::vector<Expr> components(width);
                     for (int at = 0; at < width; ++at) components[at] = ir::component(p[1], at);
                     for (int part = 0; part < width; ++part) {
-                        const Value values = width == 1 ? p[1] : shuffled(components, [&](int lane) {
-                            const int at = (part * sixteen) + lane;
-                            return std::pair(at % width, at / width);
-                        });
-                        then.assign(ir::make(ir::Native{unaligned("", part * sixteen)}, scalars(),
-                                             {p[0]}),
-                                    values);
+                        const Value values =
+                            width == 1 ? p[1] : shuffled(components, [&](int lane) {
+                                const int at = (part * sixteen) + lane;
+                                return std::pair(at % width, at / width);
+                            });
+                        then.assign(
+                            ir::make(ir::Native{unaligned("", part * sixteen)}, scalars(), {p[0]}),
+                            values);
                     }
                 };
                 const auto past_cache = [&](Writer& then) {
@@ -323,8 +327,9 @@ private:
     Value in_array(Writer& out, const char* name, const Value& lanes) const {
         const Value array =
             out.declare(ir::array(name, lanes->type.of_one_lane(), lanes_ * sixteen));
-        out.evaluate(lanes_ > 1 ? lane_word(Word::store, {}, {array[0], lanes, all()})
-                                : ir::make(ir::Native{"vstore16({0}, 0, {1})"}, {}, {lanes, array}));
+        out.evaluate(lanes_ > 1
+                         ? lane_word(Word::store, {}, {array[0], lanes, all()})
+                         : ir::make(ir::Native{"vstore16({0}, 0, {1})"}, {}, {lanes, array}));
         return array;
     }
 

@@ -1,5 +1,5 @@
-// What the files that spell lanes in OpenCL share. A value of one register is a vector of sixteen. A
-// wider one has two halves, and what OpenCL lacks for it is done to each of those.
+// What the files that spell lanes in OpenCL share. A value of one register is a vector of sixteen.
+// A wider one has two halves, and what OpenCL lacks for it is done to each of those.
 #pragma once
 
 #include "emit/legalize/legalize.h"

@@ -13,7 +13,7 @@ void Profile::add(const Profile& more, std::int64_t times) {
     constexpr std::int64_t most = 1 << 30;
     size = std::min(size + (more.size * times), most);
     local_bytes = std::min(local_bytes + more.local_bytes, most);
-    loads = std::min(loads + (more.loads * times), most);
+    accesses = std::min(accesses + (more.accesses * times), most);
     narrowest = std::min(narrowest, more.narrowest);
     widest = std::max(widest, more.widest);
     has_vectors |= more.has_vectors;
@@ -31,7 +31,7 @@ int Profile::lanes() const {
     constexpr int largest_light = 30;
     if (size <= largest_light && !has_long_loop) return narrowest == 8 ? 4 : 2;
     if (widest == 64 || size > largest_for_two) return 1;
-    if (has_long_loop) return 2;
+    if (has_long_loop) return size <= 2 * largest_light && accesses <= 2 ? 4 : 2;
     if (has_vectors) return 1;
     return narrowest == 8 && size <= largest_for_four ? 4 : narrowest < 32 ? 2 : 1;
 }
@@ -60,7 +60,7 @@ Profile Profiler::of(const Expr& root) {
         if (const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
             stream && stream->kind == Variable::Kind::buffer) {
             const auto address = address_in(e->operands[1]);
-            profile.loads += type.width;
+            profile.accesses += type.width;
             profile.trusts_position |= !address || !address->is_clamped;
         }
         profile.has_vectors |= type.is_vector() && (type.is_real() || e->as<Subscript>());

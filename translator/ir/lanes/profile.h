@@ -8,7 +8,7 @@ namespace freshet::ir::lanes {
 struct Profile {
     std::int64_t size = 0;        ///< its operations, with short loops unrolled
     std::int64_t local_bytes = 0; ///< of its arrays and structs
-    std::int64_t loads = 0;       ///< from streams, counted as its size is
+    std::int64_t accesses = 0;    ///< of streams, counted as its size is
     int narrowest = 64;           ///< the bits of what it loads, stores and keeps in arrays
     int widest = 0;               ///< the bits of its reals
     bool has_vectors = false;
@@ -20,7 +20,7 @@ struct Profile {
     void add(const Profile& more, std::int64_t times = 1);
     /// Whether it must be told which lanes are active, even if it changes nothing.
     [[nodiscard]] bool needs_mask(const Module& module) const {
-        return has_long_loop || trusts_position || (loads > 0 && module.is_for_mpi);
+        return has_long_loop || trusts_position || (accesses > 0 && module.is_for_mpi);
     }
     /// As a Type counts them.
     [[nodiscard]] int lanes() const;

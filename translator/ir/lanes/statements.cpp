@@ -130,8 +130,7 @@ void Widener::add(Block& out, const Statement& statement) {
         if (is_intrinsic(e, "fetch")) {
             const Expr& place = e->operands[0];
             const Expr first = subscript(place->operands[0], value(place->operands[1]).value);
-            return out.push_back(
-                {Evaluate{word(Word::fetch, lanes_, {}, {first})}});
+            return out.push_back({Evaluate{word(Word::fetch, lanes_, {}, {first})}});
         }
         return out.push_back({Evaluate{value(e).value}});
     }

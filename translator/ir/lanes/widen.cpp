@@ -45,8 +45,7 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, const Function& owner)
-        : copies_(&copies), owner_(&owner) {
+    LoopWidener(Copies& copies, const Function& owner) : copies_(&copies), owner_(&owner) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
         int most_lanes = 4;
@@ -62,15 +61,14 @@ public:
         lanes_ = std::min(owner.lanes > 0 ? owner.lanes : largest.lanes(), most_lanes);
     }
 
-    void widen(Statement& statement, LaneReport& report) {
-        const Loop& loop = *statement.as<Loop>();
+    void widen(Loop& loop, LaneReport& report) {
         try {
             const Profile profile = copies_->profiler.of(loop.body);
             if (profile.has_effects) throw Unsuitable{"it scatters"};
             if (profile.size > largest_in_lanes) throw Unsuitable{"it is very large"};
             if (profile.local_bytes > most_local_bytes) throw Unsuitable{"it has large arrays"};
             Tally tally;
-            statement.form = replacement(loop, profile, tally).form;
+            loop = replacement(loop, profile, tally);
             report.add({lanes_, tally.gathered});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
@@ -100,7 +98,7 @@ private:
         return body;
     }
 
-    Statement replacement(const Loop& loop, const Profile& profile, Tally& tally) const {
+    Loop replacement(const Loop& loop, const Profile& profile, Tally& tally) const {
         const Value counter = loop.test->operands[0];
         const auto turns = turns_of(loop);
         if (turns && *turns % (std::int64_t{lanes_} * widest_register) == 0) {
@@ -110,39 +108,33 @@ private:
             if (profile.size <= largest_light && !profile.has_long_loop &&
                 *turns <= std::int64_t{4} * widest_register)
                 made.kind = Loop::Kind::unrolled;
-            return {std::move(made)};
+            return made;
         }
         const Var count = variable("count", int_type);
         Block counted = widened(loop, use(count), tally);
         const bool is_long = owner_->sweeps_many && !whole_value(first_of(loop));
         const Expr aligned = is_long ? first_stored_place(counted) : nullptr;
-        const std::int64_t largest = largest_light + (cost_of_counting * profile.loads);
+        const std::int64_t largest = largest_light + (cost_of_counting * profile.accesses);
         if (!is_long || profile.has_long_loop ||
             profile.size > std::min<std::int64_t>(largest, largest_with_whole_blocks))
             return in_blocks(loop, count, aligned, std::move(counted), {});
         std::erase_if(counted, [&](const Statement& each) {
             return each.as<Evaluate>() && each.as<Evaluate>()->call->is(Word::fetch);
         });
-        Block whole = widened(loop, size(lanes_), tally);
-        return owner_->may_repeat && aligned
-                   ? overlapping(loop, count, aligned, std::move(counted), std::move(whole))
-                   : in_blocks(loop, count, aligned, std::move(counted), std::move(whole));
-    }
-
-    [[nodiscard]] Expr lanes_for(const Expr& elements, const Expr& aligned) const {
-        std::vector<Expr> operands{elements};
-        if (aligned) operands.push_back(aligned);
-        return word(Word::lanes_for, lanes_, int_type, std::move(operands));
+        return in_blocks(loop, count, aligned, std::move(counted),
+                         widened(loop, size(lanes_), tally));
     }
 
     /// With a body for `whole` blocks, only the first and the last count their lanes.
-    [[nodiscard]] Statement in_blocks(const Loop& loop, const Var& count, const Expr& aligned,
-                                      Block counted, Block whole) const {
+    [[nodiscard]] Loop in_blocks(const Loop& loop, const Var& count, const Expr& aligned,
+                                 Block counted, Block whole) const {
         const Value counter = loop.test->operands[0];
         const Value end = loop.test->operands[1];
         const Value all = size(lanes_, counter->type);
         Loop made{loop.start, loop.test, {}, {}};
-        made.body = {{Declare{count, {lanes_for(end - counter, aligned)}, true}}};
+        std::vector<Expr> operands{end - counter};
+        if (aligned) operands.push_back(aligned);
+        made.body = {{Declare{count, {word(Word::lanes_for, lanes_, int_type, operands)}, true}}};
         if (aligned || !whole.empty()) {
             Writer(counted).update(counter, Operator::add, count);
         } else {
@@ -150,34 +142,13 @@ private:
         }
         if (whole.empty()) {
             std::ranges::move(counted, std::back_inserter(made.body));
-            return {std::move(made)};
+            return made;
         }
         made.body.push_back({If{less(count, size(lanes_)), std::move(counted), {}}});
         Loop inner{{}, at_most(counter + all, end), {}, std::move(whole)};
         Writer(inner.step).update(counter, Operator::add, all);
         made.body.push_back({std::move(inner)});
-        return {std::move(made)};
-    }
-
-    /// The first and the last block overlap their neighbours, so only a short range counts lanes.
-    [[nodiscard]] Statement overlapping(const Loop& loop, const Var& count, const Expr& aligned,
-                                        Block counted, Block whole) const {
-        const Var counter = loop.test->operands[0]->variable();
-        const Value first = first_of(loop);
-        const Value end = loop.test->operands[1];
-        const Value all = size(lanes_, counter->type);
-        counted.insert(counted.begin(), {Declare{count, {lanes_for(end - first, nullptr)}, true}});
-        const auto at_first = [&](const Expr& e) { return e->variable() == counter ? Expr(first) : e; };
-        rewrite(counted, at_first);
-        const Expr start = rewrite(aligned, at_first);
-        Block from_head;
-        const Value next =
-            Writer(from_head).declare("next", first + lanes_for(end - first, start) - all);
-        whole.insert(whole.begin(),
-                     {Declare{counter, {minimum(maximum(next, first), end - all)}, true}});
-        Loop blocks{std::move(from_head), less(next, end), {}, std::move(whole)};
-        Writer(blocks.step).update(next, Operator::add, all);
-        return {If{less(end - first, all), std::move(counted), {{std::move(blocks)}}}};
+        return made;
     }
 
     Copies* copies_;
@@ -204,7 +175,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
                 if (!widener) widener.emplace(copies, function);
-                if (!module.is_checked) widener->widen(statement, reports[function.name]);
+                if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });
         for_each_block(function.body, lanes::without_streaming);

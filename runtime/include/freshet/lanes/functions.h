@@ -47,8 +47,10 @@ FRESHET_INLINE Simd<T, N> real_extreme(const Simd<T, N>& a, const Simd<T, N>& b)
         // This instruction does the same for quiet NaNs, and makes a signalling one quiet.
         if constexpr (std::is_same_v<T, float> && N == 16) {
             constexpr int way = 4 + IsLarger; // with the sign of what it picks
-            const auto x = __builtin_ia32_rangeps512_mask(a.raw, a.raw, way, a.raw, 0xffff, as_usual);
-            const auto y = __builtin_ia32_rangeps512_mask(b.raw, b.raw, way, b.raw, 0xffff, as_usual);
+            const auto x =
+                __builtin_ia32_rangeps512_mask(a.raw, a.raw, way, a.raw, 0xffff, as_usual);
+            const auto y =
+                __builtin_ia32_rangeps512_mask(b.raw, b.raw, way, b.raw, 0xffff, as_usual);
             return of_raw<T, N>(__builtin_ia32_rangeps512_mask(y, x, way, x, 0xffff, as_usual));
         }
 #endif

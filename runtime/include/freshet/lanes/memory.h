@@ -276,8 +276,9 @@ FRESHET_INLINE Simd<T, sizeof...(Lane)> load_singly(const T* from, Index step,
         return of_raw<T, n>(Raw<T, n>{from[Lane * step]...});
     } else {
         // g++ would otherwise keep an address for each lane on the stack.
-        return joined(load_singly(from, step, NumbersBelow<n / 2>()),
-                      load_singly(of_whole_stream(from + (n / 2 * step)), step, NumbersBelow<n / 2>()));
+        return joined(
+            load_singly(from, step, NumbersBelow<n / 2>()),
+            load_singly(of_whole_stream(from + (n / 2 * step)), step, NumbersBelow<n / 2>()));
     }
 }
 
