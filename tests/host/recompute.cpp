@@ -82,7 +82,10 @@ TEST_CASE("a transpose is stored, with no warning, if its rows are read again an
         "0; k < n; k++) o += l[instance().y][k] * r[k][instance().x]; } ";
     const std::string turn = "float m<99, 99>, c<99, 99>, v<>; streamTranspose(v, m); ";
     const std::string right = turn + "product(m, v, n, c); streamPrint(c);";
-    splits(right, 2, "the rows of v are read many times", product);
+    splits(
+        right, 2,
+        "product gathers from v, which must be finished first: the rows of v are read many times",
+        product);
     expect_no(translated(product + stencil_program(right)).diagnostics, "view-stored");
     fuses(turn + "product(v, m, n, c); streamPrint(c);", "never stores: v\n", product);
     fuses("\n#pragma freshet fuse\n{" + right + "}", "never stores: v\n", product);

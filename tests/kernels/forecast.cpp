@@ -46,7 +46,7 @@ TEST_CASE("small blocks have their own schedule, even after a kernel that needs 
         return entries_of("kernel void f(out float o<>) { o = instance().x; }" +
                           in_main("float a<128, 128>, r<" + shape + ">; f(a); sum(a, r);"));
     };
-    CHECK(reduced_to("64, 64") == "f_sum_blocks sum_partials");
+    CHECK(reduced_to("64, 64") == "f_sum_blocks sum_partials f_sum_general");
     CHECK(reduced_to("2, 2") == "f_sum_general sum_partials");
 }
 

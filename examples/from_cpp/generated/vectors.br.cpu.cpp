@@ -140,15 +140,19 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
         for (Index i = 0; i < cut.length; i += box.size.x) {
             const Point first = position_in_block(segment, i, box);
             const Index x_row = row_start(x_layout, first, box.extent);
-            for (Index x_2 = 0; x_2 < box.size.x; ++x_2) {
-                for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
-                    const int count = lanes_for<2>(blocks - lane);
-                    const Lanes<float, 2> next = load_apart<2>(
-                        &x[x_row + (first.x + x_2 + lane * box.size.x)], box.size.x, count);
-                    store(&results[lane],
-                          i + x_2 == 0 ? next : sum_lanes(next, load<2>(&results[lane], count)),
-                          count);
+            for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
+                const int count = lanes_for<2>(blocks - lane);
+                const Lanes<float, 2> next =
+                    load_apart<2>(&x[x_row + (first.x + lane * box.size.x)], box.size.x, count);
+                Lanes<float, 2> result = i == 0 ? next
+                    : sum_lanes(next, load<2>(&results[lane], count));
+                for (Index x_2 = 1; x_2 < box.size.x; ++x_2) {
+                    result =
+                        sum_lanes(load_apart<2>(&x[x_row + (first.x + (lane * box.size.x + x_2))],
+                                                box.size.x, count),
+                                  result);
                 }
+                store(&results[lane], result, count);
             }
         }
         for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
@@ -216,24 +220,26 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
             }
             for (Index x_2 = left; x_2 < right;) {
                 const int count = lanes_for(right - x_2);
-                Lanes<float> sum = 0.0f;
-                sum = load(&results[x_2 - left], count);
-                FRESHET_UNROLL
-                for (int down = 0; down < 8; ++down) {
-                    const Lanes<float> next = load(&x[x_row[down] + x_2], count);
-                    sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
+                if (count < lane_count()) {
+                    Lanes<float> sum = 0.0f;
+                    sum = load(&results[x_2 - left], count);
+                    FRESHET_UNROLL
+                    for (int down = 0; down < 8; ++down) {
+                        const Lanes<float> next = load(&x[x_row[down] + x_2], count);
+                        sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
+                    }
+                    store(&results[x_2 - left], sum, count);
+                    x_2 += count;
                 }
-                store(&results[x_2 - left], sum, count);
-                x_2 += lane_count();
                 for (; x_2 + lane_count() <= right; x_2 += lane_count()) {
-                    Lanes<float> sum_2 = 0.0f;
-                    sum_2 = load(&results[x_2 - left]);
+                    Lanes<float> sum = 0.0f;
+                    sum = load(&results[x_2 - left]);
                     FRESHET_UNROLL
                     for (int down = 0; down < 8; ++down) {
                         const Lanes<float> next = load(&x[x_row[down] + x_2]);
-                        sum_2 = down == 0 && row == 0 ? next : sum_lanes_2(next, sum_2);
+                        sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
                     }
-                    store(&results[x_2 - left], sum_2);
+                    store(&results[x_2 - left], sum);
                 }
             }
             row += 8;
@@ -246,7 +252,7 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
                 store(&results[lane - left],
                       row == 0 ? next : sum_lanes_2(next, load(&results[lane - left], count)),
                       count);
-                lane += lane_count();
+                lane += count;
                 for (; lane + lane_count() <= right; lane += lane_count()) {
                     const Lanes<float> next_2 = load(&x[x_row + lane]);
                     store(&results[lane - left],

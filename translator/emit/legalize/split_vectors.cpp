@@ -96,7 +96,8 @@ public:
         }
         if (has_vectors_ && e->is(ir::LaneWord::Kind::spread)) {
             return call_helper(
-                *module_, with_type("spread", type), {"v"}, e->operands,
+                *module_, with_type("spread", type) + ' ' + std::to_string(type.lanes), {"v"},
+                e->operands,
                 [&](ir::Writer& out, Parameters p) { out.give(from_scalars(type, {p[0]})); });
         }
         return is_native(e) ? e : rearrange(e);

@@ -19,19 +19,22 @@ void Profile::add(const Profile& more, std::int64_t times) {
     has_vectors |= more.has_vectors;
     has_loop |= more.has_loop;
     has_long_loop |= more.has_long_loop;
+    has_subscript |= more.has_subscript;
+    long_loop_reads |= more.long_loop_reads;
     trusts_position |= more.trusts_position;
     has_effects |= more.has_effects;
 }
 
-// Narrow elements should fill a register, and a second register hides the latency of a loop's
-// turns. But each register more takes the compiler longer, and leaves fewer for other values.
+// Narrow elements should fill a register, and more registers hide the latency of a loop's
+// turns, above all if it only computes. But each register more takes the compiler longer, and
+// leaves fewer for other values.
 int Profile::lanes() const {
     constexpr int largest_for_four = 400;
     constexpr int largest_for_two = 800;
     constexpr int largest_light = 30;
     if (size <= largest_light && !has_long_loop) return narrowest == 8 ? 4 : 2;
     if (widest == 64 || size > largest_for_two) return 1;
-    if (has_long_loop) return size <= 2 * largest_light && accesses <= 2 ? 4 : 2;
+    if (has_long_loop) return size <= 2 * largest_light && !long_loop_reads ? 4 : 2;
     if (has_vectors) return 1;
     return narrowest == 8 && size <= largest_for_four ? 4 : narrowest < 32 ? 2 : 1;
 }
@@ -55,6 +58,7 @@ Profile Profiler::of(const Expr& root) {
             profile.size += std::int64_t{find_intrinsic(named->name)->work} * type.width;
         if (e->as<Subscript>() || ((e->as<Operation>() || e->as<Select>()) && type != index_type))
             profile.size += type.width;
+        profile.has_subscript |= e->as<Subscript>() != nullptr;
         if (e->as<Subscript>() && !type.record)
             profile.narrowest = std::min(profile.narrowest, type.bits());
         if (const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
@@ -83,8 +87,11 @@ Profile Profiler::of(const Block& block) {
         const auto count = is_unrolled ? counted(*loop, *module_) : std::nullopt;
         profile.has_loop |= loop != nullptr;
         profile.has_long_loop |= loop && !is_unrolled;
-        for (const Block* inner : blocks_of(statement))
-            profile.add(of(*inner), count && inner == &loop->body ? count->turns : 1);
+        for (const Block* inner : blocks_of(statement)) {
+            const Profile own = of(*inner);
+            profile.add(own, count && inner == &loop->body ? count->turns : 1);
+            profile.long_loop_reads |= loop && !is_unrolled && own.has_subscript;
+        }
     }
     return profile;
 }

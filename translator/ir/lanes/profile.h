@@ -14,6 +14,8 @@ struct Profile {
     bool has_vectors = false;
     bool has_loop = false;
     bool has_long_loop = false;
+    bool has_subscript = false;
+    bool long_loop_reads = false; ///< or writes, a stream or an array
     bool trusts_position = false; ///< it loads where nothing clamps, as a view does behind a test
     bool has_effects = false;     ///< beyond its outputs
 

@@ -140,11 +140,12 @@ private:
         } else {
             Writer(made.step).update(counter, Operator::add, all);
         }
-        if (whole.empty()) {
-            std::ranges::move(counted, std::back_inserter(made.body));
-            return made;
-        }
-        made.body.push_back({If{less(count, size(lanes_)), std::move(counted), {}}});
+        // The test lets a compiler drop each load's way for a whole block.
+        constexpr int most_unguarded_accesses = 4;
+        if (!whole.empty() && copies_->profiler.of(loop.body).accesses > most_unguarded_accesses)
+            counted = {{If{less(count, size(lanes_)), std::move(counted), {}}}};
+        std::ranges::move(counted, std::back_inserter(made.body));
+        if (whole.empty()) return made;
         Loop inner{{}, at_most(counter + all, end), {}, std::move(whole)};
         Writer(inner.step).update(counter, Operator::add, all);
         made.body.push_back({std::move(inner)});
