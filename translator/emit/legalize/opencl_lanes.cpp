@@ -122,6 +122,7 @@ Expr operation(ir::Module& module, const Expr& e) {
         const auto body = [&](Writer& out, Parameters p) {
             out.give(from_halves(out, type, [&](int which) {
                 std::vector<Expr> halves;
+                halves.reserve(p.size());
                 for (const Value& each : p) halves.push_back(half_of(each, which));
                 return ir::make(e->form, type.with_lanes(type.lanes / 2), std::move(halves));
             }));
