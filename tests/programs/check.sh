@@ -226,6 +226,8 @@ vendors)
     command -v clang >/dev/null || skip "no clang"
     translate -t opencl,cuda --opencl-schedule both
     clang -cl-std=CL1.2 -target spir64 -Wall -Wextra -Werror -fsyntax-only "$generated.cl"
+    # Only there are some lanes wider than sixteen.
+    clang -cl-std=CL1.2 -target x86_64 -march=skylake-avx512 -Wall -Wextra -Werror -fsyntax-only "$generated.cl"
     clang -x c++ -std=c++17 -Wall -Wextra -Werror -I "$RUNTIME_INCLUDE" -fsyntax-only "$generated.cpu.cpp"
     "$NVCC" -std=c++17 --Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I "$RUNTIME_INCLUDE" \
         -c "$generated.cu" -o "$work/cuda.o"

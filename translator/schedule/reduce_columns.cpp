@@ -41,6 +41,15 @@ struct Cut {
     Value parts;
 };
 
+/// Eight copies of anything else take longer to compile than they are likely to save.
+bool is_light(const Entry& entry) {
+    return entry.job.weight.work <= most_work_together &&
+           std::ranges::all_of(entry.reductions, [&](const auto& each) {
+               const ir::Type& type = entry.module[each.combiner].result;
+               return !type.record && type.bits() >= 32;
+           });
+}
+
 int strip_of(const nest::Nest& nest, const ir::Module& module) {
     return std::max(strip_bytes / result_bytes(nest, module), 1);
 }
@@ -93,8 +102,7 @@ void columns_on_cpu(Entry& entry) {
     };
     const Value has_enough = at_most(row + rows_per_sweep, height);
     const ir::Expr is_inside = is_all_inside(entry, first, right);
-    // Eight copies of a heavier kernel take longer to compile than they are likely to save.
-    if (entry.job.weight.work > most_work_together) {
+    if (!is_light(entry)) {
         one(each);
     } else {
         each.when(is_inside ? both(has_enough, is_inside) : has_enough, several, one);

@@ -94,7 +94,7 @@ Expr operation(ir::Module& module, const Expr& e) {
         // A narrow literal is an int, and neither a truth nor what is shifted is widened unasked.
         for (Expr& each : operands) {
             if (each->type.bits() < 32 || (ir::is_shift(own->op) && &each == operands.data()))
-                each = ir::spread(each, 1);
+                each = ir::spread(each, type.lanes);
         }
         // A mask's bits are all alike, and && would compare them with zero again.
         if (e->is(ir::Operator::logical_and))
@@ -117,7 +117,7 @@ Expr operation(ir::Module& module, const Expr& e) {
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
     if (facts.kind == ir::IntrinsicFacts::Kind::internal)
         return spelled("as_" + type_name(type) + "({0})", e);
-    for (Expr& each : operands) each = ir::spread(each, 1);
+    for (Expr& each : operands) each = ir::spread(each, type.lanes);
     if (type.lanes > 1) {
         const auto body = [&](Writer& out, Parameters p) {
             out.give(from_halves(out, type, [&](int which) {

@@ -20,6 +20,15 @@ int spacing_of(const Expr& place, int width) {
 }
 int spacing_of(const Expr& place) { return spacing_of(place, place->type.width); }
 
+/// A step from a component of one element to that of another, which the IR counts without padding.
+Expr padded_step(const Expr& place, const Value& step) {
+    if (!place->as<ir::Swizzle>() || !place->operands[0]->as<ir::Subscript>()) return step;
+    const Expr& element = place->operands[0];
+    const bool is_padded =
+        element->operands[0]->variable() && spacing_of(element) != element->type.width;
+    return is_padded ? step / element->type.width * spacing_of(element) : step;
+}
+
 Expr spelled_address(const Expr& e) {
     const Expr& place = e->operands[0];
     if (place->as<ir::Swizzle>() && place->type.lanes == 0) {
@@ -214,7 +223,7 @@ private:
 
     /// A word whose own step is 0 is not worth a shuffle.
     [[nodiscard]] Expr load_apart() const {
-        const std::vector<Expr> others{e_->operands[1], e_->operands[2]};
+        const std::vector<Expr> others{padded_step(place_, e_->operands[1]), e_->operands[2]};
         if (step_ != 0) {
             return at_address(
                 "load_apart", {"from", "step", "count"}, others, [&](Writer& out, Parameters p) {
@@ -334,7 +343,8 @@ private:
     }
 
     [[nodiscard]] Expr store_apart() const {
-        const std::vector<Expr> others(e_->operands.begin() + 1, e_->operands.end());
+        const std::vector<Expr> others{padded_step(place_, e_->operands[1]), e_->operands[2],
+                                       e_->operands[3]};
         return at_address("store_apart", {"to", "step", "values", "count"}, others,
                           [&](Writer& out, Parameters p) {
                               const Value each = in_array(out, "each", p[2]);
