@@ -147,7 +147,10 @@ struct Visitor {
         return binary_text(operation.op, side(0), side(1));
     }
     Text operator()(const ir::Select& /*select*/) const {
-        return {fmt::format("{} ? {} : {}", at_least(choice + 1, operand(0)),
+        // Compilers ask for parentheses around a bitwise test.
+        const ir::Expr& test = e->operands[0];
+        const bool is_bitwise = test->is(ir::Operator::bit_and) || test->is(ir::Operator::bit_or);
+        return {fmt::format("{} ? {} : {}", at_least(is_bitwise ? prefix : choice + 1, operand(0)),
                             at_least(choice + 1, operand(1)), operand(2).code),
                 choice};
     }
