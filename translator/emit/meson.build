@@ -47,6 +47,7 @@ translator_parts += {
     'legalize/keep_products_rounded.cpp',
     'legalize/legalize.cpp',
     'legalize/lower_atomics.cpp',
+    'legalize/opencl_functions.cpp',
     'legalize/opencl_gathers.cpp',
     'legalize/opencl_lanes.cpp',
     'legalize/opencl_memory.cpp',

@@ -13,12 +13,6 @@ Expr applied(const std::string& function, const ir::Type& type, const Expr& oper
     return ir::make(ir::Native{function + "({0})"}, type, {operand});
 }
 
-Expr as_mask(const Expr& comparison, const ir::Type& compared) {
-    return compared.bits() == 32
-               ? comparison
-               : applied("convert_" + type_name(comparison->type), comparison->type, comparison);
-}
-
 Expr ramp_of(ir::Module& module, const Expr& e) {
     const int step = e->as<ir::LaneWord>()->step;
     const int half = e->type.lanes / 2;
@@ -117,22 +111,7 @@ Expr operation(ir::Module& module, const Expr& e) {
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
     if (facts.kind == ir::IntrinsicFacts::Kind::internal)
         return spelled("as_" + type_name(type) + "({0})", e);
-    for (Expr& each : operands) each = ir::spread(each, type.lanes);
-    if (type.lanes > 1) {
-        const auto body = [&](Writer& out, Parameters p) {
-            out.give(from_halves(out, type, [&](int which) {
-                std::vector<Expr> halves;
-                halves.reserve(p.size());
-                for (const Value& each : p) halves.push_back(half_of(each, which));
-                return ir::make(e->form, type.with_lanes(type.lanes / 2), std::move(halves));
-            }));
-        };
-        return call_helper(module, named->name + "_wide", {"x", "y", "z"}, operands, body);
-    }
-    const Expr call =
-        ir::make(ir::Native{call_pattern(std::string(facts.opencl), e)}, type, operands);
-    return facts.kind == ir::IntrinsicFacts::Kind::predicate ? as_mask(call, operands[0]->type)
-                                                             : call;
+    return function_call(module, e);
 }
 
 } // namespace

@@ -333,15 +333,6 @@ private:
             });
     }
 
-    Value in_array(Writer& out, const char* name, const Value& lanes) const {
-        const Value array =
-            out.declare(ir::array(name, lanes->type.of_one_lane(), lanes_ * sixteen));
-        out.evaluate(lanes_ > 1
-                         ? lane_word(Word::store, {}, {array[0], lanes, all()})
-                         : ir::make(ir::Native{"vstore16({0}, 0, {1})"}, {}, {lanes, array}));
-        return array;
-    }
-
     [[nodiscard]] Expr store_apart() const {
         const std::vector<Expr> others{padded_step(place_, e_->operands[1]), e_->operands[2],
                                        e_->operands[3]};

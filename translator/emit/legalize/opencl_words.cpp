@@ -11,6 +11,21 @@ ir::Type test_for(const ir::Type& type) {
     return type.with_scalar(type.bits() == 16 ? Scalar::i16 : Scalar::i8);
 }
 
+Expr as_mask(const Expr& comparison, const ir::Type& compared) {
+    if (compared.bits() == 32) return comparison;
+    return ir::make(ir::Native{"convert_" + type_name(comparison->type) + "({0})"},
+                    comparison->type, {comparison});
+}
+
+Value in_array(Writer& out, const char* name, const Value& lanes) {
+    const int times = lanes->type.lanes;
+    const Value array = out.declare(ir::array(name, lanes->type.of_one_lane(), times * sixteen));
+    out.evaluate(times > 1 ? ir::lanes::word(Word::store, times, {},
+                                             {array[0], lanes, ir::lanes::size(times)})
+                           : ir::make(ir::Native{"vstore16({0}, 0, {1})"}, {}, {lanes, array}));
+    return array;
+}
+
 Value half_of(const Value& value, int which) {
     const ir::Type& type = value->type;
     if (type.lanes == 0) return value;

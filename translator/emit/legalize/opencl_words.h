@@ -19,6 +19,10 @@ constexpr int sixteen = ir::lanes::widest_register;
 std::string type_name(const ir::Type& type);
 /// What OpenCL needs of a test that chooses between values of this type.
 ir::Type test_for(const ir::Type& type);
+/// A comparison gives lanes as wide as what it has `compared`.
+Expr as_mask(const Expr& comparison, const ir::Type& compared);
+/// Declares an array that holds the lanes.
+Value in_array(Writer& out, const char* name, const Value& lanes);
 
 /// 0 is the low one. A value that is not in lanes is each of its own halves.
 Value half_of(const Value& value, int which);
@@ -26,6 +30,8 @@ Value half_of(const Value& value, int which);
 void for_halves(Writer& out, const std::function<void(Writer&, int which)>& work);
 Value from_halves(Writer& out, const ir::Type& type, const std::function<Expr(int which)>& half);
 
+/// For an intrinsic in lanes.
+Expr function_call(ir::Module& module, const Expr& e);
 /// For the words that take a place and do not clamp.
 Expr memory_word(ir::Module& module, const Expr& e);
 /// For those that do. They are written with the others.
