@@ -17,6 +17,7 @@
 # "// split: TEXT" says the same for the check split, whose limit "// limit: LIMIT" replaces.
 # "// always check: CHECK" puts a check among those that run without --all.
 # "// counts its sweeps" leaves out unfused, checked, split and mpi.
+# "// not for oclgrind: REASON" leaves out oclgrind.
 #
 # Optimising takes five times as long as all the rest. So only fused optimises everything, as a
 # user's build does. sample and gpu optimise the kernels that run in SIMD lanes or on a GPU.

@@ -59,7 +59,7 @@ foreach program : programs.stdout().strip().split('\n')
   # The suite `all` holds the checks that only `./dev test --all` runs.
   usual = ['sample'] + more_checks.get(name, [])
   foreach each : ['sample', 'fused', 'unfused', 'checked', 'mpi', 'split', 'vendors', 'portable', 'hip', 'oclgrind']
-    if each == 'oclgrind' and text.contains('// too large for oclgrind')
+    if each == 'oclgrind' and text.contains('// not for oclgrind: ')
       continue
     endif
     if each in ['unfused', 'checked', 'split', 'mpi'] and text.contains('// counts its sweeps')
