@@ -62,7 +62,7 @@ Expr function_call(ir::Module& module, const Expr& e) {
     }
     const ir::IntrinsicFacts& facts = *ir::find_intrinsic(name);
     const ir::Native function{call_pattern(std::string(facts.opencl), e)};
-    const Expr call = ir::make(function, type, operands);
+    Expr call = ir::make(function, type, operands);
     if (facts.kind == ir::IntrinsicFacts::Kind::predicate) return as_mask(call, operands[0]->type);
     const auto doubt = doubt_about(name, type.scalar);
     if (!doubt) return call;
