@@ -4,8 +4,6 @@
 #include "emit/legalize/opencl_words.h"
 #include "ir/intrinsics.h"
 
-#include <limits>
-
 namespace freshet::emit::opencl {
 namespace {
 
@@ -17,14 +15,9 @@ Value size_of(const Value& x) { return ir::make(ir::Native{"fabs({0})"}, x->type
 /// One large angle spoils the tiny ones beside it.
 Value is_large(const Value& x) { return ir::negation(less(size_of(x), 1 << 22)); }
 
-Value is_denormal(const Value& x) {
-    const Value least = ir::real(std::numeric_limits<double>::min(), x->type.of_one_lane());
-    return both(greater(size_of(x), 0), less(size_of(x), least));
-}
-
 std::optional<Doubt> doubt_about(const std::string& name, Scalar scalar) {
     if (scalar == Scalar::f32 && (name == "sin" || name == "cos" || name == "tan")) return is_large;
-    if (scalar == Scalar::f64 && name == "pow") return is_denormal;
+    if (scalar == Scalar::f64 && name == "pow") return nullptr;
     if (name == (scalar == Scalar::f32 ? "ldexp" : "fmod")) return nullptr;
     return {};
 }
