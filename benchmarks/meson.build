@@ -36,34 +36,28 @@ if cudart.found()
   message('The benchmarks\' CUDA kernels are for', has_gpu ? 'this GPU' : 'nvcc\'s default GPU')
 endif
 
-if not get_option('translator') and get_option('benchmark_sources') == ''
+if not get_option('translator')
   subdir_done()
 endif
 
 translations = {}
 foreach variant : variants
   name = variant[2]
-  if get_option('benchmark_sources') != ''
-    stem = get_option('benchmark_sources') / name
-    objects = files(stem + '.cpp', stem + '.cpu.cpp')
-    cuda_sources = fs.exists(stem + '.cu') ? files(stem + '.cu') : []
-  else
-    outputs = []
-    foreach suffix : suffixes
-      outputs += name + suffix
-    endforeach
-    generated = custom_target(
-      name + '-sources',
-      input: name == variant[1] ? files(name) : fs.copyfile(variant[1], name),
-      output: outputs,
-      command: [
-        freshet, '@INPUT@', variant[3], '-t', targets.length() > 0 ? ','.join(targets) : 'cpu',
-        '--opencl-schedule', 'both', '-o', '@OUTDIR@',
-      ],
-    )
-    objects = [generated[1], generated[2]]
-    cuda_sources = cudart.found() ? [generated[-1]] : []
-  endif
+  outputs = []
+  foreach suffix : suffixes
+    outputs += name + suffix
+  endforeach
+  generated = custom_target(
+    name + '-sources',
+    input: name == variant[1] ? files(name) : fs.copyfile(variant[1], name),
+    output: outputs,
+    command: [
+      freshet, '@INPUT@', variant[3], '-t', targets.length() > 0 ? ','.join(targets) : 'cpu',
+      '--opencl-schedule', 'both', '-o', '@OUTDIR@',
+    ],
+  )
+  objects = [generated[1], generated[2]]
+  cuda_sources = cudart.found() ? [generated[-1]] : []
   is_fast = variant[3].contains('--fast-math')
   foreach source : cuda_sources
     objects += custom_target(
@@ -128,5 +122,8 @@ executable(
 executable('bench-fusion', 'fusion.cpp', 'report.cpp', 'timing.cpp', link_with: translations['fusion'], kwargs: benchmark_settings)
 executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], kwargs: benchmark_settings)
 
-# compare.py builds this itself. Here the linter learns how.
+# compare.py and the GPU kit build these themselves. Here the linter learns how.
 static_library('applications-baseline', 'applications/baseline.cpp', kwargs: benchmark_settings)
+if cudart.found()
+  static_library('applications-floor', 'applications/floor.cpp', dependencies: cudart, build_by_default: false)
+endif

@@ -32,9 +32,7 @@ if get_option('translator')
   subdir('inputs')
   subdir('interfaces')
   subdir('programs/hazards')
-endif
-subdir('programs')
-if get_option('translator')
+  subdir('programs')
   script_settings = program_settings + {'env': program_settings['env'] + cli_environment}
   subdir('cluster')
   subdir('faults')

@@ -11,26 +11,28 @@
 
 #define REPEATS 7
 
-/// Hides a size from the compiler, so that both sides learn it at run time.
+/// A GPU is through the usual sizes in microseconds, so SUITE_LARGE=1 picks larger ones. Both sides
+/// learn a size at run time.
+static int sized(int usual, int large) { return getenv("SUITE_LARGE") ? large : usual; }
 static int sized(int n) {
     volatile int hidden = n;
     return hidden;
 }
-#define IMAGE sized(2160), sized(3840)
-#define HEAT sized(192), sized(20)               // side, steps
-#define FDTD sized(2000), sized(2600), sized(10) // rows, columns, steps
-#define LBM sized(1000), sized(1000), sized(10)  // rows, columns, steps
-#define CG sized(256), sized(100)                // side, steps
-#define FLOYD sized(640)
-#define PARTICLES sized(4000000)
-#define FFT sized(2048), sized(1024) // rows, points
-#define SOFTMAX sized(4096), sized(2048)
-#define LAYERNORM sized(8192), sized(1024)
-#define GELU sized(1 << 22)
-#define KMEANS sized(200000), sized(16), sized(32) // points, features, centres
-#define SPMV sized(500000)
-#define DARTS sized(1 << 25)
-#define PLACES sized(1 << 20)
+#define IMAGE sized(2160, 8640), sized(3840, 7680)
+#define HEAT sized(192, 384), sized(20)                      // side, steps
+#define FDTD sized(2000, 8000), sized(2600, 5200), sized(10) // rows, columns, steps
+#define LBM sized(1000, 2000), sized(1000, 4000), sized(10)  // rows, columns, steps
+#define CG sized(256, 4096), sized(100)                      // side, steps
+#define FLOYD sized(640, 2048)
+#define PARTICLES sized(4000000, 16000000)
+#define FFT sized(2048, 32768), sized(1024) // rows, points
+#define SOFTMAX sized(4096, 32768), sized(2048)
+#define LAYERNORM sized(8192, 65536), sized(1024)
+#define GELU sized(1 << 22, 1 << 26)
+#define KMEANS sized(200000, 3200000), sized(16), sized(32) // points, features, centres
+#define SPMV sized(500000, 4000000)
+#define DARTS sized(1 << 25, 1 << 28)
+#define PLACES sized(1 << 20, 1 << 24)
 
 static double now_ms() {
     struct timespec t;
@@ -96,8 +98,10 @@ static int* entry_columns(int n, const int* starts) {
 
 static double best_ms = 1e30, started_ms, spent_ms;
 static int turns;
-/// REPEATS turns; or fewer, but at least three, once 0.6 s have gone.
-static int again() { return turns < 3 || (turns < REPEATS && spent_ms < 600); }
+/// REPEATS turns; or fewer, but at least three, once 0.6 s have gone. SUITE_ONCE=1 asks for one.
+static int again() {
+    return getenv("SUITE_ONCE") ? turns < 1 : turns < 3 || (turns < REPEATS && spent_ms < 600);
+}
 static void start() { started_ms = now_ms(); }
 static void stop() {
     double ms = now_ms() - started_ms;

@@ -42,13 +42,7 @@ fail_with() {
     exit 1
 }
 
-translate() {
-    if [[ -n $TRANSLATED ]]; then
-        cp "$TRANSLATED/$name".* "$work"
-    else
-        "$FRESHET" "$program" -o "$work" "$@"
-    fi
-}
+translate() { "$FRESHET" "$program" -o "$work" "$@"; }
 
 compile() {
     "$CXX" -std=c++17 -Wall -Wextra -Werror -I "$RUNTIME_INCLUDE" -iquote "$(dirname "$program")" "$@"
@@ -176,7 +170,6 @@ on_ranks() {
 on_gpu() {
     [[ ,$BACK_ENDS, == *,cuda,* ]] || skip "no nvcc"
     nvidia-smi -L >/dev/null 2>&1 || skip "no CUDA device"
-    # Without OpenCL here, the sources must have been translated with -t cuda alone.
     local targets=cuda libraries=()
     if [[ ,$BACK_ENDS, == *,opencl,* ]]; then
         targets=opencl,cuda libraries=("$RUNTIME/libfreshet-opencl.a" -lOpenCL)

@@ -1,8 +1,3 @@
-has_translator = get_option('translator')
-if not has_translator and get_option('test_sources') == ''
-  subdir_done()
-endif
-
 has_emulator = is_variable('cuda_emulator') and cuda_emulator.found()
 host_headers = configure_file(input: 'host_headers.h', output: 'host_headers.h', copy: true)
 precompiled = custom_target(
@@ -17,8 +12,7 @@ precompiled = custom_target(
 )
 program_settings = {
   'env': {
-    'FRESHET': has_translator ? freshet.full_path() : '',
-    'TRANSLATED': get_option('test_sources'),
+    'FRESHET': freshet.full_path(),
     'CXX': cpp.cmd_array()[-1],
     'BACK_ENDS': ','.join(['cpu'] + (opencl.found() ? ['opencl'] : []) + (cudart.found() ? ['cuda'] : [])),
     'RUNTIME': fs.parent(runtime_core.full_path()),
@@ -30,7 +24,7 @@ program_settings = {
     'MPI_LIBS': ' '.join(mpi_libs),
     'CUDA_LIBDIR': cuda_libdir,
   },
-  'depends': [precompiled] + runtime_libraries + mpi_libraries + (has_translator ? [freshet] : []) + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
+  'depends': [precompiled, freshet] + runtime_libraries + mpi_libraries + (has_emulator ? [cuda_emulator_library, hip_emulator_library] : []),
   'timeout': 600,
 }
 check = find_program('check.sh')
@@ -52,9 +46,6 @@ foreach program : programs.stdout().strip().split('\n')
   name = fs.stem(program)
   text = fs.read(program)
   test(name + '-gpu', check, args: ['gpu', program], suite: 'gpu', kwargs: program_settings)
-  if not has_translator
-    continue
-  endif
 
   # The suite `all` holds the checks that only `./dev test --all` runs.
   usual = ['sample'] + more_checks.get(name, [])

@@ -30,6 +30,7 @@ All run fused on the CPU, and batches take turns at the other translations and d
   --jobs N           batches at a time
   --no-shrink        report each failure as it is, and go on
   --print            print the programs and run nothing
+  --write FOLDER     write each batch there with its expected output, and run nothing
 )";
 
 struct Request {
@@ -39,6 +40,7 @@ struct Request {
     int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
     Ways ways;
     std::string build = BUILD_FOLDER;
+    fs::path written_to;
     bool is_quick = false;
     bool shrinks = true;
     bool prints = false;
@@ -58,6 +60,8 @@ Request parse(const std::vector<std::string>& words) {
             request.shrinks = false;
         } else if (word == "--print") {
             request.prints = true;
+        } else if (word == "--write") {
+            request.written_to = words.at(++at);
         } else if (word == "--build") {
             request.build = fs::absolute(words.at(++at));
         } else if (word == "--only") {
@@ -157,6 +161,11 @@ private:
             operations += cases.back().expectation.operations;
         }
         if (request_.prints) return fmt::print("{}", print_file(programs));
+        if (!request_.written_to.empty()) {
+            const fs::path stem = request_.written_to / fmt::format("random_{}", batch);
+            write_file(stem.string() + ".br", print_file(programs));
+            return write_file(stem.string() + ".expected", expected_output(cases));
+        }
 
         const fs::path work = folder_ / fmt::format("work-{}-{}", request_.seed, batch);
         for (const auto& [way, devices] : ways) {
@@ -196,7 +205,7 @@ private:
         const std::string text = print_file({&failing.program});
         fs::create_directories(folder);
         write_file(folder / "failure.br", text);
-        write_file(folder / "failure.expected", expected_output(failing));
+        write_file(folder / "failure.expected", expected_output({&failing, 1}));
         if (request_.shrinks) {
             const bool needs_others = try_cases({failing}, setting, work, false).failures.empty();
             fmt::print("It shrinks to this{}:\n\n{}\n",

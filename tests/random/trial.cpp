@@ -114,7 +114,11 @@ std::string command_for(const fs::path& file, const Setting& setting) {
                        fmt::join(setting.devices, " "));
 }
 
-std::string expected_output(const Case& alone) { return framed(alone, 0); }
+std::string expected_output(std::span<const Case> cases) {
+    std::string output;
+    for (std::size_t at = 0; at < cases.size(); ++at) output += framed(cases[at], at);
+    return output;
+}
 
 void write_file(const fs::path& path, const std::string& text) {
     std::ofstream file(path);

@@ -4,6 +4,7 @@
 #include "reference.h"
 
 #include <filesystem>
+#include <span>
 
 namespace random_programs {
 
@@ -38,8 +39,8 @@ Case shrink(Case failing, const Setting& setting, bool was_built,
 /// The command that builds `file` and runs it.
 std::string command_for(const std::filesystem::path& file, const Setting& setting);
 
-/// What a file of this one case prints.
-std::string expected_output(const Case& alone);
+/// What a file of these cases prints.
+std::string expected_output(std::span<const Case> cases);
 
 void write_file(const std::filesystem::path& path, const std::string& text);
 
