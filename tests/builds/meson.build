@@ -18,6 +18,10 @@ foreach name : [
   test(name, find_program(name + '.sh'), suite: 'builds', kwargs: builds_settings)
 endforeach
 
+if is_variable('random_programs') and cuda_emulator.found()
+  test('gpu_kit', find_program('gpu_kit.sh'), suite: 'builds', kwargs: builds_settings + {'depends': [freshet, random_programs]})
+endif
+
 foreach kind : ['cpu', 'arm', 'windows', 'opencl', 'cuda', 'hip', 'mpi']
   suite = kind in ['cpu', 'arm', 'windows'] ? 'builds' : 'all'
   test('exported-' + kind, find_program('exported_runtime.sh'), args: kind, suite: suite, kwargs: builds_settings)
