@@ -83,7 +83,8 @@ def blocks_of(page, pace):
 
 def copy_clone(clone, build):
     def is_left_out(path):
-        return path.name in (".git", ".cache") or (path / "meson-private").exists()
+        is_built = path.parent == SOURCE and path.name.startswith("build")
+        return is_built or path.name in (".git", ".cache") or (path / "meson-private").exists()
 
     def left_out(folder, names):
         return [name for name in names if is_left_out(Path(folder, name))]
