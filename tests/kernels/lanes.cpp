@@ -105,6 +105,30 @@ TEST_CASE("narrow elements take more lanes") {
     CHECK(copy_of("int").find("Lanes<int, 2>") != std::string::npos);
 }
 
+TEST_CASE("an integer that is known to be small becomes a real by way of an int") {
+    const auto goes_by_int = [](const std::string& whole) {
+        const std::string text =
+            scheduled("kernel void k(uint u<>, long l<>, out float o<>) { o = " + whole + "; }");
+        return text.find("(Lanes<int, 2>)") != std::string::npos;
+    };
+    for (const char* small : {"u >> 1", "u & 0x7fffffff", "u % 1000u", "(ulong)l >> 33", "l & 255"})
+        CHECK_MESSAGE(goes_by_int(small), small);
+    for (const char* large : {"u >> 0", "u >> 32", "u & 0x80000000u", "u % 0x80000001u",
+                              "(ulong)l >> 32", "l >> 1", "l & -2"})
+        CHECK_FALSE_MESSAGE(goes_by_int(large), large);
+}
+
+TEST_CASE("a kernel that only fills structs stays scalar") {
+    const auto fills_in_lanes = [](const std::string& each) {
+        const std::string text = scheduled(
+            "typedef struct { float x, y, z; } S; kernel void k(float a<>, out S o<>) { o.x = " +
+            each + "; o.y = a; o.z = -a; }");
+        return text.find("lanes_for(") != std::string::npos;
+    };
+    CHECK_FALSE(fills_in_lanes("a"));
+    CHECK(fills_in_lanes("exp(a)"));
+}
+
 TEST_CASE("explain says how a kernel uses lanes") {
     const auto says = [](const std::string& body, const std::string& words) {
         return explained(body).find(words) != std::string::npos;

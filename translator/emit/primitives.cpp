@@ -87,6 +87,19 @@ static {0} prefix_sums_{0}({0}* lanes, {0} carry, bool is_exclusive) {{
 }}
 )";
 
+// FRESHET_SIMD would let older compilers load every lane.
+constexpr std::string_view opencl_load_first = R"(
+// Loads fewer than sixteen values. Compilers make a masked load of the loop.
+FRESHET_INLINE {0}16 load_first_{0}(__global const {0}* from, int count) {{
+    {0} values[16];
+#ifdef __clang__
+#pragma clang loop vectorize_width(16)
+#endif
+    for (int lane = 0; lane < 16; ++lane) values[lane] = lane < count ? from[lane] : 0;
+    return vload16(0, values);
+}}
+)";
+
 constexpr std::string_view opencl_fetch_lanes = R"(
 // Starts to bring memory into the cache.
 FRESHET_INLINE void fetch_lanes(__global const void* from, int bytes) {
@@ -349,6 +362,9 @@ std::string primitives_for(const Contents& contents, Target target) {
     if (calls(contents, "finish_stores")) text += opencl_lane_stores;
     for (const std::string type : {"uint", "ulong", "float", "double"}) {
         if (calls(contents, "prefix_sums_" + type)) text += fmt::format(opencl_prefix_sums, type);
+    }
+    for (const std::string type : {"int", "uint", "long", "ulong", "float", "double"}) {
+        if (calls(contents, "load_first_" + type)) text += fmt::format(opencl_load_first, type);
     }
     return text + opencl_replacements(contents);
 }

@@ -51,6 +51,8 @@ constexpr std::string_view device_words =
     "dim3 Index Point Layout Box barrier get_global_id get_local_id stream_out finish_stores "
     "load_items store_items FreshetItems shuffle_up shuffle_down Sweep Operand ReductionCut "
     "TeamShare MapGrid RowRun ScanThread "
+    "load_first_int load_first_uint load_first_long load_first_ulong load_first_float "
+    "load_first_double "
     "pack_words any_lane fetch_lanes low_half high_half lane_count "
     "Lanes Mask vload16 vstore16 freshet_plain freshet_avx2 "
     "freshet_avx512 "

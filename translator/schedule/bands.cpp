@@ -23,6 +23,8 @@ constexpr int highest_band = 64;
 // high.
 constexpr int transposed_strip = 32;
 constexpr int transposed_band = 256;
+// A cache line from each of this many rows fits the first cache, so such a width needs no strips.
+constexpr int widest_uncut = 384;
 constexpr int lowest_transposed_band = 32;
 // Four copies of a heavier kernel would take long to compile, and would not wait for loads.
 constexpr int most_work_in_band = 4000;
@@ -68,8 +70,11 @@ void map_band(const Entry& entry, Writer& out, const ir::Function* together, con
             compute_together(entry, lane, *together, std::move(places));
         });
     };
-    const int strip = together ? widest_strip : transposed_strip;
     out.comment("Going down before going on keeps what the rows share in the cache.");
+    const Value is_wide = greater(stop - first.axis(0), widest_uncut);
+    const Value strip = together
+                            ? Value(widest_strip)
+                            : out.let("strip", choose(is_wide, transposed_strip, widest_uncut));
     stride(out, "left", first.axis(0), stop, strip, [&](Writer& columns, const Value& left) {
         const Value right = columns.let("right", minimum(left + strip, stop));
         stride(columns, "down", ir::zero(ir::index_type), height, rows,

@@ -179,6 +179,17 @@ private:
         }));
     }
 
+    /// Whether processors can load a part of such a block at once.
+    [[nodiscard]] bool is_masked() const {
+        return step_ == 1 && place_->type.bits() >= 32 &&
+               memory_of(place_) == ir::Variable::Memory::device;
+    }
+
+    [[nodiscard]] Expr load_first(Parameters p) const {
+        const std::string pattern = "load_first_" + type_name({place_->type.scalar}) + "({0}, {1})";
+        return ir::make(ir::Native{pattern}, scalars(), {p[0], p[1]});
+    }
+
     [[nodiscard]] Expr load() const {
         const std::string name =
             step_ == 1 ? "load"
@@ -190,7 +201,8 @@ private:
                     lane_word(Word::load_apart, scalars(),
                               {p[0][0], ir::number(step_, ir::index_type), p[1]}, 0);
                 if (step_ < 1 || step_ > longest_shuffled_step) return out.give(singly);
-                out.when(less(p[1], sixteen), [&](Writer& then) { then.give(singly); });
+                out.when(less(p[1], sixteen),
+                         [&](Writer& then) { then.give(is_masked() ? load_first(p) : singly); });
                 allow_unaligned(out);
                 // The last part ends at the last value wanted.
                 const auto start = [&](int part) {

@@ -92,6 +92,7 @@ void Tally::add(const Tally& more) {
     constexpr int most = 1 << 24;
     operations = std::min(operations + more.operations, most);
     single_accesses = std::min(single_accesses + more.single_accesses, most);
+    single_stores = std::min(single_stores + more.single_stores, most);
     gathered.insert(more.gathered.begin(), more.gathered.end());
 }
 

@@ -12,6 +12,7 @@ namespace freshet::ir::lanes {
 struct Tally {
     int operations = 0; ///< on whole registers
     int single_accesses = 0;
+    int single_stores = 0;
     std::set<std::string> gathered = {};
 
     void add(const Tally& more);

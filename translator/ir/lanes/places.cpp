@@ -166,6 +166,7 @@ void Widener::write_memory(Block& out, const Expr& place, const Expr& stored,
     auto next = values.begin();
     for (const Expr& leaf : leaves_of(first)) {
         require_number(leaf);
+        if (first->type.record) tally.single_stores += leaf->type.width;
         writer.evaluate(word(Word::store_apart, lanes_, {},
                              {leaf, scaled_step(line->step, first, leaf), *next++, count_}));
     }

@@ -30,6 +30,26 @@ Changes changes_of(const Expr& e, const std::vector<Wide>& operands) {
     return changes_from(e, all);
 }
 
+/// Whether its last operation shows that an integer lies from 0 to the largest int.
+bool is_small(const Expr& whole) {
+    if (!whole->as<Operation>() || whole->operands.size() != 2) return false;
+    const auto right = whole_value(whole->operands[1]);
+    if (!right || *right < 0) return false;
+    const int bits = whole->type.bits();
+    if (whole->is(Operator::bit_and)) return *right <= highest(int_type);
+    if (!whole->type.is_unsigned()) return false;
+    if (whole->is(Operator::remainder)) return *right > 0 && *right <= highest(int_type);
+    return whole->is(Operator::shift_right) && *right < bits && bits - *right < int_type.bits();
+}
+
+/// Before AVX-512, an int is the only integer that one instruction makes a real of.
+bool converts_better_as_int(const Expr& e) {
+    if (!e->as<Convert>() || !e->type.is_real()) return false;
+    const Type& from = e->operands[0]->type;
+    return from.is_whole() && !from.is_vector() && from.bits() >= 32 && from != int_type &&
+           is_small(e->operands[0]);
+}
+
 /// Within an expression a mask has no name, so a chain of tests that each need one doubles with
 /// each.
 Expr repeated(Expr mask) {
@@ -138,6 +158,7 @@ Wide Widener::operation(const Expr& e) {
         plain[at] = is_struct ? in_lanes(operands[at]) : without_ramp(operands[at]);
         if (compares_truths) plain[at] = convert(plain[at], Scalar::i32);
     }
+    if (converts_better_as_int(e)) plain[0] = convert(plain[0], Scalar::i32);
     if (compares_truths && !is_comparison(e->as<Operation>()->op))
         return {truth(make(e->form, int_type, std::move(plain))), changes};
     return {make(e->form, e->type, std::move(plain)), changes};

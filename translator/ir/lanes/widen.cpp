@@ -95,6 +95,8 @@ private:
         Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_, count);
         Block body = widener.loop_body();
         tally = widener.tally;
+        if (tally.operations < tally.single_stores)
+            throw Unsuitable{"it does little but store the fields of structs"};
         return body;
     }
 

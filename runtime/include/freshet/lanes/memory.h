@@ -53,7 +53,7 @@ FRESHET_INLINE void store_some(T* to, const Simd<T, N>& values, int count) {
 }
 #else
 template <typename T, int N>
-FRESHET_APART Simd<T, N> load_some(const T* from, int count) {
+FRESHET_APART Simd<T, N> load_each(const T* from, int count) {
     Simd<T, N> values = T{};
     FRESHET_UNROLL
     for (int lane = 0; lane < N; ++lane) {
@@ -63,8 +63,28 @@ FRESHET_APART Simd<T, N> load_some(const T* from, int count) {
 }
 
 template <typename T, int N>
+FRESHET_INLINE Simd<T, N> load_some(const T* from, int count) {
+#if FRESHET_X86 == 3
+    // AVX2 masks only words of 32 bits.
+    if constexpr (sizeof(T) >= 4 && N * sizeof(T) == 32) {
+        const Raw<int, 8> mask = lane_numbers<int, 8>().raw < count * (8 / N);
+        const auto* const memory = reinterpret_cast<const Raw<int, 8>*>(from);
+        return of_raw<T, N>(Raw<T, N>(__builtin_ia32_maskloadd256(memory, mask)));
+    }
+#endif
+    return load_each<T, N>(from, count);
+}
+
+/// In pieces of a half, a quarter and so on. AVX2's masked store is slow on AMD's processors.
+template <typename T, int N>
 FRESHET_APART void store_some(T* to, Simd<T, N> values, int count) {
-    for (int lane = 0; lane < N && lane < count; ++lane) to[lane] = values[lane];
+    int stored = 0;
+    FRESHET_UNROLL
+    for (int piece = N; piece > 0; piece /= 2) {
+        if (stored + piece > count || stored == N) continue;
+        std::memcpy(to + stored, &values[stored], piece * sizeof(T));
+        stored += piece;
+    }
 }
 #endif
 
