@@ -17,9 +17,18 @@ public:
         return e->as<Gather>() ? gather(e, walker) : border(e, walker);
     }
 
-    Interior finish(std::string function) && {
-        needs_.function = std::move(function);
+    Interior finish(Module& module, std::string function) && {
         for (const auto& each : margins_) needs_.margins.push_back(each.second);
+        if (assumed_.most) end_at(*assumed_.most);
+        for (const auto& [scale, constant, terms] : assumed_.bounds) {
+            if (!terms.empty()) continue;
+            if (scale > 0) needs_.begin = std::max(needs_.begin, (scale - 1 - constant) / scale);
+            if (scale < 0) end_at((constant - scale) / -scale);
+            needs_.may_be_little |= scale < 0;
+        }
+        needs_.stretch = stretch_of(module, *kernel_, function, assumed_);
+        needs_.may_be_little |= !needs_.stretch.end.empty() || !needs_.stretch.begin.empty();
+        needs_.function = std::move(function);
         return std::move(needs_);
     }
 
@@ -39,14 +48,34 @@ private:
 
     [[nodiscard]] int binding_of(int stream) const { return kernel_->parameters[stream].bound(); }
 
+    void end_at(std::int64_t end) { needs_.end = std::min(needs_.end.value_or(end), end); }
+
     void require_inside(const Offset& x, int stream) {
+        assumed_.add(x.assumed);
+        assumed_.add({x.scale, x.low, x.low_terms});
+        if (x.is_narrow) end_at((std::int64_t{1} << 30U) / x.scale);
+        if (x.has_terms()) {
+            const Var& named = kernel_->parameters[stream].variable;
+            const Value extent = named->is_indexed_stream() ? extent_of(use(named)) : use(named);
+            return assumed_.add(
+                {-x.scale, -1 - x.high, Terms(extent.axis(0)).plus(x.high_terms, -1)});
+        }
         const Interior::Margin own{binding_of(stream), x.scale, x.low, x.high};
         Interior::Margin& all = margins_.try_emplace({stream, x.scale}, own).first->second;
         all.low = std::min(all.low, x.low);
         all.high = std::max(all.high, x.high);
-        if (!x.is_narrow) return;
-        const std::int64_t end = (std::int64_t{1} << 30U) / x.scale;
-        needs_.end = std::min(needs_.end.value_or(end), end);
+    }
+
+    /// A real would be rounded again for each block of lanes.
+    Expr other_subscript(const Expr& e, int component, const OffsetWalker& walker) {
+        const Known known = walker.of(e, component);
+        if (known && e->type.is_real()) {
+            assumed_.add(known->assumed);
+            return known->exact;
+        }
+        const bool is_plain =
+            e->type.is_vector() && known && !known->base && known->assumed.count() == 0;
+        return is_plain ? known->exact : ir::component(e, component);
     }
 
     Expr gather(const Expr& e, const OffsetWalker& walker) {
@@ -55,12 +84,15 @@ private:
         const auto x = first->type == point_type() ? std::nullopt : along_x(first, walker);
         if (!stream || !x || e->operands[0]->variable()->kind != Variable::Kind::gather) return e;
         require_inside(*x, *stream);
+        // A stream's only row is often longer than floats can count.
+        constexpr int longest_of_floats = 1 << 23;
+        needs_.may_be_little |= e->operands[0]->variable()->dimensions.size() == 1 &&
+                                x->assumed.most && *x->assumed.most <= longest_of_floats;
         std::vector<Expr> operands{e->operands[0], x->exact};
-        for (int axis = 1; axis < first->type.width; ++axis) {
-            const auto known = walker.of(first, axis);
-            operands.push_back(known && !known->base ? known->exact : component(first, axis));
-        }
-        operands.insert(operands.end(), e->operands.begin() + 2, e->operands.end());
+        for (int axis = 1; axis < first->type.width; ++axis)
+            operands.push_back(other_subscript(first, axis, walker));
+        for (const Expr& each : std::span(e->operands).subspan(2))
+            operands.push_back(other_subscript(each, 0, walker));
         return make(Gather{true}, e->type, std::move(operands));
     }
 
@@ -84,19 +116,31 @@ private:
 
     const Function* kernel_;
     Interior needs_;
+    Assumptions assumed_;
     std::map<std::pair<int, std::int64_t>, Interior::Margin> margins_; ///< by stream and scale
 };
+
+std::optional<Interior> unclamped(Module& module, const std::string& kernel, bool guesses) {
+    if (module[kernel].group_size > 0) return {};
+    Unclamper unclamper(module[kernel]);
+    std::string copy = with_reads_rewritten(module, kernel,
+                                            {"_interior",
+                                             "The same, away from the ends of a row.",
+                                             std::bind_front(&Unclamper::change, &unclamper),
+                                             {},
+                                             guesses});
+    if (copy == kernel) return {};
+    return std::move(unclamper).finish(module, std::move(copy));
+}
 
 } // namespace
 
 std::optional<Interior> interior_of(Module& module, const std::string& kernel) {
-    if (module[kernel].group_size > 0) return {};
-    Unclamper unclamper(module[kernel]);
-    std::string copy = with_reads_rewritten(module, kernel,
-                                            {"_interior", "The same, away from the ends of a row.",
-                                             std::bind_front(&Unclamper::change, &unclamper)});
-    if (copy == kernel) return {};
-    return std::move(unclamper).finish(std::move(copy));
+    return unclamped(module, kernel, false);
+}
+
+std::optional<Interior> guessed_interior_of(Module& module, const std::string& kernel) {
+    return unclamped(module, kernel, true);
 }
 
 } // namespace freshet::ir

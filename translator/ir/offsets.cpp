@@ -9,59 +9,25 @@
 namespace freshet::ir {
 namespace {
 
-using Known = std::optional<Offset>;
-
-constexpr std::int64_t farthest = 1 << 20;
-constexpr std::int64_t largest_scale = 1 << 16;
 constexpr int point_axes = 4;
-
-Known checked(Offset offset) {
-    const bool is_near = offset.low >= -farthest && offset.high <= farthest && offset.scale >= 0 &&
-                         offset.scale <= largest_scale;
-    if (!is_near) return {};
-    if (offset.scale == 0) offset.base = nullptr;
-    return offset;
-}
-
-Known constant(std::int64_t value) {
-    return checked({nullptr, 0, value, value, number(value, index_type)});
-}
-
-bool is_constant(const Offset& offset) { return offset.scale == 0 && offset.low == offset.high; }
-
-Known sum(const Known& a, const Known& b, Operator op) {
-    if (!a || !b || (a->base && b->base)) return {};
-    const bool adds = op == Operator::add;
-    Expr exact = a->exact;
-    if (!is_constant(*b)) {
-        exact = binary(op, exact, b->exact);
-    } else if (b->low != 0) {
-        exact = binary(adds == (b->low > 0) ? Operator::add : Operator::subtract, exact,
-                       number(std::abs(b->low), index_type));
-    }
-    return checked({a->base ? a->base : b->base, a->scale + (adds ? b->scale : -b->scale),
-                    a->low + (adds ? b->low : -b->high), a->high + (adds ? b->high : -b->low),
-                    exact, a->is_narrow || b->is_narrow, a->base ? a->axis : b->axis});
-}
-
-Known times(Known a, Known factor) {
-    if (!a || !factor) return {};
-    if (is_constant(*a)) std::swap(a, factor);
-    if (!is_constant(*factor)) return {};
-    const std::int64_t by = factor->low;
-    return checked({a->base, a->scale * by, std::min(a->low * by, a->high * by),
-                    std::max(a->low * by, a->high * by),
-                    binary(Operator::multiply, a->exact, factor->exact), a->is_narrow, a->axis});
-}
 
 bool is_followed(const Type& type) {
     return type.scalar == Scalar::i32 || type.scalar == Scalar::i64 || type == index_type ||
            type == point_type();
 }
 
-Expr as_coordinate(const Var& variable, int at) {
-    return variable->type.record ? Expr(Value(variable).axis(at))
-                                 : convert(component(use(variable), at), Scalar::index);
+Var twin_of(const Variable& parameter, int component) {
+    const std::string axis(1, "xyzw"[component]);
+    return variable(parameter.name + '_' + (parameter.type.is_vector() ? axis : "index"),
+                    index_type);
+}
+
+/// All that a counter passes through.
+Known travelled(Known first, std::int64_t travel, const Var& counter) {
+    if (!first) return {};
+    (travel < 0 ? first->low : first->high) += travel;
+    first->exact = as_coordinate(use(counter), 0);
+    return checked(*std::move(first));
 }
 
 } // namespace
@@ -73,23 +39,32 @@ OffsetWalker::OffsetWalker(const Function& kernel, const Module& module)
         if (each.role != Role::position) streams_[each.variable] = place;
         if (each.role != Role::position || each.handed != Handed::nothing) continue;
         for (int axis = 0; axis < point_axes; ++axis) {
-            known_[each.variable].emplace_back(
-                Offset{each.variable, 1, 0, 0, as_coordinate(each.variable, axis), false, axis});
+            known_[each.variable].emplace_back(Offset{
+                each.variable, 1, 0, 0, as_coordinate(use(each.variable), axis), false, axis});
         }
     }
     note_extents(kernel);
 }
 
-OffsetWalker::OffsetWalker(const OffsetWalker& caller, const Expr& call, const Function& callee)
+OffsetWalker::OffsetWalker(const OffsetWalker& caller, const Expr& call, const Function& callee,
+                           bool for_caller)
     : module_(caller.module_), changing_(variables_written(callee.body, *module_)),
-      repeats_(caller.repeats_), at_(callee.at) {
+      repeats_(caller.repeats_), at_(callee.at), steps_left_(caller.steps_left_),
+      depth_(caller.depth_ + (for_caller ? 1 : 0)) {
     for (std::size_t at = 0; at < call->operands.size(); ++at) {
         const Var& parameter = callee.parameters[at].variable;
         if (const auto stream = caller.stream_of(call->operands[at])) streams_[parameter] = *stream;
+        note_if_fixed(parameter, caller.as_fixed(call->operands[at]));
         if (parameter->kind != Variable::Kind::value || !parameter->dimensions.empty()) continue;
         Components& components = known_[parameter] = caller.components_of(call->operands[at]);
-        for (int each = 0; each < std::ssize(components); ++each) {
-            if (Known& offset = components[each]) offset->exact = as_coordinate(parameter, each);
+        for (int each = 0; each < std::ssize(components) && !for_caller; ++each) {
+            Known& offset = components[each];
+            if (!offset) continue;
+            const bool needs_twin = steps_left_ && offset->base && !parameter->type.record &&
+                                    parameter->type != index_type;
+            if (needs_twin) twins_.emplace_back(twin_of(*parameter, each), offset->exact);
+            offset->exact =
+                needs_twin ? use(twins_.back().first) : as_coordinate(use(parameter), each);
         }
     }
     note_extents(callee);
@@ -141,7 +116,7 @@ Known OffsetWalker::of_indexing(const Expr& e, int axis) const {
 Known OffsetWalker::of_operation(const Expr& e, int component) const {
     const Operator op = e->as<Operation>()->op;
     const auto operand = [&](std::size_t which) { return of(e->operands[which], component); };
-    if (op == Operator::negate) return sum(constant(0), operand(0), Operator::subtract);
+    if (op == Operator::negate) return sum(constant_offset(0), operand(0), Operator::subtract);
     if (op == Operator::multiply) return times(operand(0), operand(1));
     if (op != Operator::add && op != Operator::subtract) return {};
     return sum(operand(0), operand(1), op);
@@ -159,15 +134,20 @@ Known OffsetWalker::of_limit(const Expr& e, int component) const {
         inner->is_narrow = true;
         return inner;
     }
-    if (inner && !inner->base && inner->low >= *low && inner->high <= *high) return inner;
+    if (inner && !inner->base && !inner->has_terms() && inner->low >= *low && inner->high <= *high)
+        return inner;
     if (name == "min" || *low > *high) return {};
     return checked({nullptr, 0, *low, *high, convert(e, Scalar::index)});
 }
 
 Known OffsetWalker::of(const Expr& e, int component) const {
-    if (!is_followed(e->type)) return {};
     if (!e->type.is_vector() && !e->type.record) component = 0;
-    if (const auto* literal = e->as<Literal>()) return constant(literal->whole);
+    if (steps_left_) return guess(e, component);
+    return is_followed(e->type) ? of_parts(e, component) : std::nullopt;
+}
+
+Known OffsetWalker::of_parts(const Expr& e, int component) const {
+    if (const auto* literal = e->as<Literal>()) return constant_offset(literal->whole);
     if (e->variable()) {
         const auto found = known_.find(e->variable());
         if (found == known_.end() || component >= std::ssize(found->second)) return {};
@@ -195,10 +175,9 @@ Known OffsetWalker::of(const Expr& e, int component) const {
     return {};
 }
 
-void OffsetWalker::bind(const Var& variable, const Expr& value) {
-    if (!is_followed(variable->type) || !variable->dimensions.empty()) return;
+void OffsetWalker::bind(const Var& variable, Components components) {
+    if ((!steps_left_ && !is_followed(variable->type)) || !variable->dimensions.empty()) return;
     constexpr int largest_repeated = 16;
-    Components components = components_of(value);
     for (int at = 0; at < std::ssize(components); ++at) {
         Known& offset = components[at];
         if (!offset) continue;
@@ -207,10 +186,35 @@ void OffsetWalker::bind(const Var& variable, const Expr& value) {
             is_stable = is_stable && !changing_.contains(e->variable());
         });
         // An int would keep the compiler from seeing that neighbours read neighbours.
-        if (variable->type.bits() == 32 && is_stable) continue;
-        offset->exact = as_coordinate(variable, at);
+        if ((variable->type.bits() == 32 || variable->type.is_real()) && is_stable) continue;
+        offset->exact = as_coordinate(use(variable), at);
     }
     known_[variable] = std::move(components);
+}
+
+void OffsetWalker::note_assignment(const Statement& statement) {
+    if (const auto* declare = statement.as<Declare>(); declare && !declare->values.empty()) {
+        const Var& local = declare->variable;
+        const Expr& value = declare->values[0];
+        bind(local, components_of(value));
+        note_if_fixed(local, as_fixed(value));
+        if (steps_left_ && local->type == bool_type && local->dimensions.empty() &&
+            !changing_.contains(local))
+            needs_[local] = {needs_for(value, false), needs_for(value, true)};
+    }
+    const auto* assign = statement.as<Assign>();
+    const auto* mask = assign && steps_left_ ? assign->place->as<Swizzle>() : nullptr;
+    const Expr place = mask ? assign->place->operands[0] : assign ? assign->place : nullptr;
+    const Var whole = place ? place->variable() : nullptr;
+    if (whole) {
+        Components all = components_of(mask ? place : assign->value);
+        for (int at = 0; mask && at < std::ssize(mask->components); ++at)
+            all[mask->components[at]] = of(assign->value, at);
+        bind(whole, std::move(all));
+    }
+    for (const Expr& each : places_written(statement, *module_)) {
+        if (root_of(each) != whole) known_.erase(root_of(each));
+    }
 }
 
 void OffsetWalker::forget(const VarSet& variables) {
@@ -222,30 +226,38 @@ void OffsetWalker::walk_loop(Loop& loop, const Rewriter& change) {
     const auto count = counted(loop, *module_);
     const VarSet in_body = variables_written(loop.body, *module_);
     const VarSet in_step = variables_written(loop.step, *module_);
-    VarMap<Components> counters;
+    struct Counter {
+        Var variable;
+        std::int64_t step;
+        Known first;
+    };
+    std::vector<Counter> counters;
     for (const Statement& statement : loop.step) {
         const auto* assign = statement.as<Assign>();
         const Var counter = assign ? assign->place->variable() : nullptr;
-        const auto step = counter && count ? step_of(statement, counter) : std::nullopt;
-        const bool is_stepped_once =
-            std::ranges::count_if(loop.step, [&](const Statement& each) {
-                return variables_written({each}, *module_).contains(counter);
-            }) == 1;
-        const Known first = step && is_stepped_once ? of(assign->place) : std::nullopt;
-        if (!first || in_body.contains(counter)) continue;
-        const std::int64_t travel = *step * std::max<std::int64_t>(count->turns - 1, 0);
-        counters[counter] = {
-            checked({first->base, first->scale, first->low + std::min<std::int64_t>(travel, 0),
-                     first->high + std::max<std::int64_t>(travel, 0),
-                     convert(assign->place, Scalar::index), first->is_narrow, first->axis})};
+        const auto step = count || steps_left_ ? step_of(statement, counter) : std::nullopt;
+        const auto writes = [&](const Statement& each) {
+            return variables_written({each}, *module_).contains(counter);
+        };
+        if (step && std::ranges::count_if(loop.step, writes) == 1 && !in_body.contains(counter))
+            counters.push_back({counter, *step, of(assign->place)});
     }
     forget(in_body);
     forget(in_step);
     const double outer = repeats_;
     repeats_ *= count ? static_cast<double>(count->turns) : guessed_turns;
     if (loop.test && !count) loop.test = rewrite(loop.test, change);
-    known_.merge(counters);
+    VarMap<Components> ranges;
+    for (const auto& [counter, step, first] : counters) {
+        ranges[counter] = {
+            count ? travelled(first, step * std::max<std::int64_t>(count->turns - 1, 0), counter)
+                  : guess_counter(loop, counter, step, first)};
+    }
+    known_.merge(ranges);
+    // Nothing that the body works out is known beyond its turn.
+    for (const Counter& each : counters) changing_.erase(each.variable);
     walk(loop.body, change);
+    for (const Counter& each : counters) changing_.insert(each.variable);
     forget(in_body);
     forget(in_step);
     if (!count || loop.step.size() > 1) walk(loop.step, change);
@@ -261,16 +273,13 @@ void OffsetWalker::walk(Block& body, const Rewriter& change) {
             continue;
         }
         for (Expr* root : expressions_of(statement)) *root = rewrite(*root, change);
-        const auto* declare = statement.as<Declare>();
-        const auto* assign = statement.as<Assign>();
-        const Var whole = assign ? assign->place->variable() : nullptr;
-        if (whole) bind(whole, assign->value);
-        if (declare && !declare->values.empty()) bind(declare->variable, declare->values[0]);
-        for (const Expr& place : places_written(statement, *module_)) {
-            if (root_of(place) != whole) known_.erase(root_of(place));
-        }
+        note_assignment(statement);
         // Control may come to a label from anywhere above it.
         if (statement.as<Case>()) forget(changing_);
+        if (auto* branch = statement.as<If>(); branch && steps_left_) {
+            guess_through(*branch, change);
+            continue;
+        }
         for (Block* inner : blocks_of(statement)) {
             walk(*inner, change);
             forget(variables_written(*inner, *module_));

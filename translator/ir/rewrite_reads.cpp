@@ -37,7 +37,11 @@ public:
     ReadCopier(Module& module, const ReadRewrite& rewrite, const std::string& name)
         : module_(&module), rewrite_(&rewrite), copy_(renewed(module[name])) {}
 
-    std::string as_kernel() { return run(OffsetWalker(copy_, *module_)); }
+    std::string as_kernel() {
+        OffsetWalker walker(copy_, *module_);
+        if (rewrite_->guesses) walker.guess_from(copy_, (*module_)[copy_.name]);
+        return run(std::move(walker));
+    }
 
 private:
     /// Gives the name of the copy, or the function's own if nothing changes.
@@ -51,11 +55,22 @@ private:
         });
         mark_tiles(walker);
         if (!has_changed_) return copy_.name;
+        add_twins(walker);
         copy_.name =
             fmt::format(".{}{} {} {}", word_of(copy_.name), rewrite_->suffix, copy_.name, trace_);
         copy_.comment = rewrite_->comment;
         if (!module_->find(copy_.name)) remove_dead_locals(module_->add(copy_), *module_);
         return copy_.name;
+    }
+
+    void add_twins(const OffsetWalker& walker) {
+        if (walker.twins().empty()) return;
+        const VarMap<int> used = mentions_in(copy_.body);
+        for (const auto& [twin, argument] : walker.twins()) {
+            if (!record(used.contains(twin))) continue;
+            copy_.parameters.push_back({twin});
+            more_arguments_.push_back(argument);
+        }
     }
 
     void mark_tiles(const OffsetWalker& walker) {
@@ -88,13 +103,17 @@ private:
         const std::string copy = callee.run(OffsetWalker(walker, e, callee.copy_));
         if (!record(copy != name)) return e;
         trace_ += '(' + callee.trace_ + ')';
-        return make(Call{copy}, e->type, e->operands);
+        std::vector<Expr> arguments = e->operands;
+        for (const Expr& each : callee.more_arguments_)
+            trace_ += outline_of(arguments.emplace_back(each));
+        return make(Call{copy}, e->type, std::move(arguments));
     }
 
     Module* module_;
     const ReadRewrite* rewrite_;
     Function copy_;
     std::string trace_; ///< of all that it decided
+    std::vector<Expr> more_arguments_;
     bool has_changed_ = false;
 };
 

@@ -14,6 +14,7 @@ struct ReadRewrite {
     /// Is given each Gather, and each Point that is tested, clamped, wrapped or resized.
     std::function<Expr(const Expr&, const OffsetWalker&)> change;
     std::set<int> tiles = {}; ///< the gathers that become a group's shared arrays, by their places
+    bool guesses = false;     ///< at offsets, which `change` must then take their assumptions from
 };
 
 /// Adds the copies to the module. Gives the kernel's own name if nothing changes.

@@ -311,7 +311,7 @@ std::map<int, Value> Entry::call(ir::Writer& writer, const ir::Function& kernel,
 }
 
 const std::string& Entry::element_for(bool is_interior) const {
-    return is_interior && job.interior ? job.interior->function : nest.element();
+    return is_interior && interior ? interior->function : nest.element();
 }
 
 std::map<ir::Handed, Value> Entry::hand_over(ir::Writer& writer, const Place& place) const {
@@ -444,7 +444,7 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
     ir::remove_dead_locals(function, module);
     if (is_cpu() && nest.is_fused()) {
         for (const std::string& each :
-             {nest.element(), job.interior ? job.interior->function : "", nest.consumer()}) {
+             {nest.element(), interior ? interior->function : "", nest.consumer()}) {
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }

@@ -111,6 +111,7 @@ public:
     const bool is_general;
     ir::Function function;
     ir::Writer out{function.body};
+    const ir::Interior* interior = job.interior ? &*job.interior : nullptr;
     ir::Expr is_streaming; ///< whether its stores go past the cache. Null for never
 
 private:

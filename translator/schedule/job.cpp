@@ -64,6 +64,18 @@ bool takes_position(const ir::Function& function) {
     return std::ranges::count(function.parameters, ir::Role::position, &ir::Parameter::role) > 0;
 }
 
+void find_interiors(Job& job, ir::Module& module) {
+    const nest::Nest& nest = job.nest;
+    job.interior = ir::interior_of(module, nest.element());
+    // Only a map in lanes loses little by a wrong guess. A rank lacks what is never really read.
+    if (!nest.reductions().empty() || nest.collect() || module[nest.element()].scatters() ||
+        module.is_for_mpi)
+        return;
+    auto guessed = ir::guessed_interior_of(module, nest.element());
+    if (guessed && (!job.interior || job.interior->function != guessed->function))
+        job.guessed_interior = std::move(guessed);
+}
+
 } // namespace
 
 void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& settings_of) {
@@ -86,7 +98,7 @@ void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& 
             job.positions.are_needed = true;
             if (name == nest.element() && !module.is_checked &&
                 meter.of(name).size <= largest_interior)
-                job.interior = ir::interior_of(module, name);
+                find_interiors(job, module);
         }
         if (nest.collect() && nest.collective().is_built_in() && !nest.collective().is_scan())
             job.sorter = sorters.of(nest.collective());

@@ -73,6 +73,7 @@ struct Job {
     Positions positions = {};
     Sizes sizes = {};
     std::optional<ir::Interior> interior = {};
+    std::optional<ir::Interior> guessed_interior = {}; ///< of a map, if that is another
     std::optional<Tiles> tiles = {};
 };
 

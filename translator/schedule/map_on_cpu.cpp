@@ -15,6 +15,7 @@ using Kind = ir::Loop::Kind;
 void map_range(Entry& entry) {
     const Task task(entry);
     if (map_in_bands(entry, task.range)) return;
+    if (entry.job.guessed_interior) entry.interior = &*entry.job.guessed_interior;
     const Streaming streaming(entry, task.elements);
     // Two elements may scatter to one place.
     const bool may_collide =

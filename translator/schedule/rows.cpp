@@ -67,17 +67,26 @@ ir::Expr has_one_width(const Entry& entry, Widths widths) {
         if (entry.nest.bindings[binding].use == nest::Binding::Use::extent)
             require(equal(width_of(entry, binding), entry.extent().axis(0)));
     }
-    if (!entry.job.interior) return all;
-    for (const auto& [own, swept] : entry.job.interior->aligned)
+    if (!entry.interior) return all;
+    for (const auto& [own, swept] : entry.interior->aligned)
         require(lines_up(entry.module, entry.extent(own), entry.extent(swept)));
     return all;
 }
 
-Value first_inside(const ir::Interior& interior, const Value& x) {
-    std::int64_t first = 0;
-    for (const auto& margin : interior.margins)
-        first = std::max(first, (margin.scale - 1 - margin.low) / margin.scale);
-    return first == 0 ? x : Value(ir::intrinsic("max", {x, index(first)}));
+/// Calls one of the functions of an interior's stretch.
+Value limit(const Entry& entry, const std::string& name) {
+    const ir::Function& function = entry.module[name];
+    std::vector<ir::Expr> arguments;
+    arguments.reserve(function.parameters.size());
+    for (const ir::Parameter& each : function.parameters)
+        arguments.push_back(each.role == Role::layout ? ir::Expr(entry.extent(each.bound()))
+                                                      : entry.argument(each, {}));
+    return ir::call(function, std::move(arguments));
+}
+
+Value first_inside(const Entry& entry, const ir::Interior& interior, Value x) {
+    if (interior.begin > 0) x = ir::intrinsic("max", {x, index(interior.begin)});
+    return interior.stretch.begin.empty() ? x : maximum(x, limit(entry, interior.stretch.begin));
 }
 
 Value end_of_inside(const Entry& entry, const ir::Interior& interior, Value end) {
@@ -87,7 +96,31 @@ Value end_of_inside(const Entry& entry, const ir::Interior& interior, Value end)
         if (spare != 0) room = spare > 0 ? room + index(spare) : room - index(-spare);
         end = minimum(end, margin.scale == 1 ? room : room / index(margin.scale));
     }
+    if (!interior.stretch.end.empty()) end = minimum(end, limit(entry, interior.stretch.end));
     return interior.end ? minimum(end, index(*interior.end)) : end;
+}
+
+void take_one(Writer& out, const Row& row, const Value& x, const RowWork& work) {
+    work.element(out, row.place(x, false), x);
+    out.update(x, Operator::add, 1);
+}
+
+/// After a wrong guess a border is most of its row, so a long one goes in lanes too.
+void take_border(Writer& out, const Row& row, const InnerPart& inner, const Value& x,
+                 const Value& stop, const RowWork& work) {
+    constexpr int shortest_in_lanes = 6;
+    const Value end =
+        inner.begin ? choose(less(x, inner.begin), minimum(inner.begin, stop), stop) : stop;
+    const Value border = out.let("border", end - x);
+    const auto in_lanes = [&](Writer& all) {
+        all.count("lane", 0, border, ir::Loop::Kind::simd, [&](Writer& each, const Value& lane) {
+            work.element(each, row.place(x + lane, false), x + lane);
+        });
+        all.update(x, Operator::add, border);
+    };
+    out.when(
+        less(border, shortest_in_lanes), [&](Writer& one) { take_one(one, row, x, work); },
+        in_lanes);
 }
 
 } // namespace
@@ -187,25 +220,25 @@ Entry::Place Row::place(const Value& x, bool is_interior, const ir::Expr& down) 
 
 ir::Expr is_all_inside(const Entry& entry, const Value& first, const Value& stop, Widths widths) {
     ir::Expr all = has_one_width(entry, widths);
-    const auto& interior = entry.job.interior;
+    const ir::Interior* interior = entry.interior;
     if (!interior) return all;
     const auto require = [&](const Value& value, const Value& wanted) {
         if (!same(value, wanted))
             all = all ? both(all, equal(value, wanted)) : equal(value, wanted);
     };
-    require(first_inside(*interior, first.axis(0)), first.axis(0));
+    require(first_inside(entry, *interior, first.axis(0)), first.axis(0));
     require(end_of_inside(entry, *interior, stop), stop);
     return all;
 }
 
 InnerPart::InnerPart(const Entry& entry, Writer& out, const Value& first, const Value& stop)
     : end(stop) {
-    const auto& interior = entry.job.interior;
+    const ir::Interior* interior = entry.interior;
     const ir::Expr widths = has_one_width(entry, Widths::mixed);
     is_everything = !widths && !interior;
     if (is_everything) return;
     if (interior) {
-        const Value inside = first_inside(*interior, first.axis(0));
+        const Value inside = first_inside(entry, *interior, first.axis(0));
         if (!same(inside, first.axis(0))) begin = out.let("inner_begin", inside);
         end = end_of_inside(entry, *interior, stop);
     }
@@ -264,7 +297,7 @@ RowWork each_element(const Value& stop, ir::Loop::Kind kind, const ElementWork& 
                   [&](Writer& each, const Value& lane) { work(each, places(lane), lane); });
         if (to->variable() != stop->variable()) out.assign(x, to);
     };
-    return {interior, work};
+    return {interior, work, false};
 }
 
 void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& stop,
@@ -272,8 +305,10 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
     const Row row(entry, out, first);
     const Places inside = row.inside();
     const InnerPart inner(entry, out, first, stop);
-    if (inner.is_everything)
-        return work.interior(out, inside, out.declare("x", first.axis(0)), stop);
+    if (inner.is_everything) {
+        const Value x = work.steps_x ? out.declare("x", first.axis(0)) : first.axis(0);
+        return work.interior(out, inside, x, stop);
+    }
 
     ir::Block start;
     const Value x = Writer(start).declare("x", first.axis(0));
@@ -281,8 +316,9 @@ void walk_row(const Entry& entry, Writer& out, const Value& first, const Value& 
     Writer(body).when(
         inner.holds(x, x), [&](Writer& then) { work.interior(then, inside, x, inner.end); },
         [&](Writer& otherwise) {
-            work.element(otherwise, row.place(x, false), x);
-            otherwise.update(x, Operator::add, 1);
+            if (entry.interior && entry.interior->may_be_little)
+                return take_border(otherwise, row, inner, x, stop, work);
+            take_one(otherwise, row, x, work);
         });
     out.add({ir::Loop{std::move(start), less(x, stop), {}, std::move(body)}});
 }

@@ -44,6 +44,7 @@ struct RowWork {
     /// For the elements from `x` up to `end`. There is at least one, and `x` must end as `end`.
     std::function<void(ir::Writer&, const Places&, const Value& x, const Value& end)> interior;
     ElementWork element;
+    bool steps_x = true; ///< or else `interior` leaves it as it is at the row's end
 };
 
 /// The same work everywhere in a row that ends at `stop`, with a loop of this kind in its interior.

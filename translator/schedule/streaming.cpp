@@ -32,10 +32,10 @@ std::vector<int> streamable_outputs(const Entry& entry) {
 } // namespace
 
 void fetch_ahead(const Entry& entry, Writer& out, const Entry::Place& place) {
-    if (!entry.is_streaming || !place.is_interior || !entry.job.interior) return;
+    if (!entry.is_streaming || !place.is_interior || !entry.interior) return;
     if (entry.job.positions.leads.size() > most_fetched) return;
     std::set<int> streams;
-    for (const auto& margin : entry.job.interior->margins) {
+    for (const auto& margin : entry.interior->margins) {
         const nest::Binding& binding = entry.nest.bindings[margin.stream];
         const auto lead = entry.job.positions.leads.find(margin.stream);
         if (margin.scale != 1 || binding.role() != ir::Role::gather ||
