@@ -71,7 +71,9 @@ TEST_CASE("an intrinsic that runs in SIMD lanes keeps no other stage out of them
     };
     fuses("heavy(a, t); k(t, o);", "fused: ", with("tanh(a)"));
     fuses("heavy(a, t); k(t, o);", "fused: ", with("tan((double)a)"));
-    splits("heavy(a, t); k(t, o);", 2, "k is slow in SIMD lanes", with("pow((double)a, 1.3)"));
+    fuses("heavy(a, t); k(t, o);", "fused: ", with("pow((double)a, 1.3)"));
+    splits("heavy(a, t); k(t, o);", 2, "k is slow in SIMD lanes",
+           with("0; while (o < a) o += exp(o)"));
 }
 
 } // namespace

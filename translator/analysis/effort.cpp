@@ -43,7 +43,6 @@ void Effort::add(const Effort& more, double times) {
     gathers = std::min(gathers + (more.gathers * times), most_work);
     has_loop |= more.has_loop;
     has_open_loop |= more.has_open_loop;
-    has_scalar_call |= more.has_scalar_call;
     has_atomics |= more.has_atomics;
     trusts_position |= more.trusts_position;
 }
@@ -73,7 +72,6 @@ void Meter::count(const ir::Expr& e, bool is_subscript, Effort& total) {
         const ir::IntrinsicFacts& facts = *ir::find_intrinsic(named->name);
         own.size = width;
         if (!is_free) own.arithmetic = width * facts.work;
-        own.has_scalar_call = !suits_simd(facts, e->type);
     } else if (!e->as<ir::Convert>()) {
         own.size = 1; // even calls of functions that do nothing can multiply when they are inlined
     }

@@ -16,8 +16,7 @@ struct Effort {
     std::int64_t local_bytes = 0; ///< of its variables and its callees', if none shared a place
 
     bool has_loop = false;
-    bool has_open_loop = false;   ///< one that is not counted
-    bool has_scalar_call = false; ///< of an intrinsic that has no form for SIMD lanes
+    bool has_open_loop = false; ///< one that is not counted
     bool has_atomics = false;
     bool trusts_position = false; ///< it gathers at a Point, which nothing clamps
 

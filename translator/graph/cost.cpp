@@ -54,7 +54,7 @@ const KernelCost& Costs::of(const std::string& function) {
     const analysis::Effort& effort = meter_.of(function);
     constexpr std::int64_t largest = 1'000'000;
     cost = {effort.arithmetic, static_cast<int>(std::min(effort.size, largest)),
-            effort.has_scalar_call || effort.has_open_loop};
+            effort.has_open_loop};
     const ir::Function& kernel = (*module_)[function];
     // A much larger kernel fuses with nothing, so where it reads does not matter.
     const bool is_followed = cost.size <= 5 * most_operations;

@@ -371,10 +371,6 @@ const IntrinsicFacts* find_intrinsic(std::string_view name) {
     return found == table().end() ? nullptr : &*found;
 }
 
-bool suits_simd(const IntrinsicFacts& facts, const Type& type) {
-    return type.scalar != Scalar::f64 || (facts.name != "pow" && facts.name != "fmod");
-}
-
 std::vector<std::string> intrinsic_names() {
     std::vector<std::string> names;
     for (const IntrinsicFacts& facts : table()) {

@@ -30,8 +30,6 @@ struct IntrinsicFacts {
 };
 
 const IntrinsicFacts* find_intrinsic(std::string_view name);
-/// Whether a CPU can work it out for several elements of this type at once.
-bool suits_simd(const IntrinsicFacts& facts, const Type& type);
 /// Of those that are Brook's.
 std::vector<std::string> intrinsic_names();
 

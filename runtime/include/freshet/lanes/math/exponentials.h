@@ -78,6 +78,14 @@ FRESHET_INLINE Simd<T, N> exp_excess(const Simd<T, N>& x, const Simd<T, N>& n) {
     return r + exp_curve(r);
 }
 
+/// It adds back what rounding takes from the sum and from 1 + that, so it is usually the nearest.
+template <int N>
+FRESHET_INLINE Simd<double, N> exp_of_sum(const Simd<double, N>& head,
+                                          const Simd<double, N>& tail) {
+    const auto line = 1 + head;
+    return line + (1 - line + head + tail + exp_curve(head + tail));
+}
+
 /// Past this, e^x is out of range either way.
 template <typename T>
 constexpr T largest_power = is_float<T> ? 128 : 750;
@@ -89,11 +97,7 @@ FRESHET_INLINE Simd<T, N> simd_exp(const Simd<T, N>& x) {
     if constexpr (is_float<T>) {
         return scaled(1 + exp_excess(near, n), n);
     } else {
-        // It adds back what rounding takes from r and from 1 + r, so it is usually the nearest.
-        const auto head = near - n * log_2_head<T>;
-        const auto tail = n * -log_2_tail<T>;
-        const auto line = 1 + head;
-        return scaled(line + (1 - line + head + tail + exp_curve(head + tail)), n);
+        return scaled(exp_of_sum(near - n * log_2_head<T>, n * -log_2_tail<T>), n);
     }
 }
 

@@ -97,20 +97,82 @@ FRESHET_INLINE Simd<float, N> wide_exp2(const Simd<double, N>& x) {
     return convert<float>(series * two_to(n));
 }
 
+/// A power, from that of x's size wherever that `is_usual`.
+template <typename T, int N, typename Test>
+FRESHET_INLINE Simd<T, N> pow_edges(const Simd<T, N>& x, const Simd<T, N>& y, const Test& is_usual,
+                                    const Simd<T, N>& usual) {
+    const auto size = simd_abs(x);
+    const auto grows = (size > 1 && y > 0) || (!(size > 1) && !(y > 0));
+    const auto power = select(size > 0 && size < T(INFINITY) && is_usual, usual,
+                              select(grows, Simd<T, N>(INFINITY), 0));
+    const auto is_whole = simd_rint(y) == y;
+    const auto is_odd = is_whole && simd_rint(T(0.5) * y) != T(0.5) * y;
+    const auto is_nan = (x < 0 && x > -T(INFINITY) && !is_whole) || simd_isnan(x) || simd_isnan(y);
+    return select(x == 1 || y == 0, 1,
+                  select(is_nan, T(NAN), select(is_odd, signed_by(power, x), power)));
+}
+
 template <int N>
 FRESHET_INLINE Simd<float, N> simd_pow(const Simd<float, N>& x, const Simd<float, N>& y) {
-    const auto size = simd_abs(x);
     // The largest exponents are limited, which keeps the product finite.
-    const auto product = wide_log2(size) * convert<double>(limited(y, 0x1p40F));
-    const auto is_usual = size > 0 && size < INFINITY && simd_abs(convert<float>(product)) < 200;
-    const auto grows = (size > 1 && y > 0) || (!(size > 1) && !(y > 0));
-    const auto power =
-        select(is_usual, wide_exp2(product), select(grows, Simd<float, N>(INFINITY), 0));
-    const auto is_whole = simd_rint(y) == y;
-    const auto is_odd = is_whole && simd_rint(0.5F * y) != 0.5F * y;
-    const auto is_nan = (x < 0 && x > -INFINITY && !is_whole) || simd_isnan(x) || simd_isnan(y);
-    return select(x == 1 || y == 0, 1,
-                  select(is_nan, NAN, select(is_odd, signed_by(power, x), power)));
+    const auto product = wide_log2(simd_abs(x)) * convert<double>(limited(y, 0x1p40F));
+    return pow_edges(x, y, simd_abs(convert<float>(product)) < 200, wide_exp2(product));
+}
+
+/// Its first bits. The product of two such is exact if they have at most 53 together.
+template <int Count, int N>
+FRESHET_INLINE Simd<double, N> leading(const Simd<double, N>& x) {
+    return bits_as<double>(bits_as<std::int64_t>(x) & -(std::int64_t{1} << (53 - Count)));
+}
+
+/// A sum whose head has 26 bits.
+template <int N>
+struct Extended {
+    Simd<double, N> head, tail;
+};
+
+/// Of a positive x, to about 63 bits. It sums 3s + s^3 + 3s^5/5 and so on, which is 3/2 log(1 + f).
+template <int N>
+FRESHET_INLINE Extended<N> extended_log2(const Simd<double, N>& x) {
+    const auto [n, f] = octave_of(x);
+    const auto inverse = 1 / (2 + f);
+    const auto s = f * inverse;
+    const auto h = leading<17>(s);
+    const auto f_head = leading<26>(f);
+    const auto l = (f - 2 * h - h * f_head - h * (f - f_head)) * inverse;
+    const auto whole = h + l;
+    const auto z = whole * whole;
+    const auto z4 = z * z * (z * z);
+    const auto series = cubic(z, 3.0 / 5, 3.0 / 7, 3.0 / 9, 3.0 / 11) +
+                        z4 * (cubic(z, 3.0 / 13, 3.0 / 15, 3.0 / 17, 3.0 / 19) +
+                              z4 * (3.0 / 21 + z * (3.0 / 23 + z * (3.0 / 25))));
+    const auto cube = h * h * h;
+    const auto sum = 3 * h + cube;
+    const auto rest =
+        (3 * h - sum + cube) + (l * (3 + (3 * h * whole + l * l)) + z * z * whole * series);
+    const auto sum_head = leading<26>(sum + rest);
+    // 2 / (3 log 2), in two parts.
+    constexpr double scale_head = 0x1.ec709d8p-1;
+    constexpr double scale_tail = 0x1.0e80ff5d27f05p-27;
+    const auto large = scale_head * sum_head;
+    const auto small = scale_tail * sum_head + (scale_head + scale_tail) * (sum - sum_head + rest);
+    const auto head = leading<26>(n + large + small);
+    return {head, n - head + large + small};
+}
+
+template <int N>
+FRESHET_INLINE Simd<double, N> simd_pow(const Simd<double, N>& x, const Simd<double, N>& y) {
+    const auto [head, tail] = extended_log2(simd_abs(x));
+    const auto exponent = limited(y, 0x1p70);
+    const auto y_head = leading<26>(exponent);
+    const auto product = y_head * head;
+    const auto n = simd_rint(product);
+    // The head of log 2 has 39 bits.
+    const auto coarse = leading<14>(product - n);
+    const auto fine = product - n - coarse + ((exponent - y_head) * head + exponent * tail);
+    const auto power = exp_of_sum(coarse * log_2_head<double>,
+                                  coarse * log_2_tail<double> + fine * 0.6931471805599453);
+    return pow_edges(x, y, simd_abs(product) < 1100, scaled(power, n));
 }
 
 /// Of whole numbers, with either sign. It is exact up to 2^52.
@@ -141,18 +203,24 @@ FRESHET_INLINE Simd<float, N> simd_fmod(const Simd<float, N>& x, const Simd<floa
     return select(simd_abs(x) < simd_abs(y), x, signed_by(size, x));
 }
 
-// These two of doubles go a lane at a time.
-
 template <int N>
-FRESHET_INLINE Simd<double, N> simd_pow(Simd<double, N> x, const Simd<double, N>& y) {
-    for (int lane = 0; lane < N; ++lane) x[lane] = std::pow(x[lane], y[lane]);
+FRESHET_APART Simd<double, N> fmod_of_each(Simd<double, N> x, Simd<double, N> y) {
+    for (int lane = 0; lane < N; ++lane) x[lane] = std::fmod(x[lane], y[lane]);
     return x;
 }
 
+/// A quotient of up to 26 bits, times either half of y, is exact. Larger ones go a lane at a time.
 template <int N>
-FRESHET_INLINE Simd<double, N> simd_fmod(Simd<double, N> x, const Simd<double, N>& y) {
-    for (int lane = 0; lane < N; ++lane) x[lane] = std::fmod(x[lane], y[lane]);
-    return x;
+FRESHET_INLINE Simd<double, N> simd_fmod(const Simd<double, N>& x, const Simd<double, N>& y) {
+    const auto size = simd_abs(x);
+    const auto modulus = simd_abs(y);
+    const auto times = simd_trunc(size / modulus);
+    if (!FRESHET_LIKELY(!any(!(times < 0x1p26 && size < 0x1p1023 && modulus < 0x1p1023))))
+        return fmod_of_each(x, y);
+    const auto head = leading<26>(modulus);
+    const auto rest = size - times * head - times * (modulus - head);
+    // Rounding may have made the quotient one too large.
+    return signed_by(select(rest < 0, rest + modulus, rest), x);
 }
 
 } // namespace freshet::cpu::FRESHET_COPY
