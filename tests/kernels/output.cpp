@@ -111,7 +111,7 @@ TEST_CASE("the extremes of narrow integers stay narrow") {
                           " b<>, out uchar o<>) { o = max(min(a, b), 3); }");
     };
     CHECK(has(of("uchar"), "return simd_max(simd_min(a, b), "));
-    CHECK(has(of("char"), "simd_min(convert<int>(a), convert<int>(b))"));
+    CHECK(has(of("char"), "simd_min(convert<short>(a), convert<short>(b))"));
 }
 
 TEST_CASE("a table that never changes stands before its kernel") {

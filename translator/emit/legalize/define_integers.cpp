@@ -1,3 +1,4 @@
+#include "emit/legalize/intervals.h"
 #include "emit/legalize/legalize.h"
 #include "ir/build.h"
 #include "ir/fold.h"
@@ -16,67 +17,12 @@ using ir::Scalar;
 using ir::Value;
 using Parameters = const std::vector<Value>&;
 
-/// Exact for 32 bits. For 64, anything near the limits counts as overflowing.
-struct Interval {
-    double low;
-    double high;
-
-    [[nodiscard]] bool fits(const ir::Type& type) const {
-        const double most = type.bits() == 64 ? 0x1.8p62 : static_cast<double>(ir::highest(type));
-        return high <= most && low >= (type.is_unsigned() ? 0 : -most - 1);
-    }
-};
-
-Interval everything(const ir::Type& type) {
-    if (!type.is_whole()) return {-HUGE_VAL, HUGE_VAL};
-    return {static_cast<double>(ir::lowest(type)),
-            static_cast<double>(static_cast<std::uint64_t>(ir::highest(type)))};
-}
-
 /// Doubles round beyond 2^53, so a bound there moves outwards.
 Interval widened(Interval range) {
     const auto outwards = [](double bound, double to) {
         return std::abs(bound) < 0x1p53 ? bound : std::nextafter(bound, to);
     };
     return {outwards(range.low, -HUGE_VAL), outwards(range.high, HUGE_VAL)};
-}
-
-struct Known {
-    Expr value;
-    Interval range;
-};
-
-/// Of the true result, before any wrapping.
-std::optional<Interval> result_range(Operator op, Interval a, Interval b) {
-    switch (op) {
-    case Operator::negate: return Interval{-a.high, -a.low};
-    case Operator::add: return Interval{a.low + b.low, a.high + b.high};
-    case Operator::subtract: return Interval{a.low - b.high, a.high - b.low};
-    case Operator::multiply: {
-        const auto [low, high] =
-            std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-        return Interval{low, high};
-    }
-    case Operator::divide:
-        if (b.low < 1) return {};
-        return Interval{std::min(std::floor(a.low / b.low), 0.0),
-                        std::max(std::ceil(a.high / b.low), 0.0)};
-    case Operator::remainder:
-        if (b.low < 1) return {};
-        return Interval{a.low < 0 ? 1 - b.high : 0, b.high - 1};
-    case Operator::bit_and:
-        if (a.low < 0 && b.low < 0) return {};
-        return Interval{0, std::min(a.low < 0 ? b.high : a.high, b.low < 0 ? a.high : b.high)};
-    case Operator::shift_left:
-        if (a.low < 0 || b.low < 0 || b.high > 62) return {};
-        return Interval{0, std::ldexp(a.high, static_cast<int>(b.high))};
-    case Operator::shift_right: {
-        const int least = b.low >= 0 && b.high < 32 ? static_cast<int>(b.low) : 0;
-        return Interval{std::min(std::floor(std::ldexp(a.low, -least)), 0.0),
-                        std::max(std::ceil(std::ldexp(a.high, -least)), 0.0)};
-    }
-    default: return {};
-    }
 }
 
 /// Of a real or all the components of one. A range that is finite also rules out NaN.
@@ -97,8 +43,7 @@ Interval real_range(const Expr& e, const std::vector<Interval>& operands) {
     if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::multiply)) {
         range = result_range(e->as<ir::Operation>()->op, operands[0], operands[1]).value();
     } else if (e->as<ir::Construct>()) {
-        for (const Interval& each : operands)
-            range = {std::min(range.low, each.low), std::max(range.high, each.high)};
+        for (const Interval& each : operands) range = range.joined(each);
     } else if (!e->as<ir::Convert>() && !e->as<ir::Swizzle>() &&
                !e->is(ir::LaneWord::Kind::spread)) {
         return unknown;
@@ -153,6 +98,16 @@ Expr guarded_division(ir::Module& module, Operator op, const std::vector<Expr>& 
         operands[0]->type.with_lanes(std::max(operands[0]->type.lanes, operands[1]->type.lanes));
     const auto body = [&](ir::Writer& out, Parameters p) {
         if (type.lanes > 0) return divide_in_lanes(out, op, p[0], p[1]);
+        if (op == Operator::remainder) {
+            // As where a position wraps. No compiler takes a division out of a loop.
+            const Value is_near =
+                less(in_c(Operator::shift_right, {p[0], ir::number(1, type)}), p[1]);
+            out.when(type.is_unsigned() ? is_near : both(at_least(p[0], 0), is_near),
+                     [&](ir::Writer& then) {
+                         then.give(choose(less(p[0], p[1]), p[0],
+                                          in_c(Operator::subtract, {p[0], p[1]})));
+                     });
+        }
         out.when(equal(p[1], 0), [&](ir::Writer& then) { then.give(ir::zero(type)); });
         if (!type.is_unsigned()) {
             out.when(equal(p[1], -1), [&](ir::Writer& then) {
@@ -218,7 +173,7 @@ public:
             }
             const auto* declare = statement.as<ir::Declare>();
             for (Expr* root : expressions_of(statement)) {
-                const Known known = define(*root);
+                const Bounded known = define(*root);
                 *root = known.value;
                 if (declare && declare->is_const && declare->variable->dimensions.empty()) {
                     ranges_.insert_or_assign(declare->variable, known.range);
@@ -272,7 +227,7 @@ private:
         if (counter) ranges_.erase(counter->first);
     }
 
-    Known operation(const Expr& e, Interval a, Interval b) {
+    Bounded operation(const Expr& e, Interval a, Interval b) {
         const ir::Type& type = e->type;
         const auto [op, is_c] = *e->as<ir::Operation>();
         std::vector<Expr> operands = e->operands;
@@ -296,11 +251,11 @@ private:
                 result};
     }
 
-    Known define(const Expr& original) {
+    Bounded define(const Expr& original) {
         std::vector<Expr> operands;
         std::vector<Interval> ranges;
         for (const Expr& operand : original->operands) {
-            const Known known = define(operand);
+            const Bounded known = define(operand);
             operands.push_back(known.value);
             ranges.push_back(known.range);
         }
@@ -329,11 +284,7 @@ private:
                 return {saturates ? saturating(*module_, operands[0], type) : e, everything(type)};
             return {saturates ? ir::make(ir::Convert{true}, type, operands) : e, whole};
         }
-        if (e->as<ir::Select>()) {
-            return {
-                e,
-                {std::min(ranges[1].low, ranges[2].low), std::max(ranges[1].high, ranges[2].high)}};
-        }
+        if (e->as<ir::Select>()) return {e, ranges[1].joined(ranges[2])};
         const auto* named = e->as<ir::Intrinsic>();
         if (named && named->name == "clamp" && ranges[0].fits(type) &&
             ranges[0].low >= ranges[1].high && ranges[0].high <= ranges[2].low) {

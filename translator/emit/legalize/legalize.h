@@ -71,6 +71,9 @@ std::optional<bool> is_lower_bound(const ir::Expr& e);
 /// show that it cannot happen. It comes while it can still see, and drop, needless clamps.
 void define_integers(ir::Function& function, const Legalizing& to);
 
+/// Does arithmetic on lanes of bytes and shorts in 8 or 16 bits, where the result is the same.
+void narrow_lanes(ir::Function& function, const Legalizing& to);
+
 /// Replaces each intrinsic with the target's own or with a helper.
 void expand_intrinsics(ir::Function& function, const Legalizing& to);
 

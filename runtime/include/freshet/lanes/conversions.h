@@ -23,7 +23,7 @@ FRESHET_INLINE auto widened(const Simd<T, N>& a) {
     [[maybe_unused]] Result result;
     constexpr bool has_sign = std::is_signed_v<T>;
     if constexpr (sizeof a < 16) {
-        const auto x = Raw<Part, 2 * N>(joined(a, a).raw);
+        const auto x = Raw<Part, 2 * N>(Raw<long long, 2>{bits_of<long long>(a.raw)});
         result = has_sign ? FRESHET_WIDEN(pmovsxbd, x) : FRESHET_WIDEN(pmovzxbd, x);
     } else {
         const auto x = Raw<Part, N>(a.raw);

@@ -84,7 +84,11 @@ FRESHET_INLINE Simd<T, N> signed_by(const Same<Simd<T, N>>& size, const Simd<T, 
 
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> simd_abs(const Simd<T, N>& x) {
-    return bits_as<T>(bits_as<Signed<T>>(x) & ~bits_of<Signed<T>>(-T{}));
+    if constexpr (std::is_integral_v<T>) {
+        return simd_max(x, -x);
+    } else {
+        return bits_as<T>(bits_as<Signed<T>>(x) & ~bits_of<Signed<T>>(-T{}));
+    }
 }
 
 /// Numbered as x86 numbers the ways of rounding.

@@ -318,6 +318,7 @@ FRESHET_INLINE int quotient_int(int a, int b) {
 
 // Never traps.
 FRESHET_INLINE int modulo_int(int a, int b) {
+    if (a >= 0 && a >> 1 < b) return a < b ? a : a - b;
     if (b == 0) return 0;
     if (b == -1) return 0;
     return a % b;
@@ -331,6 +332,7 @@ FRESHET_INLINE unsigned quotient_uint(unsigned a, unsigned b) {
 
 // Never traps.
 FRESHET_INLINE unsigned modulo_uint(unsigned a, unsigned b) {
+    if (a >> 1u < b) return a < b ? a : a - b;
     if (b == 0u) return 0u;
     return a % b;
 }

@@ -446,6 +446,7 @@ __device__ __forceinline__ int quotient_int(int a, int b) {
 
 // Never traps.
 __device__ __forceinline__ int modulo_int(int a, int b) {
+    if (a >= 0 && a >> 1 < b) return a < b ? a : a - b;
     if (b == 0) return 0;
     if (b == -1) return 0;
     return a % b;
@@ -459,6 +460,7 @@ __device__ __forceinline__ unsigned quotient_uint(unsigned a, unsigned b) {
 
 // Never traps.
 __device__ __forceinline__ unsigned modulo_uint(unsigned a, unsigned b) {
+    if (a >> 1u < b) return a < b ? a : a - b;
     if (b == 0u) return 0u;
     return a % b;
 }
