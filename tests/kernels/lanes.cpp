@@ -1,6 +1,8 @@
 // What a kernel becomes in a CPU's SIMD lanes.
 #include "translate.h"
 
+#include <algorithm>
+
 namespace {
 
 constexpr std::string_view start =
@@ -41,13 +43,38 @@ TEST_CASE("each load takes the form that its subscripts allow") {
     CHECK(has_word("o = g[y][2 * x];", "load<2>("));
     CHECK(has_word("o = g[y][(x + 1) % n];", "load_along("));
     CHECK(has_word("o = g[indexof(o).xy + float2(f, f)];", "load_along("));
-    CHECK(has_word("o = g[y][x / 2];", "load_near("));
+    CHECK(has_word("o = g[y][x / 2];", "load_repeats("));
+    CHECK(has_word("o = g[floor(indexof(o).xy * 0.5f)];", "load_repeats("));
     CHECK(has_word("o = g[y][x ^ n];", "load_near("));
     CHECK(has_word("o = g[x][y];", "load_column("));
     CHECK(has_word("o = g[y][a];", "gather_row("));
     CHECK(has_word("o = g[a][x];", "gather("));
     CHECK(has_word("o = a * g[y][n];", "g[clamped_2d("));
     CHECK_FALSE(has_word("o = a * g[y][n];", "gather"));
+}
+
+TEST_CASE("a subscript that is plain in the middle of a row is loaded there with no test") {
+    const auto is_guessed = [](const std::string& body) {
+        const std::string text = scheduled(
+            "kernel float at(float g[][], float2 p) { return g[p]; }"
+            "kernel int edge(int i, int n) { if (i >= n) return n - 1; return i < 0 ? 0 : i; }" +
+            std::string(start) + body + "}");
+        return text.find("load(g[") != std::string::npos;
+    };
+    for (const char* plain :
+         {"o = g[y][x + n];", "o = at(g, indexof(o).xy - f);", "o = g[y][(x + n - 1) % n];",
+          "o = g[y][(x + 1) & (n - 1)];", "o = g[y][x + 1 < n ? x + 1 : x];",
+          "o = g[y][x == 0 ? n - 1 : x - 1];", "o = g[y][clamp(x - 2, 0, n - 1)];",
+          "o = g[y][edge(x + 1, n)];", "x++; if (x >= n) x -= n; o = g[y][x];",
+          "o = g[indexof(o).xy + float2(f, 1)];",
+          "for (int i = -n; i <= n; i++) { int at = x + i; o += g[y][at]; }",
+          "for (int i = -3; i <= 3; i++) o += g[y][x + i * n];"})
+        CHECK_MESSAGE(is_guessed(plain), std::string(plain));
+    for (const char* other :
+         {"o = g[y][x + (int)a];", "o = g[y][x % 3];", "o = g[y][x & 0x55];",
+          "o = g[y][a > 0 ? x + 1 : 0];", "o = g[indexof(o).xy + 0.25f];",
+          "n += a; o = g[y][x + n];", "for (int i = 0; i < a; i++) o += g[y][x + i];"})
+        CHECK_FALSE_MESSAGE(is_guessed(other), std::string(other));
 }
 
 TEST_CASE("a position that changes by the same in every lane stays a ramp") {
@@ -103,6 +130,36 @@ TEST_CASE("narrow elements take more lanes") {
     };
     CHECK(copy_of("uchar").find("Lanes<uchar, 4>") != std::string::npos);
     CHECK(copy_of("int").find("Lanes<int, 2>") != std::string::npos);
+}
+
+TEST_CASE("arithmetic on bytes stays narrow unless it may need more bits") {
+    const auto is_narrow = [](const std::string& body) {
+        const freshet::Translation result = freshet::translate_text(
+            "t.br", "kernel void k(uchar a<>, uchar b<>, int n, out uchar o<>) {" + body + "}", {});
+        REQUIRE_MESSAGE(result.succeeded, result.diagnostics);
+        return std::ranges::none_of(result.files, [](const auto& file) {
+            return file.text.find("convert<int>") != std::string::npos;
+        });
+    };
+    const std::string sum = "int sum = 0; for (int i = 0; i < ";
+    for (const std::string& narrow : std::vector<std::string>{
+             "o = (a + b + 1) >> 1;", "o = a * b / 255;", "o = a * n + b;", "o = a > b ? 255 : 0;",
+             "int d = abs(a - b); o = min(3 * d, 255);", sum + "257; i++) sum += a; o = sum / 9;"})
+        CHECK_MESSAGE(is_narrow(narrow), narrow);
+    for (const std::string& wide : std::vector<std::string>{
+             "o = a * b * 2 / 255;", "o = (a + n) >> 1;", "o = a > n ? 255 : 0;",
+             sum + "258; i++) sum += a; o = sum / 9;", sum + "n; i++) sum += a; o = sum / 9;"})
+        CHECK_FALSE_MESSAGE(is_narrow(wide), wide);
+}
+
+TEST_CASE("a loop that only computes finishes its turn before it asks whether lanes are left") {
+    const auto asks_last = [](const std::string& turn) {
+        const std::string text = scheduled(std::string(start) + "while (o < a) " + turn + "}");
+        return text.find("break;") > text.find("+ 77", text.find("Mask<"));
+    };
+    CHECK(asks_last("o = o * o + 77;"));
+    CHECK_FALSE(asks_last("o = exp(o) + sin(o) + 77;"));
+    CHECK_FALSE(asks_last("o = g[0][o] + 77;"));
 }
 
 TEST_CASE("an integer that is known to be small becomes a real by way of an int") {

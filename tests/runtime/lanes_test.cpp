@@ -90,6 +90,12 @@ TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
                           [&](int lane) { return at((first + lane) ^ 5); }));
             REQUIRE(holds(load_near(row.data(), width, x * 9),
                           [&](int lane) { return at(Index{first + lane} * 9); }));
+            REQUIRE(holds(load_repeats(row.data(), width, x / 3),
+                          [&](int lane) { return at((first + lane) / 3); }));
+            REQUIRE(holds(load_repeats(row.data(), width, convert<float>(x >> 1) - 0.5F),
+                          [&](int lane) { return at((first + lane) >> 1); }));
+            REQUIRE(holds(load_repeats(row.data(), width, x ^ 5),
+                          [&](int lane) { return at((first + lane) ^ 5); }));
             REQUIRE(
                 holds(load_column<4>(row.data(), freshet::Layout{{1, width, 1, 1}, {1, 1, 0, 0}, 0},
                                      3, first),
@@ -99,7 +105,7 @@ TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
 }
 
 TEST_CASE("a row is resized as whole numbers would do it") {
-    for (const int own : {1, 2, 37, 200, 1001}) {
+    for (const int own : {1, 2, 37, 50, 100, 200, 1001}) {
         const std::vector<int> row = numbered<int>(own);
         constexpr int swept = 200;
         for (int x = 0; x + count <= swept; ++x) {
@@ -116,6 +122,28 @@ TEST_CASE_TEMPLATE("integers convert as C's do", T, signed char, unsigned char, 
     CHECK(holds(own, [&](int lane) { return x[lane]; }));
     CHECK(holds(convert<Index>(own), [&](int lane) { return own[lane]; }));
     CHECK(holds(convert<float>(own), [&](int lane) { return own[lane]; }));
+}
+
+TEST_CASE("powers of doubles are close over the whole range, and exact where they can be") {
+    for (int at = 1; at <= 2000; ++at) {
+        const double x = at % 2 == 0 ? 1 + std::ldexp(std::sin(at), -(at % 50)) : at * 0.37;
+        const double y = (at - 1000.3) / std::log2(x);
+        const double wanted = std::pow(x, y);
+        REQUIRE(std::abs(simd_pow(Lanes<double>(x), Lanes<double>(y))[0] - wanted) <=
+                wanted * 0x1p-51);
+        REQUIRE(simd_pow(x, 1.0) == x);
+        REQUIRE(simd_pow(-1.0 * at, 3.0) == -1.0 * at * at * at);
+        REQUIRE(simd_pow(1.0 * at * at, 0.5) == at);
+    }
+}
+
+TEST_CASE("remainders of doubles are exact, however large the quotient") {
+    for (const double y : {0.1, -3.0, 0x1.fffffffffffffp0, 0x3p-1074, 1e300}) {
+        for (const double times : {0.0, 1.0, 7.0, -0x1p26 + 1, 0x1p26, 12345.678, 1e8}) {
+            for (const double x : {y * times, std::nextafter(y * times, 0)})
+                REQUIRE(simd_fmod(Lanes<double>(x), Lanes<double>(y))[0] == std::fmod(x, y));
+        }
+    }
 }
 
 TEST_CASE("the larger of two reals passes over any NaN, and puts -0 below +0") {

@@ -1,5 +1,6 @@
 #include "ir/changes.h"
 
+#include "ir/components.h"
 #include "ir/fold.h"
 
 #include <algorithm>
@@ -77,13 +78,6 @@ Change of_choice(Operands operands) {
                           : operands[2].axes == 0 ? operands[1]
                                                   : operands[1].joined(operands[2]);
     return !test.is_loaded && test.axes == moving.axes ? wrapping(moving) : unevenly_with(operands);
-}
-
-/// Whether it clamps or rounds each component, which therefore stays near its neighbour's.
-bool is_gentle(const Expr& e) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"abs", "ceil", "clamp", "floor", "fmod", "max", "min", "round", "trunc"});
-    return e->as<Intrinsic>() && std::ranges::count(names, e->as<Intrinsic>()->name) > 0;
 }
 
 Change of_gentle(std::string_view name, Operands operands) {

@@ -20,6 +20,12 @@ bool is_small(const Expr& e) {
 
 } // namespace
 
+bool is_gentle(const Expr& e) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"abs", "ceil", "clamp", "floor", "fmod", "max", "min", "round", "trunc"});
+    return e->as<Intrinsic>() && std::ranges::count(names, e->as<Intrinsic>()->name) > 0;
+}
+
 Expr take_apart(const Expr& e, int which) {
     const int at = e->type.is_vector() ? which : 0;
     if (const auto* mask = e->as<Swizzle>()) {
@@ -38,7 +44,9 @@ Expr take_apart(const Expr& e, int which) {
         }
     }
     if (e->is(Operator::add) || e->is(Operator::subtract) || e->is(Operator::negate) ||
-        e->is(Operator::multiply)) {
+        e->is(Operator::multiply) ||
+        (e->type.is_vector() &&
+         (e->is(Operator::divide) || e->is(Operator::remainder) || is_gentle(e)))) {
         std::vector<Expr> operands;
         for (const Expr& operand : e->operands) {
             const bool is_shared = e->type.is_vector() && !operand->type.is_vector();

@@ -5,7 +5,10 @@
 
 namespace freshet::ir {
 
-/// One component, as sums and products of scalars where it can be. Null if it is not made of such.
+/// Whether it clamps or rounds each component, which therefore stays near its neighbour's.
+bool is_gentle(const Expr& e);
+
+/// One component, as arithmetic on scalars where it can be. Null if it is not made of such.
 Expr take_apart(const Expr& e, int which);
 
 /// Components that are assigned one by one cannot follow `p.xy = p.yx`.

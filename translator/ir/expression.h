@@ -191,6 +191,7 @@ struct LaneWord {
         load_column,
         load_along,
         load_near,
+        load_repeats,
         load_resized,
         gather_row,
         gather,

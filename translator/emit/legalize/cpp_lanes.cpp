@@ -1,6 +1,7 @@
 // C++ has operators for values in lanes, so most of a kernel is printed as it stands.
 #include "emit/dialect.h"
 #include "emit/legalize/legalize.h"
+#include "ir/fold.h"
 #include "ir/lanes/words.h"
 #include "ir/walk.h"
 
@@ -60,6 +61,7 @@ Expr cpp_word(const Expr& e) {
     case Word::load_column: return at_place(sized("load_column"), e);
     case Word::load_along: return at_place("load_along", e);
     case Word::load_near: return at_place("load_near", e);
+    case Word::load_repeats: return at_place("load_repeats", e);
     case Word::load_resized: return at_place(sized("load_resized"), e);
     case Word::gather_row:
     case Word::gather: return at_place("gather", e);
@@ -103,6 +105,10 @@ Expr cpp_choice(const Expr& e) {
         return ir::make(e->form, e->type, std::move(operands));
     }
     if (Expr extreme = as_extreme(e)) return extreme;
+    if (e->type.is_whole() && operands[1]->is(Operator::add) && !e->type.is_vector() &&
+        ir::whole_value(operands[1]->operands[1]) == 1 &&
+        same(operands[1]->operands[0], operands[2]))
+        return ir::make(ir::Native{"counted_where({0}, {1})"}, e->type, {operands[0], operands[2]});
     if (!e->type.is_vector()) {
         Expr& arm = operands[operands[2]->is(Word::spread) ? 2 : 1];
         arm = implied(arm);

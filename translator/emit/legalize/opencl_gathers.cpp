@@ -38,7 +38,9 @@ private:
         std::vector<Expr> arguments = place->operands;
         arguments.insert(arguments.end(), e_->operands.begin() + 1, e_->operands.end());
         parameters.insert(parameters.begin(), {"from", "start"});
-        const Word kind = word_.kind == Word::load_near ? Word::gather_row : word_.kind;
+        const Word kind = word_.kind == Word::load_near || word_.kind == Word::load_repeats
+                              ? Word::gather_row
+                              : word_.kind;
         const std::string name = fmt::format(
             "{} {} {}", with_type(ir::lanes::name_of(kind), place->type), word_.step, word_.lanes);
         return call_helper(*module_, name, parameters, arguments, [&](Writer& out, Parameters p) {

@@ -31,6 +31,7 @@ Expr moved_to(const Expr& place, const Expr& offset) {
 Word form_for(const Change& x) {
     const double step = std::abs(x.steps[0]);
     if (x.is_loaded || (step > 2 && !std::isinf(step))) return Word::gather_row;
+    if (x.steps[0] > 0 && x.steps[0] < 1) return Word::load_repeats;
     return x.steps[0] == 1 ? Word::load_along : Word::load_near;
 }
 

@@ -275,13 +275,18 @@ void Widener::add_divergent_loop(Block& out, const Loop& loop) {
         if (own) body.assign(active, both(active, value(own).value));
     };
     const bool tests_last = loop.kind == Loop::Kind::test_last;
-    if (!tests_last && own) {
-        test();
+    const bool tests_first = !tests_last && own;
+    const auto leave_if_idle = [&] {
         body.when(negation(any(active)), [](Writer& then) { then.add({Break{}}); });
-    } else {
-        require(made.test, any(active));
-    }
+    };
+    // A branch within a short turn keeps more values in registers than there are.
+    const Profile turn = copies_->profiler.of(loop.body);
+    const bool is_short = turn.size < least_worth_skipping && !turn.has_subscript && !turn.has_loop;
+    if (tests_first) test();
+    if (tests_first && !is_short) leave_if_idle();
+    if (!tests_first) require(made.test, any(active));
     std::ranges::move(block(loop.body), std::back_inserter(made.body));
+    if (tests_first && is_short) leave_if_idle();
     made.step = header(loop.step);
     if (tests_last) {
         test();

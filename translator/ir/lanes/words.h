@@ -18,6 +18,7 @@
 //   load_column(start, layout, x, y)   clamped, where y is a ramp that goes up by one
 //   load_along(row, width, x)          clamped, at subscripts that usually go up by one
 //   load_near(row, width, x)           clamped, at subscripts that usually stay close together
+//   load_repeats(row, width, x)        clamped, at subscripts that usually go up by less than one
 //   load_resized(row, x, own, swept, count)
 //   gather_row(row, width, x)          clamped, anywhere in the row
 //   gather(start, layout, x, y...)     clamped, anywhere in the stream
@@ -44,10 +45,11 @@ constexpr int widest_register = 16;
 
 inline std::string_view name_of(Word kind) {
     constexpr auto names = std::to_array<std::string_view>(
-        {"spread",     "first",     "ramp",         "size",        "lanes_for",      "first_lanes",
-         "any",        "address",   "load",         "load_apart",  "load_run",       "load_column",
-         "load_along", "load_near", "load_resized", "gather_row",  "gather",         "pick",
-         "fetch",      "store",     "store_apart",  "own_element", "set_own_element"});
+        {"spread",       "first",       "ramp",        "size",           "lanes_for",
+         "first_lanes",  "any",         "address",     "load",           "load_apart",
+         "load_run",     "load_column", "load_along",  "load_near",      "load_repeats",
+         "load_resized", "gather_row",  "gather",      "pick",           "fetch",
+         "store",        "store_apart", "own_element", "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
 

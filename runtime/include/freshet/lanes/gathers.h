@@ -166,19 +166,34 @@ FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<T, N>& b,
 #endif
 }
 
+/// The same from one register.
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<int, N>& order) {
+#if defined(FRESHET_REGISTERS) && !defined(__clang__)
+    return of_raw<T, N>(__builtin_shuffle(a.raw, convert<Signed<T>>(order).raw));
+#else
+    return permuted(a, a, order);
+#endif
+}
+
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, 2 * N> joined_each(const Simd<T, N>& low, const Simd<T, N>& high,
+                                          Numbers<Which...> /*components*/) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return joined(low, high);
+    } else {
+        return {joined(component<Which>(low), component<Which>(high))...};
+    }
+}
+
 /// Elements whose offsets are likely to lie within two registers' length of one another.
 template <typename T, int N, int... Which>
 FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>& x,
                                     Numbers<Which...> components) {
     using Part = Component<T>;
     if constexpr (!is_one_register<Part, N> || N > floats_in_register) {
-        const auto low = pick_near(row, width, half<0>(x), components);
-        const auto high = pick_near(row, width, half<1>(x), components);
-        if constexpr (std::is_arithmetic_v<T>) {
-            return joined(low, high);
-        } else {
-            return {joined(component<Which>(low), component<Which>(high))...};
-        }
+        return joined_each(pick_near(row, width, half<0>(x), components),
+                           pick_near(row, width, half<1>(x), components), components);
     } else {
         const int centred = ((one_lane(x) + one_lane<N - 1>(x) + 1) / 2) - N;
         const int not_past = centred < width - (2 * N) ? centred : width - (2 * N);
@@ -220,6 +235,45 @@ FRESHET_INLINE bool fits_run(I first, Index extent) {
         sizeof(I) < sizeof(Index) && extent > most_for_32_bits ? most_for_32_bits : extent;
     const auto least = static_cast<std::uint64_t>(first) - (Reach < 0 ? length : 0);
     return least < static_cast<std::uint64_t>(end > length ? end - length : 0);
+}
+
+/// Lane i takes the element that is `order[i]` on, which must lie among the next N.
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, N> load_permuted(const T* from, const Simd<int, N>& order,
+                                        Numbers<Which...> components) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return permuted(load_all<T, N>(from), order);
+    } else {
+        const auto all = load_vectors<true, Component<T>, N>(
+            reinterpret_cast<const Component<T>*>(from), N, components);
+        return {permuted(component<Which>(all), order)...};
+    }
+}
+
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, N> pick_repeats(const T* row, Index width, const Simd<int, N>& x,
+                                       Numbers<Which...> components) {
+    if constexpr (!is_one_register<Component<T>, N> || N > floats_in_register) {
+        return joined_each(pick_repeats(row, width, half<0>(x), components),
+                           pick_repeats(row, width, half<1>(x), components), components);
+    } else {
+        const int first = one_lane(x);
+        const Simd<int, N> order = x - first;
+        if (FRESHET_LIKELY(fits_run<N - 1>(first, width) && !any_is_not_zero(order & -N)))
+            return load_permuted(row + first, order, components);
+        return load_at_edge(row, width, x);
+    }
+}
+
+/// For subscripts that usually go up by less than one, as divided ones do.
+template <typename T, typename I, int N>
+FRESHET_INLINE Simd<T, N> load_repeats(const T* row, Index width, const Simd<I, N>& x) {
+    if constexpr (std::is_same_v<I, int>) {
+        return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
+    } else {
+        if (!FRESHET_LIKELY(is_small<T>(width))) return load_at_edge(row, width, x);
+        return load_repeats(row, width, inside(x, width - 1));
+    }
 }
 
 /// For subscripts that are known to go up from `first` by `Step`.
@@ -274,6 +328,20 @@ FRESHET_INLINE Simd<T, N> load_along(const T* row, Index width, const Simd<I, N>
     return load_at_edge(row, width, x);
 }
 
+/// Each element twice. Both halves of a block have the same order.
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, N> load_halved(const T* from, const Simd<int, N>& order,
+                                      Numbers<Which...> components) {
+    if constexpr (N <= 2) {
+        return pick(from, order);
+    } else if constexpr (!is_one_register<Component<T>, N> || N > floats_in_register) {
+        return joined_each(load_halved(from, half<0>(order), components),
+                           load_halved(from + (N / 4), half<0>(order), components), components);
+    } else {
+        return load_permuted(from, order, components);
+    }
+}
+
 template <int K, typename T>
 FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index swept, int count) {
     // The lanes past the last element repeat it.
@@ -281,8 +349,7 @@ FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index
     constexpr Index most = 1 << 24;
     for (int shift = 1; shift <= 3 && own <= most; ++shift) {
         if (own << shift != swept) continue;
-        return pick_near(row, static_cast<int>(own), (lanes + static_cast<int>(x)) >> shift,
-                         NumbersBelow<width_of<T>>());
+        return load_repeats(row, own, (lanes + static_cast<int>(x)) >> shift);
     }
     if (own > most || swept > most) {
         Lanes<Index, K> offsets = 0;
@@ -295,6 +362,7 @@ FRESHET_APART Lanes<T, K> load_stretched(const T* row, Index x, Index own, Index
     const Lanes<double, K> quotients =
         (convert<double>(lanes + static_cast<int>(x)) * (static_cast<double>(own) * share)) +
         (0.5 * share);
+    if (own < swept) return load_repeats(row, own, convert<int>(quotients));
     return pick_near(row, static_cast<int>(own), convert<int>(quotients),
                      NumbersBelow<width_of<T>>());
 }
@@ -305,6 +373,10 @@ FRESHET_INLINE Lanes<T, K> load_resized(const T* row, Index x, Index own, Index 
                                         int count = K * floats_in_register) {
     if (own == swept) return load<K>(row + x, count);
     if (own == 1) return *row;
+    if (2 * own == swept && fits_run<lane_count<K>()>(x / 2, own)) {
+        return load_halved(row + (x / 2), ramp<int, K>(static_cast<int>(x & 1)) >> 1,
+                           NumbersBelow<width_of<T>>());
+    }
     return load_stretched<K>(row, x, own, swept, count);
 }
 

@@ -99,6 +99,16 @@ FRESHET_INLINE Simd<Vector<T, Width>, N> select(const Truths<Bits, N>& test,
     return select_each(test, a, b, NumbersBelow<Width>());
 }
 
+/// An integer, with 1 added where the test holds.
+template <typename Bits, typename T, int N>
+FRESHET_INLINE Simd<T, N> counted_where(const Truths<Bits, N>& test, const Simd<T, N>& count) {
+    if constexpr (FRESHET_X86 >= 4) {
+        return select(test, count + 1, count);
+    } else {
+        return count - convert<T>(test.bits);
+    }
+}
+
 /// 1 where it holds, and otherwise 0.
 template <typename To, typename Bits, int N>
 FRESHET_INLINE Simd<To, N> convert(const Truths<Bits, N>& test) {
@@ -144,6 +154,10 @@ FRESHET_INLINE bool any_is_not_zero(const Simd<T, N>& x) {
         return any_is_not_zero(x.low | x.high);
     } else if constexpr (sizeof x == 64) {
         return any_bits(x);
+#if FRESHET_X86 >= 3
+    } else if constexpr (sizeof x == 32) {
+        return __builtin_ia32_ptestz256(Raw<long long, 4>(x.raw), Raw<long long, 4>(x.raw)) == 0;
+#endif
     } else {
         return any(x != 0);
     }

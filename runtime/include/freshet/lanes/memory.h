@@ -330,6 +330,14 @@ FRESHET_INLINE Simd<T, N> load_shuffled(const T* from, Numbers<Which...> parts) 
     } else if constexpr (Step < 0) {
         const Simd<T, N> registers[]{load_all<T, N>(from - (N - 1))};
         return merged<Every<N - 1, -1>>(registers);
+#if FRESHET_X86 == 3 && !defined(__clang__)
+    } else if constexpr (Step == 2 && sizeof(T) == 4 && N == 8) {
+        // g++ would permute each register across its halves, which is slow on AMD's processors.
+        const auto pairs =
+            __builtin_ia32_shufps256(Raw<float, 8>(load_all<T, N>(from).raw),
+                                     Raw<float, 8>(load_all<T, N>(from + 7).raw), 0xd8);
+        return of_raw<T, N>(Raw<T, N>(__builtin_ia32_permdf256(Raw<double, 4>(pairs), 0xd8)));
+#endif
     } else {
         const Simd<T, N> registers[]{
             load_all<T, N>(from + (Which * N) - (Which == Step - 1 ? Step - 1 : 0))...};
