@@ -216,7 +216,9 @@ Names::Names(const Contents& contents) {
         functions_[function->name] =
             wish.starts_with("operator") || may_overload
                 ? wish
-                : pool.claim(wish, word_for(function->parameters[0].variable->type));
+                : pool.claim(wish, word_for(function->parameters.empty()
+                                                ? function->result
+                                                : function->parameters[0].variable->type));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "ir/assumptions.h"
 
+#include "ir/fold.h"
 #include "ir/indexing.h"
 #include "ir/walk.h"
 
@@ -80,7 +81,11 @@ Stretch stretch_of(Module& module, const Function& kernel, const std::string& co
     Expr begin;
     Expr end;
     const auto require = [&](const Value& test) { all = all ? both(all, test) : test; };
-    for (const Expr& each : assumed.terms) require(is_small(module, each, assumed.most.value()));
+    for (const Expr& each : assumed.terms) {
+        const auto known = whole_value(each);
+        if (!known || std::abs(*known) >= assumed.most)
+            require(is_small(module, each, assumed.most.value()));
+    }
     for (const Expr& each : assumed.tests) require(each);
     for (const Bound& bound : assumed.bounds) {
         if (bound.terms.empty()) continue;

@@ -29,9 +29,9 @@ struct Assumptions {
     std::optional<std::int64_t> most = {};
 };
 
-/// Functions that give the first x where assumptions hold, and the first past those. They take some
-/// of the kernel's constants, and its gathers' extents in the role of layouts. A name is empty if
-/// there is no such limit.
+/// Functions that give the first x where assumptions hold, and the first past those. They take what
+/// they need of the kernel's constants, and its gathers' extents in the role of layouts. A name is
+/// empty if there is no such limit.
 struct Stretch {
     std::string begin;
     std::string end;

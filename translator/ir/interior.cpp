@@ -48,6 +48,11 @@ private:
 
     [[nodiscard]] int binding_of(int stream) const { return kernel_->parameters[stream].bound(); }
 
+    [[nodiscard]] Value extent_at(int stream) const {
+        const Var& named = kernel_->parameters[stream].variable;
+        return named->is_indexed_stream() ? extent_of(use(named)) : use(named);
+    }
+
     void end_at(std::int64_t end) { needs_.end = std::min(needs_.end.value_or(end), end); }
 
     void require_inside(const Offset& x, int stream) {
@@ -55,10 +60,8 @@ private:
         assumed_.add({x.scale, x.low, x.low_terms});
         if (x.is_narrow) end_at((std::int64_t{1} << 30U) / x.scale);
         if (x.has_terms()) {
-            const Var& named = kernel_->parameters[stream].variable;
-            const Value extent = named->is_indexed_stream() ? extent_of(use(named)) : use(named);
             return assumed_.add(
-                {-x.scale, -1 - x.high, Terms(extent.axis(0)).plus(x.high_terms, -1)});
+                {-x.scale, -1 - x.high, Terms(extent_at(stream).axis(0)).plus(x.high_terms, -1)});
         }
         const Interior::Margin own{binding_of(stream), x.scale, x.low, x.high};
         Interior::Margin& all = margins_.try_emplace({stream, x.scale}, own).first->second;
@@ -66,11 +69,14 @@ private:
         all.high = std::max(all.high, x.high);
     }
 
-    /// A real would be rounded again for each block of lanes.
-    Expr other_subscript(const Expr& e, int component, const OffsetWalker& walker) {
+    /// A real would be rounded again for each block of lanes. `extent` is the stream's, that way.
+    Expr other_subscript(const Expr& e, int component, const Value& extent,
+                         const OffsetWalker& walker) {
         const Known known = walker.of(e, component);
-        if (known && e->type.is_real()) {
+        // Nothing limits y as it does x, so a multiple of it might have wrapped.
+        if (known && e->type.is_real() && known->scale <= 1) {
             assumed_.add(known->assumed);
+            if (known->base && known->has_terms()) assumed_.add_term(extent);
             return known->exact;
         }
         const bool is_plain =
@@ -89,10 +95,12 @@ private:
         needs_.may_be_little |= e->operands[0]->variable()->dimensions.size() == 1 &&
                                 x->assumed.most && *x->assumed.most <= longest_of_floats;
         std::vector<Expr> operands{e->operands[0], x->exact};
-        for (int axis = 1; axis < first->type.width; ++axis)
-            operands.push_back(other_subscript(first, axis, walker));
-        for (const Expr& each : std::span(e->operands).subspan(2))
-            operands.push_back(other_subscript(each, 0, walker));
+        const auto add = [&](const Expr& subscript, int component) {
+            const Value extent = extent_at(*stream).axis(static_cast<int>(operands.size()) - 1);
+            operands.push_back(other_subscript(subscript, component, extent, walker));
+        };
+        for (int axis = 1; axis < first->type.width; ++axis) add(first, axis);
+        for (const Expr& each : std::span(e->operands).subspan(2)) add(each, 0);
         return make(Gather{true}, e->type, std::move(operands));
     }
 

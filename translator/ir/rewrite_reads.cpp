@@ -16,17 +16,35 @@ bool is_border(const Expr& e) {
            !is(e, position);
 }
 
-/// Tells apart what one read can become, since a call's constants may be folded into it.
-std::string outline_of(const Expr& root) {
+/// Of its parameters and locals, whose names may repeat.
+VarMap<std::size_t> numbers_in(const Function& function) {
+    VarMap<std::size_t> numbers;
+    for (const Parameter& each : function.parameters)
+        numbers.emplace(each.variable, numbers.size());
+    for_each_statement(function.body, [&](const Statement& each) {
+        if (const auto* declare = each.as<Declare>())
+            numbers.emplace(declare->variable, numbers.size());
+    });
+    return numbers;
+}
+
+/// Tells apart what one read can become, since that depends on the call's arguments.
+std::string outline_of(const Expr& root, const VarMap<std::size_t>& numbers) {
     std::string outline;
     for_each_expression(root, [&](const Expr& e) {
-        outline += fmt::format(" {}/{}", e->form.index(), e->operands.size());
-        if (const auto* literal = e->as<Literal>()) outline += fmt::format("={}", literal->whole);
+        outline += fmt::format(" {}/{}/{}", e->form.index(), e->operands.size(),
+                               static_cast<int>(e->type.scalar));
+        if (const auto* literal = e->as<Literal>())
+            outline += fmt::format("={}/{}", literal->whole, literal->real);
         if (const auto* operation = e->as<Operation>()) outline += facts(operation->op).symbol;
         if (const auto* swizzle = e->as<Swizzle>())
             outline += fmt::to_string(fmt::join(swizzle->components, ""));
         if (const auto* member = e->as<Member>()) outline += member->name;
-        if (e->variable()) outline += e->variable()->name;
+        if (const auto* named = e->as<Intrinsic>()) outline += named->name;
+        if (const auto* called = e->as<Call>()) outline += called->function;
+        if (const auto* indexing = e->as<Indexing>()) outline += name_of(*indexing);
+        if (const Var own = e->variable())
+            outline += numbers.contains(own) ? fmt::format("#{}", numbers.at(own)) : own->name;
     });
     return outline;
 }
@@ -35,7 +53,8 @@ std::string outline_of(const Expr& root) {
 class ReadCopier {
 public:
     ReadCopier(Module& module, const ReadRewrite& rewrite, const std::string& name)
-        : module_(&module), rewrite_(&rewrite), copy_(renewed(module[name])) {}
+        : module_(&module), rewrite_(&rewrite), copy_(renewed(module[name])),
+          numbers_(numbers_in(copy_)) {}
 
     std::string as_kernel() {
         OffsetWalker walker(copy_, *module_);
@@ -50,7 +69,7 @@ private:
             if (e->as<Call>()) return call(e, walker);
             if (!e->as<Gather>() && !is_border(e)) return e;
             Expr changed = rewrite_->change(e, walker);
-            if (record(changed != e)) trace_ += outline_of(changed);
+            if (record(changed != e)) trace_ += outline_of(changed, numbers_);
             return changed;
         });
         mark_tiles(walker);
@@ -105,13 +124,14 @@ private:
         trace_ += '(' + callee.trace_ + ')';
         std::vector<Expr> arguments = e->operands;
         for (const Expr& each : callee.more_arguments_)
-            trace_ += outline_of(arguments.emplace_back(each));
+            trace_ += outline_of(arguments.emplace_back(each), numbers_);
         return make(Call{copy}, e->type, std::move(arguments));
     }
 
     Module* module_;
     const ReadRewrite* rewrite_;
     Function copy_;
+    VarMap<std::size_t> numbers_;
     std::string trace_; ///< of all that it decided
     std::vector<Expr> more_arguments_;
     bool has_changed_ = false;

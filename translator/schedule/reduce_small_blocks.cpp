@@ -67,14 +67,15 @@ void small_blocks(Entry& entry) {
     const Values partials = entry.add_partials();
     const Value cut = add_cut(entry);
     const Value line = cut.field("width");
-    const int most = tile_length(result_bytes(entry.nest, entry.module));
+    const int tile = tile_length(result_bytes(entry.nest, entry.module));
+    const int most = entry.nest.element().empty() ? 4 * tile : tile;
     const Value begin = entry.out.let("begin", entry.task() * cut.field("group"));
     const Value end = entry.out.let("end", minimum(begin + cut.field("group"), cut.field("parts")));
     ir::Block start;
     const Value segment = Writer(start).declare("segment", begin);
     ir::Block body;
     Writer out(body);
-    const int tile_size = std::max(4 * most, widest_block);
+    const int tile_size = std::max(4 * tile, widest_block);
     const Value room = entry.nest.element().empty()
                            ? Value(most)
                            : minimum(tile_size / entry.box().field("size").axis(0), most);
