@@ -63,6 +63,13 @@ TEST_CASE_TEMPLATE("vectors of three are taken apart and put together", T, NUMBE
     }
 }
 
+TEST_CASE_TEMPLATE("pairs are taken apart", T, NUMBERS) {
+    const std::vector<T> from = numbered<T>(2 * count);
+    const auto lanes = load<4>(reinterpret_cast<const freshet::Vector<T, 2>*>(from.data()));
+    CHECK(holds(lanes.x, [&](int lane) { return from[2 * lane]; }));
+    CHECK(holds(lanes.y, [&](int lane) { return from[(2 * lane) + 1]; }));
+}
+
 TEST_CASE_TEMPLATE("elements are loaded a step apart", T, NUMBERS) {
     for (const int step : {1, 2, 3, 4, 5}) {
         for (const int filled : {1, count - 1, count}) {

@@ -26,8 +26,10 @@
 #include "freshet/lanes/math/logarithms.h"
 #include "freshet/lanes/math/angles.h"
 #include "freshet/lanes/math/scalars.h"
+#include "freshet/lanes/shuffles.h"
 #include "freshet/lanes/memory.h"
 #include "freshet/lanes/gathers.h"
+#include "freshet/lanes/resizes.h"
 #include "freshet/lanes/collectives.h"
 #include "freshet/library/cpu.h"
 // clang-format on

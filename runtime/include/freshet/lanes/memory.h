@@ -3,12 +3,6 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
-/// Bytes shuffle quickly only within 16 of them, except on the latest processors.
-template <typename T, int N>
-constexpr bool shuffles_at_once =
-    is_one_register<T, N> &&
-    (N * sizeof(T) <= 16 || sizeof(T) >= 4 || FRESHET_X86 >= (sizeof(T) == 1 ? 5 : 4));
-
 #if FRESHET_X86 >= 4
 #ifdef __clang__
 template <int Bytes>
@@ -138,49 +132,6 @@ FRESHET_INLINE void store_as(T* to, const Simd<T, N>& values, int count) {
     }
 }
 
-/// Lane i takes value `Source::of(i)` of the registers, as if those stood end to end.
-template <typename Source, int Next = 1, typename T, int N, int Count, int... Lane>
-FRESHET_INLINE Simd<T, N> merged(const Simd<T, N> (&registers)[Count], const Simd<T, N>& so_far,
-                                 [[maybe_unused]] Numbers<Lane...> lanes) {
-    if constexpr (N == 1) {
-        return registers[Source::of(0)];
-    } else if constexpr (Next > 1 && Next >= Count) {
-        return so_far;
-    } else {
-        const auto more =
-            of_raw<T, N>(FRESHET_SHUFFLE(so_far.raw, registers[Next % Count].raw,
-                                         (Source::of(Lane) / N == Next ? N + (Source::of(Lane) % N)
-                                          : Next == 1                  ? Source::of(Lane) % N
-                                                                       : Lane)...));
-        return merged<Source, Next + 1>(registers, more, lanes);
-    }
-}
-
-template <typename Source, typename T, int N, int Count>
-FRESHET_INLINE Simd<T, N> merged(const Simd<T, N> (&registers)[Count]) {
-    return merged<Source>(registers, registers[0], NumbersBelow<N>());
-}
-
-template <int First, int Step>
-struct Every {
-    static constexpr int of(int lane) { return First + (lane * Step); }
-};
-
-/// For registers of which the last was loaded early, so as to end at the last value wanted.
-template <int Step, int N>
-struct EveryButLast {
-    static constexpr int of(int lane) {
-        return (lane * Step) + (lane * Step >= (Step - 1) * N ? Step - 1 : 0);
-    }
-};
-
-template <int Part, int Width, int N>
-struct Interleaved {
-    static constexpr int of(int lane) {
-        return ((((Part * N) + lane) % Width) * N) + (((Part * N) + lane) / Width);
-    }
-};
-
 template <bool IsWhole, typename T, int N, int... Which>
 FRESHET_INLINE Simd<Vector<T, sizeof...(Which)>, N> load_vectors(const T* from, int count,
                                                                  Numbers<Which...> components) {
@@ -201,7 +152,14 @@ FRESHET_INLINE Simd<Vector<T, sizeof...(Which)>, N> load_vectors(const T* from, 
 template <Stored How, typename T, int Width, int N, int... Which>
 FRESHET_INLINE void store_vectors(T* to, const Simd<Vector<T, Width>, N>& values, int count,
                                   Numbers<Which...> components) {
-    if constexpr (shuffles_at_once<T, N>) {
+    if constexpr (Width == 3 && prefers_blends<T, N>) {
+        const Simd<T, N> registers[]{
+            reordered<Triples<Which, N>>(component<Which>(values), NumbersBelow<N>())...};
+        (store_as<How>(to + (Which * N),
+                       merged<TriplesInLanes<Which, N>>(registers, registers[0], NumbersBelow<N>()),
+                       (count * Width) - (Which * N)),
+         ...);
+    } else if constexpr (shuffles_at_once<T, N>) {
         const Simd<T, N> registers[]{component<Which>(values)...};
         (store_as<How>(to + (Which * N), merged<Interleaved<Which, Width, N>>(registers),
                        (count * Width) - (Which * N)),
@@ -234,7 +192,8 @@ FRESHET_INLINE Lanes<T, K> load(const T* from, int count = K * floats_in_registe
     }
 }
 
-/// With `is_streaming`, a whole and aligned block goes past the cache, and is not read first.
+/// With `is_streaming`, a whole and aligned block goes past the cache, and is not read first. It
+/// must fill a cache line, since a processor can hold back only a few that are half written.
 template <typename T, int N>
 FRESHET_INLINE void store(T* to, const Simd<T, N>& values, int count = N,
                           bool is_streaming = false) {
@@ -242,7 +201,8 @@ FRESHET_INLINE void store(T* to, const Simd<T, N>& values, int count = N,
     constexpr std::size_t alignment = block < 64 ? block : 64;
     if (!FRESHET_LIKELY(count == N)) {
         store_as<Stored::in_part>(to, values, count);
-    } else if (is_streaming && reinterpret_cast<std::size_t>(to) % alignment == 0) {
+    } else if (is_streaming && N * sizeof(T) >= 64 &&
+               reinterpret_cast<std::size_t>(to) % alignment == 0) {
         store_as<Stored::past_cache>(to, values, N);
     } else {
         store_as<Stored::whole>(to, values, N);
@@ -330,14 +290,6 @@ FRESHET_INLINE Simd<T, N> load_shuffled(const T* from, Numbers<Which...> parts) 
     } else if constexpr (Step < 0) {
         const Simd<T, N> registers[]{load_all<T, N>(from - (N - 1))};
         return merged<Every<N - 1, -1>>(registers);
-#if FRESHET_X86 == 3 && !defined(__clang__)
-    } else if constexpr (Step == 2 && sizeof(T) == 4 && N == 8) {
-        // g++ would permute each register across its halves, which is slow on AMD's processors.
-        const auto pairs =
-            __builtin_ia32_shufps256(Raw<float, 8>(load_all<T, N>(from).raw),
-                                     Raw<float, 8>(load_all<T, N>(from + 7).raw), 0xd8);
-        return of_raw<T, N>(Raw<T, N>(__builtin_ia32_permdf256(Raw<double, 4>(pairs), 0xd8)));
-#endif
     } else {
         const Simd<T, N> registers[]{
             load_all<T, N>(from + (Which * N) - (Which == Step - 1 ? Step - 1 : 0))...};
