@@ -51,8 +51,7 @@ void saxpy_general_cpu(Index task, float alpha, const float* x, Layout x_layout,
         const Index x_row = row_start(x_layout, first, box.extent);
         const Index y_row = row_start(y_layout, first, box.extent);
         const Index result_row = row_start(result_layout, first, box.extent);
-        Index x_2 = first.x;
-        for (Index lane = x_2; lane < stop;) {
+        for (Index lane = first.x; lane < stop;) {
             const int count = lanes_for<2>(stop - lane, &result[result_row + lane]);
             store(&result[result_row + lane],
                   saxpy_lanes(alpha,
@@ -105,8 +104,7 @@ void square_general_cpu(Index task, const float* x, Layout x_layout, float* y, L
         const Index stop = min_index(box.origin.x + box.size.x, first.x + (end - i));
         const Index x_row = row_start(x_layout, first, box.extent);
         const Index y_row = row_start(y_layout, first, box.extent);
-        Index x_2 = first.x;
-        for (Index lane = x_2; lane < stop;) {
+        for (Index lane = first.x; lane < stop;) {
             const int count = lanes_for<2>(stop - lane, &y[y_row + lane]);
             store(&y[y_row + lane],
                   square_lanes(load_resized<2>(&x[x_row], lane, x_layout.extent.x, box.extent.x,
@@ -135,8 +133,8 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
     const Index end = min_index(begin + cut.group, cut.parts);
     for (Index segment = begin; segment < end;) {
         const Index blocks = min_index(min_index(end - segment, cut.width - segment % cut.width),
-                                       256);
-        float results[256];
+                                       1024);
+        float results[1024];
         for (Index i = 0; i < cut.length; i += box.size.x) {
             const Point first = position_in_block(segment, i, box);
             const Index x_row = row_start(x_layout, first, box.extent);
@@ -245,8 +243,7 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
             row += 8;
         } else {
             const Index x_row = row_start(x_layout, first, box.extent);
-            Index x_3 = first.x;
-            for (Index lane = x_3; lane < right;) {
+            for (Index lane = first.x; lane < right;) {
                 const int count = lanes_for(right - lane);
                 const Lanes<float> next = load(&x[x_row + lane], count);
                 store(&results[lane - left],
@@ -262,9 +259,9 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
             ++row;
         }
     }
-    for (Index x_4 = left; x_4 < right; ++x_4) {
-        const Index slot = (line + x_4) * cut.cuts + part;
-        partials[slot] = results[x_4 - left];
+    for (Index x_3 = left; x_3 < right; ++x_3) {
+        const Index slot = (line + x_3) * cut.cuts + part;
+        partials[slot] = results[x_3 - left];
     }
 }
 
