@@ -1,7 +1,6 @@
 // The rules by which a walker guesses. A subscript that is wrapped, clamped, mirrored or chosen is
 // taken to be the plain one that it is in the middle of a row, and a constant to be small and
 // whole. A wrong guess costs only speed, since each notes what it has assumed.
-#include "ir/counted_loop.h"
 #include "ir/fold.h"
 #include "ir/indexing.h"
 #include "ir/offsets.h"

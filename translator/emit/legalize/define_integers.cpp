@@ -252,16 +252,9 @@ private:
     }
 
     Bounded define(const Expr& original) {
-        std::vector<Expr> operands;
-        std::vector<Interval> ranges;
-        for (const Expr& operand : original->operands) {
-            const Bounded known = define(operand);
-            operands.push_back(known.value);
-            ranges.push_back(known.range);
-        }
-        const Expr e = operands == original->operands
-                           ? original
-                           : ir::make(original->form, original->type, operands);
+        const auto [e, ranges] =
+            with_operands_bounded(original, [&](const Expr& each) { return define(each); });
+        const std::vector<Expr>& operands = e->operands;
         const ir::Type& type = e->type;
         if (type.is_real())
             return {e, ranges_.contains(e->variable()) ? ranges_.at(e->variable())

@@ -1,5 +1,6 @@
 #include "emit/legalize/intervals.h"
 
+#include "ir/build.h"
 #include "ir/fold.h"
 
 #include <algorithm>
@@ -16,6 +17,19 @@ bool Interval::fits(const ir::Type& type) const {
 
 Interval Interval::joined(const Interval& other) const {
     return {std::min(low, other.low), std::max(high, other.high)};
+}
+
+std::pair<ir::Expr, std::vector<Interval>>
+with_operands_bounded(const ir::Expr& e, const std::function<Bounded(const ir::Expr&)>& bound) {
+    std::vector<ir::Expr> operands;
+    std::vector<Interval> ranges;
+    for (const ir::Expr& each : e->operands) {
+        const Bounded known = bound(each);
+        operands.push_back(known.value);
+        ranges.push_back(known.range);
+    }
+    return {operands == e->operands ? e : ir::make(e->form, e->type, std::move(operands)),
+            std::move(ranges)};
 }
 
 Interval everything(const ir::Type& type) {

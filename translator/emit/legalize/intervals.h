@@ -3,6 +3,8 @@
 
 #include "ir/expression.h"
 
+#include <functional>
+
 namespace freshet::emit {
 
 /// Exact for 32 bits. For 64, anything near the limits counts as overflowing.
@@ -18,6 +20,10 @@ struct Bounded {
     ir::Expr value;
     Interval range;
 };
+
+/// Rewrites each operand of `e`, and gives `e` made of those, with their ranges.
+std::pair<ir::Expr, std::vector<Interval>>
+with_operands_bounded(const ir::Expr& e, const std::function<Bounded(const ir::Expr&)>& bound);
 
 Interval everything(const ir::Type& type);
 /// Of the true result, before any wrapping.

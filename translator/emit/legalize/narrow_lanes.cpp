@@ -277,16 +277,9 @@ private:
     [[nodiscard]] Bounded narrowed(const Expr& original) const {
         if (const auto found = known_.find(original->variable()); found != known_.end())
             return found->second;
-        std::vector<Expr> operands;
-        std::vector<Interval> ranges;
-        for (const Expr& each : original->operands) {
-            const Bounded known = narrowed(each);
-            operands.push_back(known.value);
-            ranges.push_back(known.range);
-        }
-        const Expr e = operands == original->operands
-                           ? original
-                           : ir::make(original->form, original->type, operands);
+        auto [e, ranges] =
+            with_operands_bounded(original, [&](const Expr& each) { return narrowed(each); });
+        std::vector<Expr> operands = e->operands;
         Interval range = everything(e->type);
         if (!e->type.is_whole() || e->type.is_vector() || e->type.bits() > 32) return {e, range};
         const auto* literal = e->as<ir::Literal>();
