@@ -190,7 +190,7 @@ void Pass::launch_after(Pass& first, Pass& link, Index tasks) {
 
 Task Pass::as_task() {
     return [run = entry_.cpu->run, arguments = addresses(slots_)](Index task) {
-        run(task, arguments.data());
+        run(task, task + 1, arguments.data());
     };
 }
 

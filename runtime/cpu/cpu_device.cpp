@@ -39,7 +39,7 @@ void share_tasks(Index tasks, const Run& run) {
         const Index end = tasks * (part + 1) / threads;
         while (begin + taken.load(std::memory_order_relaxed) < end) {
             const Index first = begin + taken.fetch_add(batch, std::memory_order_relaxed);
-            for (Index task = first; task < std::min(first + batch, end); ++task) run(task);
+            run(first, std::min(first + batch, end));
         }
     };
     with_threads([&] {
@@ -80,9 +80,10 @@ public:
         const std::vector<void*> arguments = addresses(slots);
 #ifdef _OPENMP
         if (grid.worth_threads)
-            return share_tasks(grid.groups, [&](Index task) { run(task, arguments.data()); });
+            return share_tasks(grid.groups,
+                               [&](Index first, Index end) { run(first, end, arguments.data()); });
 #endif
-        for (Index task = 0; task < grid.groups; ++task) run(task, arguments.data());
+        run(0, grid.groups, arguments.data());
     }
 
     void wait() override {}

@@ -28,33 +28,40 @@
 
 namespace freshet::cpu {
 
-template <typename... Parameters, std::size_t... Positions>
-void call_entry(void (*kernel)(Index, Parameters...), Index task, void* const* arguments,
-                std::index_sequence<Positions...> /*positions*/) {
-    kernel(task, unpack<Parameters>(arguments[Positions])...);
+template <auto Kernel, typename... Parameters>
+void run_tasks(Index first, Index end, const Parameters... arguments) {
+    for (Index task = first; task < end; ++task) Kernel(task, arguments...);
 }
 
-template <typename... Parameters>
-void call_entry(void (*kernel)(Index, Parameters...), Index task, void* const* arguments) {
-    call_entry(kernel, task, arguments, std::index_sequence_for<Parameters...>());
+template <auto Kernel, typename... Parameters, std::size_t... Positions>
+void unpack_and_run(Index first, Index end, void* const* arguments,
+                    std::index_sequence<Positions...> /*positions*/) {
+    run_tasks<Kernel>(first, end, unpack<Parameters>(arguments[Positions])...);
+}
+
+template <auto Kernel, typename... Parameters>
+void run_as(void (* /*kernel*/)(Index, Parameters...), Index first, Index end,
+            void* const* arguments) {
+    unpack_and_run<Kernel, Parameters...>(first, end, arguments,
+                                          std::index_sequence_for<Parameters...>());
 }
 
 /// Adapts a kernel to CpuEntry::run.
 template <auto Kernel>
-void run(Index task, void* const* arguments) {
-    call_entry(Kernel, task, arguments);
+void run(Index first, Index end, void* const* arguments) {
+    run_as<Kernel>(Kernel, first, end, arguments);
 }
 
 #ifdef FRESHET_WIDER_COPIES
 template <auto Plain, auto WithAvx2, auto WithAvx512>
-void run_widest(Index task, void* const* arguments) {
+void run_widest(Index first, Index end, void* const* arguments) {
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi")) {
-        call_entry(WithAvx512, task, arguments);
+        run<WithAvx512>(first, end, arguments);
     } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        call_entry(WithAvx2, task, arguments);
+        run<WithAvx2>(first, end, arguments);
     } else {
-        call_entry(Plain, task, arguments);
+        run<Plain>(first, end, arguments);
     }
 }
 #endif

@@ -23,10 +23,11 @@
 
 namespace freshet {
 
-/// `arguments[n]` points to the value of the kernel's nth parameter.
+/// Runs the tasks from `first` up to `end`. `arguments[n]` points to the value of the kernel's nth
+/// parameter.
 struct CpuEntry {
     const char* name;
-    void (*run)(Index task, void* const* arguments);
+    void (*run)(Index first, Index end, void* const* arguments);
 };
 
 /// For HIP too. `launch` takes a cudaStream_t last, and returns a cudaError_t.
