@@ -14,9 +14,9 @@ using Kind = ir::Loop::Kind;
 
 void map_range(Entry& entry) {
     const Task task(entry);
-    if (map_in_bands(entry, task.range)) return;
-    if (entry.job.guessed_interior) entry.interior = &*entry.job.guessed_interior;
     const Streaming streaming(entry, task.elements);
+    if (map_in_bands(entry, task.range)) return streaming.finish();
+    if (entry.job.guessed_interior) entry.interior = &*entry.job.guessed_interior;
     // Two elements may scatter to one place.
     const bool may_collide =
         std::ranges::any_of(entry.nest.bindings, [](const nest::Binding& binding) {
