@@ -186,6 +186,50 @@ TEST_CASE("a kernel that only fills structs stays scalar") {
     CHECK(fills_in_lanes("exp(a)"));
 }
 
+TEST_CASE("vectors stay in the order of memory if their components are treated alike") {
+    const auto is_flat = [](const std::string& body) {
+        const std::string text = scheduled(
+
+            "kernel void k(float3 a<>, uchar3 g[][], float3 v, float f, out float3 o<>) {"
+            "int x = instance().x, y = instance().y;" +
+            body + "}");
+        return text.find("store_flat(") != std::string::npos;
+    };
+    for (const char* alike :
+         {"o = a * f + 1;", "o = clamp(sqrt(a), float3(2, 2, 2), f);",
+          "uchar3 p = g[y - 1][x + 1]; o = float3(p.x, p.y, p.z) - a;",
+          "o.x = a.x > f ? 1 : a.x; o.y = a.y > f ? 1 : a.y; o.z = a.z > f ? 1 : a.z;",
+          "o = a; for (int i = 0; i < f; i++) o *= a;"})
+        CHECK_MESSAGE(is_flat(alike), std::string(alike));
+    for (const char* unlike :
+         {"o = a * v;", "o = a + float3(1, 2, 1);", "o = a.zyx;", "o = a * a.x;", "o = a + x;",
+          "o = normalize(a);", "o = a; o.y = 0;", "o = a; if (a.x > 0) o = -a;",
+          "o = float3(a.x + v.x, a.y + v.y, a.z + v.z);", "o = float3(a.x + x, a.y + x, a.z + x);",
+          "o.x = a.x; o.y = o.x; o.z = o.x;", "uchar3 p = g[y][2 * x]; o = float3(p.x, p.y, p.z);"})
+        CHECK_FALSE_MESSAGE(is_flat(unlike), std::string(unlike));
+}
+
+TEST_CASE("a reduction keeps each field of its structs in an array of its own") {
+    const auto text_of = [](const std::string& body) {
+        return scheduled("typedef struct { float low; int count; } S;"
+                         "reduce void r(S a<>, reduce S s<>) {" +
+                         body + "}");
+    };
+    const auto commutes = [&](const std::string& body) {
+        return text_of(body).find("float lanes_low[64];") != std::string::npos;
+    };
+    CHECK(commutes("s.low = min(a.low, s.low); s.count += a.count;"));
+    CHECK_FALSE(commutes("s.low = min(a.low, s.low);"));
+    CHECK_FALSE(commutes("s.low = min(a.low, s.low); s.count = a.count;"));
+    CHECK(text_of("if (a.low < s.low) s = a;").find("int tile_count[") != std::string::npos);
+}
+
+TEST_CASE("only a uint stays a ramp when its step is large") {
+    CHECK(has_word("o = ((uint)x * 747796405u) >> 8;", "ramp<747796405>("));
+    CHECK_FALSE(has_word("o = (x * 747796405) >> 8;", "ramp<747796405>("));
+    CHECK_FALSE(has_word("o = g[y][(uint)x * 747796405u];", "load_run"));
+}
+
 TEST_CASE("explain says how a kernel uses lanes") {
     const auto says = [](const std::string& body, const std::string& words) {
         return explained(body).find(words) != std::string::npos;

@@ -101,6 +101,9 @@ TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
                           [&](int lane) { return at((first + lane) / 3); }));
             REQUIRE(holds(load_repeats(row.data(), width, convert<float>(x >> 1) - 0.5F),
                           [&](int lane) { return at((first + lane) >> 1); }));
+            const Lanes<float, 4> some_far = select(x % 5 == 3, convert<float>(x) * 1e30F, 0.0F);
+            REQUIRE(holds(load_repeats(row.data(), width, some_far),
+                          [&](int lane) { return at((first + lane) % 5 == 3 ? width : 0); }));
             REQUIRE(holds(load_repeats(row.data(), width, x ^ 5),
                           [&](int lane) { return at((first + lane) ^ 5); }));
             REQUIRE(
@@ -165,4 +168,21 @@ TEST_CASE("the larger of two reals passes over any NaN, and puts -0 below +0") {
     CHECK_FALSE(std::signbit(larger(-0.0F, 0.0F)));
     CHECK_FALSE(std::signbit(larger(0.0F, -0.0F)));
     CHECK(std::signbit(simd_fmin(Lanes<float>(0.0F), Lanes<float>(-0.0F))[0]));
+}
+
+TEST_CASE("the extreme of many reals has the bits of one taken a pair at a time") {
+    const std::vector<float> values{NAN, -NAN, -INFINITY, -1, -0.0F, 0.0F, 1};
+    const std::size_t n = values.size();
+    const auto agree = [](const Lanes<float>& a, const Lanes<float>& b) {
+        return a[0] == b[0] ? std::signbit(a[0]) == std::signbit(b[0])
+                            : std::isnan(a[0]) && std::isnan(b[0]);
+    };
+    for (std::size_t at = 0; at < n * n * n * n; ++at) {
+        const Lanes<float> a = values[at % n];
+        const Lanes<float> b = values[at / n % n];
+        const Lanes<float> c = values[at / n / n % n];
+        const Lanes<float> d = values[at / n / n / n];
+        REQUIRE(agree(simd_fmax(a, b, c, d), simd_fmax(simd_fmax(a, b), simd_fmax(c, d))));
+        REQUIRE(agree(simd_fmin(a, b, c, d), simd_fmin(simd_fmin(a, b), simd_fmin(c, d))));
+    }
 }

@@ -60,8 +60,10 @@ translator_parts += {
     'clean/values.cpp',
   ),
   'ir-lanes': files(
-    'lanes/copies.cpp',
+    'lanes/columns.cpp',
+  'lanes/copies.cpp',
     'lanes/counters.cpp',
+  'lanes/flat.cpp',
     'lanes/invariants.cpp',
     'lanes/jumps.cpp',
     'lanes/leaves.cpp',

@@ -1,6 +1,8 @@
 #include "schedule/operators.h"
 
 #include "ir/fold.h"
+#include "ir/lanes/leaves.h"
+#include "ir/walk.h"
 
 #include <algorithm>
 #include <array>
@@ -39,19 +41,55 @@ std::string_view symmetric_operation(const ir::Expr& e) {
     return named && named->name == "max" ? "max" : "";
 }
 
+/// Whether `value` is a symmetric operation on just these two.
+bool is_symmetric_in(ir::Expr value, const ir::Expr& a, const ir::Expr& b) {
+    while (value->as<ir::Convert>()) value = value->operands[0];
+    if (symmetric_operation(value).empty()) return false;
+    const ir::Expr left = without_widening(value->operands[0]);
+    const ir::Expr right = without_widening(value->operands[1]);
+    return (same(left, a) && same(right, b)) || (same(left, b) && same(right, a));
+}
+
+/// Whether it joins each part of its result, once, to the same part of its operand.
+bool commutes_part_by_part(const ir::Function& reduction, const ir::Var& result,
+                           const ir::Var& operand) {
+    constexpr int largest = 64; // in bytes
+    if (result->type.bytes() > largest) return false;
+    std::vector<ir::Expr> left = ir::lanes::leaves_of(ir::use(result));
+    for (const ir::Statement& statement : reduction.body) {
+        if (statement.as<ir::Comment>()) continue;
+        if (const auto* exit = statement.as<ir::Return>())
+            return exit->value->variable() == result && left.empty();
+        const auto* assign = statement.as<ir::Assign>();
+        if (!assign) return false;
+        const ir::Expr other = ir::rewrite(assign->place, [&](const ir::Expr& e) {
+            return e->variable() == result ? ir::use(operand) : e;
+        });
+        if (!is_symmetric_in(assign->value, assign->place, other)) return false;
+        for (const ir::Expr& leaf : ir::lanes::leaves_of(assign->place)) {
+            if (std::erase_if(left, [&](const ir::Expr& each) { return same(each, leaf); }) == 0)
+                return false;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 bool is_commutative(const ir::Function& reduction) {
-    ir::Expr value = result_of(reduction);
-    if (!value) return false;
-    while (value->as<ir::Convert>()) value = value->operands[0];
-    return !symmetric_operation(value).empty() &&
-           std::ranges::all_of(reduction.parameters, [&](const ir::Parameter& p) {
-               return p.role != ir::Role::input ||
-                      std::ranges::any_of(value->operands, [&](const ir::Expr& operand) {
-                          return without_widening(operand)->variable() == p.variable;
-                      });
-           });
+    ir::Var result;
+    ir::Var operand;
+    for (const ir::Parameter& each : reduction.parameters) {
+        if (each.binding == reduction.returned_binding) {
+            result = each.variable;
+        } else if (each.role == ir::Role::input) {
+            operand = each.variable;
+        }
+    }
+    if (!result || !operand) return false;
+    const ir::Expr value = result_of(reduction);
+    return value ? is_symmetric_in(value, ir::use(result), ir::use(operand))
+                 : commutes_part_by_part(reduction, result, operand);
 }
 
 std::string_view plain_operation(const ir::Function& reduction) {

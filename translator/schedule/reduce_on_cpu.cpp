@@ -58,7 +58,10 @@ Value join_lanes_by(ir::Module& module, const std::string& op, const Value& arra
 }
 
 Values joined_lanes(const Entry& entry, Writer& out, const Values& arrays) {
-    if (!has_plain_combiners(entry)) {
+    // An array of structs that is handed on could not be split into one for each field.
+    if (!has_plain_combiners(entry) || std::ranges::any_of(arrays, [](const Value& each) {
+            return each->type.record != nullptr;
+        })) {
         join_lanes(out, arrays, join_of(entry));
         return subscripts(arrays, 0);
     }

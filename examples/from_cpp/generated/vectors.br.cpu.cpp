@@ -196,8 +196,6 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
     partials[task] = result;
 }
 
-FRESHET_INLINE Lanes<float> sum_lanes_2(Lanes<float> x, Lanes<float> total) { return total + x; }
-
 void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float* partials,
                      ReductionCut cut) {
     const Index width = box.extent.x;
@@ -217,25 +215,25 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
                 x_row[down] = row_start(x_layout, below(first, (Index)down), box.extent);
             }
             for (Index x_2 = left; x_2 < right;) {
-                const int count = lanes_for(right - x_2);
-                if (count < lane_count()) {
-                    Lanes<float> sum = 0.0f;
-                    sum = load(&results[x_2 - left], count);
+                const int count = lanes_for<2>(right - x_2);
+                if (count < lane_count<2>()) {
+                    Lanes<float, 2> sum = 0.0f;
+                    sum = load<2>(&results[x_2 - left], count);
                     FRESHET_UNROLL
                     for (int down = 0; down < 8; ++down) {
-                        const Lanes<float> next = load(&x[x_row[down] + x_2], count);
-                        sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
+                        const Lanes<float, 2> next = load<2>(&x[x_row[down] + x_2], count);
+                        sum = down == 0 && row == 0 ? next : sum_lanes(next, sum);
                     }
                     store(&results[x_2 - left], sum, count);
                     x_2 += count;
                 }
-                for (; x_2 + lane_count() <= right; x_2 += lane_count()) {
-                    Lanes<float> sum = 0.0f;
-                    sum = load(&results[x_2 - left]);
+                for (; x_2 + lane_count<2>() <= right; x_2 += lane_count<2>()) {
+                    Lanes<float, 2> sum = 0.0f;
+                    sum = load<2>(&results[x_2 - left]);
                     FRESHET_UNROLL
                     for (int down = 0; down < 8; ++down) {
-                        const Lanes<float> next = load(&x[x_row[down] + x_2]);
-                        sum = down == 0 && row == 0 ? next : sum_lanes_2(next, sum);
+                        const Lanes<float, 2> next = load<2>(&x[x_row[down] + x_2]);
+                        sum = down == 0 && row == 0 ? next : sum_lanes(next, sum);
                     }
                     store(&results[x_2 - left], sum);
                 }
@@ -244,16 +242,16 @@ void sum_columns_cpu(Index task, const float* x, Layout x_layout, Box box, float
         } else {
             const Index x_row = row_start(x_layout, first, box.extent);
             for (Index lane = first.x; lane < right;) {
-                const int count = lanes_for(right - lane);
-                const Lanes<float> next = load(&x[x_row + lane], count);
+                const int count = lanes_for<2>(right - lane);
+                const Lanes<float, 2> next = load<2>(&x[x_row + lane], count);
                 store(&results[lane - left],
-                      row == 0 ? next : sum_lanes_2(next, load(&results[lane - left], count)),
+                      row == 0 ? next : sum_lanes(next, load<2>(&results[lane - left], count)),
                       count);
                 lane += count;
-                for (; lane + lane_count() <= right; lane += lane_count()) {
-                    const Lanes<float> next_2 = load(&x[x_row + lane]);
+                for (; lane + lane_count<2>() <= right; lane += lane_count<2>()) {
+                    const Lanes<float, 2> next_2 = load<2>(&x[x_row + lane]);
                     store(&results[lane - left],
-                          row == 0 ? next_2 : sum_lanes_2(next_2, load(&results[lane - left])));
+                          row == 0 ? next_2 : sum_lanes(next_2, load<2>(&results[lane - left])));
                 }
             }
             ++row;

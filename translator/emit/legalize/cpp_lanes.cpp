@@ -55,6 +55,7 @@ Expr cpp_word(const Expr& e) {
             step == 1 ? sized("load")
                       : fmt::format("load_every<{}{}>", step, lanes > 1 ? ", " + registers : ""),
             e);
+    case Word::load_flat: return at_place(sized("load_flat"), e);
     case Word::load_apart: return at_place(sized("load_apart"), e);
     case Word::load_run:
         return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
@@ -63,11 +64,13 @@ Expr cpp_word(const Expr& e) {
     case Word::load_near: return at_place("load_near", e);
     case Word::load_repeats: return at_place("load_repeats", e);
     case Word::load_resized: return at_place(sized("load_resized"), e);
+    case Word::load_resized_flat: return at_place(sized("load_resized_flat"), e);
     case Word::gather_row:
     case Word::gather: return at_place("gather", e);
     case Word::pick: return at_place("pick", e);
     case Word::fetch: return at_place(sized("fetch"), e);
     case Word::store: return at_place("store", e);
+    case Word::store_flat: return at_place("store_flat", e);
     case Word::store_apart: return at_place("store_apart", e);
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
     case Word::set_own_element:
@@ -130,11 +133,22 @@ Expr cpp_operation(const Expr& e) {
     if (!named) return e;
     if (ir::find_intrinsic(named->name)->kind == ir::IntrinsicFacts::Kind::internal)
         return spelled("bits_as<" + scalar + ">({0})", e);
-    std::vector<Expr> operands = e->operands;
-    for (Expr& each : operands) each = ir::spread(each, e->type.lanes);
-    const bool is_of_reals = e->type.is_real() && (named->name == "min" || named->name == "max");
-    return ir::make(ir::Native{call_pattern((is_of_reals ? "simd_f" : "simd_") + named->name, e)},
-                    e->type, std::move(operands));
+    const bool is_extreme = e->type.is_real() && (named->name == "min" || named->name == "max");
+    const std::string name = (is_extreme ? "simd_f" : "simd_") + named->name;
+    std::vector<Expr> operands;
+    for (const Expr& each : e->operands) {
+        // One call on many reals deals with NaN and the signs of zeros only once.
+        constexpr std::size_t most_from_one = 16;
+        const auto* inner = is_extreme ? each->as<ir::Native>() : nullptr;
+        if (inner && inner->pattern.starts_with(name + '(') &&
+            each->operands.size() <= most_from_one) {
+            operands.insert(operands.end(), each->operands.begin(), each->operands.end());
+        } else {
+            operands.push_back(ir::spread(each, e->type.lanes));
+        }
+    }
+    const Expr call = ir::make(e->form, e->type, std::move(operands));
+    return spelled(call_pattern(name, call), call);
 }
 
 } // namespace

@@ -19,7 +19,7 @@ Expr ramp_of(ir::Module& module, const Expr& e) {
     const auto in_halves = [&](Writer& out, Parameters p) {
         out.give(from_halves(out, e->type, [&](int which) {
             const Value further =
-                ir::convert(step * Value(ir::lanes::size(half)), p[0]->type.scalar);
+                Value(ir::number(step, p[0]->type)) * ir::lanes::size(half, p[0]->type);
             return ir::lanes::word(Word::ramp, half, e->type.with_lanes(half),
                                    {which == 0 ? p[0] : p[0] + further}, step);
         }));

@@ -87,6 +87,7 @@ public:
         switch (e_->as<ir::LaneWord>()->kind) {
         case Word::lanes_for: return lanes_until_aligned();
         case Word::load: return place_->type.is_vector() ? load_vector() : load();
+        case Word::load_flat: return load_flat();
         case Word::load_apart: return load_apart();
         case Word::pick: return pick();
         case Word::fetch:
@@ -96,6 +97,7 @@ public:
                                  : address(place_),
                              all() * place_->type.bytes()});
         case Word::store: return store();
+        case Word::store_flat: return store_flat();
         case Word::store_apart: return store_apart();
         case Word::own_element: return own_element();
         case Word::set_own_element: return set_own_element();
@@ -230,6 +232,35 @@ private:
                                   return lane_word(Word::load, scalars(), {p[0][at], p[1]},
                                                    step_ * spacing_of(place_));
                               }));
+                          });
+    }
+
+    /// Of the scalars in `count` vectors, those that stand in place of one component.
+    [[nodiscard]] Value flat_count(int component, const Value& count) const {
+        return minimum(maximum(count * place_->type.width - component * all(), 0), all());
+    }
+
+    [[nodiscard]] Expr load_flat() const {
+        return at_address("load_flat", {"from", "count"}, {e_->operands[1]},
+                          [&](Writer& out, Parameters p) {
+                              out.give(ir::per_component(place_->type.width, [&](int at) {
+                                  return lane_word(Word::load, scalars(),
+                                                   {p[0][at * all()], flat_count(at, p[1])});
+                              }));
+                          });
+    }
+
+    [[nodiscard]] Expr store_flat() const {
+        const std::vector<Expr> others(e_->operands.begin() + 1, e_->operands.end());
+        return at_address("store_flat", {"to", "values", "count", "streaming"}, others,
+                          [&](Writer& out, Parameters p) {
+                              for (int at = 0; at < place_->type.width; ++at) {
+                                  std::vector<Expr> operands{p[0][at * all()],
+                                                             ir::component(p[1], at),
+                                                             flat_count(at, p[2])};
+                                  if (p.size() > 3) operands.push_back(p[3]);
+                                  out.evaluate(lane_word(Word::store, {}, std::move(operands)));
+                              }
                           });
     }
 

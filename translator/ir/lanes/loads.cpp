@@ -107,6 +107,7 @@ Expr Widener::load_clamped(const Expr& stream, const Address& address) {
     for (Expr& each : shared_part.subscripts) {
         Wide own = subscript_value(as_written(each));
         if (own.value->type.scalar == Scalar::boolean) own = subscript_value(each);
+        if (own.is_ramp() && std::abs(own.step()) > longest_ramp_step) own.value = in_lanes(own);
         subscripts.push_back(own);
         if (own.varies()) varying = subscripts.size();
         each = own.value;

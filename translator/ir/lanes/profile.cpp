@@ -37,7 +37,8 @@ int Profile::lanes() const {
     if (has_long_loop) return size <= 2 * largest_light && !long_loop_reads ? 4 : 2;
     if (has_vectors) return 1;
     if (accesses <= 1 && size <= 4 * largest_light) return narrowest == 8 ? 4 : 2;
-    return narrowest == 8 && size <= largest_for_four ? 4 : narrowest < 32 ? 2 : 1;
+    if (narrowest == 8 && size <= largest_for_four) return 4;
+    return narrowest < 32 || has_loop ? 2 : 1;
 }
 
 const Profile& Profiler::of(const std::string& function) {
@@ -57,7 +58,10 @@ Profile Profiler::of(const Expr& root) {
         if (const auto* called = e->as<Call>()) profile.add(of(called->function));
         if (const auto* named = e->as<Intrinsic>())
             profile.size += std::int64_t{find_intrinsic(named->name)->work} * type.width;
-        if (e->as<Subscript>() || ((e->as<Operation>() || e->as<Select>()) && type != index_type))
+        // An array's element at a literal index is a variable like any other.
+        const bool is_looked_up = e->as<Subscript>() && (dimensions_of(e->operands[0]).empty() ||
+                                                         !e->operands.back()->as<Literal>());
+        if (is_looked_up || ((e->as<Operation>() || e->as<Select>()) && type != index_type))
             profile.size += type.width;
         profile.has_subscript |= e->as<Subscript>() != nullptr;
         if (e->as<Subscript>() && !type.record)

@@ -89,11 +89,13 @@ bool Wide::varies() const {
 }
 
 bool steps_evenly(const Type& type, const Changes& changes) {
-    constexpr double longest_step = 1 << 16;
+    // A uint wraps alike in every lane, so the first product of a hash can stay a ramp.
+    const double longest_step =
+        type.scalar == Scalar::u32 ? static_cast<double>(highest(int_type)) : longest_ramp_step;
     const bool is_point = type == point_type();
     return (is_point || (type.is_whole() && type.bits() >= 32)) &&
            std::ranges::all_of(
-               std::span(changes).first(components_of(type)), [](const Change& each) {
+               std::span(changes).first(components_of(type)), [&](const Change& each) {
                    const double step = each.steps[0];
                    return !each.wraps && std::abs(step) <= longest_step && step == std::floor(step);
                });

@@ -49,7 +49,10 @@ inline bool have_same_steps(const Wide& a, const Wide& b) {
     return true;
 }
 
-/// Whether each of a value's components goes up by a small whole step.
+/// Of a ramp that may be a subscript.
+constexpr int longest_ramp_step = 1 << 16;
+
+/// Whether each of a value's components goes up by a whole step that is small enough.
 bool steps_evenly(const Type& type, const Changes& changes);
 
 } // namespace freshet::ir::lanes

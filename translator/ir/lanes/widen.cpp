@@ -1,6 +1,8 @@
 #include "ir/lanes/widen.h"
 
 #include "ir/fold.h"
+#include "ir/lanes/columns.h"
+#include "ir/lanes/flat.h"
 #include "ir/lanes/widener.h"
 
 #include <algorithm>
@@ -45,7 +47,8 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, const Function& owner) : copies_(&copies), owner_(&owner) {
+    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner)
+        : copies_(&copies), flattener_(&flattener), owner_(&owner) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
         int most_lanes = 4;
@@ -69,6 +72,7 @@ public:
             if (profile.local_bytes > most_local_bytes) throw Unsuitable{"it has large arrays"};
             Tally tally;
             loop = replacement(loop, profile, tally);
+            flattener_->flatten(loop.body);
             report.add({lanes_, tally.gathered});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
@@ -155,6 +159,7 @@ private:
     }
 
     Copies* copies_;
+    Flattener* flattener_;
     const Function* owner_;
     int lanes_;
 };
@@ -168,16 +173,19 @@ void LaneReport::add(const LaneReport& more) {
     if (why_scalar.empty()) why_scalar = more.why_scalar;
 }
 
-std::map<std::string, LaneReport> widen_loops(Module& module) {
+std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl) {
     std::map<std::string, LaneReport> reports;
     lanes::Copies copies(module);
+    lanes::Flattener flattener(module, is_for_opencl);
     module.for_each_function([&](Function& function) {
+        if (function.kind == Function::Kind::entry && !module.is_checked)
+            lanes::split_into_columns(function, module);
         std::optional<lanes::LoopWidener> widener;
         for_each_block(function.body, [&](Block& block) {
             for (Statement& statement : block) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
-                if (!widener) widener.emplace(copies, function);
+                if (!widener) widener.emplace(copies, flattener, function);
                 if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });

@@ -22,6 +22,6 @@ struct LaneReport {
 };
 
 /// Needs gathers lowered. Gives a report for each function that has such loops.
-std::map<std::string, LaneReport> widen_loops(Module& module);
+std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl);
 
 } // namespace freshet::ir

@@ -13,6 +13,7 @@
 //   any(mask)
 //   address(place)                     of its first scalar, to give to a helper
 //   load(place, count)
+//   load_flat(place, count)            of vectors, whose components stay in the order of memory
 //   load_apart(place, step, count)     with a step that is known only at run time
 //   load_run(row, width, first)        clamped, at a ramp
 //   load_column(start, layout, x, y)   clamped, where y is a ramp that goes up by one
@@ -20,11 +21,13 @@
 //   load_near(row, width, x)           clamped, at subscripts that usually stay close together
 //   load_repeats(row, width, x)        clamped, at subscripts that usually go up by less than one
 //   load_resized(row, x, own, swept, count)
+//   load_resized_flat(row, x, own, swept, count)   in C++ only
 //   gather_row(row, width, x)          clamped, anywhere in the row
 //   gather(start, layout, x, y...)     clamped, anywhere in the stream
 //   pick(start, offsets)               not clamped
 //   fetch(place)                       starts to bring a block into the cache
 //   store(place, value, count [, is_streaming])
+//   store_flat(place, value, count [, is_streaming])
 //   store_apart(place, step, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index
 //   set_own_element(part, element, index, value, mask)
@@ -44,12 +47,16 @@ using Word = LaneWord::Kind;
 constexpr int widest_register = 16;
 
 inline std::string_view name_of(Word kind) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"spread",       "first",       "ramp",        "size",           "lanes_for",
-         "first_lanes",  "any",         "address",     "load",           "load_apart",
-         "load_run",     "load_column", "load_along",  "load_near",      "load_repeats",
-         "load_resized", "gather_row",  "gather",      "pick",           "fetch",
-         "store",        "store_apart", "own_element", "set_own_element"});
+    constexpr auto names =
+        std::to_array<std::string_view>({"spread",       "first",        "ramp",
+                                         "size",         "lanes_for",    "first_lanes",
+                                         "any",          "address",      "load",
+                                         "load_flat",    "load_apart",   "load_run",
+                                         "load_column",  "load_along",   "load_near",
+                                         "load_repeats", "load_resized", "load_resized_flat",
+                                         "gather_row",   "gather",       "pick",
+                                         "fetch",        "store",        "store_flat",
+                                         "store_apart",  "own_element",  "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -30,6 +30,7 @@
 #include "freshet/lanes/memory.h"
 #include "freshet/lanes/gathers.h"
 #include "freshet/lanes/resizes.h"
+#include "freshet/lanes/flat.h"
 #include "freshet/lanes/collectives.h"
 #include "freshet/library/cpu.h"
 // clang-format on

@@ -54,21 +54,43 @@ FRESHET_INLINE Simd<T, N> real_extreme(const Simd<T, N>& a, const Simd<T, N>& b)
             return of_raw<T, N>(__builtin_ia32_rangeps512_mask(y, x, way, x, 0xffff, as_usual));
         }
 #endif
-        const auto of_a = bits_as<Signed<T>>(a);
+        const Simd<T, N> first = select(a != a, b, a);
+        const auto better = bits_as<Signed<T>>(extreme<IsLarger>(b, first));
+        // Equal numbers have equal bits, but for the signs of zeros.
         const auto of_b = bits_as<Signed<T>>(b);
-        return select(a == b, bits_as<T>(IsLarger ? of_a & of_b : of_a | of_b),
-                      select(a != a, b, extreme<IsLarger>(b, a)));
+        return bits_as<T>(IsLarger ? better & (of_b | (b != first).bits)
+                                   : better | (of_b & (b == first).bits));
     }
 }
 
-template <typename T, int N>
-FRESHET_INLINE Simd<T, N> simd_fmin(const Simd<T, N>& a, const Simd<T, N>& b) {
-    return real_extreme<false>(a, b);
+/// The same of many. Plain comparisons pass over any NaN but a first one, which is rare.
+template <bool IsLarger, typename T, int N, typename... Others>
+FRESHET_INLINE Simd<T, N> real_extreme_of(const Simd<T, N>& first, const Others&... others) {
+    Simd<T, N> best = first;
+    if constexpr (sizeof...(Others) >= 3 && sizeof(T) == 4) {
+        if (FRESHET_LIKELY(!any(first != first))) {
+            // As these integers, the zero that wins is the least of all.
+            using Bits = std::conditional_t<IsLarger, unsigned, int>;
+            Simd<Bits, N> least = bits_as<Bits>(first);
+            ((best = extreme<IsLarger>(others, best),
+              least = simd_min(least, bits_as<Bits>(others))),
+             ...);
+            const Simd<int, N> sign = (least == bits_of<Bits>(IsLarger ? 0.0F : -0.0F)).bits << 31;
+            return bits_as<T>(IsLarger ? bits_as<int>(best) & ~sign : bits_as<int>(best) | sign);
+        }
+    }
+    ((best = real_extreme<IsLarger>(best, others)), ...);
+    return best;
 }
 
-template <typename T, int N>
-FRESHET_INLINE Simd<T, N> simd_fmax(const Simd<T, N>& a, const Simd<T, N>& b) {
-    return real_extreme<true>(a, b);
+template <typename T, int N, typename... Others>
+FRESHET_INLINE Simd<T, N> simd_fmin(const Simd<T, N>& first, const Others&... others) {
+    return real_extreme_of<false>(first, others...);
+}
+
+template <typename T, int N, typename... Others>
+FRESHET_INLINE Simd<T, N> simd_fmax(const Simd<T, N>& first, const Others&... others) {
+    return real_extreme_of<true>(first, others...);
 }
 
 template <typename T, int N>

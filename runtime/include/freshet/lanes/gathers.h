@@ -250,15 +250,37 @@ FRESHET_INLINE Simd<T, N> load_permuted(const T* from, const Simd<int, N>& order
     }
 }
 
-template <typename T, int N, int... Which>
-FRESHET_INLINE Simd<T, N> pick_repeats(const T* row, Index width, const Simd<int, N>& x,
+/// The same as `inside` for subscripts that lie in a small row. Any other comes out past one end.
+template <typename I, int N>
+FRESHET_INLINE Simd<int, N> unclamped(const Simd<I, N>& x, Index width) {
+    if constexpr (std::is_same_v<I, int>) {
+        return x;
+#if FRESHET_X86 >= 3 && !defined(__clang__)
+    } else if constexpr (std::is_same_v<I, float> && N == floats_in_register) {
+        // This instruction gives the least int for what does not fit.
+        const Raw<float, N> shifted = (x + below_half<float>).raw;
+#if FRESHET_X86 >= 4
+        return of_raw<int, N>(
+            __builtin_ia32_cvttps2dq512_mask(shifted, Raw<int, N>{}, -1, as_usual));
+#else
+        return of_raw<int, N>(__builtin_ia32_cvttps2dq256(shifted));
+#endif
+#endif
+    } else {
+        return inside(x, width - 1);
+    }
+}
+
+template <typename T, typename I, int N, int... Which>
+FRESHET_INLINE Simd<T, N> pick_repeats(const T* row, Index width, const Simd<I, N>& x,
                                        Numbers<Which...> components) {
     if constexpr (!is_one_register<Component<T>, N> || N > floats_in_register) {
         return joined_each(pick_repeats(row, width, half<0>(x), components),
                            pick_repeats(row, width, half<1>(x), components), components);
     } else {
-        const int first = one_lane(x);
-        const Simd<int, N> order = x - first;
+        const Simd<int, N> whole = unclamped(x, width);
+        const int first = one_lane(whole);
+        const Simd<int, N> order = whole - first;
         if (FRESHET_LIKELY(fits_run<N - 1>(first, width) && !any_is_not_zero(order & -N)))
             return load_permuted(row + first, order, components);
         return load_at_edge(row, width, x);
@@ -268,12 +290,9 @@ FRESHET_INLINE Simd<T, N> pick_repeats(const T* row, Index width, const Simd<int
 /// For subscripts that usually go up by less than one, as divided ones do.
 template <typename T, typename I, int N>
 FRESHET_INLINE Simd<T, N> load_repeats(const T* row, Index width, const Simd<I, N>& x) {
-    if constexpr (std::is_same_v<I, int>) {
-        return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
-    } else {
-        if (!FRESHET_LIKELY(is_small<T>(width))) return load_at_edge(row, width, x);
-        return load_repeats(row, width, inside(x, width - 1));
-    }
+    if (!std::is_same_v<I, int> && !FRESHET_LIKELY(is_small<T>(width)))
+        return load_at_edge(row, width, x);
+    return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
 }
 
 /// For subscripts that are known to go up from `first` by `Step`.

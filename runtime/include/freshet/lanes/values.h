@@ -88,6 +88,22 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
     }
 }
 
+/// Makes g++ work a value out where it is written. It would put off each register's part of a long
+/// sum until that is used, and keep on the stack all that the parts share.
+template <typename T, int N>
+FRESHET_INLINE void settle([[maybe_unused]] Simd<T, N>& all) {
+#if FRESHET_X86 >= 1 && !defined(__clang__)
+    if constexpr (!is_one_register<T, N> && std::is_floating_point_v<T>) {
+        if constexpr (is_one_register<T, N / 2>) {
+            __asm__("" : "+v"(all.low.raw), "+v"(all.high.raw));
+        } else {
+            settle(all.low);
+            settle(all.high);
+        }
+    }
+#endif
+}
+
 // Integers wrap, as Brook's do. A division of them is by a constant, or one that cannot trap.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are an operator and a template.
 #define FRESHET_OPERATOR(op, Operand)                                                              \
@@ -103,6 +119,7 @@ FRESHET_INLINE T one_lane(const Simd<T, N>& all) {
     template <typename T, int N, typename Other>                                                   \
     FRESHET_INLINE void operator op##=(Simd<T, N>& a, const Other& b) {                            \
         a = a op b;                                                                                \
+        settle(a);                                                                                 \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
