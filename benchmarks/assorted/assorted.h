@@ -27,7 +27,7 @@
 
 struct Option {
     double spot, strike, years, volatility;
-    int isCall;
+    int is_call;
 };
 
 struct CipherBlock {
@@ -44,10 +44,10 @@ struct Sale {
 
 struct Customer {
     unsigned int id;
-    int creditLimit;
+    int credit_limit;
 };
 
-static const short ADPCM_STEPS[89] = {
+static const short adpcm_steps[89] = {
     7,     8,     9,     10,    11,    12,    13,    14,    16,    17,    19,   21,    23,
     25,    28,    31,    34,    37,    41,    45,    50,    55,    60,    66,   73,    80,
     88,    97,    107,   118,   130,   143,   157,   173,   190,   209,   230,  253,   279,
@@ -55,7 +55,7 @@ static const short ADPCM_STEPS[89] = {
     1060,  1166,  1282,  1411,  1552,  1707,  1878,  2066,  2272,  2499,  2749, 3024,  3327,
     3660,  4026,  4428,  4871,  5358,  5894,  6484,  7132,  7845,  8630,  9493, 10442, 11487,
     12635, 13899, 15289, 16818, 18500, 20350, 22385, 24623, 27086, 29794, 32767};
-static const int ADPCM_INDEX_CHANGES[8] = {-1, -1, -1, -1, 2, 4, 6, 8};
+static const int adpcm_index_changes[8] = {-1, -1, -1, -1, 2, 4, 6, 8};
 
 static unsigned char* random_bytes(long n, unsigned seed) {
     return uniform_as<unsigned char>(n, seed, 0, 256);
@@ -84,14 +84,14 @@ static Option* option_book(int n) {
 
 static char* random_text(long n, unsigned seed, const char* alphabet) {
     char* p = uniform_as<char>(n, seed, 0, (float)strlen(alphabet));
-    for (long i = 0; i < n; i++) p[i] = alphabet[(int)p[i]];
+    for (long i = 0; i < n; i++) p[i] = alphabet[(unsigned char)p[i]];
     return p;
 }
 
 /// A frame of noise in which each band of 64 rows has moved its own way, and gained a little more
 /// noise.
 static unsigned char* next_frame(const unsigned char* frame, int h, int w) {
-    unsigned char* p = uniform_as<unsigned char>(h * w, 2, 0, 8);
+    unsigned char* p = uniform_as<unsigned char>((long)h * w, 2, 0, 8);
     for (int y = 0; y < h; y++) {
         int dx = y / 64 % 7 - 3, dy = y / 64 % 5 - 2;
         for (int x = 0; x < w; x++) p[y * w + x] ^= frame[(y + dy + h) % h * w + (x + dx + w) % w];
@@ -101,8 +101,8 @@ static unsigned char* next_frame(const unsigned char* frame, int h, int w) {
 
 /// Seven floats for each sphere: its centre, its radius and its colour.
 static float* random_spheres(int n) {
-    float* p = uniform(7 * n, 1, 0, 1);
-    for (float* sphere = p; sphere < p + 7 * n; sphere += 7) {
+    float* p = uniform(7L * n, 1, 0, 1);
+    for (float* sphere = p; sphere < p + 7L * n; sphere += 7) {
         sphere[0] = 10 * sphere[0] - 5;
         sphere[1] = 8 * sphere[1] - 4;
         sphere[2] = 6 * sphere[2] + 8;
@@ -137,7 +137,7 @@ static Customer* customer_table(int slots) {
     for (int id = 1; id <= slots / 2; id++) {
         unsigned hash = id * 0x85ebca6bu;
         hash = (hash ^ (hash >> 13)) * 0xc2b2ae35u;
-        int slot = (hash ^ (hash >> 16)) & (slots - 1);
+        int slot = (int)(hash ^ (hash >> 16)) & (slots - 1);
         while (p[slot].id != NO_CUSTOMER) slot = (slot + 1) & (slots - 1);
         p[slot] = {(unsigned)id, limits[id]};
     }
@@ -145,7 +145,7 @@ static Customer* customer_table(int slots) {
 }
 
 /// The three rows of an affine transform.
-static const float MODEL_TO_WORLD[12] = {0.36f, 0.48f, -0.8f, 5,     -0.8f, 0.6f,
+static const float model_to_world[12] = {0.36f, 0.48f, -0.8f, 5,     -0.8f, 0.6f,
                                          0,     -2,    0.48f, 0.64f, 0.6f,  1};
 
 #define JSON_ALPHABET "{}[],,::\"\"\"\"  0123456789abcdeeilmnorstu"

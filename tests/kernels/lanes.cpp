@@ -224,6 +224,20 @@ TEST_CASE("a reduction keeps each field of its structs in an array of its own") 
     CHECK(text_of("if (a.low < s.low) s = a;").find("int tile_count[") != std::string::npos);
 }
 
+TEST_CASE("nested extremes of one kind become one call") {
+    const auto has_call = [](const std::string& value, const std::string& call) {
+        const freshet::Translation result = freshet::translate_text(
+            "t.br",
+            "kernel void k(float a<>, float b<>, float c<>, out float o<>) { o = " + value + "; }",
+            {});
+        return std::ranges::any_of(result.files, [&](const auto& file) {
+            return file.text.find(call) != std::string::npos;
+        });
+    };
+    CHECK(has_call("max(a, max(b, c))", "simd_fmax(a, b, c)"));
+    CHECK(has_call("max(a, min(b, c))", "simd_fmax(a, simd_fmin(b, c))"));
+}
+
 TEST_CASE("only a uint stays a ramp when its step is large") {
     CHECK(has_word("o = ((uint)x * 747796405u) >> 8;", "ramp<747796405>("));
     CHECK_FALSE(has_word("o = (x * 747796405) >> 8;", "ramp<747796405>("));

@@ -61,9 +61,9 @@ translator_parts += {
   ),
   'ir-lanes': files(
     'lanes/columns.cpp',
-  'lanes/copies.cpp',
+    'lanes/copies.cpp',
     'lanes/counters.cpp',
-  'lanes/flat.cpp',
+    'lanes/flat.cpp',
     'lanes/invariants.cpp',
     'lanes/jumps.cpp',
     'lanes/leaves.cpp',

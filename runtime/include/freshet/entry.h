@@ -23,8 +23,8 @@
 
 namespace freshet {
 
-/// Runs the tasks from `first` up to `end`. `arguments[n]` points to the value of the kernel's nth
-/// parameter.
+/// Runs the tasks from `first` up to `end`, if there are any. `arguments[n]` points to the value of
+/// the kernel's nth parameter.
 struct CpuEntry {
     const char* name;
     void (*run)(Index first, Index end, void* const* arguments);

@@ -235,33 +235,47 @@ private:
                           });
     }
 
-    /// Of the scalars in `count` vectors, those that stand in place of one component.
-    [[nodiscard]] Value flat_count(int component, const Value& count) const {
-        return minimum(maximum(count * place_->type.width - component * all(), 0), all());
+    /// The scalars that stand in place of one component of flat vectors.
+    struct FlatPart {
+        Value first;
+        Value count;
+    };
+
+    [[nodiscard]] std::vector<FlatPart> flat_parts(Writer& out, const Value& from,
+                                                   const Value& vectors) const {
+        const Value size = ir::lanes::size(lanes_, ir::index_type);
+        const Value total =
+            out.let("scalars", Value(ir::convert(vectors, Scalar::index)) * place_->type.width);
+        std::vector<FlatPart> parts{{from[0], ir::convert(minimum(total, size), Scalar::i32)}};
+        for (int at = 1; at < place_->type.width; ++at) {
+            const Value before = at == 1 ? size : at * size;
+            parts.push_back({from[before],
+                             ir::convert(minimum(maximum(total - before, 0), size), Scalar::i32)});
+        }
+        return parts;
     }
 
     [[nodiscard]] Expr load_flat() const {
-        return at_address("load_flat", {"from", "count"}, {e_->operands[1]},
-                          [&](Writer& out, Parameters p) {
-                              out.give(ir::per_component(place_->type.width, [&](int at) {
-                                  return lane_word(Word::load, scalars(),
-                                                   {p[0][at * all()], flat_count(at, p[1])});
-                              }));
-                          });
+        const auto body = [&](Writer& out, Parameters p) {
+            const std::vector<FlatPart> parts = flat_parts(out, p[0], p[1]);
+            out.give(ir::per_component(place_->type.width, [&](int at) {
+                return lane_word(Word::load, scalars(), {parts[at].first, parts[at].count});
+            }));
+        };
+        return at_address("load_flat", {"from", "count"}, {e_->operands[1]}, body);
     }
 
     [[nodiscard]] Expr store_flat() const {
-        const std::vector<Expr> others(e_->operands.begin() + 1, e_->operands.end());
-        return at_address("store_flat", {"to", "values", "count", "streaming"}, others,
-                          [&](Writer& out, Parameters p) {
-                              for (int at = 0; at < place_->type.width; ++at) {
-                                  std::vector<Expr> operands{p[0][at * all()],
-                                                             ir::component(p[1], at),
-                                                             flat_count(at, p[2])};
-                                  if (p.size() > 3) operands.push_back(p[3]);
-                                  out.evaluate(lane_word(Word::store, {}, std::move(operands)));
-                              }
-                          });
+        const auto body = [&](Writer& out, Parameters p) {
+            int at = 0;
+            for (const FlatPart& part : flat_parts(out, p[0], p[2])) {
+                std::vector<Expr> operands{part.first, ir::component(p[1], at++), part.count};
+                if (p.size() > 3) operands.push_back(p[3]);
+                out.evaluate(lane_word(Word::store, {}, std::move(operands)));
+            }
+        };
+        return at_address("store_flat", {"to", "values", "count", "streaming"},
+                          {e_->operands.begin() + 1, e_->operands.end()}, body);
     }
 
     /// A word whose own step is 0 is not worth a shuffle.

@@ -21,8 +21,11 @@ bool has_equal_components(const Expr& e) {
 bool fits_any_lane(const Expr& e) { return e->type.lanes > 0 || has_equal_components(e); }
 
 bool is_per_component(const Expr& e) {
-    if (const auto* named = e->as<Intrinsic>())
-        return find_intrinsic(named->name)->kind <= IntrinsicFacts::Kind::predicate;
+    if (const auto* named = e->as<Intrinsic>()) {
+        using Kind = IntrinsicFacts::Kind;
+        const Kind kind = find_intrinsic(named->name)->kind;
+        return kind == Kind::real || kind == Kind::numeric || kind == Kind::predicate;
+    }
     return e->as<Operation>() || e->as<Select>() || e->as<Convert>() || e->is(Word::spread);
 }
 
@@ -167,6 +170,7 @@ bool Flattener::change_words(Block& body) {
 }
 
 void Flattener::flatten(Block& body) {
+    // The judge refuses any store of another width.
     int width = 1;
     for_each_expression(body, [&](const Expr& e) {
         if (e->is(Word::store)) width = e->operands[0]->type.width;
