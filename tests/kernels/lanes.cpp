@@ -238,6 +238,16 @@ TEST_CASE("nested extremes of one kind become one call") {
     CHECK(has_call("max(a, min(b, c))", "simd_fmax(a, simd_fmin(b, c))"));
 }
 
+TEST_CASE("many outputs go past the cache only in whole lines") {
+    const auto asks = [](const std::string& more, const std::string& work) {
+        return scheduled("kernel void k(float a<>, out float b<>, out float c<>" + more +
+                         ") { b = a; c = -a;" + work + "}")
+                   .find("streaming && size") != std::string::npos;
+    };
+    CHECK_FALSE(asks("", ""));
+    CHECK(asks(", out float d<>", "d = 1;"));
+}
+
 TEST_CASE("only a uint stays a ramp when its step is large") {
     CHECK(has_word("o = ((uint)x * 747796405u) >> 8;", "ramp<747796405>("));
     CHECK_FALSE(has_word("o = (x * 747796405) >> 8;", "ramp<747796405>("));

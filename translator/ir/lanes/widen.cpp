@@ -34,6 +34,24 @@ void without_streaming(Block& block) {
     }
 }
 
+/// A processor can hold back only a few cache lines that are half written. So with many outputs, a
+/// block goes past the cache only where it fills a line.
+void stream_whole_lines(Block& body) {
+    constexpr int most_half_written = 2;
+    constexpr int cache_line = 64;
+    const auto streams = [](const Expr& e) { return e->is(Word::store) && e->operands.size() > 3; };
+    int outputs = 0;
+    for_each_expression(body, [&](const Expr& e) { outputs += streams(e) ? 1 : 0; });
+    if (outputs <= most_half_written) return;
+    rewrite(body, [&](const Expr& e) {
+        if (!streams(e)) return e;
+        std::vector<Expr> operands = e->operands;
+        const int per_line = cache_line / operands[0]->type.bytes();
+        operands[3] = both(operands[3], at_least(size(operands[1]->type.lanes), per_line));
+        return make(e->form, e->type, std::move(operands));
+    });
+}
+
 /// Of the first store that the widened body makes to a stream, or null.
 Expr first_stored_place(const Block& body) {
     for (const Statement& statement : body) {
@@ -47,8 +65,8 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner)
-        : copies_(&copies), flattener_(&flattener), owner_(&owner) {
+    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner, bool is_for_opencl)
+        : copies_(&copies), flattener_(&flattener), owner_(&owner), is_for_opencl_(is_for_opencl) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
         int most_lanes = 4;
@@ -98,6 +116,7 @@ private:
         const Attempt no_changing_ramps{.allows_ramps = false};
         Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_, count);
         Block body = widener.loop_body();
+        if (!is_for_opencl_) stream_whole_lines(body); // whose sixteen lanes always fill one
         tally = widener.tally;
         if (tally.operations < tally.single_stores)
             throw Unsuitable{"it does little but store the fields of structs"};
@@ -161,6 +180,7 @@ private:
     Copies* copies_;
     Flattener* flattener_;
     const Function* owner_;
+    bool is_for_opencl_;
     int lanes_;
 };
 
@@ -185,7 +205,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl
             for (Statement& statement : block) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
-                if (!widener) widener.emplace(copies, flattener, function);
+                if (!widener) widener.emplace(copies, flattener, function, is_for_opencl);
                 if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });

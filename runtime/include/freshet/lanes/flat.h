@@ -41,7 +41,7 @@ FRESHET_INLINE void store_flat(Vector<T, Width>* to, const Simd<Vector<T, Width>
     constexpr NumbersBelow<Width> components;
     if (!FRESHET_LIKELY(count == N)) {
         store_scalars<Stored::in_part>(to, values, count, components);
-    } else if (is_streaming && can_pass_cache<N>(to)) {
+    } else if (is_streaming && is_aligned<N>(to)) {
         store_scalars<Stored::past_cache>(to, values, N, components);
     } else {
         store_scalars<Stored::whole>(to, values, N, components);

@@ -192,22 +192,20 @@ FRESHET_INLINE Lanes<T, K> load(const T* from, int count = K * floats_in_registe
     }
 }
 
-/// Whether a whole block is aligned, and fills a cache line. A processor can hold back only a few
-/// lines that are half written.
 template <int N, typename T>
-FRESHET_INLINE bool can_pass_cache(const T* to) {
+FRESHET_INLINE bool is_aligned(const T* to) {
     constexpr std::size_t block = N * component_size<T>;
     constexpr std::size_t alignment = block < 64 ? block : 64;
-    return N * sizeof(T) >= 64 && reinterpret_cast<std::size_t>(to) % alignment == 0;
+    return reinterpret_cast<std::size_t>(to) % alignment == 0;
 }
 
-/// With `is_streaming`, a block goes past the cache if it can, and is then not read first.
+/// With `is_streaming`, a whole and aligned block goes past the cache, and is not read first.
 template <typename T, int N>
 FRESHET_INLINE void store(T* to, const Simd<T, N>& values, int count = N,
                           bool is_streaming = false) {
     if (!FRESHET_LIKELY(count == N)) {
         store_as<Stored::in_part>(to, values, count);
-    } else if (is_streaming && can_pass_cache<N>(to)) {
+    } else if (is_streaming && is_aligned<N>(to)) {
         store_as<Stored::past_cache>(to, values, N);
     } else {
         store_as<Stored::whole>(to, values, N);
