@@ -12,9 +12,11 @@ namespace freshet {
 
 /// One parameter of an entry point: a buffer's handle, or a constant.
 struct Slot {
+    Slot(const void* value, std::size_t value_size);
+
     [[nodiscard]] void* data() { return large.empty() ? bytes.data() : large.data(); }
 
-    alignas(16) std::array<std::byte, sizeof(Box)> bytes{};
+    alignas(16) std::array<std::byte, sizeof(Box)> bytes;
     std::vector<std::byte> large; ///< in place of `bytes`, if they are too few
     std::size_t size = 0;         ///< as OpenCL counts it, which pads three components to four
 };

@@ -104,6 +104,17 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
     return dense;
 }
 
+Slot::Slot(const void* value, std::size_t value_size) : size(value_size) {
+    if (size > bytes.size()) {
+        const auto* first = static_cast<const std::byte*>(value);
+        large.assign(first, first + size);
+        return;
+    }
+    // Only a vector's padding needs clearing. Clearing all would slow a small launch.
+    std::memset(bytes.data(), 0, 4 * sizeof(double));
+    std::memcpy(bytes.data(), value, size);
+}
+
 Pass::Pass(Device& device, const Kernel& kernel, const char* name, const Entry& entry,
            std::vector<Argument> arguments, std::size_t parameters)
     : device_(&device), kernel_(&kernel), name_(name), entry_(entry),
@@ -159,16 +170,7 @@ void Pass::add_buffer(const BufferPtr& buffer) {
     buffers_.push_back(buffer);
 }
 
-void Pass::add_value(const void* value, std::size_t size) {
-    Slot& slot = slots_.emplace_back();
-    if (size > slot.bytes.size()) {
-        const auto* first = static_cast<const std::byte*>(value);
-        slot.large.assign(first, first + size);
-    } else {
-        std::memcpy(slot.bytes.data(), value, size);
-    }
-    slot.size = size;
-}
+void Pass::add_value(const void* value, std::size_t size) { slots_.emplace_back(value, size); }
 
 template <typename Start>
 void Pass::launch_by(const Start& start) {
