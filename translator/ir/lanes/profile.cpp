@@ -36,7 +36,7 @@ int Profile::lanes() const {
     if (widest == 64 || size > largest_for_two) return 1;
     if (has_long_loop) return size <= 2 * largest_light && !long_loop_reads ? 4 : 2;
     if (has_vectors) return 1;
-    if (accesses <= 1 && size <= 4 * largest_light) return narrowest == 8 ? 4 : 2;
+    if (size <= 4 * largest_light) return narrowest == 8 ? 4 : 2;
     if (narrowest == 8 && size <= largest_for_four) return 4;
     return narrowest < 32 || has_loop ? 2 : 1;
 }
