@@ -11,8 +11,8 @@ void check_use(const Use& use, const Shape& swept) {
     if (use.kind == Use::Kind::push) return require_pushable(*use.written);
     if (use.shape.rank() == 0) throw Failure(use.name + std::string(" was never given a shape"));
     require_valid(use.shape, 1, use.name);
-    if (use.kind == Use::Kind::table && use.shape != use.declared) {
-        throw Failure(use.name + (" is declared " + describe(use.declared)) +
+    if (use.kind == Use::Kind::table && use.shape != *use.declared) {
+        throw Failure(use.name + (" is declared " + describe(*use.declared)) +
                       ", but its stream is " + describe(use.shape));
     }
     if (use.kind == Use::Kind::input) require_elements(use.name, use.shape, swept);

@@ -4,6 +4,7 @@
 #include "core/process.h"
 #include "freshet/launch.h"
 
+#include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,7 +13,16 @@ namespace freshet {
 
 /// One parameter of an entry point: a buffer's handle, or a constant.
 struct Slot {
-    Slot(const void* value, std::size_t value_size);
+    Slot(const void* value, std::size_t value_size) : size(value_size) {
+        if (size > bytes.size()) {
+            const auto* first = static_cast<const std::byte*>(value);
+            large.assign(first, first + size);
+            return;
+        }
+        // Only a vector's padding needs clearing. Clearing all would slow a small launch.
+        std::memset(bytes.data(), 0, 4 * sizeof(double));
+        std::memcpy(bytes.data(), value, size);
+    }
 
     [[nodiscard]] void* data() { return large.empty() ? bytes.data() : large.data(); }
 

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
-#include <cstring>
 
 namespace freshet {
 namespace {
@@ -104,37 +103,24 @@ bool begin_sweep(const Kernel& kernel, const Site& site, const Shape& shape,
     return dense;
 }
 
-Slot::Slot(const void* value, std::size_t value_size) : size(value_size) {
-    if (size > bytes.size()) {
-        const auto* first = static_cast<const std::byte*>(value);
-        large.assign(first, first + size);
-        return;
-    }
-    // Only a vector's padding needs clearing. Clearing all would slow a small launch.
-    std::memset(bytes.data(), 0, 4 * sizeof(double));
-    std::memcpy(bytes.data(), value, size);
-}
-
 Pass::Pass(Device& device, const Kernel& kernel, const char* name, const Entry& entry,
            std::vector<Argument> arguments, std::size_t parameters)
     : device_(&device), kernel_(&kernel), name_(name), entry_(entry),
       arguments_(std::move(arguments)) {
     slots_.reserve(parameters);
-    buffers_.reserve(parameters);
-    // Inputs come to the device first, so that an output can use the same memory.
-    for (const Argument& input : arguments_) {
-        if (!is_only_read(input)) continue;
-        BufferPtr contents = input.stream().storage()->contents(*device_);
-        if (contents.use_count() == 1)
-            buffers_.push_back(std::move(contents)); // a caller's, copied
-    }
+    held_.reserve(parameters);
 }
 
 BufferPtr Pass::destination(Storage& storage) {
-    for (const auto& [known, buffer] : destinations_) {
-        if (known == &storage) return buffer;
+    for (const auto& [buffer, written] : held_) {
+        if (written == &storage) return buffer;
     }
     storage.require_writable();
+    // An input comes to the device first, so that the output can use the same memory.
+    const bool is_read = std::any_of(arguments_.begin(), arguments_.end(), [&](const auto& each) {
+        return is_only_read(each) && each.stream().storage() == &storage;
+    });
+    if (is_read) held_.push_back({storage.contents(*device_)});
     bool in_the_way = false;
     bool keeps_contents = false;
     for (const Argument& output : arguments_) {
@@ -144,30 +130,26 @@ BufferPtr Pass::destination(Storage& storage) {
             in_the_way = in_the_way || (is_only_read(input) && clobbers(output, input));
         }
     }
-    BufferPtr buffer;
-    if (in_the_way) {
-        buffer = storage.separate_space(*device_, keeps_contents);
-    } else {
-        buffer = keeps_contents ? storage.contents(*device_) : storage.space(*device_);
-    }
-    destinations_.emplace_back(&storage, buffer);
-    return buffer;
+    if (in_the_way) return storage.separate_space(*device_, keeps_contents);
+    return keeps_contents ? storage.contents(*device_) : storage.space(*device_);
 }
 
 void Pass::add_argument(const Argument& argument) {
     if (argument.is_stream()) {
         Storage& storage = *argument.stream().storage();
-        return add_buffer(argument.is_written() ? destination(storage)
-                                                : storage.contents(*device_));
+        if (!argument.is_written()) return add_buffer(storage.contents(*device_));
+        add_buffer(destination(storage));
+        held_.back().written = &storage;
+        return;
     }
     add_value(argument.value(), argument.size());
     if (argument.is_triple()) slots_.back().size += argument.size() / 3;
 }
 
-void Pass::add_buffer(const BufferPtr& buffer) {
+void Pass::add_buffer(BufferPtr buffer) {
     void* const handle = buffer->handle();
     add_value(static_cast<const void*>(&handle), sizeof handle);
-    buffers_.push_back(buffer);
+    held_.push_back({std::move(buffer)});
 }
 
 void Pass::add_value(const void* value, std::size_t size) { slots_.emplace_back(value, size); }
@@ -175,7 +157,9 @@ void Pass::add_value(const void* value, std::size_t size) { slots_.emplace_back(
 template <typename Start>
 void Pass::launch_by(const Start& start) {
     profile::is_on() ? profile::time_launch(*device_, *kernel_, name_, start) : start();
-    for (const auto& [storage, buffer] : destinations_) storage->adopt(buffer);
+    for (const auto& [buffer, written] : held_) {
+        if (written) written->adopt(buffer);
+    }
     ++counters().launches;
 }
 
@@ -183,7 +167,7 @@ void Pass::launch(const Grid& grid, bool is_repeated) {
     const Check* checks = kernel_->program().checks();
     if (checks) add_buffer(empty_log(*device_, checks));
     launch_by([&] { device_->launch(entry_, grid, slots_); });
-    if (checks && !is_repeated) read_log(*buffers_.back(), checks);
+    if (checks && !is_repeated) read_log(*held_.back().buffer, checks);
 }
 
 void Pass::launch_after(Pass& first, Pass& link, Index tasks) {

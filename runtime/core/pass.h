@@ -20,7 +20,7 @@ public:
     // Each of these fills the next parameter.
     /// Whatever is read has the contents that it had before the launch.
     void add_argument(const Argument& argument);
-    void add_buffer(const BufferPtr& buffer);
+    void add_buffer(BufferPtr buffer);
     void add_value(const void* value, std::size_t size);
 
     /// Only now do the outputs change. If it `is_repeated`, a later launch makes the same reports.
@@ -29,6 +29,11 @@ public:
     void launch_after(Pass& first, Pass& link, Index tasks);
 
 private:
+    struct Held {
+        BufferPtr buffer;
+        Storage* written = nullptr; ///< whose contents it becomes
+    };
+
     /// The memory that the kernel writes for `storage`, which several outputs may share.
     BufferPtr destination(Storage& storage);
     template <typename Start>
@@ -41,8 +46,7 @@ private:
     Entry entry_;
     std::vector<Argument> arguments_;
     std::vector<Slot> slots_;
-    std::vector<BufferPtr> buffers_;
-    std::vector<std::pair<Storage*, BufferPtr>> destinations_;
+    std::vector<Held> held_;
 };
 
 /// Whether writing `output` could change an element before `input` has read it.

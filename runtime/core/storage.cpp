@@ -123,16 +123,10 @@ WriteLock::~WriteLock() {
     for (Storage* storage : held_) storage->writing().unlock();
 }
 
-void require_valid(const Shape& shape, std::size_t element_size, const char* name) {
+void require_valid_if_large(const Shape& shape, std::size_t element_size, const char* name) {
     // Half of what an Index holds, which leaves room to round a count up.
     constexpr double most_bytes = 0x1p62;
     const Point& extent = shape.extent();
-    // Every call comes here several times, and on small streams that would be much of its time.
-    constexpr std::size_t surely_small = 4096;
-    const auto bits = [](Index length) { return static_cast<std::uint64_t>(length); };
-    if ((bits(extent.x) | bits(extent.y) | bits(extent.z) | bits(extent.w) | element_size) <
-        surely_small)
-        return;
     double count = 1;
     for (const Index length : {extent.x, extent.y, extent.z, extent.w}) {
         if (length < 0) throw Failure(name + (" has a negative extent: " + describe(shape)));

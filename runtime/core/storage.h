@@ -105,8 +105,15 @@ private:
     std::vector<Storage*> held_;
 };
 
+void require_valid_if_large(const Shape& shape, std::size_t element_size, const char* name);
 /// Throws Failure for a negative extent, or for more elements than could ever be addressed.
-void require_valid(const Shape& shape, std::size_t element_size, const char* name);
+inline void require_valid(const Shape& shape, std::size_t element_size, const char* name) {
+    // Every call comes here several times, and on small streams that would be much of its time.
+    constexpr std::size_t surely_small = 4096;
+    const Point& extent = shape.extent();
+    const auto bits = static_cast<std::uint64_t>(extent.x | extent.y | extent.z | extent.w);
+    if ((bits | element_size) >= surely_small) require_valid_if_large(shape, element_size, name);
+}
 
 /// Throws Failure for a null handle or an invalid shape.
 Storage& storage_of(const UntypedStream& stream, const char* name);

@@ -31,9 +31,8 @@ const Code& code_of(const Kernel& kernel, const Device& device) {
 
 DeviceSweep::DeviceSweep(const Kernel& kernel, const Site& site, const Shape& shape,
                          const Box& visited)
-    : kernel_(&kernel), site_(&site), shape_(shape), device_(&device_for(kernel)),
+    : Sweep(visited), kernel_(&kernel), site_(&site), shape_(shape), device_(&device_for(kernel)),
       code_(&code_of(kernel, *device_)) {
-    box = swept = visited;
     elements = length = count_in(visited.size);
     results = 1;
     cores = device_->cores();
@@ -51,10 +50,10 @@ void DeviceSweep::drive(std::vector<Argument> arguments) {
 
 void DeviceSweep::drive(const drivers::Drivers& drivers, const std::vector<Argument>& arguments,
                         const std::vector<BufferPtr>& buffers) {
-    std::vector<Operand> operands;
-    operands.reserve(arguments.size() + buffers.size());
-    for (const Argument& argument : arguments) operands.push_back({&argument});
-    for (const BufferPtr& buffer : buffers) operands.push_back({nullptr, buffer});
+    std::vector<Operand> operands(arguments.size() + buffers.size());
+    auto next = operands.begin();
+    for (const Argument& argument : arguments) next++->argument = &argument;
+    for (const BufferPtr& buffer : buffers) next++->memory = buffer;
     (device_->uses_cpu_schedule(*code_) ? drivers.on_cpu : drivers.on_gpu)(*this, operands.data());
 }
 

@@ -7,7 +7,8 @@
 
 namespace freshet {
 
-/// What a call does with one stream. A stream that is never stored is given by its shape.
+/// What a call does with one stream. A stream that is never stored is given by its shape. It is
+/// only an argument of check_call, since it may point to temporaries.
 struct Use {
     enum class Kind : std::uint8_t {
         input,
@@ -22,7 +23,7 @@ struct Use {
     static Use input(const char* name, const Shape& shape) { return {Kind::input, name, shape}; }
     /// A gather whose extents are declared.
     static Use table(const char* name, const Shape& shape, const Shape& declared) {
-        return {Kind::table, name, shape, nullptr, declared};
+        return {Kind::table, name, shape, nullptr, &declared};
     }
     static Use output(const char* name, const Shape& shape) { return {Kind::output, name, shape}; }
     static Use output(const char* name, const UntypedStream& stream) {
@@ -50,7 +51,7 @@ struct Use {
     const char* name;
     Shape shape;
     const UntypedStream* written = nullptr;
-    Shape declared = {};
+    const Shape* declared = nullptr;
 };
 
 /// Throws the Error that a call over `swept` would, if it were launched alone.

@@ -48,13 +48,13 @@ using PassedList = std::initializer_list<Passed>;
 /// One call's visit to its elements, on one device. Names of entry points are string literals.
 class Sweep {
 public:
-    Sweep() = default;
+    explicit Sweep(const Box& visited) : box(visited), swept(visited) {}
     Sweep(const Sweep&) = delete;
     Sweep& operator=(const Sweep&) = delete;
     virtual ~Sweep() = default;
 
-    Box box{};      ///< the positions to visit. In a reduction, its size is of one result's block
-    Box swept{};    ///< all that this rank visits
+    Box box;        ///< the positions to visit. In a reduction, its size is of one result's block
+    Box swept;      ///< all that this rank visits
     Box finished{}; ///< the results that a reduction's further work is for
     Index elements = 0;
     Index results = 0; ///< of a reduction, or the rows of a scan
