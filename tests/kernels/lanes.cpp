@@ -21,6 +21,13 @@ bool has_word(const std::string& body, const std::string& word) {
     return scheduled(std::string(start) + body + "}").find(word) != std::string::npos;
 }
 
+bool writes(const std::string& program, const std::string& code) {
+    const freshet::Translation result = freshet::translate_text("t.br", program, {});
+    REQUIRE_MESSAGE(result.succeeded, result.diagnostics);
+    return std::ranges::any_of(
+        result.files, [&](const auto& file) { return file.text.find(code) != std::string::npos; });
+}
+
 bool is_in_lanes(const std::string& body) { return has_word(body, "lanes_for("); }
 
 std::string explained(const std::string& body) {
@@ -226,16 +233,59 @@ TEST_CASE("a reduction keeps each field of its structs in an array of its own") 
 
 TEST_CASE("nested extremes of one kind become one call") {
     const auto has_call = [](const std::string& value, const std::string& call) {
-        const freshet::Translation result = freshet::translate_text(
-            "t.br",
+        return writes(
             "kernel void k(float a<>, float b<>, float c<>, out float o<>) { o = " + value + "; }",
-            {});
-        return std::ranges::any_of(result.files, [&](const auto& file) {
-            return file.text.find(call) != std::string::npos;
-        });
+            call);
     };
     CHECK(has_call("max(a, max(b, c))", "simd_fmax(a, b, c)"));
     CHECK(has_call("max(a, min(b, c))", "simd_fmax(a, simd_fmin(b, c))"));
+}
+
+TEST_CASE("loads with a step share whole groups only if both ends of a group are always read") {
+    const auto shares = [](const std::string& value) {
+        return writes(std::string(start) + "o = " + value + "; }", "load_groups<");
+    };
+    CHECK(shares("g[y][2 * x + 1] - g[y][2 * x]"));
+    CHECK(shares("g[y][3 * x] * g[y][3 * x + 2]"));
+    CHECK_FALSE(shares("g[y][3 * x] * g[y][3 * x + 1]"));
+    CHECK_FALSE(shares("g[y][2 * x] + g[y + 1][2 * x + 1]"));
+    CHECK_FALSE(shares("g[y][2 * x] + (n > 0 ? g[y][2 * x + 1] : f)"));
+}
+
+TEST_CASE("a constant copy of a gather's vector is a reference") {
+    const auto refers = [](const std::string& more) {
+        return writes("kernel void k(float4 g[], int n, out float o<>) { float4 p = g[n];" + more +
+                          "o = p.x * p.w + instance().x; }",
+                      "const float4& p");
+    };
+    CHECK(refers(""));
+    CHECK_FALSE(refers("if (n > 1) p.x = 2;"));
+}
+
+TEST_CASE("the rows of a reduction share lanes if those can be filled beforehand") {
+    const auto has = [](const std::string& join, const std::string& code) {
+        return writes("reduce void r(float x<>, reduce float s<>) { s = " + join + "; }", code);
+    };
+    for (const char* join : {"s + x", "max(s, x)"}) {
+        CHECK(has(join, "store_over(&lanes[lane]"));
+        CHECK_FALSE(has(join, "float of_row"));
+    }
+    CHECK_FALSE(has("s * x", "singles"));
+    CHECK(has("s * x", "float of_row"));
+}
+
+TEST_CASE("a task reduces four rows only if they may share loads") {
+    const auto takes_four = [](const std::string& more, const std::string& value) {
+        return writes("reduce void sum(float x<>, reduce float s<>) { s += x; }"
+                      "kernel void k(float a<>, " +
+                          more + " out float o<>) { o = " + value +
+                          "; }"
+                          "void f(float a<>, float s<>) { float t<>; k(a, " +
+                          (more.empty() ? "" : "s, ") + "t); sum(t, s); }",
+                      "in_groups_of(");
+    };
+    CHECK(takes_four("float b<>,", "a * b"));
+    CHECK_FALSE(takes_four("", "a * a"));
 }
 
 TEST_CASE("many outputs go past the cache only in whole lines") {

@@ -55,6 +55,7 @@ translator_parts += {
     'legalize/opencl_memory.cpp',
     'legalize/opencl_words.cpp',
     'legalize/pack_fields.cpp',
+    'legalize/share_strided_loads.cpp',
     'legalize/simplify_extremes.cpp',
     'legalize/split_vectors.cpp',
     'legalize/targets.cpp',

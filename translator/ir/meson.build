@@ -63,6 +63,7 @@ translator_parts += {
     'lanes/columns.cpp',
     'lanes/copies.cpp',
     'lanes/counters.cpp',
+    'lanes/filled_arrays.cpp',
     'lanes/flat.cpp',
     'lanes/invariants.cpp',
     'lanes/jumps.cpp',

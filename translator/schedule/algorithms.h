@@ -37,17 +37,21 @@ Value element_of_thread(Entry& entry);
 
 /// The entry point of a CPU's reduction.
 void reduce_part(Entry& entry);
-/// What one task of that reduces.
+/// Some elements of one result's block, by their numbers in it.
 struct ReducedPart {
-    Values partials;
-    Value task;
-    Value cuts;
+    Value cut;
     Value segment;
     Value begin;
     Value end;
 };
-/// Finishes the task early if it is of whole rows that gain from being taken together.
-void reduce_rows_together(Entry& entry, const ReducedPart& part);
+ReducedPart part_of_task(ir::Writer& out, const Value& task, const Value& cut,
+                         const Value& segment);
+/// For a general entry. If that has outputs, `out` must be its own writer.
+Values reduce_rows(Entry& entry, ir::Writer& out, const ReducedPart& part);
+/// An entry point whose task takes one part of each of so many results.
+void reduce_rows_together(Entry& entry);
+constexpr int rows_together = 4;
+bool gains_from_rows_together(const Driver& driver);
 // The entry points that reduce partial results.
 void join_partials_on_cpu(Entry& entry);
 void join_partials_on_gpu(Entry& entry);
@@ -75,7 +79,7 @@ void radix_sort(Driver& driver, ir::Writer& out, const Values& columns, const Va
 // These name the functions that each has in the library.
 void list_map_on_gpu(Library& library);
 void list_map_grid(ir::Module& drivers);
-void list_reduce_on_cpu(Library& library);
+void list_join_on_cpu(Library& library);
 void list_reduce_on_gpu(Library& library);
 void list_column_cuts(ir::Module& drivers);
 void list_small_blocks(ir::Module& drivers);

@@ -98,6 +98,34 @@ Value with_groups(const Value& cut, const Value& group, const Value& groups) {
     return made_of(cut_type(), fields);
 }
 
+Value part_begin(ir::Module& module, const Value& task, const Value& cut) {
+    const auto body = [](Writer& out, const Values& p) {
+        const Value cuts = p[1].field("cuts");
+        out.when(equal(cuts, 1), [&](Writer& whole) { whole.give(p[0] * p[1].field("length")); });
+        out.give(p[0] / cuts * p[1].field("length") + p[0] % cuts * p[1].field("span"));
+    };
+    return call_library(module, "part_begin", {"task", "cut"}, {task, cut}, body);
+}
+
+Value part_end(ir::Module& module, const Value& task, const Value& cut) {
+    const auto body = [&](Writer& out, const Values& p) {
+        out.when(equal(p[1].field("cuts"), 1),
+                 [&](Writer& whole) { whole.give((p[0] + 1) * p[1].field("length")); });
+        out.give(minimum(part_begin(module, p[0], p[1]) + p[1].field("span"),
+                         (p[0] / p[1].field("cuts") + 1) * p[1].field("length")));
+    };
+    return call_library(module, "part_end", {"task", "cut"}, {task, cut}, body);
+}
+
+Value in_groups_of(ir::Module& module, const Value& cut, int results) {
+    const auto body = [&](Writer& out, const Values& p) {
+        const Value groups = divide_up(module, p[0].field("results"), p[1]) * p[0].field("cuts");
+        out.give(with_groups(p[0], p[1], groups));
+    };
+    return call_library(module, "in_groups_of", {"cut", "results"}, {cut, index(results)}, body,
+                        "A task takes the same part of this many neighbouring results.");
+}
+
 Value cut_for_cpu_join(ir::Module& module, const Value& length) {
     const auto body = [&](Writer& out, const Values& p) {
         const Value cut = out.let("cut", cut_into(module, p[0], p[1], index(longest_cpu_part)));
@@ -155,7 +183,7 @@ Value are_contiguous(ir::Module& module, const Value& box) {
 void list_cuts(ir::Module& module) {
     const Value i = Library::any();
     are_contiguous(module, fact("box"));
-    cut_for_cpu(module, {}, i);
+    in_groups_of(module, cut_for_cpu(module, {}, i), 1);
     cut_for_cpu_join(module, i);
     cut_for_gpu(module, i, i, i);
 }

@@ -31,8 +31,14 @@ Value cut_into(ir::Module& module, const Value& results, const Value& length, co
 /// The same cut, for `groups` tasks or groups of threads that each take `group`.
 Value with_groups(const Value& cut, const Value& group, const Value& groups);
 Value cut_for_cpu(ir::Module& module, const Job& job, const Value& length);
+/// The same cut, for tasks that each take one part of so many `results`.
+Value in_groups_of(ir::Module& module, const Value& cut, int results);
 Value cut_for_cpu_join(ir::Module& module, const Value& length);
 Value cut_for_gpu(ir::Module& module, const Value& length, const Value& width, const Value& group);
+
+/// Of a task's part, among all the elements of a dense sweep.
+Value part_begin(ir::Module& module, const Value& task, const Value& cut);
+Value part_end(ir::Module& module, const Value& task, const Value& cut);
 
 /// Whether the elements of each of a reduction's blocks follow one another in memory.
 Value are_contiguous(ir::Module& module, const Value& box);

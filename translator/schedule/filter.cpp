@@ -1,8 +1,11 @@
 // A filter runs twice: to count what each part keeps, and to store that from the part's offset.
 #include "schedule/algorithms.h"
 #include "schedule/destinations.h"
+#include "schedule/runs.h"
 #include "schedule/sweeps.h"
 #include "schedule/threads.h"
+
+#include <algorithm>
 
 namespace freshet::schedule {
 namespace {
@@ -12,24 +15,38 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
+constexpr int copied_together = 32;
+
 void count_on_cpu(Entry& entry, const Value& counts) {
     const Task task(entry);
-    const int size = tile_length(ir::int_type.bytes());
-    const ir::Var lanes = ir::array("lanes", ir::int_type, size);
-    entry.out.add({ir::Declare{lanes, {Value(0)}}});
-    each_tile(entry.out, task.range, size,
-              [&](Writer& out, const Range& range, const Value& /*filled*/) {
-                  sweep(entry, out, range, Kind::simd,
-                        [&](Writer& body, const Entry::Place& place, const Value& i) {
-                            body.update(Value(lanes)[i - range.begin], Operator::add,
-                                        entry.hand_over(body, place).at(Handed::kept));
-                        });
-              });
-    const Value count = entry.out.declare("count", 0);
-    entry.out.count("lane", 0, size, Kind::test_first, [&](Writer& body, const Value& lane) {
-        body.update(count, Operator::add, Value(lanes)[lane]);
-    });
-    entry.out.assign(counts[task.number], count);
+    const Value lanes = ir::array("lanes", ir::int_type, reduction_lanes);
+    entry.out.add({ir::Declare{lanes->variable(), {Value(0)}}});
+    const Value total = entry.out.declare("total", 0);
+    const auto add = [&](Writer& out, const Value& sum, const Entry::Place& place) {
+        out.update(sum, Operator::add, entry.hand_over(out, place).at(Handed::kept));
+    };
+    const auto run = [&](Writer& out, const Places& places, const Value& i, const Value& end) {
+        deal_to_lanes(out, i, end, [&](Writer& body, const Value& lane) {
+            add(body, lanes[lane], places(i + lane));
+        });
+        if (entry.is_general) out.assign(i, end);
+    };
+    const auto element = [&](Writer& out, const Entry::Place& place, const Value& /*x*/) {
+        add(out, total, place);
+    };
+    if (entry.is_general) {
+        each_row(entry, entry.out, task.range,
+                 [&](Writer& row, const Value& i, const Value& first, const Value& stop) {
+                     walk_row(entry, row, first, stop, {run, element});
+                     row.update(i, Operator::add, stop - first.axis(0));
+                 });
+    } else {
+        run(entry.out, Entry::dense, entry.out.declare("i", task.range.begin), task.range.end);
+    }
+    entry.out.count(
+        "lane", 0, reduction_lanes, Kind::test_first,
+        [&](Writer& out, const Value& lane) { out.update(total, Operator::add, lanes[lane]); });
+    entry.out.assign(counts[task.number], total);
 }
 
 /// Moves the values that are kept to the front, and gives their number.
@@ -53,23 +70,28 @@ void store_on_cpu(Entry& entry, const Value& kept) {
     const Task task(entry);
     const Value next =
         entry.out.declare("next", choose(greater(task.number, 0), counts[task.number - 1], 0));
+    const Value last = entry.out.let("last", counts[task.number]);
     const int size = tile_length(kept->type.bytes());
-    each_tile(entry.out, task.range, size,
-              [&](Writer& out, const Range& range, const Value& filled) {
-                  const Value values = out.declare(ir::array("values", kept->type, size));
-                  const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
-                  sweep(entry, out, range, Kind::simd,
-                        [&](Writer& body, const Entry::Place& place, const Value& i) {
-                            const auto handed = entry.hand_over(body, place);
-                            body.assign(values[i - range.begin], handed.at(Handed::value));
-                            body.assign(keeps[i - range.begin], handed.at(Handed::kept));
-                        });
-                  const Value packed = pack(out, values, keeps, filled);
-                  out.count("at", 0, packed, Kind::simd, [&](Writer& body, const Value& at) {
-                      body.assign(kept[next + at], values[at]);
+    const int block = std::min(size, copied_together);
+    each_tile(
+        entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& filled) {
+            const Value values = out.declare(ir::array("values", kept->type, size));
+            const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
+            sweep(entry, out, range, Kind::simd,
+                  [&](Writer& body, const Entry::Place& place, const Value& i) {
+                      const auto handed = entry.hand_over(body, place);
+                      body.assign(values[i - range.begin], handed.at(Handed::value));
+                      body.assign(keeps[i - range.begin], handed.at(Handed::kept));
                   });
-                  out.update(next, Operator::add, packed);
-              });
+            const Value packed = pack(out, values, keeps, filled);
+            out.comment("Whole blocks are copied faster. The next tile replaces the excess.");
+            const Value copied =
+                out.let("copied", minimum((packed + (block - 1)) / block * block, last - next));
+            out.count("at", 0, copied, Kind::simd, [&](Writer& body, const Value& at) {
+                body.assign(kept[next + at], values[at]);
+            });
+            out.update(next, Operator::add, packed);
+        });
 }
 
 /// A group's tile.

@@ -6,7 +6,7 @@
 #include "schedule/algorithms.h"
 #include "schedule/cuts.h"
 #include "schedule/geometry.h"
-#include "schedule/rows.h"
+#include "schedule/runs.h"
 #include "schedule/tile_scan.h"
 
 namespace freshet::schedule {
@@ -116,7 +116,8 @@ ir::Module library_for(Machine machine) {
     list_rows(library);
     list_sort(library);
     if (runs_tasks(machine)) {
-        list_reduce_on_cpu(library);
+        list_join_on_cpu(library);
+        list_runs(library);
     } else {
         list_map_on_gpu(library);
         list_reduce_on_gpu(library);

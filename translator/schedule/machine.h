@@ -1,6 +1,8 @@
 // The kinds of machine that schedules are written for, and what each can do.
 #pragma once
 
+#include "ir/lanes/facts.h"
+
 #include <array>
 #include <cstdint>
 
@@ -19,12 +21,15 @@ struct MachineFacts {
     bool calls_tasks = false;  ///< a task is a call, which is given its number
     bool has_shuffles = false; ///< among 32 lanes, of however many run together
     bool groups_may_wait = false; ///< for another that has started
+    ir::LaneFacts lanes = {};
 };
 
 constexpr MachineFacts facts_of(Machine machine) {
     constexpr auto all = std::to_array<MachineFacts>({
-        {.runs_tasks = true, .calls_tasks = true},
-        {.runs_tasks = true},
+        {.runs_tasks = true,
+         .calls_tasks = true,
+         .lanes = {.follow_registers = true, .resize_flat = true}},
+        {.runs_tasks = true, .lanes = {.pad_triples = true}},
         {},
         {.has_shuffles = true},
         {.has_shuffles = true, .groups_may_wait = true},

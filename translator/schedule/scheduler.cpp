@@ -37,8 +37,7 @@ ir::Module Scheduler::kernels_for(const std::vector<Machine>& machines) {
     if (own.is_checked) ir::add_log(own);
     for (const Machine machine : machines) {
         if (!runs_tasks(machine)) continue;
-        for (const auto& [function, report] :
-             ir::widen_loops(own, machine == Machine::cpu_work_items)) {
+        for (const auto& [function, report] : ir::widen_loops(own, facts_of(machine).lanes)) {
             if (owners.contains(function)) lanes_[owners.at(function)].add(report);
         }
     }

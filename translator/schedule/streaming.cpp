@@ -10,7 +10,6 @@ namespace {
 
 using ir::Writer;
 
-constexpr int cache_line = 64;
 constexpr int streaming_bytes = 16 << 20;
 // Above this a kernel waits for arithmetic, not for memory.
 constexpr int most_work_for_streaming = 400;
@@ -61,7 +60,7 @@ Streaming::Streaming(Entry& entry, const Value& elements)
     : entry_(&entry), outputs_(streamable_outputs(entry)) {
     int bytes = 0;
     for (const int binding : outputs_) {
-        lanes_ = std::max(lanes_, cache_line / entry.stream(binding)->type.alignment());
+        lanes_ = std::max(lanes_, ir::cache_line / entry.stream(binding)->type.alignment());
         bytes += entry.stream(binding)->type.bytes();
     }
     if (bytes == 0 || !entry.expects(at_least(fact("elements"), streaming_bytes / bytes))) {

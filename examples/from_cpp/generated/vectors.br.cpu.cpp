@@ -186,8 +186,8 @@ void sum_dense_cpu(Index task, const float* x, float* partials, ReductionCut cut
         }
         for (Index lane = 0; lane < end - i; lane += lane_count<2>()) {
             const int count = lanes_for<2>(end - i - lane);
-            store(&lanes[lane],
-                  sum_lanes(load<2>(&x[i + lane], count), load<2>(&lanes[lane], count)), count);
+            store_over(&lanes[lane], sum_lanes(load<2>(&x[i + lane], count), load<2>(&lanes[lane])),
+                       count);
         }
         result = join_lanes<sum>(lanes);
     } else {
@@ -268,20 +268,19 @@ void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);
-    float result = -0.0f;
+    float singles = -0.0f;
+    // The operands commute, so each lane takes every 64th element.
+    float lanes[64];
+    FRESHET_UNROLL
+    for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+        store(&lanes[lane], Lanes<float, 2>(-0.0f));
+    }
     for (Index i = begin; i < end;) {
         const Point first = position_in_block(segment, i, box);
         const Index stop = first.x + min_index(box.size.x - i % box.size.x, end - i);
         const Index x_row = row_start(x_layout, first, box.extent);
         Index x_2 = first.x;
-        float of_row = -0.0f;
-        if (box.size.x >= 64) {
-            // The operands commute, so each lane takes every 64th element.
-            float lanes[64];
-            FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
-                store(&lanes[lane], Lanes<float, 2>(-0.0f));
-            }
+        if (box.size.x >= 8) {
             for (; x_2 + 64 <= stop; x_2 += 64) {
                 FRESHET_UNROLL
                 for (int lane = 0; lane < 64; lane += lane_count<2>()) {
@@ -291,19 +290,18 @@ void sum_general_cpu(Index task, const float* x, Layout x_layout, Box box, float
             }
             for (Index lane = 0; lane < stop - x_2; lane += lane_count<2>()) {
                 const int count = lanes_for<2>(stop - x_2 - lane);
-                store(&lanes[lane],
-                      sum_lanes(load<2>(&x[x_row + (x_2 + lane)], count),
-                                load<2>(&lanes[lane], count)),
-                      count);
+                store_over(&lanes[lane],
+                           sum_lanes(load<2>(&x[x_row + (x_2 + lane)], count),
+                                     load<2>(&lanes[lane])),
+                           count);
             }
             x_2 = stop;
-            of_row = join_lanes<sum>(lanes);
         } else {
-            for (; x_2 < stop; ++x_2) of_row = sum(x[x_row + x_2], of_row);
+            for (; x_2 < stop; ++x_2) singles = sum(x[x_row + x_2], singles);
         }
-        result = sum(of_row, result);
         i += stop - first.x;
     }
+    float result = sum(join_lanes<sum>(lanes), singles);
     partials[task] = result;
 }
 
@@ -337,10 +335,10 @@ void square_sum_dense_cpu(Index task, const float* x, float* partials, Reduction
         }
         for (Index lane = 0; lane < end - i; lane += lane_count<2>()) {
             const int count = lanes_for<2>(end - i - lane);
-            store(&lanes[lane],
-                  sum_lanes(square_sum_lanes(load<2>(&x[i + lane], count)),
-                            load<2>(&lanes[lane], count)),
-                  count);
+            store_over(&lanes[lane],
+                       sum_lanes(square_sum_lanes(load<2>(&x[i + lane], count)),
+                                 load<2>(&lanes[lane])),
+                       count);
         }
         result = join_lanes<sum>(lanes);
     } else {
@@ -354,20 +352,19 @@ void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box
     const Index segment = task / cut.cuts;
     const Index begin = task % cut.cuts * cut.span;
     const Index end = min_index(begin + cut.span, cut.length);
-    float result = -0.0f;
+    float singles = -0.0f;
+    // The operands commute, so each lane takes every 64th element.
+    float lanes[64];
+    FRESHET_UNROLL
+    for (int lane = 0; lane < 64; lane += lane_count<2>()) {
+        store(&lanes[lane], Lanes<float, 2>(-0.0f));
+    }
     for (Index i = begin; i < end;) {
         const Point first = position_in_block(segment, i, box);
         const Index stop = first.x + min_index(box.size.x - i % box.size.x, end - i);
         const Index x_row = row_start(x_layout, first, box.extent);
         Index x_2 = first.x;
-        float of_row = -0.0f;
-        if (box.size.x >= 64) {
-            // The operands commute, so each lane takes every 64th element.
-            float lanes[64];
-            FRESHET_UNROLL
-            for (int lane = 0; lane < 64; lane += lane_count<2>()) {
-                store(&lanes[lane], Lanes<float, 2>(-0.0f));
-            }
+        if (box.size.x >= 8) {
             for (; x_2 + 64 <= stop; x_2 += 64) {
                 FRESHET_UNROLL
                 for (int lane = 0; lane < 64; lane += lane_count<2>()) {
@@ -380,25 +377,24 @@ void square_sum_general_cpu(Index task, const float* x, Layout x_layout, Box box
             }
             for (Index lane = 0; lane < stop - x_2; lane += lane_count<2>()) {
                 const int count = lanes_for<2>(stop - x_2 - lane);
-                store(
+                store_over(
                     &lanes[lane],
                     sum_lanes(square_sum_lanes(load_resized<2>(&x[x_row], x_2 + lane,
                                                                x_layout.extent.x, box.extent.x,
                                                                count)),
-                              load<2>(&lanes[lane], count)),
+                              load<2>(&lanes[lane])),
                     count);
             }
             x_2 = stop;
-            of_row = join_lanes<sum>(lanes);
         } else {
             for (; x_2 < stop; ++x_2) {
-                of_row = sum(square_sum(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]),
-                             of_row);
+                singles = sum(square_sum(x[x_row + resize(x_2, x_layout.extent.x, box.extent.x)]),
+                              singles);
             }
         }
-        result = sum(of_row, result);
         i += stop - first.x;
     }
+    float result = sum(join_lanes<sum>(lanes), singles);
     partials[task] = result;
 }
 

@@ -148,6 +148,25 @@ void branch_on_clamps(ir::Function& function, const Legalizing& /*to*/) {
                          {ir::If{is_inside, {{ir::Return{layout.field("offset") + x}}}, {}}});
 }
 
+void refer_to_elements(ir::Function& function, const Legalizing& /*to*/) {
+    // An entry point's input may be its output too.
+    if (function.kind != ir::Function::Kind::kernel) return;
+    ir::VarMap<ir::Var> references;
+    ir::for_each_statement(function.body, [&](const ir::Statement& statement) {
+        const auto* declare = statement.as<ir::Declare>();
+        if (!declare || !declare->is_const || !declare->variable->dimensions.empty()) return;
+        const Expr& value = declare->values[0];
+        const ir::Var stream = value->as<ir::Subscript>() ? root_of(value) : nullptr;
+        if (!stream || stream->kind != ir::Variable::Kind::buffer || !stream->is_read_only ||
+            (!value->type.is_vector() && !value->type.record))
+            return;
+        ir::Variable reference = *declare->variable;
+        reference.kind = ir::Variable::Kind::reference;
+        references.emplace(declare->variable, std::make_shared<ir::Variable>(reference));
+    });
+    if (!references.empty()) ir::replace_variables(function.body, references);
+}
+
 void round_products(ir::Function& function, const Legalizing& to) {
     if (!to.fast_math) ir::rewrite(function.body, rounded_product);
 }

@@ -80,6 +80,21 @@ Expr cpp_word(const Expr& e) {
     return e;
 }
 
+/// Gives one call for a store that puts back what its last lanes held.
+Expr as_store_over(const Expr& e) {
+    if (!e->is(Word::store) || e->operands.size() != 3 || !e->operands[1]->as<ir::Select>())
+        return e;
+    const Expr& place = e->operands[0];
+    const std::vector<Expr>& choice = e->operands[1]->operands;
+    const Expr whole = ir::lanes::word(Word::load, choice[2]->type.lanes, choice[2]->type,
+                                       {place, e->operands[2]});
+    if (!e->operands[2]->is(Word::size) || !choice[0]->is(Word::first_lanes) ||
+        !same(choice[2], whole))
+        return e;
+    return ir::make(ir::Native{"store_over(&{0}, {1}, {2})"}, {},
+                    {place, choice[1], choice[0]->operands[0]});
+}
+
 Expr without_spread(const Expr& e) { return e->is(Word::spread) ? e->operands[0] : e; }
 
 /// Null unless it picks the smaller or the larger of the two values that it compares.
@@ -162,6 +177,7 @@ void spell_cpp_lanes(ir::Function& function, const Legalizing& /*to*/) {
             for (Expr& each : declare->values) each = implied(each);
         }
     });
+    ir::rewrite(function.body, as_store_over);
     ir::rewrite(function.body, cpp_operation);
     // From the top, since a word may drop one of its operands.
     const auto spell = [](const auto& self, const Expr& e) -> Expr {

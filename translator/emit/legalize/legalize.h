@@ -71,6 +71,9 @@ std::optional<bool> is_lower_bound(const ir::Expr& e);
 /// show that it cannot happen. It comes while it can still see, and drop, needless clamps.
 void define_integers(ir::Function& function, const Legalizing& to);
 
+/// Makes loads with a step, such as of the even and the odd elements, share what they read.
+void share_strided_loads(ir::Function& function, const Legalizing& to);
+
 /// Does arithmetic on lanes of bytes and shorts in 8 or 16 bits, where the result is the same.
 void narrow_lanes(ir::Function& function, const Legalizing& to);
 
@@ -91,6 +94,10 @@ void pack_triples(ir::Function& function, const Legalizing& to);
 /// Makes the clamp of a lone subscript a test that usually holds. A load then does not wait for it,
 /// and no compiler makes gathers of a loop that Freshet has left scalar.
 void branch_on_clamps(ir::Function& function, const Legalizing& to);
+
+/// Makes a reference of each constant copy of a gather's vector or struct. g++ would take the copy
+/// apart in integer registers, where it could load each field by itself.
+void refer_to_elements(ir::Function& function, const Legalizing& to);
 
 /// Keeps the compiler from contracting a product and a sum, where no pragma can.
 void round_products(ir::Function& function, const Legalizing& to);

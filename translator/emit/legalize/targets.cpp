@@ -8,9 +8,10 @@ namespace {
 
 using AtomicSteps = Capabilities::AtomicSteps;
 
-constexpr auto cpp_rewrites = std::to_array<Rewrite>(
-    {lower_atomics, simplify_extremes, define_integers, narrow_lanes, expand_intrinsics,
-     split_vectors, spell_cpp_lanes, branch_on_clamps, add_hints});
+constexpr auto cpp_rewrites =
+    std::to_array<Rewrite>({lower_atomics, simplify_extremes, define_integers, narrow_lanes,
+                            expand_intrinsics, split_vectors, share_strided_loads, spell_cpp_lanes,
+                            branch_on_clamps, refer_to_elements, add_hints});
 constexpr auto opencl_rewrites = std::to_array<Rewrite>(
     {pack_fields, lower_atomics, simplify_extremes, define_integers, expand_intrinsics,
      split_vectors, spell_opencl_lanes, pack_triples, add_hints});

@@ -80,7 +80,7 @@ private:
         if (e->as<Call>() && !allows(e->as<Call>()->function)) return false;
         if (width_ == 1) return ignores_order(e) && all_are(is_allowed);
         if (e->is(Word::load) || e->is(Word::store)) return is_dense(e) && all_are(is_allowed);
-        if (e->is(Word::load_resized) && !owner_->is_for_opencl_)
+        if (e->is(Word::load_resized) && owner_->facts_.resize_flat)
             return is_dense(e) && all_are(is_allowed);
         if (e->type.lanes == 0) {
             return all_are([&](const Expr& each) {
@@ -94,11 +94,10 @@ private:
         return is_per_component(e) && all_are(is_allowed) && all_are(fits_any_lane);
     }
 
-    /// OpenCL pads vectors of three, except in streams.
     [[nodiscard]] bool is_dense(const Expr& access) const {
         const Expr& place = access->operands[0];
-        const bool is_padded =
-            width_ == 3 && owner_->is_for_opencl_ && memory_of(place) != Variable::Memory::device;
+        const bool is_padded = width_ == 3 && owner_->facts_.pad_triples &&
+                               memory_of(place) != Variable::Memory::device;
         return access->as<LaneWord>()->step == 1 && place->type.width == width_ && !is_padded;
     }
 

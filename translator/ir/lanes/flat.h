@@ -3,13 +3,13 @@
 #pragma once
 
 #include "ir/function.h"
+#include "ir/lanes/facts.h"
 
 namespace freshet::ir::lanes {
 
 class Flattener {
 public:
-    Flattener(Module& module, bool is_for_opencl)
-        : module_(&module), is_for_opencl_(is_for_opencl) {}
+    Flattener(Module& module, LaneFacts facts) : module_(&module), facts_(facts) {}
 
     /// Changes the loads and stores of a widened loop's body, if it is such code.
     void flatten(Block& body);
@@ -23,7 +23,7 @@ private:
     bool change_words(Block& body);
 
     Module* module_;
-    bool is_for_opencl_;
+    LaneFacts facts_;
     // By function, and for the first by the width of the vectors too.
     std::map<std::pair<std::string, int>, bool> verdicts_;
     std::map<std::string, const Function*> copies_;

@@ -32,12 +32,14 @@ int Profile::lanes() const {
     constexpr int largest_for_four = 400;
     constexpr int largest_for_two = 800;
     constexpr int largest_light = 30;
-    if (size <= largest_light && !has_long_loop) return narrowest == 8 ? 4 : 2;
+    const bool has_bytes = narrowest == 8;
+    const int for_light = has_bytes ? 4 : 2;
+    if (size <= largest_light && !has_long_loop) return for_light;
     if (widest == 64 || size > largest_for_two) return 1;
     if (has_long_loop) return size <= 2 * largest_light && !long_loop_reads ? 4 : 2;
     if (has_vectors) return 1;
-    if (size <= 4 * largest_light) return narrowest == 8 ? 4 : 2;
-    if (narrowest == 8 && size <= largest_for_four) return 4;
+    if (size <= 4 * largest_light) return for_light;
+    if (has_bytes && size <= largest_for_four) return 4;
     return narrowest < 32 || has_loop ? 2 : 1;
 }
 

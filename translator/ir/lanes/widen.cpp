@@ -2,6 +2,7 @@
 
 #include "ir/fold.h"
 #include "ir/lanes/columns.h"
+#include "ir/lanes/filled_arrays.h"
 #include "ir/lanes/flat.h"
 #include "ir/lanes/widener.h"
 
@@ -38,7 +39,6 @@ void without_streaming(Block& block) {
 /// block goes past the cache only where it fills a line.
 void stream_whole_lines(Block& body) {
     constexpr int most_half_written = 2;
-    constexpr int cache_line = 64;
     const auto streams = [](const Expr& e) { return e->is(Word::store) && e->operands.size() > 3; };
     int outputs = 0;
     for_each_expression(body, [&](const Expr& e) { outputs += streams(e) ? 1 : 0; });
@@ -65,8 +65,8 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner, bool is_for_opencl)
-        : copies_(&copies), flattener_(&flattener), owner_(&owner), is_for_opencl_(is_for_opencl) {
+    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner, LaneFacts facts)
+        : copies_(&copies), flattener_(&flattener), owner_(&owner), facts_(facts), filled_(owner) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
         int most_lanes = 4;
@@ -116,7 +116,7 @@ private:
         const Attempt no_changing_ramps{.allows_ramps = false};
         Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_, count);
         Block body = widener.loop_body();
-        if (!is_for_opencl_) stream_whole_lines(body); // whose sixteen lanes always fill one
+        if (facts_.follow_registers) stream_whole_lines(body);
         tally = widener.tally;
         if (tally.operations < tally.single_stores)
             throw Unsuitable{"it does little but store the fields of structs"};
@@ -137,6 +137,8 @@ private:
         }
         const Var count = variable("count", int_type);
         Block counted = widened(loop, use(count), tally);
+        if (whole_value(first_of(loop)) == 0)
+            filled_.take_whole_blocks(counted, counter->variable(), lanes_);
         const bool is_long = owner_->sweeps_many && !whole_value(first_of(loop));
         const Expr aligned = is_long ? first_stored_place(counted) : nullptr;
         const std::int64_t largest = largest_light + (cost_of_counting * profile.accesses);
@@ -180,7 +182,8 @@ private:
     Copies* copies_;
     Flattener* flattener_;
     const Function* owner_;
-    bool is_for_opencl_;
+    LaneFacts facts_;
+    FilledArrays filled_;
     int lanes_;
 };
 
@@ -193,10 +196,10 @@ void LaneReport::add(const LaneReport& more) {
     if (why_scalar.empty()) why_scalar = more.why_scalar;
 }
 
-std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl) {
+std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts) {
     std::map<std::string, LaneReport> reports;
     lanes::Copies copies(module);
-    lanes::Flattener flattener(module, is_for_opencl);
+    lanes::Flattener flattener(module, facts);
     module.for_each_function([&](Function& function) {
         if (function.kind == Function::Kind::entry && !module.is_checked)
             lanes::split_into_columns(function, module);
@@ -205,7 +208,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl
             for (Statement& statement : block) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
-                if (!widener) widener.emplace(copies, flattener, function, is_for_opencl);
+                if (!widener) widener.emplace(copies, flattener, function, facts);
                 if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "ir/function.h"
+#include "ir/lanes/facts.h"
 
 #include <set>
 
@@ -22,6 +23,6 @@ struct LaneReport {
 };
 
 /// Needs gathers lowered. Gives a report for each function that has such loops.
-std::map<std::string, LaneReport> widen_loops(Module& module, bool is_for_opencl);
+std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts);
 
 } // namespace freshet::ir

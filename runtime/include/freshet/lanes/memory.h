@@ -192,6 +192,12 @@ FRESHET_INLINE Lanes<T, K> load(const T* from, int count = K * floats_in_registe
     }
 }
 
+/// Groups of `Size` neighbouring numbers, as the components of a vector.
+template <int Size, int K, typename T>
+FRESHET_INLINE auto load_groups(const T* from, int count) {
+    return load<K>(reinterpret_cast<const Vector<T, Size>*>(from), count);
+}
+
 template <int N, typename T>
 FRESHET_INLINE bool is_aligned(const T* to) {
     constexpr std::size_t block = N * component_size<T>;
@@ -210,6 +216,13 @@ FRESHET_INLINE void store(T* to, const Simd<T, N>& values, int count = N,
     } else {
         store_as<Stored::whole>(to, values, N);
     }
+}
+
+/// Replaces the first of a whole block's values. The next load need not wait, as it must for a
+/// part.
+template <typename T, int N>
+FRESHET_INLINE void store_over(T* block, const Simd<T, N>& values, int count) {
+    store(block, select(lane_numbers<int, N>() < count, values, load_all<T, N>(block)));
 }
 
 /// How many lanes the next block fills, if the blocks after it are to be aligned at `to`.

@@ -95,7 +95,7 @@ FRESHET_INLINE void settle([[maybe_unused]] Simd<T, N>& all) {
 #if FRESHET_X86 >= 1 && !defined(__clang__)
     if constexpr (!is_one_register<T, N> && std::is_floating_point_v<T>) {
         if constexpr (is_one_register<T, N / 2>) {
-            __asm__("" : "+v"(all.low.raw), "+v"(all.high.raw));
+            __asm__("" : : "v"(all.low.raw), "v"(all.high.raw));
         } else {
             settle(all.low);
             settle(all.high);

@@ -43,6 +43,12 @@ inline ReductionCut cut_for_cpu(Index results, Index length, Index least) {
     return cut_into(results, length, min_index(span, 16384));
 }
 
+// A task takes the same part of this many neighbouring results.
+inline ReductionCut in_groups_of(ReductionCut cut, Index results) {
+    return ReductionCut{cut.results, cut.length, cut.width, cut.span, cut.cuts, cut.parts, cut.team,
+                        results, divide_up(cut.results, results) * cut.cuts};
+}
+
 // Partial results are few, so a task takes a group of their parts.
 inline ReductionCut cut_for_cpu_join(Index results, Index length) {
     const ReductionCut cut = cut_into(results, length, 16384);

@@ -1,0 +1,14 @@
+// What the widener must know of the machine that runs its lanes.
+#pragma once
+
+namespace freshet::ir {
+
+constexpr int cache_line = 64; // in bytes
+
+struct LaneFacts {
+    bool follow_registers = false; ///< in their number, so a block may be less than a cache line
+    bool pad_triples = false;      ///< to four components, except in streams
+    bool resize_flat = false;      ///< they have the word load_resized_flat
+};
+
+} // namespace freshet::ir
