@@ -4,7 +4,7 @@
 // the yardstick, so no change may make one slower.
 //
 // usage: baseline NAME
-#include "harness.h"
+#include "plain.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -25,31 +25,8 @@ namespace {
 // Every array has fewer than 2^31 elements. Wider indices would change how the loops vectorise.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 
-using byte = unsigned char;
 #define INLINE __attribute__((always_inline))
-template <class T>
-inline T lesser(T a, T b) {
-    return a < b ? a : b;
-}
-template <class T>
-inline T greater(T a, T b) {
-    return a > b ? a : b;
-}
 inline int inside(int i, int n) { return lesser(greater(i, 0), n - 1); }
-
-template <class R, class F>
-void timed(R reset, F f) {
-    while (again()) {
-        reset();
-        start();
-        f();
-        stop();
-    }
-}
-template <class F>
-void timed(F f) {
-    timed([] {}, f);
-}
 
 // Calls point(x, at) along a row. at(i) is edge(i) within `reach` of the ends, and just i in the
 // SIMD interior.

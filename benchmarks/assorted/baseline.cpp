@@ -3,6 +3,7 @@
 // each. They are the yardstick, so no change may make one slower.
 //
 // usage: baseline NAME
+#include "../applications/plain.h"
 #include "assorted.h"
 
 #include <algorithm>
@@ -17,26 +18,6 @@ namespace {
 
 // Every array has fewer than 2^31 elements. Wider indices would change how the loops vectorise.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
-
-using byte = unsigned char;
-
-template <class T>
-inline T lesser(T a, T b) {
-    return a < b ? a : b;
-}
-template <class T>
-inline T greater(T a, T b) {
-    return a > b ? a : b;
-}
-
-template <class Work>
-void timed(Work work) {
-    while (again()) {
-        start();
-        work();
-        stop();
-    }
-}
 
 // Where a thread's share of n elements begins.
 int share_start(long n, int thread) { return (int)(n * thread / omp_get_num_threads()); }

@@ -134,6 +134,28 @@ Expr cpp_choice(const Expr& e) {
     return ir::make(ir::Native{"select({0}, {1}, {2})"}, e->type, std::move(operands));
 }
 
+bool is_real_extreme(const Expr& e) {
+    const auto* named = e->as<ir::Intrinsic>();
+    return named && e->type.lanes > 0 && e->type.is_real() &&
+           (named->name == "min" || named->name == "max");
+}
+
+/// One call on many reals deals with NaN and the signs of zeros only once.
+Expr with_inner_extremes(const Expr& e) {
+    constexpr std::size_t most_from_one = 16;
+    if (!is_real_extreme(e)) return e;
+    std::vector<Expr> operands;
+    for (const Expr& each : e->operands) {
+        if (is_real_extreme(each) && each->form == e->form &&
+            each->operands.size() <= most_from_one) {
+            operands.insert(operands.end(), each->operands.begin(), each->operands.end());
+        } else {
+            operands.push_back(each);
+        }
+    }
+    return ir::make(e->form, e->type, std::move(operands));
+}
+
 Expr cpp_operation(const Expr& e) {
     if (e->type.lanes == 0) return e;
     const std::string scalar = cpp_type(e->type.of_one_lane());
@@ -148,20 +170,9 @@ Expr cpp_operation(const Expr& e) {
     if (!named) return e;
     if (ir::find_intrinsic(named->name)->kind == ir::IntrinsicFacts::Kind::internal)
         return spelled("bits_as<" + scalar + ">({0})", e);
-    const bool is_extreme = e->type.is_real() && (named->name == "min" || named->name == "max");
-    const std::string name = (is_extreme ? "simd_f" : "simd_") + named->name;
-    std::vector<Expr> operands;
-    for (const Expr& each : e->operands) {
-        // One call on many reals deals with NaN and the signs of zeros only once.
-        constexpr std::size_t most_from_one = 16;
-        const auto* inner = is_extreme ? each->as<ir::Native>() : nullptr;
-        if (inner && inner->pattern.starts_with(name + '(') &&
-            each->operands.size() <= most_from_one) {
-            operands.insert(operands.end(), each->operands.begin(), each->operands.end());
-        } else {
-            operands.push_back(ir::spread(each, e->type.lanes));
-        }
-    }
+    const std::string name = (is_real_extreme(e) ? "simd_f" : "simd_") + named->name;
+    std::vector<Expr> operands = e->operands;
+    for (Expr& each : operands) each = ir::spread(each, e->type.lanes);
     const Expr call = ir::make(e->form, e->type, std::move(operands));
     return spelled(call_pattern(name, call), call);
 }
@@ -177,7 +188,7 @@ void spell_cpp_lanes(ir::Function& function, const Legalizing& /*to*/) {
             for (Expr& each : declare->values) each = implied(each);
         }
     });
-    ir::rewrite(function.body, as_store_over);
+    ir::rewrite(function.body, [](const Expr& e) { return as_store_over(with_inner_extremes(e)); });
     ir::rewrite(function.body, cpp_operation);
     // From the top, since a word may drop one of its operands.
     const auto spell = [](const auto& self, const Expr& e) -> Expr {
