@@ -112,9 +112,6 @@ Pass::Pass(Device& device, const Kernel& kernel, const char* name, const Entry& 
 }
 
 BufferPtr Pass::destination(Storage& storage) {
-    for (const auto& [buffer, written] : held_) {
-        if (written == &storage) return buffer;
-    }
     storage.require_writable();
     // An input comes to the device first, so that the output can use the same memory.
     const bool is_read = std::any_of(arguments_.begin(), arguments_.end(), [&](const auto& each) {
@@ -138,6 +135,9 @@ void Pass::add_argument(const Argument& argument) {
     if (argument.is_stream()) {
         Storage& storage = *argument.stream().storage();
         if (!argument.is_written()) return add_buffer(storage.contents(*device_));
+        for (const auto& [buffer, written] : held_) {
+            if (written == &storage) return add_buffer(buffer);
+        }
         add_buffer(destination(storage));
         held_.back().written = &storage;
         return;

@@ -260,6 +260,9 @@ TEST_CASE("a constant copy of a gather's vector is a reference") {
     };
     CHECK(refers(""));
     CHECK_FALSE(refers("if (n > 1) p.x = 2;"));
+    CHECK_FALSE(writes("kernel void k(float4 g[], int n<>, out float4 s[]) { float4 p = g[n];"
+                       "s[n] = float4(1); s[n + 1] = p; }",
+                       "const float4& p"));
 }
 
 TEST_CASE("the rows of a reduction share lanes if those can be filled beforehand") {

@@ -79,6 +79,7 @@ void map_shared_band(const Entry& entry, Writer& out, const ir::Function& togeth
 }
 
 /// Rows whose length is a multiple of a large power of two evict one another from the first cache.
+/// It is always a multiple of `line_of_words`.
 Value transposed_strip(const Entry& entry) {
     const bool has_narrow_elements = std::ranges::any_of(entry.nest.bindings, [](const auto& each) {
         return each.is_stream() && each.is_argument() &&
@@ -100,7 +101,7 @@ void map_transposed_band(const Entry& entry, Writer& out, const Value& first, co
         const Row own(entry, body, body.let("top", below(entry.module, first, down)));
         Value from = left;
         if (!outputs.empty()) {
-            body.comment("Each row's part begins where a cache line does.");
+            body.comment("Each row's part begins at a multiple of 16, so its stores are aligned.");
             from =
                 body.let("from", left - own.place(left, true).offset(outputs[0]) % line_of_words);
         }

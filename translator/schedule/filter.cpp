@@ -72,7 +72,7 @@ void store_on_cpu(Entry& entry, const Value& kept) {
         entry.out.declare("next", choose(greater(task.number, 0), counts[task.number - 1], 0));
     const Value last = entry.out.let("last", counts[task.number]);
     const int size = tile_length(kept->type.bytes());
-    const int block = std::min(size, copied_together);
+    const int block = std::min(size, copied_together); // which divides it, as a power of two
     each_tile(
         entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& filled) {
             const Value values = out.declare(ir::array("values", kept->type, size));

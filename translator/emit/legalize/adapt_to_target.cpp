@@ -2,7 +2,10 @@
 #include "ir/build.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
+
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace freshet::emit {
 namespace {
@@ -149,8 +152,13 @@ void branch_on_clamps(ir::Function& function, const Legalizing& /*to*/) {
 }
 
 void refer_to_elements(ir::Function& function, const Legalizing& /*to*/) {
-    // An entry point's input may be its output too.
-    if (function.kind != ir::Function::Kind::kernel) return;
+    // What it reads may be what it writes, even under another name.
+    const auto is_written = [](const ir::Parameter& each) {
+        return each.variable->kind == ir::Variable::Kind::buffer && !each.variable->is_read_only;
+    };
+    if (function.kind != ir::Function::Kind::kernel ||
+        std::ranges::any_of(function.parameters, is_written))
+        return;
     ir::VarMap<ir::Var> references;
     ir::for_each_statement(function.body, [&](const ir::Statement& statement) {
         const auto* declare = statement.as<ir::Declare>();

@@ -218,8 +218,7 @@ FRESHET_INLINE void store(T* to, const Simd<T, N>& values, int count = N,
     }
 }
 
-/// Replaces the first of a whole block's values. The next load need not wait, as it must for a
-/// part.
+/// Replaces the first `count` values of a whole block. A later load would wait for a partial store.
 template <typename T, int N>
 FRESHET_INLINE void store_over(T* block, const Simd<T, N>& values, int count) {
     store(block, select(lane_numbers<int, N>() < count, values, load_all<T, N>(block)));
