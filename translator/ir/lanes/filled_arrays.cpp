@@ -63,8 +63,7 @@ void FilledArrays::take_whole_blocks(Block& body, const Var& counter, int lanes)
         if ((!is_load && !e->is(Word::store)) || !starts_block(e->operands[0], counter, lanes))
             return e;
         const Expr& place = e->operands[0];
-        const Expr whole =
-            word(Word::load, lanes, place->type.with_lanes(lanes), {place, size(lanes)});
+        Expr whole = word(Word::load, lanes, place->type.with_lanes(lanes), {place, size(lanes)});
         if (is_load) return whole;
         const Expr is_taken =
             word(Word::first_lanes, lanes, bool_type.with_lanes(lanes), {e->operands[2]});
