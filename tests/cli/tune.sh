@@ -10,6 +10,7 @@ source "$(dirname "$0")/common.sh"
 using namespace freshet::drivers;
 using freshet::Index;
 struct SpanReader : Sweep {
+    SpanReader() : Sweep(freshet::Box{}) {}
     Index span = 0;
     void run(const char*, Index, bool, PassedList passed) override {
         span = *(const Index*)passed.end()[-1].data();
