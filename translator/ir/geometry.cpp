@@ -34,14 +34,23 @@ Value wrapped_coordinate(Module& module, const Value& at, const Value& extent) {
     return call_helper(module, "wrap", {"at", "extent"}, {at, extent}, body);
 }
 
+/// Compilers hoist a division out of a loop only if nothing about it is conditional.
+Value wrapped_always(Module& module, const Value& at, const Value& extent) {
+    const auto body = [](Writer& out, Parameters p) {
+        const Value rest = out.let("rest", p[0] % p[1]);
+        const Value sign = binary(Operator::shift_right, rest, number(63, index_type));
+        out.give(rest + Value(binary(Operator::bit_and, p[1], sign)));
+    };
+    return call_helper(module, "wrap_always", {"at", "extent"}, {at, extent}, body);
+}
+
 Value coordinate(Module& module, const Indexing& form, Parameters p, int axis) {
     const Kind kind = form.kind;
     const Value at = p[0].axis(axis);
     if (kind == Kind::moved) return axis + 1 < std::ssize(p) ? at + p[axis + 1] : at;
     const Value extent = p[1].axis(axis);
     if (kind == Kind::clamped) return intrinsic("clamp", {at, zero(index_type), extent - 1});
-    // Compilers hoist a division out of a loop only if it is unconditional.
-    if (kind == Kind::wrapped && form.spares_x) return (at % extent + extent) % extent;
+    if (kind == Kind::wrapped && form.spares_x) return wrapped_always(module, at, extent);
     if (kind == Kind::wrapped) return wrapped_coordinate(module, at, extent);
     return resized_coordinate(module, at, extent, p[2].axis(axis));
 }

@@ -149,9 +149,14 @@ FRESHET_INLINE Index clamped_row_offset(Layout layout, Point at) {
     return offset_at(layout, clamped_row(at, layout.extent));
 }
 
+FRESHET_INLINE Index wrap_always(Index at, Index extent) {
+    const Index rest = at % extent;
+    return rest + (extent & (rest >> 63));
+}
+
 FRESHET_INLINE Point wrapped_row(Point at, Point extent) {
-    return Point{at.x, (at.y % extent.y + extent.y) % extent.y,
-                 (at.z % extent.z + extent.z) % extent.z, (at.w % extent.w + extent.w) % extent.w};
+    return Point{at.x, wrap_always(at.y, extent.y), wrap_always(at.z, extent.z),
+                 wrap_always(at.w, extent.w)};
 }
 
 FRESHET_INLINE Index wrapped_row_offset(Layout layout, Point at) {
@@ -178,8 +183,7 @@ FRESHET_INLINE Index clamped_plane_offset(Layout layout, Point at) {
 }
 
 FRESHET_INLINE Point wrapped_plane(Point at, Point extent) {
-    return Point{at.x, at.y, (at.z % extent.z + extent.z) % extent.z,
-                 (at.w % extent.w + extent.w) % extent.w};
+    return Point{at.x, at.y, wrap_always(at.z, extent.z), wrap_always(at.w, extent.w)};
 }
 
 FRESHET_INLINE Index wrapped_plane_offset(Layout layout, Point at) {
