@@ -271,28 +271,50 @@ FRESHET_INLINE Simd<int, N> unclamped(const Simd<I, N>& x, Index width) {
     }
 }
 
+template <typename T, int N>
+constexpr bool permutes_at_once = is_one_register<Component<T>, N> && N <= floats_in_register;
+
+/// Each subscript's distance from the first in its register, with all registers' bits joined.
+template <typename T, typename I, int N>
+FRESHET_INLINE auto distances(const Simd<I, N>& x, Index width) {
+    if constexpr (permutes_at_once<T, N>) {
+        const Simd<int, N> whole = unclamped(x, width);
+        return whole - one_lane(whole);
+    } else {
+        return distances<T>(half<0>(x), width) | distances<T>(half<1>(x), width);
+    }
+}
+
+template <typename T, typename I, int N>
+FRESHET_INLINE bool registers_fit(const Simd<I, N>& x, Index width) {
+    if constexpr (permutes_at_once<T, N>) {
+        return fits_run<N - 1>(one_lane(unclamped(x, width)), width);
+    } else {
+        return registers_fit<T>(half<0>(x), width) && registers_fit<T>(half<1>(x), width);
+    }
+}
+
 template <typename T, typename I, int N, int... Which>
 FRESHET_INLINE Simd<T, N> pick_repeats(const T* row, Index width, const Simd<I, N>& x,
                                        Numbers<Which...> components) {
-    if constexpr (!is_one_register<Component<T>, N> || N > floats_in_register) {
+    if constexpr (permutes_at_once<T, N>) {
+        const Simd<int, N> whole = unclamped(x, width);
+        return load_permuted(row + one_lane(whole), whole - one_lane(whole), components);
+    } else {
         return joined_each(pick_repeats(row, width, half<0>(x), components),
                            pick_repeats(row, width, half<1>(x), components), components);
-    } else {
-        const Simd<int, N> whole = unclamped(x, width);
-        const int first = one_lane(whole);
-        const Simd<int, N> order = whole - first;
-        if (FRESHET_LIKELY(fits_run<N - 1>(first, width) && !any_is_not_zero(order & -N)))
-            return load_permuted(row + first, order, components);
-        return load_at_edge(row, width, x);
     }
 }
 
 /// For subscripts that usually go up by less than one, as divided ones do.
 template <typename T, typename I, int N>
 FRESHET_INLINE Simd<T, N> load_repeats(const T* row, Index width, const Simd<I, N>& x) {
-    if (!std::is_same_v<I, int> && !FRESHET_LIKELY(is_small<T>(width)))
-        return load_at_edge(row, width, x);
-    return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
+    const auto apart = bits_as<unsigned>(distances<T>(x, width));
+    if (FRESHET_LIKELY((std::is_same_v<I, int> || is_small<T>(width)) &&
+                       registers_fit<T>(x, width) &&
+                       !any_is_not_zero(apart / unsigned{apart.count})))
+        return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
+    return load_at_edge(row, width, x);
 }
 
 /// For subscripts that are known to go up from `first` by `Step`.
