@@ -38,6 +38,23 @@ bool is_constant_array(const Expr& e) {
     return is_array(e) && e->variable()->kind == Variable::Kind::constant;
 }
 
+/// No other thread sees a local array, and OpenCL has no atomics for one.
+void update_arrays_plainly(Block& body) {
+    VarMap<Var> plain;
+    for_each_block(body, [&](Block& block) {
+        for (Statement& statement : block) {
+            auto* assign = statement.as<Assign>();
+            if (!assign || assign->style != Assign::Style::atomic ||
+                root_of(assign->place)->is_indexed_stream())
+                continue;
+            const Var before = replaced_value(*assign)->variable();
+            plain.emplace(before, variable(before->name, before->type));
+            assign->style = Assign::Style::plain;
+        }
+    });
+    replace_variables(body, plain);
+}
+
 Function copy_for(Module& module, Function kernel, const std::vector<Expr>& arguments) {
     VarMap<Var> bound;
     std::vector<Parameter> parameters;
@@ -65,6 +82,7 @@ Function copy_for(Module& module, Function kernel, const std::vector<Expr>& argu
         if (e->as<Gather>() && is_array(e->operands[0])) return subscript_for(e);
         return e->as<Call>() ? with_arrays_bound(module, e) : e;
     });
+    update_arrays_plainly(kernel.body);
     return kernel;
 }
 
