@@ -47,7 +47,9 @@ translator_parts += {
   'ir-clean': files(
     'clean/clean.cpp',
     'clean/expressions.cpp',
+    'clean/halves.cpp',
     'clean/hoist_invariants.cpp',
+    'clean/hoist_row_work.cpp',
     'clean/hoist_uniforms.cpp',
     'clean/propagate.cpp',
     'clean/remove_overwritten.cpp',

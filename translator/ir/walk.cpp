@@ -234,6 +234,14 @@ VarSet variables_written(const Block& block, const Module& module) {
     return written;
 }
 
+VarSet variables_changing(const Block& block, const Module& module) {
+    VarSet changing = variables_written(block, module);
+    for_each_statement(block, [&](const Statement& each) {
+        if (const auto* declare = each.as<Declare>()) changing.insert(declare->variable);
+    });
+    return changing;
+}
+
 bool breaks_out(const Block& block) {
     return std::ranges::any_of(block, [](const Statement& statement) {
         if (statement.as<Loop>() || statement.as<Switch>()) return false;

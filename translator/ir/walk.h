@@ -55,6 +55,8 @@ bool has_atomics(const Block& block);
 std::vector<Expr> places_written(const Statement& statement, const Module& module);
 /// Those that change after their declaration.
 VarSet variables_written(const Block& block, const Module& module);
+/// Those, and the ones that it declares. Any other has one value throughout the block.
+VarSet variables_changing(const Block& block, const Module& module);
 
 /// Whether it has a break that leaves the loop or switch around it.
 bool breaks_out(const Block& block);

@@ -448,6 +448,7 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
     }
+    if (is_cpu() && !module.is_checked) ir::hoist_row_work(function, module);
     function.lanes =
         job.sizes.lanes > 0 ? job.sizes.lanes / ir::lanes::widest_register : function.lanes;
     function.sweeps_many = is_cpu() && expects(at_least(fact("elements"), many_elements));

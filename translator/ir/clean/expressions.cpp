@@ -103,6 +103,11 @@ bool is_worth_naming(const Expr& e) {
 
 bool is_library_call(const Expr& e) { return e->as<Intrinsic>() && own_work(e) >= costly; }
 
+bool is_guarded_division(const Expr& e) {
+    return (e->is(Operator::divide) || e->is(Operator::remainder)) && e->type.is_whole() &&
+           !e->operands[1]->as<Literal>();
+}
+
 bool may_skip(const Expr& e, std::size_t operand) {
     return operand > 0 &&
            (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or));

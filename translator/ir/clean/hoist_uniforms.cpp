@@ -1,11 +1,7 @@
 #include "ir/clean/hoist_uniforms.h"
 
-#include "ir/build.h"
 #include "ir/clean/expressions.h"
-#include "ir/clean/passes.h"
-#include "ir/clean/statements.h"
-#include "ir/clean/uniforms.h"
-#include "ir/passes.h"
+#include "ir/clean/halves.h"
 
 #include <algorithm>
 
@@ -13,74 +9,6 @@ namespace freshet::ir {
 namespace {
 
 using namespace cleaning;
-
-Var copy_of(const Var& model, Variable::Kind kind) {
-    Variable copy = *model;
-    copy.kind = kind;
-    return std::make_shared<Variable>(std::move(copy));
-}
-
-/// Drops what only the other half needs.
-void trim(Function& function, const Module& module) {
-    remove_unneeded(function, module);
-    const VarMap<int> used = mentions_in(function.body);
-    std::erase_if(function.parameters, [&](const Parameter& parameter) {
-        return parameter.role == Role::constant && !used.contains(parameter.variable);
-    });
-}
-
-/// One value is the prologue's result, and several are its outputs.
-Function make_prologue(const Function& element, Block work, const std::vector<Var>& values) {
-    Function prologue{"." + word_of(element.name) + "_prologue " + element.name};
-    prologue.comment = "What " + word_of(element.name) + " computes alike for every element.";
-    prologue.body = std::move(work);
-    std::ranges::copy_if(element.parameters, std::back_inserter(prologue.parameters),
-                         [](const Parameter& each) { return each.role == Role::constant; });
-    if (values.size() == 1) {
-        prologue.result = values[0]->type;
-        prologue.body.push_back({Return{use(values[0])}});
-        return prologue;
-    }
-    VarMap<Var> outputs;
-    for (const Var& value : values) {
-        outputs[value] = copy_of(value, Variable::Kind::reference);
-        prologue.parameters.push_back({outputs[value], Role::output});
-    }
-    for (Statement& statement : prologue.body) {
-        const auto* declare = statement.as<Declare>();
-        if (!declare || !outputs.contains(declare->variable)) continue;
-        const Expr place = use(declare->variable);
-        statement = {
-            Assign{place, declare->values.empty() ? zero(place->type) : declare->values[0]}};
-    }
-    replace_variables(prologue.body, outputs);
-    return prologue;
-}
-
-struct Halves {
-    Function prologue;
-    Function body;
-    std::vector<Var> values; ///< that pass from one to the other
-};
-
-std::optional<Halves> split(const Function& element, const Module& module) {
-    Function body = element;
-    body.name = "." + word_of(element.name) + "_body " + element.name;
-    UniformWork work = take_uniform_work(body, module);
-    if (work.values.empty()) return {};
-    for (const Var& value : work.values) body.parameters.push_back({value, Role::constant});
-    trim(body, module);
-    const VarMap<int> used = mentions_in(body.body);
-    std::erase_if(work.values, [&](const Var& value) { return !used.contains(value); });
-    if (work.values.empty()) return {};
-
-    Function prologue = make_prologue(element, std::move(work.statements), work.values);
-    share_expressions(prologue, module);
-    remove_overwritten(prologue, module);
-    trim(prologue, module);
-    tidy_declarations(prologue, module);
-    return Halves{std::move(prologue), std::move(body), std::move(work.values)};
-}
 
 /// The first statement that calls the function, and its calls there and later.
 std::pair<std::size_t, std::vector<Expr>> find_calls(const Block& body, const std::string& name) {
@@ -121,41 +49,8 @@ void hoist_uniforms(Function& entry, const std::string& element, Module& module)
     const Function& whole = module[element];
     const auto [first, calls] = find_calls(entry.body, element);
     if (calls.empty() || !constants_are_fixed(entry, first, whole, calls, module)) return;
-    const std::optional<Halves> halves = split(whole, module);
-    if (!halves) return;
-
-    VarMap<Expr> bound;
-    const auto call_half = [&](const Function& half, const Expr& original) {
-        for (std::size_t at = 0; at < whole.parameters.size(); ++at)
-            bound[whole.parameters[at].variable] = original->operands[at];
-        std::vector<Expr> arguments;
-        arguments.reserve(half.parameters.size());
-        for (const Parameter& each : half.parameters) arguments.push_back(bound.at(each.variable));
-        return call(half, std::move(arguments));
-    };
-    Block start;
-    Writer out(start);
-    const std::vector<Var>& values = halves->values;
-    if (values.size() == 1) {
-        bound[values[0]] = out.let(values[0]->name, call_half(halves->prologue, calls[0]));
-    } else {
-        auto output = halves->prologue.parameters.end() - std::ssize(values);
-        for (const Var& value : values)
-            bound[value] = bound[output++->variable] = out.declare(copy_of(value, value->kind));
-        out.evaluate(call_half(halves->prologue, calls[0]));
-    }
-    rewrite(entry.body, [&](const Expr& e) {
-        const bool is_element = e->as<Call>() && e->as<Call>()->function == element;
-        return is_element ? call_half(halves->body, e) : e;
-    });
-    std::size_t place = first;
-    while (has_leading_comment(entry.body, place)) --place;
-    entry.body.insert(entry.body.begin() + static_cast<std::ptrdiff_t>(place), start.begin(),
-                      start.end());
-
-    for (const Function* half : {&halves->prologue, &halves->body}) {
-        if (!module.find(half->name)) module.add(renewed(*half));
-    }
+    if (const std::optional<Halves> halves = split(whole, module))
+        call_halves(entry.body, first, whole, calls[0], *halves, module);
 }
 
 } // namespace freshet::ir

@@ -10,4 +10,7 @@ namespace freshet::ir {
 /// alone.
 void hoist_uniforms(Function& entry, const std::string& element, Module& module);
 
+/// The same for what depends on the row too, before each of its loops along a row.
+void hoist_row_work(Function& entry, Module& module);
+
 } // namespace freshet::ir

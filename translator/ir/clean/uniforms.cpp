@@ -40,10 +40,7 @@ Staying what_stays(const Function& function, const Module& module) {
     bool may_be_skipped = false;
     for (std::size_t at = 0; at < body.size(); ++at) {
         const Block alone{body[at]};
-        VarSet& seen = mentions.emplace_back(variables_written(alone, module));
-        for_each_statement(alone, [&](const Statement& each) {
-            if (const auto* declare = each.as<Declare>()) seen.insert(declare->variable);
-        });
+        VarSet& seen = mentions.emplace_back(variables_changing(alone, module));
         for (const Var& variable : seen) last_writes[variable] = at;
         for (const auto& each : mentions_in(alone)) seen.insert(each.first);
         may_be_skipped = may_be_skipped || may_leave(body[at]);
@@ -179,7 +176,7 @@ private:
     [[nodiscard]] bool is_worthwhile() const {
         bool found = holds_loop(work.statements);
         for_each_expression(work.statements, [&](const Expr& e) {
-            found = found || e->as<Call>() || is_library_call(e);
+            found = found || e->as<Call>() || is_library_call(e) || is_guarded_division(e);
         });
         return found;
     }
