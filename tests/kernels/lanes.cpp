@@ -22,10 +22,10 @@ bool has_word(const std::string& body, const std::string& word) {
 }
 
 bool writes(const std::string& program, const std::string& code) {
-    const freshet::Translation result = freshet::translate_text("t.br", program, {});
+    const freshet::Translation result = freshet::testing::translate(program);
     REQUIRE_MESSAGE(result.succeeded, result.diagnostics);
     return std::ranges::any_of(
-        result.files, [&](const auto& file) { return file.text.find(code) != std::string::npos; });
+        result.files, [&](const auto& file) { return freshet::testing::has(file.text, code); });
 }
 
 bool is_in_lanes(const std::string& body) { return has_word(body, "lanes_for("); }
@@ -250,6 +250,66 @@ TEST_CASE("loads with a step share whole groups only if both ends of a group are
     CHECK_FALSE(shares("g[y][3 * x] * g[y][3 * x + 1]"));
     CHECK_FALSE(shares("g[y][2 * x] + g[y + 1][2 * x + 1]"));
     CHECK_FALSE(shares("g[y][2 * x] + (n > 0 ? g[y][2 * x + 1] : f)"));
+}
+
+TEST_CASE(
+    "neighbouring statements share groups unless a subscript changes or a jump comes between") {
+    const auto shares = [](const std::string& between) {
+        return writes(std::string(start) + "float left = g[y][2 * x];" + between +
+                          "o += left * g[y][2 * x + 1]; }",
+                      "load_groups<");
+    };
+    CHECK(shares("o = a * left;"));
+    CHECK_FALSE(shares("o = left; y += n;"));
+    CHECK_FALSE(shares("o = left; if (n > 0) return;"));
+}
+
+TEST_CASE("a kernel that scatters runs in lanes if it has enough other work") {
+    const auto lanes_of = [](const std::string& body, const std::string& code = "k_lanes(") {
+        return writes("kernel float peek(float g[], int i) { return g[i]; }"
+                      "kernel void k(float a<>, int i<>, int n, out float d[]) {" +
+                          body + "}",
+                      code);
+    };
+    CHECK(lanes_of("d[i] = exp(a);"));
+    CHECK(lanes_of("if (a > 0) d[i] += log(a);"));
+    CHECK(lanes_of("for (int j = 0; j < n; j++) a *= a; d[i] = a;"));
+    CHECK(lanes_of("d[instance().x + n] = a;", "store(&d[d_first]"));
+    CHECK_FALSE(lanes_of("d[2 * instance().x] = exp(a);", "store(&d["));
+    CHECK_FALSE(lanes_of("d[instance().x] += exp(a);", "store(&d["));
+    CHECK_FALSE(lanes_of("d[i] = a;"));
+    CHECK_FALSE(lanes_of("a = exp(a); for (int j = 0; j < n; j++) d[i + j] = a;"));
+    CHECK_FALSE(lanes_of("d[i] = d[i] + exp(a);"));
+    CHECK_FALSE(lanes_of("d[i] = peek(d, i) + exp(a);"));
+    CHECK_FALSE(lanes_of("float old = d[i]++; d[0] = exp(old);"));
+}
+
+TEST_CASE("costly work that is the same along a row is done once for the row") {
+    const auto has_row_work = [](const std::string& body) {
+        return writes(std::string(start) + body + "}", "computes alike along a row");
+    };
+    CHECK(has_row_work("o = g[(y + 1) % n][x];"));
+    CHECK(has_row_work("float2 p = indexof(o).xy; o = a * sin(p.y * f) + p.x;"));
+    CHECK_FALSE(has_row_work("o = g[y + 1][x] + y / 3;"));
+    CHECK_FALSE(has_row_work("o = sin(y * a) + cos(f * (x + y));"));
+    CHECK_FALSE(has_row_work("y += x; o = sin(f * y);"));
+}
+
+TEST_CASE("a loop's bounds are tested once if a subscript follows its counter") {
+    const auto tests_once = [](const std::string& loop) {
+        return writes(std::string(start) + loop + "}", "if (range_fits(");
+    };
+    CHECK(tests_once("for (int i = 0; i < n; i++) o += a * g[y][i];"));
+    CHECK(tests_once("for (int i = -n; i <= n; i++) o += g[y - i][x];"));
+    CHECK_FALSE(tests_once("for (int i = 0; i < n; i++) o += a * g[y][i * i];"));
+    CHECK_FALSE(tests_once("for (int i = 0; i < n; i++) { o += a * g[y][i]; n--; }"));
+    CHECK_FALSE(tests_once("for (int i = 0; i < n; i++) { i += y; o += a * g[y][i]; }"));
+}
+
+TEST_CASE("a reduction's tiles are read and written in whole blocks") {
+    const std::string last = "reduce void r(float x<>, reduce float s<>) { if (x > s) s = x; }";
+    CHECK(writes(last, "load_groups<2, 2>(&tile[earlier + 2 * lane]).x"));
+    CHECK(writes(last, "if (box.size.x == 2)"));
 }
 
 TEST_CASE("a constant copy of a gather's vector is a reference") {

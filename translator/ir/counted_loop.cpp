@@ -144,4 +144,25 @@ bool fills_block(const Function& kernel, const Var& block, const Module& module)
     return std::ssize(filler.assigned) == elements_in(block->type.record->fields[0].dimensions);
 }
 
+std::optional<RisingLoop> rising(const Loop& loop, const Module& module) {
+    if (loop.start.size() != 1 || loop.step.size() != 1 || !loop.test ||
+        loop.kind == Loop::Kind::test_last)
+        return {};
+    const auto* declare = loop.start[0].as<Declare>();
+    const auto* assign = loop.start[0].as<Assign>();
+    const Var counter = declare ? declare->variable : assign ? assign->place->variable() : nullptr;
+    if (!counter || (declare && declare->values.empty()) ||
+        variables_written(loop.body, module).contains(counter))
+        return {};
+    const std::int64_t step = step_of(loop.step[0], counter).value_or(0);
+    Expr test = loop.test;
+    while (test->is(Operator::logical_and)) test = test->operands[0];
+    const bool includes_end = test->is(Operator::less_equal);
+    if (step <= 0 || (!includes_end && !test->is(Operator::less)) ||
+        test->operands[0]->variable() != counter)
+        return {};
+    return RisingLoop{counter, declare ? declare->values[0] : assign->value, test->operands[1],
+                      step, includes_end};
+}
+
 } // namespace freshet::ir

@@ -14,6 +14,18 @@ struct CountedLoop {
 
 std::optional<CountedLoop> counted(const Loop& loop, const Module& module);
 
+/// `for (counter = first; counter < end; counter += step)`, or the same with `<=`. Its body leaves
+/// the counter alone, and its test may go on with `&&`.
+struct RisingLoop {
+    Var counter;
+    Expr first;
+    Expr end;
+    std::int64_t step;
+    bool includes_end;
+};
+
+std::optional<RisingLoop> rising(const Loop& loop, const Module& module);
+
 /// Whether it takes a few known turns, and so disappears when it is unrolled.
 bool is_short(const Loop& loop, const Module& module);
 /// Asks compilers to unroll such loops.

@@ -33,6 +33,7 @@ struct Variable {
     bool is_tile = false;             ///< a gather or a buffer that is a group's shared array
     bool is_replaced_value = false;   ///< what an atomic assignment expects its place to hold
     Memory memory = Memory::device;
+    bool has_slack = false; ///< see lanes/whole_blocks.h
 
     /// An array is passed by reference without saying so.
     [[nodiscard]] bool is_scalar_reference() const {
@@ -178,6 +179,7 @@ struct LaneWord {
     enum class Kind : std::uint8_t {
         spread,
         first,
+        lane,
         ramp,
         size,
         lanes_for,
@@ -187,6 +189,7 @@ struct LaneWord {
         address,
         load,
         load_flat,
+        load_groups,
         load_apart,
         load_run,
         load_column,
@@ -201,6 +204,7 @@ struct LaneWord {
         fetch,
         store,
         store_flat,
+        store_over,
         store_apart,
         own_element,
         set_own_element,

@@ -173,8 +173,22 @@ Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>
     return row + indices[0];
 }
 
+bool starts_scatter(std::span<const Statement> statements) {
+    const auto* offset = statements.size() < 2 ? nullptr : statements[0].as<Declare>();
+    const auto* helper = offset && offset->is_const ? offset->values[0]->as<Call>() : nullptr;
+    const auto* guard = helper ? statements[1].as<If>() : nullptr;
+    return guard && helper->function.starts_with(".checked_") && guard->then.size() == 1 &&
+           guard->then[0].as<Assign>();
+}
+
 bool clamps_one_subscript(const Function& helper) {
     return helper.name == ".clamped_1d Layout Index";
+}
+
+std::optional<int> first_clamped_axis(const Expr& offset) {
+    if (calls_helper(offset, "clamped_1d clamped_2d clamped_3d clamped_4d")) return 0;
+    if (calls_helper(offset, "row_2d row_3d row_4d")) return 1;
+    return {};
 }
 
 std::optional<Address> address_in(const Expr& offset) {

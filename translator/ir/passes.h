@@ -37,10 +37,18 @@ void lower_gathers(Module& module);
 Expr indexed_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices,
                     bool is_checked);
 
+/// Whether the first two are what it makes of a write: an offset, and an assignment if that is
+/// valid.
+bool starts_scatter(std::span<const Statement> statements);
+
 /// Whether it is the helper that does that for one subscript, from a Layout and an Index.
 bool clamps_one_subscript(const Function& helper);
 
-/// The same, where x needs no clamp.
+/// For a call that clamps a Layout's subscripts, each an Index: 0 if they begin with x, or 1 with
+/// y.
+std::optional<int> first_clamped_axis(const Expr& offset);
+
+/// The same as indexed_offset, where x needs no clamp.
 Expr interior_offset(Module& module, const Expr& layout, const std::vector<Expr>& indices);
 
 /// What an offset that lower_gathers has made was made of.

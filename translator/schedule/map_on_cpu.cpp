@@ -17,8 +17,9 @@ void map_range(Entry& entry) {
     const Streaming streaming(entry, task.elements);
     if (map_in_bands(entry, task.range)) return streaming.finish();
     if (entry.job.guessed_interior) entry.interior = &*entry.job.guessed_interior;
-    // Two elements may scatter to one place.
+    // Two elements may scatter to one place, which only Freshet's own lanes allow for.
     const bool may_collide =
+        (entry.module.is_checked || entry.module.is_for_mpi) &&
         std::ranges::any_of(entry.nest.bindings, [](const nest::Binding& binding) {
             return binding.role() == ir::Role::scatter && binding.use != nest::Binding::Use::spread;
         });

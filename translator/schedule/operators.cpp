@@ -1,6 +1,7 @@
 #include "schedule/operators.h"
 
 #include "ir/fold.h"
+#include "ir/lanes/columns.h"
 #include "ir/lanes/leaves.h"
 #include "ir/walk.h"
 
@@ -53,8 +54,7 @@ bool is_symmetric_in(ir::Expr value, const ir::Expr& a, const ir::Expr& b) {
 /// Whether it joins each part of its result, once, to the same part of its operand.
 bool commutes_part_by_part(const ir::Function& reduction, const ir::Var& result,
                            const ir::Var& operand) {
-    constexpr int largest = 64; // in bytes
-    if (result->type.bytes() > largest) return false;
+    if (result->type.bytes() > ir::lanes::largest_in_columns) return false;
     std::vector<ir::Expr> left = ir::lanes::leaves_of(ir::use(result));
     for (const ir::Statement& statement : reduction.body) {
         if (statement.as<ir::Comment>()) continue;

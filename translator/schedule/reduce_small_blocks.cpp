@@ -1,5 +1,6 @@
 // A block that is only a few elements wide cannot fill a CPU's lanes. So each lane takes a block of
 // its own, and all go through their elements in order.
+#include "ir/fold.h"
 #include "schedule/algorithms.h"
 #include "schedule/reduction.h"
 #include "schedule/rows.h"
@@ -15,23 +16,47 @@ using ir::Writer;
 using Kind = ir::Loop::Kind;
 
 constexpr int widest_block = 16;
+constexpr int widest_unrolled = 4;
 constexpr int largest_block = 256;
 constexpr int fewest_blocks_in_line = 16;
 constexpr int fewest_elements = 4096;
 
+/// A narrow width for which it is worth having a loop of its own, or else 0.
+int likely_width(const Entry& entry) {
+    const Value width = fact("box").field("size").axis(0);
+    for (int known = 2; known <= widest_unrolled; ++known) {
+        if (entry.expects(equal(width, known))) return known;
+    }
+    return 0;
+}
+
 /// Takes one row of each block, whose elements `operands` gives by their distance from the first.
 void add_row(const Entry& entry, Writer& out, const Values& results, const Value& blocks,
              const Value& is_first, const std::function<Values(Writer&, const Value&)>& operands) {
-    const Value width = entry.box().field("size").axis(0);
-    out.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
-        const Values own = subscripts(results, lane);
-        const Values so_far = entry.declare_results(
-            body, "result", continued(entry, body, is_first, own, operands(body, lane * width)));
-        body.count("x", index(1), width, Kind::test_first, [&](Writer& next, const Value& x) {
-            assign_each(next, so_far, combined(entry, so_far, operands(next, lane * width + x)));
+    const auto of_width = [&](Writer& writer, const Value& width) {
+        writer.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
+            const Values own = subscripts(results, lane);
+            const Values so_far = entry.declare_results(
+                body, "result",
+                continued(entry, body, is_first, own, operands(body, lane * width)));
+            const auto add = [&](Writer& next, const Value& x) {
+                assign_each(next, so_far,
+                            combined(entry, so_far, operands(next, lane * width + x)));
+            };
+            if (const auto known = ir::whole_value(width)) {
+                for (int x = 1; x < *known; ++x) add(body, index(x));
+            } else {
+                body.count("x", index(1), width, Kind::test_first, add);
+            }
+            assign_each(body, own, so_far);
         });
-        assign_each(body, own, so_far);
-    });
+    };
+    const Value width = entry.box().field("size").axis(0);
+    const int likely = likely_width(entry);
+    if (likely == 0) return of_width(out, width);
+    out.when(
+        equal(width, likely), [&](Writer& then) { of_width(then, index(likely)); },
+        [&](Writer& otherwise) { of_width(otherwise, width); });
 }
 
 /// A kernel runs best along a row, so it leaves its results in a tile.
@@ -56,7 +81,7 @@ void reduce_line(const Entry& entry, Writer& out, const Values& results, const V
                                return entry.compute(body, row.place(first.axis(0) + x, true));
                            });
         }
-        const Values tile = entry.declare(each, "tile", tile_size);
+        const Values tile = declare_with_slack(entry, each, "tile", tile_size);
         compute_row(entry, each, tile, first, each.let("stop", first.axis(0) + blocks * width));
         add_row(entry, each, results, blocks, equal(i, 0),
                 [&](Writer& /*body*/, const Value& x) { return subscripts(tile, x); });
@@ -81,7 +106,7 @@ void small_blocks(Entry& entry) {
                            : minimum(tile_size / entry.box().field("size").axis(0), most);
     const Value blocks =
         out.let("blocks", minimum(minimum(end - segment, line - segment % line), room));
-    const Values results = entry.declare(out, "results", most);
+    const Values results = declare_with_slack(entry, out, "results", most);
     reduce_line(entry, out, results, segment, blocks, cut.field("length"), tile_size);
     out.count("lane", 0, blocks, entry.nest.epilogue().empty() ? Kind::simd : Kind::test_first,
               [&](Writer& each, const Value& lane) {

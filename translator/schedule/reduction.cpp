@@ -1,5 +1,7 @@
 #include "schedule/reduction.h"
 
+#include "ir/lanes/columns.h"
+#include "ir/lanes/whole_blocks.h"
 #include "schedule/algorithms.h"
 #include "schedule/sizes.h"
 #include "support/ascii.h"
@@ -167,6 +169,19 @@ void Accumulator::add(Writer& out, const Values& later) const {
     if (!is_first_) return assign_each(out, results_, combined(*entry_, results_, later));
     assign_each(out, results_, continued(*entry_, out, is_first_, results_, later));
     out.assign(is_first_, flag(false));
+}
+
+Values declare_with_slack(const Entry& entry, Writer& out, const std::string& name, int length) {
+    Values all;
+    for (const auto& reduction : entry.reductions) {
+        ir::Variable array = *ir::array(name_for(entry.nest, all.size(), name),
+                                        entry.module[reduction.combiner].result, length);
+        // Larger elements are not kept a field to an array, so lanes would not overrun them.
+        array.has_slack = array.type.bytes() <= ir::lanes::largest_in_columns;
+        if (array.has_slack) array.dimensions[0] += ir::lanes::slack;
+        all.push_back(out.declare(std::make_shared<ir::Variable>(std::move(array))));
+    }
+    return all;
 }
 
 } // namespace freshet::schedule

@@ -7,6 +7,9 @@
 
 namespace freshet::schedule {
 
+/// An array for each reduction, which must be written in rising order. See ir/lanes/whole_blocks.h.
+Values declare_with_slack(const Entry& entry, ir::Writer& out, const std::string& name, int length);
+
 /// Launches the first pass, and then as many more as its cut needs.
 void reduce_by(Driver& driver, ir::Writer& out, const EntryPoint& first, const Value& cut);
 

@@ -160,7 +160,7 @@ void RunReducer::in_tiles(Writer& out, const Values& results) const {
         std::max(tile_bytes / result_bytes(entry_->nest, entry_->module), fewest_in_tile);
     ir::Block each_tile;
     Writer block(each_tile);
-    const Values tile = entry_->declare(block, "tile", (2 * size) + fewest_in_tile);
+    const Values tile = declare_with_slack(*entry_, block, "tile", (2 * size) + fewest_in_tile);
     const Value left = block.declare("left", minimum(end_ - i_, size));
     // What no kernel computes can be joined as it is loaded.
     const bool is_loaded = entry_->nest.element().empty();

@@ -134,28 +134,41 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
     for (Index segment = begin; segment < end;) {
         const Index blocks = min_index(min_index(end - segment, cut.width - segment % cut.width),
                                        1024);
-        float results[1024];
+        float results[1152];
         for (Index i = 0; i < cut.length; i += box.size.x) {
             const Point first = position_in_block(segment, i, box);
             const Index x_row = row_start(x_layout, first, box.extent);
-            for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
-                const int count = lanes_for<2>(blocks - lane);
-                const Lanes<float, 2> next =
-                    load_apart<2>(&x[x_row + (first.x + lane * box.size.x)], box.size.x, count);
-                Lanes<float, 2> result = i == 0 ? next
-                    : sum_lanes(next, load<2>(&results[lane], count));
-                for (Index x_2 = 1; x_2 < box.size.x; ++x_2) {
-                    result =
-                        sum_lanes(load_apart<2>(&x[x_row + (first.x + (lane * box.size.x + x_2))],
-                                                box.size.x, count),
-                                  result);
+            if (box.size.x == 2) {
+                for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
+                    const int count = lanes_for<2>(blocks - lane);
+                    const Lanes<float, 2> next = load_groups<2, 2>(&x[x_row + (first.x + lane * 2)],
+                        count).x;
+                    Lanes<float, 2> result = i == 0 ? next
+                        : sum_lanes(next, load<2>(&results[lane]));
+                    result = sum_lanes(load_groups<2, 2>(&x[x_row + (first.x + lane * 2)], count).y,
+                                       result);
+                    store(&results[lane], result);
                 }
-                store(&results[lane], result, count);
+            } else {
+                for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
+                    const int count = lanes_for<2>(blocks - lane);
+                    const Lanes<float, 2> next =
+                        load_apart<2>(&x[x_row + (first.x + lane * box.size.x)], box.size.x, count);
+                    Lanes<float, 2> result = i == 0 ? next
+                        : sum_lanes(next, load<2>(&results[lane]));
+                    for (Index x_2 = 1; x_2 < box.size.x; ++x_2) {
+                        result = sum_lanes(
+                            load_apart<2>(&x[x_row + (first.x + (lane * box.size.x + x_2))],
+                                          box.size.x, count),
+                            result);
+                    }
+                    store(&results[lane], result);
+                }
             }
         }
         for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
             const int count = lanes_for<2>(blocks - lane);
-            store(&partials[segment + lane], load<2>(&results[lane], count), count);
+            store(&partials[segment + lane], load<2>(&results[lane]), count);
         }
         segment += blocks;
     }

@@ -40,6 +40,7 @@ Expr cpp_word(const Expr& e) {
     switch (kind) {
     case Word::spread: return spelled(cpp_type(e->type) + "({0})", e);
     case Word::first: return spelled("one_lane({0})", e);
+    case Word::lane: return spelled("{0}[{1}]", e);
     case Word::ramp:
         return spelled(with_arguments(e->type.is_real() ? "real_ramp" : "ramp",
                                       {cpp_type(e->type.of_one_lane()), registers}) +
@@ -56,6 +57,11 @@ Expr cpp_word(const Expr& e) {
                       : fmt::format("load_every<{}{}>", step, lanes > 1 ? ", " + registers : ""),
             e);
     case Word::load_flat: return at_place(sized("load_flat"), e);
+    case Word::load_groups:
+        return spelled(fmt::format("load_groups<{}, {}>(&{{0}}{}).{}", step, lanes,
+                                   e->operands[2]->is(Word::size) ? "" : ", {2}",
+                                   "xyzw"[ir::whole_value(e->operands[1]).value()]),
+                       e);
     case Word::load_apart: return at_place(sized("load_apart"), e);
     case Word::load_run:
         return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
@@ -71,6 +77,7 @@ Expr cpp_word(const Expr& e) {
     case Word::fetch: return at_place(sized("fetch"), e);
     case Word::store: return at_place("store", e);
     case Word::store_flat: return at_place("store_flat", e);
+    case Word::store_over: return at_place("store_over", e);
     case Word::store_apart: return at_place("store_apart", e);
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
     case Word::set_own_element:
@@ -78,21 +85,6 @@ Expr cpp_word(const Expr& e) {
     case Word::address: break;
     }
     return e;
-}
-
-/// Gives one call for a store that puts back what its last lanes held.
-Expr as_store_over(const Expr& e) {
-    if (!e->is(Word::store) || e->operands.size() != 3 || !e->operands[1]->as<ir::Select>())
-        return e;
-    const Expr& place = e->operands[0];
-    const std::vector<Expr>& choice = e->operands[1]->operands;
-    const Expr whole = ir::lanes::word(Word::load, choice[2]->type.lanes, choice[2]->type,
-                                       {place, e->operands[2]});
-    if (!e->operands[2]->is(Word::size) || !choice[0]->is(Word::first_lanes) ||
-        !same(choice[2], whole))
-        return e;
-    return ir::make(ir::Native{"store_over(&{0}, {1}, {2})"}, {},
-                    {place, choice[1], choice[0]->operands[0]});
 }
 
 Expr without_spread(const Expr& e) { return e->is(Word::spread) ? e->operands[0] : e; }
@@ -188,7 +180,7 @@ void spell_cpp_lanes(ir::Function& function, const Legalizing& /*to*/) {
             for (Expr& each : declare->values) each = implied(each);
         }
     });
-    ir::rewrite(function.body, [](const Expr& e) { return as_store_over(with_inner_extremes(e)); });
+    ir::rewrite(function.body, with_inner_extremes);
     ir::rewrite(function.body, cpp_operation);
     // From the top, since a word may drop one of its operands.
     const auto spell = [](const auto& self, const Expr& e) -> Expr {

@@ -59,6 +59,10 @@ Expr word(ir::Module& module, const Expr& e) {
                            (e->type.scalar == Scalar::boolean ? ")(({0}) ? -1 : 0)" : ")({0})"),
                        e);
     case Word::first: return spelled("({0}).s0", e);
+    case Word::lane:
+        return spelled(e->type == ir::bool_type ? "(((const int*)&{0})[{1}] != 0)"
+                                                : "((const " + type_name(e->type) + "*)&{0})[{1}]",
+                       e);
     case Word::ramp: return ramp_of(module, e);
     case Word::size:
         return lanes == 1 ? ir::number(sixteen, e->type)

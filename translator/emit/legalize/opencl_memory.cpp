@@ -2,6 +2,7 @@
 // on scalars that are a step apart.
 #include "emit/dialect.h"
 #include "emit/legalize/opencl_words.h"
+#include "ir/fold.h"
 
 #include <fmt/format.h>
 
@@ -88,6 +89,7 @@ public:
         case Word::lanes_for: return lanes_until_aligned();
         case Word::load: return place_->type.is_vector() ? load_vector() : load();
         case Word::load_flat: return load_flat();
+        case Word::load_groups: return load_groups();
         case Word::load_apart: return load_apart();
         case Word::pick: return pick();
         case Word::fetch:
@@ -98,6 +100,7 @@ public:
                              all() * place_->type.bytes()});
         case Word::store: return store();
         case Word::store_flat: return store_flat();
+        case Word::store_over: return store_over();
         case Word::store_apart: return store_apart();
         case Word::own_element: return own_element();
         case Word::set_own_element: return set_own_element();
@@ -223,6 +226,36 @@ private:
                     return std::pair(part, (lane * step_) - start(part));
                 }));
             });
+    }
+
+    [[nodiscard]] Expr load_groups() const {
+        const Expr& literal = e_->operands[1];
+        const int part = static_cast<int>(ir::whole_value(literal).value());
+        const auto body = [&](Writer& out, Parameters p) {
+            if (lanes_ > 1) {
+                return out.give(from_halves(out, scalars(), [&](int which) {
+                    return for_half({start_of(which, p[0], step_), literal, count_in(which, p[1])});
+                }));
+            }
+            out.when(less(p[1], sixteen), [&](Writer& then) {
+                then.give(lane_word(Word::load_apart, scalars(),
+                                    {p[0][part], ir::number(step_, ir::index_type), p[1]}, 0));
+            });
+            allow_unaligned(out);
+            std::vector<Expr> parts;
+            parts.reserve(step_);
+            for (int at = 0; at < step_; ++at) {
+                parts.push_back(out.let(
+                    std::string(1, "abcd"[at]),
+                    ir::make(ir::Native{unaligned("const ", at * sixteen)}, scalars(), {p[0]})));
+            }
+            out.give(shuffled(parts, [&](int lane) {
+                const int at = (lane * step_) + part;
+                return std::pair(at / sixteen, at % sixteen);
+            }));
+        };
+        return at_address(fmt::format("load_{}_of_{}", "xyzw"[part], step_), {"from", "count"},
+                          {e_->operands[2]}, body);
     }
 
     [[nodiscard]] Expr load_vector() const {
@@ -388,6 +421,18 @@ private:
                     otherwise.when(both(p[3], is_aligned), past_cache, whole);
                 });
             });
+    }
+
+    [[nodiscard]] Expr store_over() const {
+        const auto body = [&](Writer& out, Parameters p) {
+            const Expr takes =
+                lane_word(Word::first_lanes, ir::bool_type.with_lanes(lanes_), {p[2]});
+            const Expr old = lane_word(Word::load, scalars(), {p[0][0], all()});
+            out.evaluate(
+                lane_word(Word::store, {}, {p[0][0], ir::select(takes, p[1], old), all()}));
+        };
+        return at_address("store_over", {"to", "values", "count"},
+                          {e_->operands[1], e_->operands[2]}, body);
     }
 
     [[nodiscard]] Expr store_apart() const {

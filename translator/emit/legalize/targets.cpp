@@ -14,7 +14,7 @@ constexpr auto cpp_rewrites =
                             branch_on_clamps, refer_to_elements, add_hints});
 constexpr auto opencl_rewrites = std::to_array<Rewrite>(
     {pack_fields, lower_atomics, simplify_extremes, define_integers, expand_intrinsics,
-     split_vectors, spell_opencl_lanes, pack_triples, add_hints});
+     split_vectors, share_strided_loads, spell_opencl_lanes, pack_triples, add_hints});
 constexpr auto cuda_rewrites =
     std::to_array<Rewrite>({pack_fields, lower_atomics, simplify_extremes, define_integers,
                             expand_intrinsics, split_vectors, round_products, add_hints});

@@ -9,8 +9,6 @@
 namespace freshet::ir::lanes {
 namespace {
 
-constexpr int largest_element = 64; // in bytes
-
 /// Null unless `e` is an element of a named array.
 Var array_of(const Expr& e) {
     return e->as<Subscript>() && e->operands.size() == 2 ? e->operands[0]->variable() : nullptr;
@@ -39,7 +37,7 @@ VarSet arrays_to_split(const Function& entry, const Module& module) {
         const Var counter = loop->test->operands[0]->variable();
         for_each_expression(loop->body, [&](const Expr& e) {
             if (array_of(e) && array_of(e)->kind == Variable::Kind::value &&
-                e->type.bytes() <= largest_element &&
+                e->type.bytes() <= largest_in_columns &&
                 (e->type.record || (e->type.is_vector() && skips(e->operands[1], counter))))
                 wanted.insert(array_of(e));
         });
@@ -77,8 +75,12 @@ void split_into_columns(Function& entry, const Module& module) {
     if (arrays.empty()) return;
     VarMap<std::vector<Var>> columns;
     for (const Var& each : arrays) {
-        for (const Expr& leaf : leaves_of(use(variable(each->name, each->type))))
-            columns[each].push_back(array(name_of_leaf(leaf), leaf->type, each->dimensions[0]));
+        for (const Expr& leaf : leaves_of(use(variable(each->name, each->type)))) {
+            Variable column = *each;
+            column.name = name_of_leaf(leaf);
+            column.type = leaf->type;
+            columns[each].push_back(std::make_shared<Variable>(std::move(column)));
+        }
     }
     for_each_block(entry.body, [&](Block& block) {
         Block result;

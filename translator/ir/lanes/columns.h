@@ -6,6 +6,8 @@
 
 namespace freshet::ir::lanes {
 
+constexpr int largest_in_columns = 64; // the bytes of an element
+
 /// For the local arrays that its simd loops use. An array of vectors is split too, if a loop skips
 /// some of them.
 void split_into_columns(Function& entry, const Module& module);

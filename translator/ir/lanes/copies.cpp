@@ -3,6 +3,7 @@
 #include "ir/lanes/counters.h"
 #include "ir/lanes/invariants.h"
 #include "ir/lanes/jumps.h"
+#include "ir/lanes/loop_bounds.h"
 #include "ir/lanes/widener.h"
 #include "ir/passes.h"
 
@@ -65,7 +66,8 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
             remove_dead_locals(made, copies.module);
             enclose_arms(made.body);
             Copies::Copy copy{&original, widener.result(), false, false, widener.tally};
-            if (!uses_lanes(made)) return copy;
+            if (!uses_lanes(made) && !made.scatters()) return copy;
+            test_bounds_once(made, copies.module);
             const VarMap<int> used = mentions_in(made.body);
             copy.takes_mask = used.contains(active);
             copy.takes_count = used.contains(count);
@@ -93,7 +95,15 @@ void Tally::add(const Tally& more) {
     operations = std::min(operations + more.operations, most);
     single_accesses = std::min(single_accesses + more.single_accesses, most);
     single_stores = std::min(single_stores + more.single_stores, most);
+    scatters = std::min(scatters + more.scatters, most);
     gathered.insert(more.gathered.begin(), more.gathered.end());
+    has_long_loop |= more.has_long_loop;
+}
+
+void Tally::require_work_for_scatters() const {
+    constexpr int least_for_each = 8;
+    if (!has_long_loop && operations < least_for_each * scatters)
+        throw Unsuitable{"it does little but scatter"};
 }
 
 const Copies::Copy& Copies::of(const Function& original, const std::vector<Wide>& arguments,

@@ -13,9 +13,13 @@ struct Tally {
     int operations = 0; ///< on whole registers
     int single_accesses = 0;
     int single_stores = 0;
+    int scatters = 0; ///< that go a lane at a time
+    bool has_long_loop = false;
     std::set<std::string> gathered = {};
 
     void add(const Tally& more);
+    /// Throws unless it has enough work to pay for taking each scattered value out of its lane.
+    void require_work_for_scatters() const;
 };
 
 class Copies {

@@ -60,10 +60,7 @@ private:
     }
 
     void hoist_from(Block& loop, Block& before) {
-        changing_ = variables_written(loop, *module_);
-        for_each_statement(loop, [&](const Statement& each) {
-            if (const auto* declare = each.as<Declare>()) changing_.insert(declare->variable);
-        });
+        changing_ = variables_changing(loop, *module_);
         Writer out(before);
         rewrite(loop, [&](const Expr& e) -> Expr {
             if (!clamped_address(e) || variation_.of(e) == 0 || !is_fixed(e)) return e;
@@ -78,16 +75,12 @@ private:
 
     /// For `for (int i = 0; i < end; ++i)`.
     void keep_first_turns(Loop& loop, Writer& out) {
-        const auto* start = loop.start.size() == 1 ? loop.start[0].as<Declare>() : nullptr;
-        const auto* assign = loop.start.size() == 1 ? loop.start[0].as<Assign>() : nullptr;
-        const Var counter = start ? start->variable : assign ? assign->place->variable() : nullptr;
-        if (!counter || counter->type != int_type || (start && start->values.empty()) ||
-            whole_value(start ? start->values[0] : assign->value) != 0 || loop.step.size() != 1 ||
-            step_of(loop.step[0], counter) != 1 || !loop.test || !loop.test->is(Operator::less) ||
-            loop.test->operands[0]->variable() != counter || loop.kind == Loop::Kind::test_last ||
-            variables_written(loop.body, *module_).contains(counter))
+        const std::optional<RisingLoop> range = rising(loop, *module_);
+        if (!range || range->counter->type != int_type || whole_value(range->first) != 0 ||
+            range->step != 1 || !loop.test->is(Operator::less))
             return;
-        const Expr end = loop.test->operands[1];
+        const Var& counter = range->counter;
+        const Expr& end = range->end;
         if (!is_fixed(end) || variation_.of(end) != 0 || variation_.of(counter) != 0) return;
         rewrite(loop.body, [&](const Expr& e) -> Expr {
             const auto address = clamped_address(e);

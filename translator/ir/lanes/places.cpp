@@ -69,6 +69,7 @@ Expr Widener::index_in(const Expr& subscript) {
 }
 
 Wide Widener::read(const Expr& e) {
+    if (is_scatter(root_of(e))) throw reading_own_scatter();
     const Part part = part_of(e);
     const bool is_own = part.place->type.lanes > 0;
     if (part.varying.empty()) return {part.place, is_own ? anything() : Changes{}};
@@ -146,6 +147,7 @@ void Widener::write_variable(Block& out, const Assign& assign, const Part& part)
 /// A schedule stores only at places that are evenly spaced, and in every lane.
 void Widener::write_memory(Block& out, const Expr& place, const Expr& stored,
                            const Expr& is_streaming) {
+    if (scalar_->scatters()) throw Unsuitable{"it scatters"};
     const auto line = place->as<Subscript>() && place->operands.size() == 2 &&
                               place->operands[0]->variable() && regions_.empty()
                           ? line_of(place->operands[1])
@@ -154,7 +156,7 @@ void Widener::write_memory(Block& out, const Expr& place, const Expr& stored,
         throw Unsuitable{"two elements may write to one place"};
     Writer writer(out);
     const Expr first = subscript(place->operands[0], line->first);
-    Expr whole = in_lanes(value(stored));
+    Expr whole = in_lanes(whole_value_of(out, stored));
     if (!first->type.record && whole_value(line->step) == 1) {
         require_number(first);
         std::vector<Expr> operands{first, whole, count_};

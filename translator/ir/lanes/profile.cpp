@@ -22,7 +22,7 @@ void Profile::add(const Profile& more, std::int64_t times) {
     has_subscript |= more.has_subscript;
     long_loop_reads |= more.long_loop_reads;
     trusts_position |= more.trusts_position;
-    has_effects |= more.has_effects;
+    scatters |= more.scatters;
 }
 
 // Narrow elements should fill a register, and more registers hide the latency of a loop's
@@ -47,7 +47,6 @@ const Profile& Profiler::of(const std::string& function) {
     if (const auto known = known_.find(function); known != known_.end()) return known->second;
     const Function& callee = (*module_)[function];
     Profile profile = of(callee.body);
-    profile.has_effects |= callee.scatters() || callee.group_size > 0;
     // An offset is mostly the same for all lanes, and is worked out once for a row.
     if (callee.kind == Function::Kind::helper && callee.result == index_type) profile.size = 0;
     return known_[function] = profile;
@@ -83,6 +82,7 @@ Profile Profiler::of(const Expr& root) {
 Profile Profiler::of(const Block& block) {
     Profile profile;
     for (const Statement& statement : block) {
+        profile.scatters |= starts_scatter({&statement, block.data() + block.size()});
         for (const Expr& root : expressions_of(statement)) profile.add(of(root));
         if (const auto* declare = statement.as<Declare>()) {
             const Variable& local = *declare->variable;

@@ -17,12 +17,12 @@ struct Profile {
     bool has_subscript = false;
     bool long_loop_reads = false; ///< or writes, a stream or an array
     bool trusts_position = false; ///< it loads where nothing clamps, as a view does behind a test
-    bool has_effects = false;     ///< beyond its outputs
+    bool scatters = false;
 
     void add(const Profile& more, std::int64_t times = 1);
     /// Whether it must be told which lanes are active, even if it changes nothing.
     [[nodiscard]] bool needs_mask(const Module& module) const {
-        return has_long_loop || trusts_position || (accesses > 0 && module.is_for_mpi);
+        return has_long_loop || scatters || trusts_position || (accesses > 0 && module.is_for_mpi);
     }
     /// As a Type counts them.
     [[nodiscard]] int lanes() const;

@@ -35,6 +35,7 @@ Widener::Widener(Copies& copies, const Function& scalar, const Variation& variat
     : copies_(&copies), module_(&copies.module), scalar_(&scalar), variation_(&variation),
       attempt_(&attempt), lanes_(lanes), count_(std::move(count)),
       written_(variables_written(scalar.body, copies.module)) {
+    if (scalar.scatters()) mentions_ = mentions_in(scalar.body);
     for_each_statement(scalar.body,
                        [&](const Statement& each) { returns_ += each.as<Return>() ? 1 : 0; });
 }
@@ -102,10 +103,15 @@ Wide Widener::whole_value_of(Block& out, const Expr& e) {
 Block Widener::block(const Block& statements) {
     if (++depth_ > deepest) throw Unsuitable{"it has very many ways out"};
     Block out;
-    for (const Statement& statement : statements) {
+    for (std::size_t at = 0; at < statements.size(); ++at) {
+        const Statement& statement = statements[at];
         const std::size_t first = out.size();
         subscripts_.clear();
-        add(out, statement);
+        if (starts_scatter(std::span(statements).subspan(at))) {
+            add_scatter(out, *statement.as<Declare>(), *statements[++at].as<If>());
+        } else {
+            add(out, statement);
+        }
         for (Statement& each : std::span(out).subspan(first)) {
             if (each.at.file < 0) each.at = statement.at;
         }
@@ -121,7 +127,9 @@ void Widener::add(Block& out, const Statement& statement) {
     if (const auto* exit = statement.as<Return>()) return add_return(out, *exit);
     if (const auto* scope = statement.as<Scope>())
         return out.push_back({Scope{block(scope->body)}});
-    if (statement.as<Loop>()) return add_loop(out, statement);
+    if (const auto* loop = statement.as<Loop>())
+        return loop->kind == Loop::Kind::unrolled ? add_loop(out, statement)
+                                                  : add_long_loop(out, statement);
     if (statement.as<Break>()) return add_break(out);
     if (const auto* evaluate = statement.as<Evaluate>()) {
         const Expr& e = evaluate->call;
@@ -222,6 +230,15 @@ void Widener::add_branch(Block& out, const If& branch) {
                             : mask("passes", within_mask(negation(takes)), branch.otherwise);
     add_region(out, takes, branch.then);
     if (passes) add_region(out, passes, branch.otherwise);
+}
+
+/// What it does in each turn outweighs what stands around it.
+void Widener::add_long_loop(Block& out, const Statement& statement) {
+    const Tally before = std::exchange(tally, {});
+    add_loop(out, statement);
+    tally.require_work_for_scatters();
+    tally.add(before);
+    tally.has_long_loop = true;
 }
 
 void Widener::add_loop(Block& out, const Statement& statement) {

@@ -214,6 +214,8 @@ Wide Widener::call(const Expr& e) {
     std::vector<Wide> arguments;
     std::vector<Expr> given;
     for (const Expr& each : e->operands) {
+        if (callee.parameters[given.size()].role == Role::gather && is_scatter(each->variable()))
+            throw reading_own_scatter();
         if (callee.parameters[given.size()].variable->kind == Variable::Kind::reference) {
             const Part part = part_of(each);
             if (!part.varying.empty() || !variables_.contains(root_of(each)))
@@ -227,7 +229,7 @@ Wide Widener::call(const Expr& e) {
     const bool needs_mask =
         !regions_.empty() && copies_->profiler.of(callee.name).needs_mask(*module_);
     const auto is_plain = [](const Wide& each) { return !each.varies() && !each.is_in_lanes(); };
-    if (!needs_mask && std::ranges::all_of(arguments, is_plain))
+    if (!needs_mask && !callee.scatters() && std::ranges::all_of(arguments, is_plain))
         return {ir::call(callee, std::move(given))};
 
     const Copies::Copy& copy = copies_->of(callee, arguments, lanes_, !regions_.empty());

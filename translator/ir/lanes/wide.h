@@ -12,6 +12,9 @@ struct Unsuitable {
     std::string why; ///< to follow "because"
 };
 
+/// Elements that took turns might see one another's writes, and lanes would not.
+inline Unsuitable reading_own_scatter() { return {"it reads what it scatters to"}; }
+
 /// An expression of the widened code. If it varies and yet is not in lanes, it is a ramp: it gives
 /// the first lane's value, and its steps are exact.
 struct Wide {

@@ -2,8 +2,8 @@
 
 #include "ir/fold.h"
 #include "ir/lanes/columns.h"
-#include "ir/lanes/filled_arrays.h"
 #include "ir/lanes/flat.h"
+#include "ir/lanes/whole_blocks.h"
 #include "ir/lanes/widener.h"
 
 #include <algorithm>
@@ -83,9 +83,8 @@ public:
     }
 
     void widen(Loop& loop, LaneReport& report) {
+        const Profile profile = copies_->profiler.of(loop.body);
         try {
-            const Profile profile = copies_->profiler.of(loop.body);
-            if (profile.has_effects) throw Unsuitable{"it scatters"};
             if (profile.size > largest_in_lanes) throw Unsuitable{"it is very large"};
             if (profile.local_bytes > most_local_bytes) throw Unsuitable{"it has large arrays"};
             Tally tally;
@@ -94,6 +93,7 @@ public:
             report.add({lanes_, tally.gathered});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
+            if (profile.scatters) loop.kind = Loop::Kind::test_first;
         }
     }
 
@@ -120,6 +120,7 @@ private:
         tally = widener.tally;
         if (tally.operations < tally.single_stores)
             throw Unsuitable{"it does little but store the fields of structs"};
+        tally.require_work_for_scatters();
         return body;
     }
 
@@ -137,6 +138,7 @@ private:
         }
         const Var count = variable("count", int_type);
         Block counted = widened(loop, use(count), tally);
+        overrun_into_slack(counted);
         if (whole_value(first_of(loop)) == 0)
             filled_.take_whole_blocks(counted, counter->variable(), lanes_);
         const bool is_long = owner_->sweeps_many && !whole_value(first_of(loop));

@@ -1,6 +1,6 @@
-// Widens one function, or the body of one loop. Its work is in four files: values.cpp for
-// expressions, places.cpp for parts of variables, loads.cpp for the forms of a load, and
-// statements.cpp for control.
+// Widens one function, or the body of one loop. Its work is in five files: values.cpp for
+// expressions, places.cpp for parts of variables, loads.cpp for the forms of a load, scatters.cpp
+// for writes to a scatter, and statements.cpp for control.
 #pragma once
 
 #include "ir/lanes/copies.h"
@@ -106,6 +106,15 @@ private:
     Expr load_anywhere(const Part& part);
     void note_gather(const Expr& place);
 
+    // scatters.cpp
+    /// For the two statements that lower_gathers makes of a write.
+    void add_scatter(Block& out, const Declare& offset, const If& guard);
+    [[nodiscard]] bool is_scatter(const Var& variable) const;
+    bool goes_along_row(const Expr& offset, const Assign& assign);
+    /// `offset` is that of `lane`.
+    void store_if_inside(Block& out, const Expr& offset, const Value& lane, const Expr& stream,
+                         const Expr& values, Statement in_turn);
+
     // statements.cpp
     Wide whole_value_of(Block& out, const Expr& e);
     Block block(const Block& statements);
@@ -113,6 +122,7 @@ private:
     void add_declaration(Block& out, const Declare& declare);
     void add_branch(Block& out, const If& branch);
     void add_region(Block& out, const Expr& mask, const Block& statements);
+    void add_long_loop(Block& out, const Statement& statement);
     void add_loop(Block& out, const Statement& statement);
     Block header(const Block& statements);
     void add_divergent_loop(Block& out, const Loop& loop);
@@ -129,6 +139,7 @@ private:
     int lanes_;
     Expr count_;
     VarSet written_;
+    VarMap<int> mentions_;   ///< counted only if it scatters
     VarSet changing_;        ///< the same among the new variables
     VarMap<Wide> variables_; ///< any other is the same for all lanes, or is memory
     std::unordered_map<Expr, Wide> subscripts_; ///< of this statement and region

@@ -6,6 +6,7 @@
 //
 //   spread(value)                      the same in each lane
 //   first(lanes)                       the first lane's value
+//   lane(variable, number)             any lane's value
 //   ramp(first)                        whole numbers that go up by the step
 //   size()                             how many lanes there are
 //   lanes_for(elements [, place])      how many the next block fills, ending where `place` aligns
@@ -14,6 +15,7 @@
 //   address(place)                     of its first scalar, to give to a helper
 //   load(place, count)
 //   load_flat(place, count)            of vectors, whose components stay in the order of memory
+//   load_groups(place, part, count)    one number of each group, all of which may be read
 //   load_apart(place, step, count)     with a step that is known only at run time
 //   load_run(row, width, first)        clamped, at a ramp
 //   load_column(start, layout, x, y)   clamped, where y is a ramp that goes up by one
@@ -28,6 +30,7 @@
 //   fetch(place)                       starts to bring a block into the cache
 //   store(place, value, count [, is_streaming])
 //   store_flat(place, value, count [, is_streaming])
+//   store_over(place, value, count)    into a whole block, whose other lanes keep their values
 //   store_apart(place, step, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index
 //   set_own_element(part, element, index, value, mask)
@@ -47,16 +50,13 @@ using Word = LaneWord::Kind;
 constexpr int widest_register = 16;
 
 inline std::string_view name_of(Word kind) {
-    constexpr auto names =
-        std::to_array<std::string_view>({"spread",       "first",        "ramp",
-                                         "size",         "lanes_for",    "first_lanes",
-                                         "any",          "address",      "load",
-                                         "load_flat",    "load_apart",   "load_run",
-                                         "load_column",  "load_along",   "load_near",
-                                         "load_repeats", "load_resized", "load_resized_flat",
-                                         "gather_row",   "gather",       "pick",
-                                         "fetch",        "store",        "store_flat",
-                                         "store_apart",  "own_element",  "set_own_element"});
+    constexpr auto names = std::to_array<std::string_view>(
+        {"spread",     "first",       "lane",         "ramp",         "size",
+         "lanes_for",  "first_lanes", "any",          "address",      "load",
+         "load_flat",  "load_groups", "load_apart",   "load_run",     "load_column",
+         "load_along", "load_near",   "load_repeats", "load_resized", "load_resized_flat",
+         "gather_row", "gather",      "pick",         "fetch",        "store",
+         "store_flat", "store_over",  "store_apart",  "own_element",  "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
 

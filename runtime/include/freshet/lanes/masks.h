@@ -13,6 +13,8 @@ struct Truths {
     FRESHET_INLINE explicit Truths(const Simd<Bits, N>& all) : bits(all) {}
     template <typename Other>
     FRESHET_INLINE Truths(const Truths<Other, N>& other) : bits(convert<Bits>(other.bits)) {}
+
+    FRESHET_INLINE bool operator[](int lane) const { return bits[lane] != 0; }
 };
 
 template <int K = 1>

@@ -194,7 +194,7 @@ FRESHET_INLINE Lanes<T, K> load(const T* from, int count = K * floats_in_registe
 
 /// Groups of `Size` neighbouring numbers, as the components of a vector.
 template <int Size, int K, typename T>
-FRESHET_INLINE auto load_groups(const T* from, int count) {
+FRESHET_INLINE auto load_groups(const T* from, int count = K * floats_in_register) {
     return load<K>(reinterpret_cast<const Vector<T, Size>*>(from), count);
 }
 

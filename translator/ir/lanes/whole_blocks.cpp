@@ -1,4 +1,4 @@
-#include "ir/lanes/filled_arrays.h"
+#include "ir/lanes/whole_blocks.h"
 
 #include "ir/fold.h"
 #include "ir/lanes/words.h"
@@ -26,6 +26,21 @@ bool is_multiple(const Expr& index, const Var& counter, int block) {
 }
 
 } // namespace
+
+void overrun_into_slack(Block& body) {
+    rewrite(body, [](const Expr& e) {
+        if (!e->is(Word::load) && !e->is(Word::store)) return e;
+        const LaneWord& access = *e->as<LaneWord>();
+        const Expr& place = e->operands[0];
+        const Var array = place->as<Subscript>() ? place->operands[0]->variable() : nullptr;
+        if (!array || !array->has_slack || access.step < 1 ||
+            access.step * access.lanes * widest_register > slack)
+            return e;
+        std::vector<Expr> operands = e->operands;
+        operands[e->is(Word::load) ? 1 : 2] = size(access.lanes);
+        return make(e->form, e->type, std::move(operands));
+    });
+}
 
 FilledArrays::FilledArrays(const Function& function) {
     for_each_statement(function.body, [&](const Statement& statement) {
@@ -62,13 +77,8 @@ void FilledArrays::take_whole_blocks(Block& body, const Var& counter, int lanes)
         const bool is_load = e->is(Word::load) && e->as<LaneWord>()->step == 1;
         if ((!is_load && !e->is(Word::store)) || !starts_block(e->operands[0], counter, lanes))
             return e;
-        const Expr& place = e->operands[0];
-        Expr whole = word(Word::load, lanes, place->type.with_lanes(lanes), {place, size(lanes)});
-        if (is_load) return whole;
-        const Expr is_taken =
-            word(Word::first_lanes, lanes, bool_type.with_lanes(lanes), {e->operands[2]});
-        return word(Word::store, lanes, {},
-                    {place, select(is_taken, e->operands[1], whole), size(lanes)});
+        return is_load ? word(Word::load, lanes, e->type, {e->operands[0], size(lanes)})
+                       : word(Word::store_over, lanes, {}, e->operands);
     });
 }
 

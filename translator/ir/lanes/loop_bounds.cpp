@@ -1,0 +1,138 @@
+#include "ir/lanes/loop_bounds.h"
+
+#include "ir/build.h"
+#include "ir/counted_loop.h"
+#include "ir/fold.h"
+#include "ir/passes.h"
+#include "ir/walk.h"
+
+#include <algorithm>
+
+namespace freshet::ir::lanes {
+namespace {
+
+/// In a longer turn the clamps do not matter.
+constexpr int longest_copied_turn = 400;
+/// A counter below this cannot wrap, whatever its step.
+constexpr int farthest = 1 << 30;
+
+Value range_fits(Module& module, const Expr& begin, const Expr& end, const Expr& extent) {
+    const auto body = [](Writer& out, const std::vector<Value>& p) {
+        out.give(both(both(at_least(p[0], 0), at_most(p[0], p[1])), at_most(p[1], p[2])));
+    };
+    return call_helper(module, "range_fits", {"begin", "end", "extent"}, {begin, end, extent},
+                       body);
+}
+
+class LoopUnclamper {
+public:
+    LoopUnclamper(const Block& loop, Module& module)
+        : module_(&module), changing_(variables_changing(loop, module)) {}
+
+    /// Gives what must hold for the changed loop to be right, or null if nothing has changed.
+    Expr unclamp(Loop& loop) {
+        const std::optional<RisingLoop> range = rising(loop, *module_);
+        if (!range || loop.kind == Loop::Kind::unrolled || range->step >= farthest ||
+            (range->counter->type != int_type && range->counter->type != index_type) ||
+            !is_fixed(range->first) || !is_fixed(range->end))
+            return nullptr;
+        rewrite(loop.body, [&](const Expr& e) { return unclamped(e, *range); });
+        if (tests_.empty()) return nullptr;
+        if ((range->includes_end || range->step > 1) &&
+            whole_value(range->end).value_or(farthest) >= farthest)
+            tests_.push_back(less(range->end, number(farthest, range->end->type)));
+        Value all = tests_[0];
+        for (const Expr& each : std::span(tests_).subspan(1)) all = both(all, each);
+        return all;
+    }
+
+private:
+    [[nodiscard]] bool is_fixed(const Expr& root) const {
+        return !holds_any(root, [&](const Expr& e) {
+            return e->type.lanes > 0 || e->as<Call>() || e->as<Subscript>() ||
+                   changing_.contains(e->variable());
+        });
+    }
+
+    /// 1 if it is the counter plus something fixed, -1 if the counter is taken away, and else 0.
+    [[nodiscard]] int direction_of(const Expr& e, const Var& counter) const {
+        if (e->variable()) return e->variable() == counter ? 1 : 0;
+        if (e->as<Convert>())
+            return e->type == index_type ? direction_of(e->operands[0], counter) : 0;
+        if (!e->is(Operator::add) && !e->is(Operator::subtract)) return 0;
+        if (is_fixed(e->operands[1])) return direction_of(e->operands[0], counter);
+        if (!is_fixed(e->operands[0])) return 0;
+        return direction_of(e->operands[1], counter) * (e->is(Operator::add) ? 1 : -1);
+    }
+
+    /// A subscript that wraps on its way ends before it begins, and so fails the test.
+    bool require_inside(const Expr& subscript, const Expr& extent, const RisingLoop& range) {
+        const int direction = direction_of(subscript, range.counter);
+        if (direction == 0) return false;
+        const auto at = [&](const Expr& counter, bool is_one_more) -> Expr {
+            const Expr own = rewrite(subscript, [&](const Expr& e) {
+                return e->variable() == range.counter ? counter : e;
+            });
+            const Expr whole = is_one_more ? Expr(Value(own) + 1) : own;
+            return fold(whole) ? fold(whole) : whole;
+        };
+        const Expr test = direction > 0 ? range_fits(*module_, at(range.first, false),
+                                                     at(range.end, range.includes_end), extent)
+                                        : range_fits(*module_, at(range.end, !range.includes_end),
+                                                     at(range.first, true), extent);
+        if (std::ranges::none_of(tests_, [&](const Expr& each) { return same(each, test); }))
+            tests_.push_back(test);
+        return true;
+    }
+
+    Expr unclamped(const Expr& e, const RisingLoop& range) {
+        const std::optional<int> first_axis = first_clamped_axis(e);
+        if (!first_axis || !is_fixed(e->operands[0])) return e;
+        const Value layout = e->operands[0];
+        std::vector<Expr> others(*first_axis, zero(index_type));
+        others.insert(others.end(), e->operands.begin() + 1, e->operands.end());
+        std::vector<Value> terms;
+        for (int axis = *first_axis; axis < std::ssize(others); ++axis) {
+            const Value own = others[axis];
+            if (!require_inside(own, layout.field("extent").axis(axis), range)) continue;
+            terms.push_back(axis == 0 ? own : own * layout.field("stride").axis(axis));
+            others[axis] = zero(index_type);
+        }
+        if (terms.empty()) return e;
+        while (others.size() > 1 && whole_value(others.back()) == 0) others.pop_back();
+        Value offset = whole_value(others[0]) == 0
+                           ? Address{layout, others, true}.start(*module_, 1)
+                           : indexed_offset(*module_, layout, others, false);
+        for (const Value& each : terms) offset = offset + each;
+        return offset;
+    }
+
+    Module* module_;
+    VarSet changing_;
+    std::vector<Expr> tests_;
+};
+
+bool is_short_and_innermost(const Loop& loop) {
+    bool holds_long_loop = false;
+    int nodes = 0;
+    for_each_statement(loop.body, [&](const Statement& each) {
+        holds_long_loop |= each.as<Loop>() && each.as<Loop>()->kind != Loop::Kind::unrolled;
+        for (const Expr& root : expressions_of(each)) nodes += count_nodes(root);
+    });
+    return !holds_long_loop && nodes <= longest_copied_turn;
+}
+
+} // namespace
+
+void test_bounds_once(Function& function, Module& module) {
+    for_each_block(function.body, [&](Block& block) {
+        for (Statement& statement : block) {
+            if (!statement.as<Loop>() || !is_short_and_innermost(*statement.as<Loop>())) continue;
+            Block fast = inlined({statement}, {});
+            const Expr fits = LoopUnclamper(fast, module).unclamp(*fast[0].as<Loop>());
+            if (fits) statement = {If{fits, std::move(fast), {statement}}, statement.at};
+        }
+    });
+}
+
+} // namespace freshet::ir::lanes
