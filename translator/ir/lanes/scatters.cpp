@@ -23,7 +23,7 @@ Expr lane_of(const Expr& variable, const Value& lane) {
 /// Declares what it needs in `out`.
 Expr in_one_lane(Block& out, const char* name, const Wide& wide, const Value& lane) {
     if (wide.is_in_lanes()) return lane_of(named(out, name, wide.value), lane);
-    const Expr first = is_cheap(wide.value) ? wide.value : Expr(named(out, name, wide.value));
+    Expr first = is_cheap(wide.value) ? wide.value : Expr(named(out, name, wide.value));
     if (!wide.varies()) return first;
     std::size_t at = 0;
     return from_leaves(first, [&](const Value& leaf) -> Expr {
