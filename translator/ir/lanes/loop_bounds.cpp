@@ -32,7 +32,7 @@ public:
     /// Gives what must hold for the changed loop to be right, or null if nothing has changed.
     Expr unclamp(Loop& loop) {
         const std::optional<RisingLoop> range = rising(loop, *module_);
-        if (!range || loop.kind == Loop::Kind::unrolled || range->step >= farthest ||
+        if (!range || range->step >= farthest ||
             (range->counter->type != int_type && range->counter->type != index_type) ||
             !is_fixed(range->first) || !is_fixed(range->end))
             return nullptr;
@@ -127,7 +127,9 @@ bool is_short_and_innermost(const Loop& loop) {
 void test_bounds_once(Function& function, Module& module) {
     for_each_block(function.body, [&](Block& block) {
         for (Statement& statement : block) {
-            if (!statement.as<Loop>() || !is_short_and_innermost(*statement.as<Loop>())) continue;
+            const auto* loop = statement.as<Loop>();
+            if (!loop || loop->kind == Loop::Kind::unrolled || !is_short_and_innermost(*loop))
+                continue;
             Block fast = inlined({statement}, {});
             const Expr fits = LoopUnclamper(fast, module).unclamp(*fast[0].as<Loop>());
             if (fits) statement = {If{fits, std::move(fast), {statement}}, statement.at};

@@ -186,12 +186,15 @@ FRESHET_INLINE Simd<T, 2 * N> joined_each(const Simd<T, N>& low, const Simd<T, N
     }
 }
 
+template <typename T, int N>
+constexpr bool permutes_at_once = is_one_register<Component<T>, N> && N <= floats_in_register;
+
 /// Elements whose offsets are likely to lie within two registers' length of one another.
 template <typename T, int N, int... Which>
 FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>& x,
                                     Numbers<Which...> components) {
     using Part = Component<T>;
-    if constexpr (!is_one_register<Part, N> || N > floats_in_register) {
+    if constexpr (!permutes_at_once<T, N>) {
         return joined_each(pick_near(row, width, half<0>(x), components),
                            pick_near(row, width, half<1>(x), components), components);
     } else {
@@ -270,9 +273,6 @@ FRESHET_INLINE Simd<int, N> unclamped(const Simd<I, N>& x, Index width) {
         return inside(x, width - 1);
     }
 }
-
-template <typename T, int N>
-constexpr bool permutes_at_once = is_one_register<Component<T>, N> && N <= floats_in_register;
 
 /// Each subscript's distance from the first in its register, with all registers' bits joined.
 template <typename T, typename I, int N>

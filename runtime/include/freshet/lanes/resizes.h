@@ -9,7 +9,7 @@ FRESHET_INLINE Simd<T, N> load_halved(const T* from, const Simd<int, N>& order,
                                       Numbers<Which...> components) {
     if constexpr (N <= 2) {
         return pick(from, order);
-    } else if constexpr (!is_one_register<Component<T>, N> || N > floats_in_register) {
+    } else if constexpr (!permutes_at_once<T, N>) {
         return joined_each(load_halved(from, half<0>(order), components),
                            load_halved(from + (N / 4), half<0>(order), components), components);
     } else {
