@@ -53,7 +53,7 @@ TEST_CASE("each load takes the form that its subscripts allow") {
     CHECK(has_word("o = g[y][x / 2];", "load_repeats("));
     CHECK(has_word("o = g[floor(indexof(o).xy * 0.5f)];", "load_repeats("));
     CHECK(has_word("o = g[y][x ^ n];", "load_near("));
-    CHECK(has_word("o = g[x][y];", "load_column("));
+    CHECK(has_word("o = g[x][y + n];", "load_column("));
     CHECK(has_word("o = g[y][a];", "gather_row("));
     CHECK(has_word("o = g[a][x];", "gather("));
     CHECK(has_word("o = a * g[y][n];", "g[clamped_2d("));
@@ -128,6 +128,21 @@ TEST_CASE("rows go together only if they share loads") {
     CHECK_FALSE(has_word(loop + "o += g[y][i] * a;", "4 rows at once"));
     CHECK_FALSE(
         has_word(loop + "if (o < a) o += g[y][i] * g[i][x]; else break;", "4 rows at once"));
+}
+
+TEST_CASE("a gather is turned into a tile only if all its reads are transposed and near") {
+    const auto is_turned = [](const std::string& body) {
+        return has_word(body, "turn_into_tile(");
+    };
+    CHECK(is_turned("o = g[x][y];"));
+    CHECK(is_turned("o = g[indexof(o).yx];"));
+    CHECK(is_turned("if (a > 0) o = g[x - 1][y] + g[x][y + 2];"));
+    CHECK_FALSE(is_turned("o = g[y][x];"));
+    CHECK_FALSE(is_turned("o = g[x][y] + g[y][x];"));
+    CHECK_FALSE(is_turned("o = g[x][y + n];"));
+    CHECK_FALSE(is_turned("o = g[2 * x][y];"));
+    CHECK_FALSE(is_turned("o = g[x][y] + g[x][y + 1000];"));
+    CHECK_FALSE(has_word("if (a > 0) o = g[x - 1][y];", "load_run"));
 }
 
 TEST_CASE("narrow elements take more lanes") {

@@ -114,6 +114,32 @@ TEST_CASE_TEMPLATE("every form of a gather clamps", T, NUMBERS) {
     }
 }
 
+TEST_CASE_TEMPLATE("a rectangle is turned into a tile, and clamped where it overhangs", T,
+                   NUMBERS) {
+    constexpr Index width = 37;
+    constexpr Index height = 70;
+    constexpr Index pitch = 80;
+    const std::vector<T> planes = numbered<T>(2 * height * width);
+    const freshet::Layout layout{{width, height, 2, 1}, {1, width, height * width, 0}, 0};
+    for (const Index left : {-1, 0, 3}) {
+        for (const Index top : {-2, 0, 5}) {
+            for (const auto& [columns, rows] :
+                 {std::pair<Index, Index>{1, 70}, {16, 3}, {16, 64}, {34, 65}, {37, 70}}) {
+                std::vector<T> tile(columns * pitch);
+                turn_into_tile(tile.data(), pitch, planes.data(), layout, {left, top, 1, 0},
+                               columns, rows);
+                std::vector<T> wanted(tile.size());
+                for (Index at = 0; at < columns * rows; ++at) {
+                    const Index x = std::clamp<Index>(left + (at / rows), 0, width - 1);
+                    const Index y = std::clamp<Index>(top + (at % rows), 0, height - 1);
+                    wanted[(at / rows * pitch) + (at % rows)] = planes[((height + y) * width) + x];
+                }
+                REQUIRE(tile == wanted);
+            }
+        }
+    }
+}
+
 TEST_CASE("a row is resized as whole numbers would do it") {
     for (const int own : {1, 2, 37, 50, 100, 200, 1001}) {
         const std::vector<int> row = numbered<int>(own);

@@ -30,7 +30,7 @@ struct Variable {
     std::vector<int> dimensions = {}; ///< of an array; a gather has a 0 for each of its own
     bool is_read_only = false;        ///< of a buffer, or an array that is a parameter
     std::string suffix = {};          ///< tells it from another of the same name
-    bool is_tile = false;             ///< a gather or a buffer that is a group's shared array
+    bool is_tile = false;             ///< a gather or a buffer that is a group's or a task's array
     bool is_replaced_value = false;   ///< what an atomic assignment expects its place to hold
     Memory memory = Memory::device;
     bool has_slack = false; ///< see lanes/whole_blocks.h

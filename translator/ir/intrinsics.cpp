@@ -360,6 +360,12 @@ const std::vector<IntrinsicFacts>& table() {
          "store_items({0} + {1}, {2}, sizeof {2})",
          "store_items({0} + {1}, {2})"},
         {"stream_out", internal, {"place", "value", "is_streaming"}, 1, nullptr},
+        {"turn_into_tile",
+         internal,
+         {"tile", "pitch", "stream", "layout", "corner", "width", "height"},
+         1,
+         nullptr,
+         "turn_into_tile({0}, {1}, {2}, {3}, {4}, {5}, {6})"},
     };
     return rows;
 }

@@ -32,6 +32,7 @@ translator_parts += {
     'short_loops.cpp',
     'terms.cpp',
     'tidy_declarations.cpp',
+    'turned_tiles.cpp',
     'type.cpp',
     'validate.cpp',
     'variation.cpp',

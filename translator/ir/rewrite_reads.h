@@ -13,8 +13,9 @@ struct ReadRewrite {
     std::string comment;
     /// Is given each Gather, and each Point that is tested, clamped, wrapped or resized.
     std::function<Expr(const Expr&, const OffsetWalker&)> change;
-    std::set<int> tiles = {}; ///< the gathers that become a group's shared arrays, by their places
-    bool guesses = false;     ///< at offsets, which `change` must then take their assumptions from
+    std::set<int> tiles =
+        {};               ///< the gathers that become a group's or a task's arrays, by their places
+    bool guesses = false; ///< at offsets, which `change` must then take their assumptions from
 };
 
 /// Adds the copies to the module. Gives the kernel's own name if nothing changes.

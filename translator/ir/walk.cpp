@@ -210,6 +210,7 @@ bool has_atomics(const Block& block) {
 std::vector<Expr> places_written(const Statement& statement, const Module& module) {
     std::vector<Expr> places;
     for (const Expr& value : expressions_of(statement)) {
+        if (is_intrinsic(value, "turn_into_tile")) places.push_back(value->operands[0]);
         if (!value->as<Call>()) continue;
         const Function& callee = module[value->as<Call>()->function];
         for (std::size_t at = 0; at < callee.parameters.size(); ++at) {

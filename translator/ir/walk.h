@@ -9,6 +9,10 @@
 
 namespace freshet::ir {
 
+inline bool is_intrinsic(const Expr& e, std::string_view name) {
+    return e->as<Intrinsic>() && e->as<Intrinsic>()->name == name;
+}
+
 // Ordered by address, so never iterate over one to write output.
 using VarSet = std::unordered_set<Var>;
 template <typename T>

@@ -10,38 +10,11 @@ namespace {
 
 using Reaches = std::array<Reach, 2>;
 
-std::optional<Reaches> reaches_of(const Expr& at, const OffsetWalker& walker) {
-    Reaches reaches{};
-    for (const int axis : {0, 1}) {
-        const auto offset = walker.of(at, axis);
-        if (!offset || offset->scale != 1 || offset->axis > 1) return {};
-        reaches.at(axis) = {offset->axis, offset->low, offset->high};
-    }
-    return reaches[0].axis == reaches[1].axis ? std::nullopt : std::optional(reaches);
-}
-
-/// Null unless it has two whole subscripts, or a Point.
-Expr point_read(const Expr& gather) {
-    const Expr& first = gather->operands[1];
-    if (first->type == point_type()) return first;
-    const Expr& last = gather->operands.back();
-    if (first->type.width + std::ssize(gather->operands) != 4 || !first->type.is_whole() ||
-        !last->type.is_whole())
-        return nullptr;
-    return point([&](int axis) -> Value {
-        return axis > 1 ? Value(0) : Value(component(axis == 0 ? first : last, axis));
-    });
-}
-
 /// Turns reads into those of tiles, and notes what must hold for that.
 class TileReader {
 public:
-    TileReader(const Function& kernel, const std::set<int>& gathers) : kernel_(&kernel) {
-        for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
-            const Parameter& each = kernel.parameters[place];
-            if (each.role == Role::gather && gathers.contains(each.bound())) tiled.insert(place);
-        }
-    }
+    TileReader(const Function& kernel, const std::set<int>& gathers)
+        : tiled(places_of_gathers(kernel, gathers)), kernel_(&kernel) {}
 
     Expr change(const Expr& e, const OffsetWalker& walker) {
         return e->as<Gather>() ? gather(e, walker) : border(e, walker);
@@ -57,9 +30,8 @@ private:
     void require_inside(int stream, const Reaches& reaches) {
         for (const int axis : {0, 1}) {
             const Reach& own = reaches.at(axis);
-            Reach& all =
-                needs.bounds.try_emplace({binding_of(stream), axis, own.axis}, own).first->second;
-            all = {all.axis, std::min(all.low, own.low), std::max(all.high, own.high)};
+            needs.bounds.try_emplace({binding_of(stream), axis, own.axis}, own)
+                .first->second.include(own);
         }
     }
 
@@ -89,6 +61,37 @@ private:
 };
 
 } // namespace
+
+std::optional<Reaches> reaches_of(const Expr& at, const OffsetWalker& walker) {
+    Reaches reaches{};
+    for (const int axis : {0, 1}) {
+        const auto offset = walker.of(at, axis);
+        if (!offset || offset->scale != 1 || offset->axis > 1) return {};
+        reaches.at(axis) = {offset->axis, offset->low, offset->high};
+    }
+    return reaches[0].axis == reaches[1].axis ? std::nullopt : std::optional(reaches);
+}
+
+Expr point_read(const Expr& gather) {
+    const Expr& first = gather->operands[1];
+    if (first->type == point_type()) return first;
+    const Expr& last = gather->operands.back();
+    if (first->type.width + std::ssize(gather->operands) != 4 || !first->type.is_whole() ||
+        !last->type.is_whole())
+        return nullptr;
+    return point([&](int axis) -> Value {
+        return axis > 1 ? Value(0) : Value(component(axis == 0 ? first : last, axis));
+    });
+}
+
+std::set<int> places_of_gathers(const Function& kernel, const std::set<int>& bindings) {
+    std::set<int> places;
+    for (int place = 0; place < std::ssize(kernel.parameters); ++place) {
+        const Parameter& each = kernel.parameters[place];
+        if (each.role == Role::gather && bindings.contains(each.bound())) places.insert(place);
+    }
+    return places;
+}
 
 std::optional<Windowed> read_from_tiles(Module& module, const std::string& kernel,
                                         const std::set<int>& gathers) {

@@ -2,8 +2,9 @@
 // brought into shared memory.
 #pragma once
 
-#include "ir/function.h"
+#include "ir/offsets.h"
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -15,6 +16,10 @@ struct Reach {
     std::int64_t low;
     std::int64_t high;
 
+    void include(const Reach& more) {
+        low = std::min(low, more.low);
+        high = std::max(high, more.high);
+    }
     auto operator<=>(const Reach&) const = default;
 };
 
@@ -24,6 +29,13 @@ struct Window {
 
     [[nodiscard]] bool is_transposed() const { return reach[0].axis == 1; }
 };
+
+/// Null unless the Gather has two whole subscripts, or a Point.
+Expr point_read(const Expr& gather);
+/// Of a Point's x and y. Nothing, unless one follows the position's x and the other its y.
+std::optional<std::array<Reach, 2>> reaches_of(const Expr& at, const OffsetWalker& walker);
+/// Among the kernel's parameters.
+std::set<int> places_of_gathers(const Function& kernel, const std::set<int>& bindings);
 
 /// A copy of a kernel that reads some windows from tiles, with no clamps. Streams are named by the
 /// binding of their gather, or of the constant that is their extent.

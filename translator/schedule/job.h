@@ -4,7 +4,7 @@
 
 #include "ir/interior.h"
 #include "ir/shared_loops.h"
-#include "ir/windows.h"
+#include "ir/turned_tiles.h"
 #include "nest/forecast.h"
 #include "support/tuning.h"
 
@@ -75,6 +75,7 @@ struct Job {
     std::optional<ir::Interior> interior = {};
     std::optional<ir::Interior> guessed_interior = {}; ///< of a map, if that is another
     std::optional<Tiles> tiles = {};
+    std::optional<ir::TurnedTiles> turned_tiles = {}; ///< of a map, from its interior if it has one
 };
 
 using SettingsOf = std::function<Settings(const nest::Nest&)>;

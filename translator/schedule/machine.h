@@ -21,6 +21,8 @@ struct MachineFacts {
     bool calls_tasks = false;  ///< a task is a call, which is given its number
     bool has_shuffles = false; ///< among 32 lanes, of however many run together
     bool groups_may_wait = false; ///< for another that has started
+    /// As many as keep a matrix product's sums in registers. With AVX2, OpenCL's lanes take fewer.
+    int rows_sharing_loads = 0;
     ir::LaneFacts lanes = {};
 };
 
@@ -28,8 +30,9 @@ constexpr MachineFacts facts_of(Machine machine) {
     constexpr auto all = std::to_array<MachineFacts>({
         {.runs_tasks = true,
          .calls_tasks = true,
-         .lanes = {.follow_registers = true, .resize_flat = true}},
-        {.runs_tasks = true, .lanes = {.pad_triples = true}},
+         .rows_sharing_loads = 4,
+         .lanes = {.follow_registers = true, .resize_flat = true, .turn_tiles = true}},
+        {.runs_tasks = true, .rows_sharing_loads = 6, .lanes = {.pad_triples = true}},
         {},
         {.has_shuffles = true},
         {.has_shuffles = true, .groups_may_wait = true},

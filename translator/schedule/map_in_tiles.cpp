@@ -3,25 +3,15 @@
 #include "schedule/items.h"
 #include "schedule/sizes.h"
 #include "schedule/threads.h"
+#include "schedule/tiles.h"
 
 #include <algorithm>
 
 namespace freshet::schedule {
 namespace {
 
-using ir::Role;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
-
-Value plus(const Value& value, std::int64_t amount) {
-    if (amount == 0) return value;
-    const int size = static_cast<int>(std::abs(amount));
-    return amount > 0 ? value + size : value - size;
-}
-
-Value flat_point(const Value& x, const Value& y) {
-    return point([&](int axis) { return axis == 0 ? x : axis == 1 ? y : Value(0); });
-}
 
 class TiledMap {
 public:
@@ -83,7 +73,7 @@ private:
         for (const auto& [key, reach] : tiles_->windowed.bounds) {
             const Value& corner = corner_[reach.axis];
             if (reach.low < 0) require(at_least(corner, static_cast<int>(-reach.low)));
-            require(at_most(plus(corner, side(reach.axis) + reach.high),
+            require(at_most(moved_by(corner, side(reach.axis) + reach.high),
                             entry_->extent(key[0]).axis(key[1])));
         }
         for (const auto& each : tiles_->windows) {
@@ -103,7 +93,7 @@ private:
     /// Of a window's first element, along one of its gather's axes.
     [[nodiscard]] Value start(const ir::Window& window, int axis) const {
         const ir::Reach& reach = window.reach.at(axis);
-        return plus(corner_[reach.axis], reach.low);
+        return moved_by(corner_[reach.axis], reach.low);
     }
 
     void load(Writer& out, int binding, const Value& tile) const {
@@ -128,30 +118,19 @@ private:
                   });
     }
 
-    /// One that finds the stream's elements in the tile.
-    [[nodiscard]] Value tile_layout(int binding) const {
-        const ir::Window& window = tiles_->windows.at(binding);
-        const int pitch = TileShape(window, sizes_).pitch();
-        return ir::construct(
-            ir::layout_type(),
-            {entry_->extent(binding), flat_point(1, pitch),
-             ir::unary(ir::Operator::negate, start(window, 1) * pitch + start(window, 0))});
-    }
-
     void compute_inside(Writer& out, const std::map<int, Value>& tiles) const {
         std::map<int, Value> layouts;
-        for (const auto& [binding, tile] : tiles)
-            layouts.emplace(binding,
-                            out.let(tile->variable()->name + "_layout", tile_layout(binding)));
+        for (const auto& [binding, tile] : tiles) {
+            const ir::Window& window = tiles_->windows.at(binding);
+            const Value layout =
+                tile_layout(entry_->extent(binding), TileShape(window, sizes_).pitch(),
+                            start(window, 0), start(window, 1));
+            layouts.emplace(binding, out.let(tile->variable()->name + "_layout", layout));
+        }
         const Column column(*entry_, out, flat_point(own_[0], own_[1]));
         const auto place_of = [&](const Value& row) {
             Entry::Place place = column.place(row);
-            place.element = tiles_->windowed.function;
-            place.argument = [&](const ir::Parameter& each) -> ir::Expr {
-                if (!each.binding || !tiles.contains(each.bound())) return nullptr;
-                if (each.role == Role::layout) return layouts.at(each.bound());
-                return each.role == Role::gather ? ir::Expr(tiles.at(each.bound())) : nullptr;
-            };
+            read_tiles(place, tiles_->windowed.function, tiles, layouts);
             return place;
         };
         out.count("row", 0, rows(), entry_->job.weight.is_light ? Kind::unrolled : Kind::test_first,

@@ -41,5 +41,7 @@ translator_parts += {
     'sweeps.cpp',
     'threads.cpp',
     'tile_scan.cpp',
+    'tiles.cpp',
+    'transposes.cpp',
   ),
 }

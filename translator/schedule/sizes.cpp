@@ -61,14 +61,16 @@ std::map<int, ir::Window> windows_of(const ir::Module& module, const ir::Functio
     return windows;
 }
 
-/// Whether neighbours along x read in different rows of a gather, and neighbours along y in one.
-bool reads_down_columns(const ir::Module& module, const ir::Function& kernel) {
-    return std::ranges::any_of(find_accesses(module, kernel, analysis::Borders::far).by_parameter,
-                               [](const auto& each) {
-                                   const ir::Changes& changes = each.second.changes;
-                                   return changes[0].axes == ir::down &&
-                                          changes[1].axes == ir::across && !changes[0].is_loaded;
-                               });
+/// The gathers of which neighbours along x read different rows, and neighbours along y one row.
+std::set<int> read_down_columns(const ir::Module& module, const ir::Function& kernel) {
+    std::set<int> bindings;
+    for (const auto& [place, access] :
+         find_accesses(module, kernel, analysis::Borders::far).by_parameter) {
+        const ir::Changes& changes = access.changes;
+        if (changes[0].axes == ir::down && changes[1].axes == ir::across && !changes[0].is_loaded)
+            bindings.insert(kernel.parameters[place].bound());
+    }
+    return bindings;
 }
 
 std::map<int, std::array<int, 2>> leads_of(const ir::Module& module, const ir::Function& kernel) {
@@ -203,9 +205,10 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     const auto effort = kernel ? meter.of(kernel->name) : analysis::Effort{};
     const bool may_tile = kernel && !module.is_checked && effort.size <= largest_tiled &&
                           std::ranges::any_of(job.nest.bindings, &nest::Binding::is_indexed);
-    job.positions.are_transposed = may_tile && job.positions.are_needed && !kernel->scatters() &&
-                                   job.weight.local_bytes == 0 &&
-                                   reads_down_columns(module, *kernel);
+    const bool may_transpose =
+        may_tile && job.positions.are_needed && !kernel->scatters() && job.weight.local_bytes == 0;
+    const auto transposed = may_transpose ? read_down_columns(module, *kernel) : std::set<int>{};
+    job.positions.are_transposed = !transposed.empty();
     if (may_tile && job.interior) job.positions.leads = leads_of(module, *kernel);
     if (job.nest.collect() && !job.nest.collects(ir::Collective::Kind::push))
         return choose_tiling(job, job.nest.collective(), settings);
@@ -222,6 +225,11 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     if (effort.has_loop) job.sizes.knobs.insert(Knob::lanes);
     job.sizes.lanes = setting(settings, Knob::lanes, 0);
     if (!may_tile) return;
+    // A rank holds only what its kernel really reads.
+    if (!transposed.empty() && !module.is_for_mpi) {
+        job.turned_tiles = ir::read_from_turned_tiles(
+            module, job.interior ? job.interior->function : job.nest.element(), transposed);
+    }
     if (job.positions.are_needed) tile_windows(job, module, settings);
     if (!job.tiles && effort.has_loop) tile_loops(job, module, settings);
 }

@@ -73,7 +73,8 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
             copy.takes_count = used.contains(count);
             if (copy.takes_mask) made.parameters.push_back({active});
             if (copy.takes_count) made.parameters.push_back({count});
-            const bool is_named_so = word_of(original.name).ends_with("_interior");
+            const bool is_named_so = word_of(original.name).ends_with("_interior") ||
+                                     word_of(original.name).ends_with("_turned");
             made.name = fmt::format(
                 ".{}{} {}", word_of(original.name),
                 is_named_so || original.kind == Function::Kind::helper ? "" : "_lanes", key);

@@ -9,6 +9,7 @@ struct LaneFacts {
     bool follow_registers = false; ///< in their number, so a block may be less than a cache line
     bool pad_triples = false;      ///< to four components, except in streams
     bool resize_flat = false;      ///< they have the word load_resized_flat
+    bool turn_tiles = false;       ///< they have the intrinsic turn_into_tile
 };
 
 } // namespace freshet::ir

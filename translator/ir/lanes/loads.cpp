@@ -75,10 +75,14 @@ Expr Widener::load(const Expr& e, const Part& part) {
     // A rank has only what the lanes that are active will read. And a view's test of whether it
     // lies inside has become a mask.
     const bool is_held = !module_->is_for_mpi || root_of(e)->kind != Variable::Kind::buffer;
-    const bool is_sure = regions_.empty() || (is_held && (!address || address->is_clamped));
+    // A tile holds what every lane would read, and its layout's extent is its source's.
+    const bool is_tile = root_of(e)->is_tile;
+    const bool is_sure =
+        regions_.empty() || is_tile || (is_held && (!address || address->is_clamped));
     if (const auto line = is_sure ? line_of(offset) : std::nullopt)
         return load_line(moved_to(part.place, line->first), element, line->step);
-    if (is_held && address && !element->type.record) return load_clamped(stream, *address);
+    if (is_held && !is_tile && address && !element->type.record)
+        return load_clamped(stream, *address);
     if (offset->is(Operator::add) && is_resized_coordinate(offset->operands[1]) && e == element &&
         !subscript_value(offset->operands[0]).varies()) {
         if (Expr loaded = load_resized(stream, offset->operands[0], offset->operands[1]))

@@ -27,10 +27,6 @@ struct Wide {
     [[nodiscard]] int step() const { return static_cast<int>(changes[0].steps[0]); }
 };
 
-inline bool is_intrinsic(const Expr& e, std::string_view name) {
-    return e->as<Intrinsic>() && e->as<Intrinsic>()->name == name;
-}
-
 /// Whether it might be unsafe, or never end, without the tests before it.
 inline bool may_need_guard(const Expr& root) {
     return holds_any(root, [](const Expr& e) { return e->as<Call>() || e->as<Subscript>(); });

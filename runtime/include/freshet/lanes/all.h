@@ -29,6 +29,7 @@
 #include "freshet/lanes/shuffles.h"
 #include "freshet/lanes/memory.h"
 #include "freshet/lanes/gathers.h"
+#include "freshet/lanes/transposes.h"
 #include "freshet/lanes/resizes.h"
 #include "freshet/lanes/flat.h"
 #include "freshet/lanes/collectives.h"

@@ -236,15 +236,20 @@ FRESHET_INLINE int lanes_for(Index elements, const T* to) {
     return elements < Index{8 * n} ? lanes_for<K>(elements) : static_cast<int>(n - past);
 }
 
-/// Starts to bring a block into the cache.
-template <int K = 1, typename T>
-FRESHET_INLINE void fetch([[maybe_unused]] const T* from) {
+/// Starts to bring a line into the cache.
+FRESHET_INLINE void fetch_line([[maybe_unused]] const void* at) {
 #ifdef FRESHET_REGISTERS
+    __builtin_prefetch(at, 0, 2);
+#endif
+}
+
+/// The same for a block.
+template <int K = 1, typename T>
+FRESHET_INLINE void fetch(const T* from) {
     constexpr std::size_t bytes = lane_count<K>() * sizeof(T);
     FRESHET_UNROLL
     for (std::size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch(reinterpret_cast<const char*>(from) + at, 0, 2);
-#endif
+        fetch_line(reinterpret_cast<const char*>(from) + at);
 }
 
 /// Keeps the compiler from assuming that a step from one field stays within that field.
