@@ -145,6 +145,22 @@ TEST_CASE("a gather is turned into a tile only if all its reads are transposed a
     CHECK_FALSE(has_word("if (a > 0) o = g[x - 1][y];", "load_run"));
 }
 
+TEST_CASE("planes are transposed through tiles, and a resized transpose keeps its strips") {
+    const std::string planes = "kernel void k(float g[][][], out float o<>) { int4 p = instance();";
+    CHECK(writes(planes + "o = g[p.z][p.x][p.y]; }", "turn_into_tile("));
+    CHECK_FALSE(writes(planes + "o = g[p.z + 1][p.x][p.y]; }", "turn_into_tile("));
+    const std::string fused = "kernel void add(float a<>, float b<>, out float c<>) { c = a + b; }"
+                              "void f(float a<>, float b<>, float c<>) { float t<>; "
+                              "streamTranspose(t, a); add(t, b, c); }";
+    CHECK(writes(fused, "turn_into_tile("));
+    CHECK(writes(fused, "left += strip"));
+    freshet::Options options;
+    options.explanation = freshet::Explanation::text;
+    const std::string told = freshet::translate_text("t.br", fused, options).explanation;
+    CHECK(freshet::testing::has(told, "lanes on a CPU"));
+    CHECK_FALSE(freshet::testing::has(told, "a lane at a time"));
+}
+
 TEST_CASE("narrow elements take more lanes") {
     const auto copy_of = [](const std::string& type) {
         return scheduled("kernel void k(" + type + " a<>, out " + type +

@@ -4,6 +4,8 @@
 #include "ir/passes.h"
 #include "schedule/scheduler.h"
 
+#include <algorithm>
+
 namespace freshet::explain {
 namespace {
 
@@ -44,8 +46,10 @@ find_lanes(ir::Module module, const std::vector<schedule::Job>& jobs,
         if (!report.why_scalar.empty()) {
             all.emplace_back(Lanes{.why_scalar = report.why_scalar});
         } else {
-            all.emplace_back(Lanes{report.lanes * ir::lanes::widest_register,
-                                   {report.gathered.begin(), report.gathered.end()}});
+            Lanes lanes{report.lanes * ir::lanes::widest_register};
+            std::ranges::set_difference(report.gathered, report.tiled,
+                                        std::back_inserter(lanes.gathered));
+            all.emplace_back(std::move(lanes));
         }
     }
     return all;

@@ -13,8 +13,8 @@ struct ReadRewrite {
     std::string comment;
     /// Is given each Gather, and each Point that is tested, clamped, wrapped or resized.
     std::function<Expr(const Expr&, const OffsetWalker&)> change;
-    std::set<int> tiles =
-        {};               ///< the gathers that become a group's or a task's arrays, by their places
+    /// The gathers that become a group's or a task's arrays, by their places.
+    std::set<int> tiles = {};
     bool guesses = false; ///< at offsets, which `change` must then take their assumptions from
 };
 

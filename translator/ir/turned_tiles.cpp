@@ -8,20 +8,27 @@
 namespace freshet::ir {
 namespace {
 
-/// Whether these coordinates of a Point are the position's own.
-bool follows_position(const Expr& at, std::initializer_list<int> axes, const OffsetWalker& walker) {
-    return std::ranges::all_of(axes, [&](int axis) {
-        const Known offset = walker.of(at, axis);
-        return offset && offset->base && offset->axis == axis && offset->scale == 1 &&
-               offset->low == 0 && offset->high == 0;
-    });
+bool follows_position(const Expr& at, int axis, const OffsetWalker& walker) {
+    const Known offset = walker.of(at, axis);
+    return offset && offset->base && offset->axis == axis && offset->scale == 1 &&
+           offset->low == 0 && offset->high == 0;
 }
 
-bool lies_in_first_plane(const Expr& at, const OffsetWalker& walker) {
-    return std::ranges::all_of(std::array{2, 3}, [&](int axis) {
+bool is_position(const Expr& at, const OffsetWalker& walker) {
+    return std::ranges::all_of(std::array{0, 1, 2, 3},
+                               [&](int axis) { return follows_position(at, axis, walker); });
+}
+
+/// Whether a Point's z and w are the position's. Nothing if one is neither that nor 0.
+std::optional<std::array<bool, 2>> planes_of(const Expr& at, const OffsetWalker& walker) {
+    std::array<bool, 2> follows{};
+    for (const int axis : {2, 3}) {
         const Known offset = walker.of(at, axis);
-        return offset && offset->is_constant() && offset->low == 0;
-    });
+        if (offset && offset->is_constant() && offset->low == 0) continue;
+        if (!follows_position(at, axis, walker)) return {};
+        follows.at(axis - 2) = true;
+    }
+    return follows;
 }
 
 /// As an Index that is plainly seen to go up with the position, where there is one.
@@ -54,14 +61,12 @@ private:
 
     bool note_read(int stream, const Expr& at, const OffsetWalker& walker) {
         const auto reaches = reaches_of(at, walker);
-        const bool follows_planes = follows_position(at, {2, 3}, walker);
-        if (!reaches || (*reaches)[0].axis != 1 ||
-            (!follows_planes && !lies_in_first_plane(at, walker)))
-            return false;
+        const auto planes = planes_of(at, walker);
+        if (!reaches || (*reaches)[0].axis != 1 || !planes) return false;
         TurnedTiles::Source& all =
-            made_.sources.try_emplace(binding_of(stream), *reaches, follows_planes).first->second;
+            made_.sources.try_emplace(binding_of(stream), *reaches, *planes).first->second;
         for (const int axis : {0, 1}) all.reach.at(axis).include(reaches->at(axis));
-        return all.follows_planes == follows_planes;
+        return all.follows_planes == *planes;
     }
 
     Expr gather(const Expr& e, const OffsetWalker& walker) {
@@ -79,8 +84,7 @@ private:
 
     /// In a stream of the sweep's extent, the position needs neither a clamp nor a resize.
     Expr border(const Expr& e, const OffsetWalker& walker) {
-        if (e->type != point_type() || !follows_position(e->operands[0], {0, 1, 2, 3}, walker))
-            return e;
+        if (e->type != point_type() || !is_position(e->operands[0], walker)) return e;
         std::set<int> streams;
         for (const Expr& extent : std::span(e->operands).subspan(1)) {
             const auto stream = walker.stream_of(extent);

@@ -9,8 +9,8 @@ namespace freshet::ir {
 /// Streams are named by the binding of their gather, or of the constant that is their extent.
 struct TurnedTiles {
     struct Source {
-        std::array<Reach, 2> reach; ///< of the gather's x and y
-        bool follows_planes;        ///< or else it is read where z and w are 0
+        std::array<Reach, 2> reach;         ///< of the gather's x and y
+        std::array<bool, 2> follows_planes; ///< whether its z and w are the position's, or else 0
     };
 
     /// A copy of the kernel. It exchanges the x and y of these gathers, and clamps neither.

@@ -75,13 +75,14 @@ std::optional<Reaches> reaches_of(const Expr& at, const OffsetWalker& walker) {
 Expr point_read(const Expr& gather) {
     const Expr& first = gather->operands[1];
     if (first->type == point_type()) return first;
-    const Expr& last = gather->operands.back();
-    if (first->type.width + std::ssize(gather->operands) != 4 || !first->type.is_whole() ||
-        !last->type.is_whole())
-        return nullptr;
-    return point([&](int axis) -> Value {
-        return axis > 1 ? Value(0) : Value(component(axis == 0 ? first : last, axis));
-    });
+    std::vector<Value> coordinates;
+    for (const Expr& each : std::span(gather->operands).subspan(1)) {
+        if (!each->type.is_whole()) return nullptr;
+        for (int at = 0; at < each->type.width; ++at) coordinates.emplace_back(component(each, at));
+    }
+    if (coordinates.size() < 2) return nullptr;
+    return point(
+        [&](int axis) { return axis < std::ssize(coordinates) ? coordinates[axis] : Value(0); });
 }
 
 std::set<int> places_of_gathers(const Function& kernel, const std::set<int>& bindings) {

@@ -30,7 +30,7 @@ struct Window {
     [[nodiscard]] bool is_transposed() const { return reach[0].axis == 1; }
 };
 
-/// Null unless the Gather has two whole subscripts, or a Point.
+/// Null unless the Gather has two or more whole subscripts, or a Point.
 Expr point_read(const Expr& gather);
 /// Of a Point's x and y. Nothing, unless one follows the position's x and the other its y.
 std::optional<std::array<Reach, 2>> reaches_of(const Expr& at, const OffsetWalker& walker);

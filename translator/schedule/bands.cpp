@@ -71,6 +71,20 @@ void map_shared_band(const Entry& entry, Writer& out, const ir::Function& togeth
     });
 }
 
+bool has_limits_along_x(const Entry& entry) {
+    const ir::Interior* interior = entry.interior;
+    return interior && (!interior->margins.empty() || interior->begin > 0 || interior->end ||
+                        !interior->stretch.begin.empty() || !interior->stretch.end.empty());
+}
+
+void map_singly(const Entry& entry, Writer& out, const Value& i, const Value& first,
+                const Value& stop) {
+    const Row row(entry, out, first);
+    out.count("x", first.axis(0), stop, Kind::test_first,
+              [&](Writer& body, const Value& x) { entry.compute(body, row.place(x, false)); });
+    out.update(i, Operator::add, stop - first.axis(0));
+}
+
 } // namespace
 
 int rows_for_bands(const Job& job, const ir::Module& module, Machine machine) {
@@ -116,16 +130,17 @@ bool map_in_bands(Entry& entry, const Range& range) {
                          : map_transposed_band(entry, then, first, stop, height);
                 then.update(i, Operator::add, height * width);
             };
+            // Without limits along x, a row that is not all inside has no interior to put in lanes.
             const auto one_row = [&](Writer& otherwise) {
+                if (!together && !has_limits_along_x(entry))
+                    return map_singly(entry, otherwise, i, first, stop);
                 sweep_row(entry, otherwise, i, first, stop, Kind::simd,
                           [&](Writer& body, const Entry::Place& place, const Value& /*i*/) {
                               entry.compute(body, place);
                           });
             };
             ir::Expr fits = is_all_inside(entry, first, stop);
-            if (const ir::Expr own =
-                    together ? ir::Expr(greater(height, 0)) : suits_transposed_band(entry))
-                fits = fits ? both(own, fits) : Value(own);
+            if (together) fits = fits ? both(greater(height, 0), fits) : greater(height, 0);
             fits ? out.when(fits, band, one_row) : band(out);
         });
     return true;

@@ -21,7 +21,8 @@ struct MachineFacts {
     bool calls_tasks = false;  ///< a task is a call, which is given its number
     bool has_shuffles = false; ///< among 32 lanes, of however many run together
     bool groups_may_wait = false; ///< for another that has started
-    /// As many as keep a matrix product's sums in registers. With AVX2, OpenCL's lanes take fewer.
+    /// As many as keep a matrix product's sums in registers. With AVX2, OpenCL needs fewer for a
+    /// row.
     int rows_sharing_loads = 0;
     ir::LaneFacts lanes = {};
 };

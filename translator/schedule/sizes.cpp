@@ -133,6 +133,14 @@ void tile_windows(Job& job, ir::Module& module, const Settings& settings) {
     job.sizes = sizes;
 }
 
+void turn_tiles(Job& job, ir::Module& module, std::set<int> gathers) {
+    std::erase_if(gathers, [&](int at) { return job.nest.bindings[at].type.record != nullptr; });
+    // A rank holds only what its kernel really reads.
+    if (gathers.empty() || module.is_for_mpi) return;
+    job.turned_tiles = ir::read_from_turned_tiles(
+        module, job.interior ? job.interior->function : job.nest.element(), gathers);
+}
+
 void tile_loops(Job& job, ir::Module& module, const Settings& settings) {
     auto loops = ir::share_loops(module, job.nest.element(),
                                  setting(settings, Knob::group, largest_group), local_bytes);
@@ -225,11 +233,7 @@ void choose_sizes(Job& job, ir::Module& module, analysis::Meter& meter, const Se
     if (effort.has_loop) job.sizes.knobs.insert(Knob::lanes);
     job.sizes.lanes = setting(settings, Knob::lanes, 0);
     if (!may_tile) return;
-    // A rank holds only what its kernel really reads.
-    if (!transposed.empty() && !module.is_for_mpi) {
-        job.turned_tiles = ir::read_from_turned_tiles(
-            module, job.interior ? job.interior->function : job.nest.element(), transposed);
-    }
+    turn_tiles(job, module, transposed);
     if (job.positions.are_needed) tile_windows(job, module, settings);
     if (!job.tiles && effort.has_loop) tile_loops(job, module, settings);
 }

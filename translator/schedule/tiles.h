@@ -12,8 +12,8 @@ Value flat_point(const Value& x, const Value& y);
 /// The layout of a tile whose first element stands for the one at `x` and `y` in a flat gather.
 Value tile_layout(const Value& extent, int pitch, const Value& x, const Value& y);
 
-/// Makes the place call `function`, with these in place of its gathers and their layouts. Both maps
-/// are by binding, and must outlive the place.
+/// Makes the place call `function`, with these in place of its gathers and their layouts. They come
+/// by binding, and must outlive the place.
 void read_tiles(Entry::Place& place, const std::string& function, const std::map<int, Value>& tiles,
                 const std::map<int, Value>& layouts);
 

@@ -22,6 +22,8 @@ constexpr int narrowest_tiled_strip = 64;
 constexpr int words_kept_in_cache = 4096;
 constexpr int most_turned_bytes = 26 << 10;
 constexpr int lowest_patch = 4;
+constexpr int highest_patch = 64;
+constexpr int farthest_turned_reach = 4096;
 
 using PlaceChange = std::function<void(Entry::Place&)>;
 
@@ -75,8 +77,9 @@ int span_of(const ir::Reach& reach) { return static_cast<int>(reach.high - reach
 /// The part of a band that its tiles serve at one time.
 struct Patch {
     int strip = 3 * narrowest_tiled_strip;
-    int rows = ir::cache_line;
+    int rows = highest_patch; ///< as many as a cache line has of the widest elements
 
+    /// With room for rows that start early.
     [[nodiscard]] int pitch(const ir::TurnedTiles::Source& source) const {
         const int lines = (strip + span_of(source.reach[1]) + line_of_words - 1) / line_of_words;
         return (lines + 1) * line_of_words;
@@ -94,9 +97,9 @@ std::optional<Patch> patch_for(const Entry& entry) {
     for (const auto& [binding, source] : tiles->sources) {
         const ir::Type type = entry.stream(binding)->type;
         const auto is_far = [](const ir::Reach& each) {
-            return std::max(-each.low, each.high) > words_kept_in_cache;
+            return std::max(-each.low, each.high) > farthest_turned_reach;
         };
-        if (type.record || std::ranges::any_of(source.reach, is_far)) return {};
+        if (std::ranges::any_of(source.reach, is_far)) return {};
         const auto in_line = std::bit_floor(unsigned(ir::cache_line / type.bytes()));
         patch.rows = std::min(patch.rows, std::max(static_cast<int>(in_line), lowest_patch));
     }
@@ -151,7 +154,8 @@ private:
         const Value stream = entry_->stream(binding);
         const Value corner = out.let(
             stream->variable()->name + "_corner", point([&](int axis) {
-                if (axis > 1) return source.follows_planes ? first.axis(axis) : Value(0);
+                if (axis > 1)
+                    return source.follows_planes.at(axis - 2) ? first.axis(axis) : Value(0);
                 return axis == 0 ? moved_by(first.axis(1) + down, x.low) : moved_by(left, y.low);
             }));
         const int pitch = patch_.pitch(source);
@@ -169,10 +173,8 @@ private:
     std::map<int, Value> tiles_; ///< by binding
 };
 
-} // namespace
-
-ir::Expr suits_transposed_band(const Entry& entry) {
-    if (!patch_for(entry)) return nullptr;
+/// Whether the streams have the sizes that the tiles need. Null for always.
+ir::Expr suits_tiles(const Entry& entry) {
     std::set<int> streams = entry.job.turned_tiles.value().full_size;
     for (const int binding : entry.positions()) {
         if (!entry.is_aligned(binding)) streams.insert(binding);
@@ -185,20 +187,32 @@ ir::Expr suits_transposed_band(const Entry& entry) {
     return all;
 }
 
+} // namespace
+
 void map_transposed_band(const Entry& entry, Writer& out, const Value& first, const Value& stop,
                          const Value& height) {
+    const auto each_strip = [&](Writer& writer, const Value& strip, const CountedWork& work) {
+        stride(writer, "left", first.axis(0), stop + (line_of_words - 1), strip, work);
+    };
+    const auto untiled = [&](Writer& writer) {
+        const Value strip = writer.let("strip", untiled_strip(entry));
+        each_strip(writer, strip, [&](Writer& columns, const Value& left) {
+            stride(columns, "down", ir::zero(ir::index_type), height, 1,
+                   [&](Writer& row, const Value& down) {
+                       map_in_strip(entry, row, first, stop, left, strip, down);
+                   });
+        });
+    };
     const std::optional<Patch> patch = patch_for(entry);
-    const Value strip = patch ? Value(patch->strip) : out.let("strip", untiled_strip(entry));
-    std::optional<TiledBand> tiled;
-    if (patch) tiled.emplace(entry, out, *patch);
-    stride(out, "left", first.axis(0), stop + (line_of_words - 1), strip,
-           [&](Writer& columns, const Value& left) {
-               if (tiled) return tiled->map_strip(columns, first, stop, left, height);
-               stride(columns, "down", ir::zero(ir::index_type), height, 1,
-                      [&](Writer& row, const Value& down) {
-                          map_in_strip(entry, row, first, stop, left, strip, down);
-                      });
-           });
+    if (!patch) return untiled(out);
+    const auto tiled = [&, shape = *patch](Writer& writer) {
+        const TiledBand band(entry, writer, shape);
+        each_strip(writer, shape.strip, [&](Writer& columns, const Value& left) {
+            band.map_strip(columns, first, stop, left, height);
+        });
+    };
+    const ir::Expr suits = suits_tiles(entry);
+    suits ? out.when(suits, tiled, untiled) : tiled(out);
 }
 
 } // namespace freshet::schedule

@@ -6,9 +6,6 @@
 
 namespace freshet::schedule {
 
-/// Whether the streams have the sizes that the band needs. Null for always.
-ir::Expr suits_transposed_band(const Entry& entry);
-
 /// For `height` rows, each from the x of `first` until x is `stop`. All must lie in the interior.
 void map_transposed_band(const Entry& entry, ir::Writer& out, const Value& first, const Value& stop,
                          const Value& height);

@@ -64,16 +64,16 @@ Value shuffled(const std::vector<Expr>& parts,
     return ir::make(ir::Native{"(" + pattern + ")"}, type, parts);
 }
 
-MemoryWord::MemoryWord(ir::Module& module, const Expr& e)
-    : module_(&module), e_(e), place_(e->operands[e->is(Word::lanes_for) ? 1 : 0]),
-      step_(e->as<ir::LaneWord>()->step), lanes_(e->as<ir::LaneWord>()->lanes) {}
+MemoryWord::MemoryWord(ir::Module& kernels, const Expr& e)
+    : module(&kernels), word(e), place(e->operands[e->is(Word::lanes_for) ? 1 : 0]),
+      word_step(e->as<ir::LaneWord>()->step), lanes(e->as<ir::LaneWord>()->lanes) {}
 
 Expr MemoryWord::at_address(const std::string& name, const std::vector<std::string>& parameters,
                             std::vector<Expr> others, const Body& body) const {
-    others.insert(others.begin(), address(place_));
-    const std::string key = fmt::format("{} {} {}", with_type(name, place_->type.of_one_lane()),
-                                        lanes_, static_cast<int>(memory_of(place_)));
-    return call_helper(*module_, key, parameters, std::move(others), body);
+    others.insert(others.begin(), address(place));
+    const std::string key = fmt::format("{} {} {}", with_type(name, place->type.of_one_lane()),
+                                        lanes, static_cast<int>(memory_of(place)));
+    return call_helper(*module, key, parameters, std::move(others), body);
 }
 
 Value MemoryWord::count_in(int which, const Value& count) const {
@@ -86,35 +86,35 @@ Value MemoryWord::start_of(int which, const Value& from, const Value& step) cons
 
 Expr MemoryWord::lane_word(Word kind, const ir::Type& type, std::vector<Expr> operands,
                            int step) const {
-    return ir::lanes::word(kind, lanes_, type, std::move(operands), step);
+    return ir::lanes::word(kind, lanes, type, std::move(operands), step);
 }
 
 Expr MemoryWord::for_half(std::vector<Expr> operands) const {
-    const ir::Type type = e_->type.is_void() ? e_->type : e_->type.with_lanes(lanes_ / 2);
-    return ir::lanes::word(e_->as<ir::LaneWord>()->kind, lanes_ / 2, type, std::move(operands),
-                           step_);
+    const ir::Type type = word->type.is_void() ? word->type : word->type.with_lanes(lanes / 2);
+    return ir::lanes::word(word->as<ir::LaneWord>()->kind, lanes / 2, type, std::move(operands),
+                           word_step);
 }
 
 void MemoryWord::allow_unaligned(Writer& out) const {
     out.evaluate(ir::make(ir::Native{fmt::format("typedef {} __attribute__((aligned({}))) Lanes",
-                                                 type_name(scalars()), place_->type.alignment())},
+                                                 type_name(scalars()), place->type.alignment())},
                           {}));
 }
 
 Expr MemoryWord::unaligned(std::string_view qualifier, const Value& pointer, int after) const {
     const std::string pattern =
-        fmt::format("*({}{}Lanes*){}", memory_text(memory_of(place_), dialect_of(Target::opencl)),
+        fmt::format("*({}{}Lanes*){}", memory_text(memory_of(place), dialect_of(Target::opencl)),
                     qualifier, after == 0 ? "{0}" : fmt::format("({{0}} + {})", after));
     return ir::make(ir::Native{pattern}, scalars(), {pointer});
 }
 
 std::vector<MemoryWord::FlatPart> MemoryWord::flat_parts(Writer& out, const Value& from,
                                                          const Value& vectors) const {
-    const Value size = ir::lanes::size(lanes_, ir::index_type);
+    const Value size = ir::lanes::size(lanes, ir::index_type);
     const Value total =
-        out.let("scalars", Value(ir::convert(vectors, Scalar::index)) * place_->type.width);
+        out.let("scalars", Value(ir::convert(vectors, Scalar::index)) * place->type.width);
     std::vector<FlatPart> parts{{from[0], ir::convert(minimum(total, size), Scalar::i32)}};
-    for (int at = 1; at < place_->type.width; ++at) {
+    for (int at = 1; at < place->type.width; ++at) {
         const Value before = at == 1 ? size : at * size;
         parts.push_back(
             {from[before], ir::convert(minimum(maximum(total - before, 0), size), Scalar::i32)});
@@ -124,8 +124,8 @@ std::vector<MemoryWord::FlatPart> MemoryWord::flat_parts(Writer& out, const Valu
 
 Expr MemoryWord::own_step() const {
     return ir::make(
-        ir::Native{"(int)(sizeof {0} / sizeof(" + type_name({place_->type.scalar}) + "))"},
-        ir::int_type, {e_->operands[1]});
+        ir::Native{"(int)(sizeof {0} / sizeof(" + type_name({place->type.scalar}) + "))"},
+        ir::int_type, {word->operands[1]});
 }
 
 Value MemoryWord::own_offsets(const Value& step, const Value& index) const {

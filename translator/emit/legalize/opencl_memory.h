@@ -20,7 +20,7 @@ Value shuffled(const std::vector<Expr>& parts,
 /// One word that takes a place.
 class MemoryWord {
 public:
-    MemoryWord(ir::Module& module, const Expr& e);
+    MemoryWord(ir::Module& kernels, const Expr& e);
 
 protected:
     using Body = std::function<void(Writer&, Parameters)>;
@@ -37,10 +37,10 @@ protected:
                                   std::vector<Expr> others, const Body& body) const;
 
     [[nodiscard]] ir::Type scalars() const {
-        return ir::Type{place_->type.scalar}.with_lanes(lanes_);
+        return ir::Type{place->type.scalar}.with_lanes(lanes);
     }
-    [[nodiscard]] Value all() const { return ir::lanes::size(lanes_); }
-    [[nodiscard]] Value half() const { return ir::lanes::size(lanes_ / 2); }
+    [[nodiscard]] Value all() const { return ir::lanes::size(lanes); }
+    [[nodiscard]] Value half() const { return ir::lanes::size(lanes / 2); }
     /// Of the `count` lanes that hold an element, those in one half.
     [[nodiscard]] Value count_in(int which, const Value& count) const;
     /// The first element of a half, if elements are `step` scalars apart.
@@ -63,11 +63,11 @@ protected:
     [[nodiscard]] Expr own_step() const;
     [[nodiscard]] Value own_offsets(const Value& step, const Value& index) const;
 
-    ir::Module* module_;
-    Expr e_;
-    Expr place_;
-    int step_;
-    int lanes_;
+    ir::Module* module;
+    Expr word;
+    Expr place;
+    int word_step;
+    int lanes;
 };
 
 /// Each is null for a word of another kind.

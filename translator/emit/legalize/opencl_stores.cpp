@@ -9,7 +9,7 @@ public:
     using MemoryWord::MemoryWord;
 
     [[nodiscard]] Expr written() const {
-        switch (e_->as<ir::LaneWord>()->kind) {
+        switch (word->as<ir::LaneWord>()->kind) {
         case Word::lanes_for: return lanes_until_aligned();
         case Word::store: return store();
         case Word::store_flat: return store_flat();
@@ -23,7 +23,7 @@ public:
 private:
     [[nodiscard]] Expr lanes_until_aligned() const {
         return at_address(
-            "lanes_for", {"from", "elements"}, {e_->operands[0]}, [&](Writer& out, Parameters p) {
+            "lanes_for", {"from", "elements"}, {word->operands[0]}, [&](Writer& out, Parameters p) {
                 const Value number = ir::make(ir::Native{"(long)((size_t){0} / sizeof *{0})"},
                                               ir::index_type, {p[0]});
                 const Value past = out.let("past", number % all());
@@ -33,11 +33,11 @@ private:
     }
 
     [[nodiscard]] Expr store() const {
-        const int width = e_->operands[1]->type.width;
-        const int spacing = spacing_of(place_, width);
-        const bool streams = e_->operands.size() > 3 && width == 1 && place_->type.bits() >= 32;
-        const std::vector<Expr> others(e_->operands.begin() + 1,
-                                       e_->operands.begin() + (streams ? 4 : 3));
+        const int width = word->operands[1]->type.width;
+        const int spacing = spacing_of(place, width);
+        const bool streams = word->operands.size() > 3 && width == 1 && place->type.bits() >= 32;
+        const std::vector<Expr> others(word->operands.begin() + 1,
+                                       word->operands.begin() + (streams ? 4 : 3));
         return at_address(
             "store", {"to", "values", "count", "streaming"}, others,
             [&](Writer& out, Parameters p) {
@@ -74,9 +74,9 @@ private:
                     });
                 };
                 if (spacing != width) return singly(out);
-                if (lanes_ > 1 && (width > 1 || streams)) return in_halves(out);
+                if (lanes > 1 && (width > 1 || streams)) return in_halves(out);
                 allow_unaligned(out);
-                if (lanes_ > 1) return out.when(less(p[2], all()), in_halves, whole);
+                if (lanes > 1) return out.when(less(p[2], all()), in_halves, whole);
                 out.when(less(p[2], sixteen), singly, [&](Writer& otherwise) {
                     if (!streams) return whole(otherwise);
                     const Expr is_aligned = ir::make(ir::Native{"((size_t){0} % sizeof {1} == 0)"},
@@ -96,24 +96,24 @@ private:
             }
         };
         return at_address("store_flat", {"to", "values", "count", "streaming"},
-                          {e_->operands.begin() + 1, e_->operands.end()}, body);
+                          {word->operands.begin() + 1, word->operands.end()}, body);
     }
 
     [[nodiscard]] Expr store_over() const {
         const auto body = [&](Writer& out, Parameters p) {
             const Expr takes =
-                lane_word(Word::first_lanes, ir::bool_type.with_lanes(lanes_), {p[2]});
+                lane_word(Word::first_lanes, ir::bool_type.with_lanes(lanes), {p[2]});
             const Expr old = lane_word(Word::load, scalars(), {p[0][0], all()});
             out.evaluate(
                 lane_word(Word::store, {}, {p[0][0], ir::select(takes, p[1], old), all()}));
         };
         return at_address("store_over", {"to", "values", "count"},
-                          {e_->operands[1], e_->operands[2]}, body);
+                          {word->operands[1], word->operands[2]}, body);
     }
 
     [[nodiscard]] Expr store_apart() const {
-        const std::vector<Expr> others{padded_step(place_, e_->operands[1]), e_->operands[2],
-                                       e_->operands[3]};
+        const std::vector<Expr> others{padded_step(place, word->operands[1]), word->operands[2],
+                                       word->operands[3]};
         return at_address("store_apart", {"to", "step", "values", "count"}, others,
                           [&](Writer& out, Parameters p) {
                               const Value each = in_array(out, "each", p[2]);
@@ -125,8 +125,8 @@ private:
     }
 
     [[nodiscard]] Expr set_own_element() const {
-        const std::vector<Expr> others{own_step(), e_->operands[2], e_->operands[3],
-                                       e_->operands[4]};
+        const std::vector<Expr> others{own_step(), word->operands[2], word->operands[3],
+                                       word->operands[4]};
         return at_address(
             "set_own_element", {"to", "step", "index", "values", "active"}, others,
             [&](Writer& out, Parameters p) {

@@ -98,6 +98,7 @@ void Tally::add(const Tally& more) {
     single_stores = std::min(single_stores + more.single_stores, most);
     scatters = std::min(scatters + more.scatters, most);
     gathered.insert(more.gathered.begin(), more.gathered.end());
+    tiled.insert(more.tiled.begin(), more.tiled.end());
     has_long_loop |= more.has_long_loop;
 }
 

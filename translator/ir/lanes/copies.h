@@ -16,6 +16,7 @@ struct Tally {
     int scatters = 0; ///< that go a lane at a time
     bool has_long_loop = false;
     std::set<std::string> gathered = {};
+    std::set<std::string> tiled = {};
 
     void add(const Tally& more);
     /// Throws unless it has enough work to pay for taking each scattered value out of its lane.

@@ -77,6 +77,7 @@ Expr Widener::load(const Expr& e, const Part& part) {
     const bool is_held = !module_->is_for_mpi || root_of(e)->kind != Variable::Kind::buffer;
     // A tile holds what every lane would read, and its layout's extent is its source's.
     const bool is_tile = root_of(e)->is_tile;
+    if (is_tile) tally.tiled.insert(root_of(e)->name);
     const bool is_sure =
         regions_.empty() || is_tile || (is_held && (!address || address->is_clamped));
     if (const auto line = is_sure ? line_of(offset) : std::nullopt)

@@ -90,7 +90,7 @@ public:
             Tally tally;
             loop = replacement(loop, profile, tally);
             flattener_->flatten(loop.body);
-            report.add({lanes_, tally.gathered});
+            report.add({lanes_, tally.gathered, tally.tiled});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
             if (profile.scatters) loop.kind = Loop::Kind::test_first;
@@ -195,6 +195,7 @@ private:
 void LaneReport::add(const LaneReport& more) {
     lanes = std::max(lanes, more.lanes);
     gathered.insert(more.gathered.begin(), more.gathered.end());
+    tiled.insert(more.tiled.begin(), more.tiled.end());
     if (why_scalar.empty()) why_scalar = more.why_scalar;
 }
 

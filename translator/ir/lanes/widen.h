@@ -17,6 +17,7 @@ namespace freshet::ir {
 struct LaneReport {
     int lanes = 0;                       ///< as a Type counts them, or 0 if none is in lanes
     std::set<std::string> gathered = {}; ///< the streams and arrays read a lane at a time
+    std::set<std::string> tiled = {};    ///< those read from a tile, unless a stream is resized
     std::string why_scalar = {};         ///< of a loop that stayed so
 
     void add(const LaneReport& more);
