@@ -7,6 +7,7 @@
 #include "schedule/transposes.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace freshet::schedule {
 namespace {
@@ -16,6 +17,9 @@ using ir::Role;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
+// One driver serves both.
+constexpr int rows_of_any_cpu = std::lcm(facts_of(Machine::cpu_threads).rows_sharing_loads,
+                                         facts_of(Machine::cpu_work_items).rows_sharing_loads);
 constexpr int widest_strip = 64;
 constexpr int highest_band = 64;
 // A transpose reads as far along its source's rows as its band is high.
@@ -87,7 +91,7 @@ void map_singly(const Entry& entry, Writer& out, const Value& i, const Value& fi
 
 } // namespace
 
-int rows_for_bands(const Job& job, const ir::Module& module, Machine machine) {
+int rows_for_bands(const Job& job, const ir::Module& module) {
     // A stencil's rows all have ends, which a band has no room for.
     const auto& interior = job.interior;
     const bool has_ends = interior && std::ranges::any_of(interior->margins, [](const auto& each) {
@@ -100,13 +104,13 @@ int rows_for_bands(const Job& job, const ir::Module& module, Machine machine) {
         return 0;
     if (job.positions.are_transposed) return lowest_transposed_band;
     return job.sizes.knobs.contains(Knob::lanes) && job.weight.work <= most_work_in_band
-               ? facts_of(machine).rows_sharing_loads
+               ? rows_of_any_cpu
                : 0;
 }
 
 bool map_in_bands(Entry& entry, const Range& range) {
     if (!entry.is_general || entry.module.is_checked ||
-        rows_for_bands(entry.job, entry.module, entry.machine) == 0)
+        rows_for_bands(entry.job, entry.module) == 0)
         return false;
     const int rows = facts_of(entry.machine).rows_sharing_loads;
     const ir::Function* together =

@@ -7,7 +7,7 @@
 namespace freshet::schedule {
 
 /// How many rows a task should have for that, or 0 if the job has no use for it.
-int rows_for_bands(const Job& job, const ir::Module& module, Machine machine);
+int rows_for_bands(const Job& job, const ir::Module& module);
 
 /// False if it has written nothing, since the kernel would not gain.
 bool map_in_bands(Entry& entry, const Range& range);

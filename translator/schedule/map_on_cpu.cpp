@@ -36,7 +36,7 @@ void map_range(Entry& entry) {
 void map_on_cpu(Driver& driver) {
     const Value count = fact("elements");
     const Value wanted = span_for(driver.module, driver.job, count, fact("cores") * tasks_per_core);
-    const int rows = rows_for_bands(driver.job, driver.module, driver.scheduling.machine);
+    const int rows = rows_for_bands(driver.job, driver.module);
     const bool has_bands = rows > 0;
     const Value span =
         has_bands ? driver.out.declare("span", wanted) : driver.out.let("span", wanted);
