@@ -69,6 +69,13 @@ Expr wrapping(Operator op, std::vector<Expr> operands) {
     return ir::convert(in_c(op, std::move(operands)), scalar);
 }
 
+/// Whether dividing by `b` might trap, and then 1 in its place.
+std::pair<Value, Value> safe_divisor(ir::Writer& out, const Value& b, const ir::Type& type) {
+    const Value is_odd =
+        out.let("is_odd", type.is_unsigned() ? equal(b, 0) : either(equal(b, 0), equal(b, -1)));
+    return {is_odd, out.let("divisor", choose(is_odd, ir::number(1, type), b))};
+}
+
 /// No SIMD unit divides integers, but doubles hold those of 32 bits and their quotients exactly.
 void divide_in_lanes(ir::Writer& out, Operator op, const Value& a, const Value& b) {
     const ir::Type type = a->type.with_lanes(std::max(a->type.lanes, b->type.lanes));
@@ -83,9 +90,7 @@ void divide_in_lanes(ir::Writer& out, Operator op, const Value& a, const Value& 
                      then.give(ir::convert(minimum(size, size - modulus), type.scalar));
                  });
     }
-    const Value is_odd =
-        out.let("is_odd", type.is_unsigned() ? equal(b, 0) : either(equal(b, 0), equal(b, -1)));
-    const Value divisor = out.let("divisor", choose(is_odd, ir::number(1, type), b));
+    const auto [is_odd, divisor] = safe_divisor(out, b, type);
     const auto wide = [](const Value& x) { return Value(ir::convert(x, Scalar::f64)); };
     const Value quotient =
         out.let("quotient", is_narrow ? ir::make(ir::Convert{true}, type, {wide(a) / wide(divisor)})
@@ -108,14 +113,13 @@ Expr guarded_division(ir::Module& module, Operator op, const std::vector<Expr>& 
                                           in_c(Operator::subtract, {p[0], p[1]})));
                      });
         }
-        out.when(equal(p[1], 0), [&](ir::Writer& then) { then.give(ir::zero(type)); });
-        if (!type.is_unsigned()) {
-            out.when(equal(p[1], -1), [&](ir::Writer& then) {
-                then.give(op == Operator::divide ? wrapping(Operator::negate, {p[0]})
-                                                 : ir::zero(type));
-            });
-        }
-        out.give(in_c(op, {p[0], p[1]}));
+        // With a branch for each odd divisor, nvcc takes exponential time over a few dozen calls.
+        const auto [is_odd, divisor] = safe_divisor(out, p[1], type);
+        const Expr result = in_c(op, {p[0], divisor});
+        if (op == Operator::remainder) return out.give(result);
+        const Expr odd_result =
+            type.is_unsigned() ? ir::zero(type) : wrapping(Operator::multiply, {p[0], p[1]});
+        out.give(choose(is_odd, odd_result, result));
     };
     return call_helper(module, with_type(facts(op).name, type), {"a", "b"}, operands, body,
                        "Never traps.");

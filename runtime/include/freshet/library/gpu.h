@@ -443,30 +443,32 @@ __device__ __forceinline__ Index take_ticket(unsigned long long* board) {
 
 // Never traps.
 __device__ __forceinline__ int quotient_int(int a, int b) {
-    if (b == 0) return 0;
-    if (b == -1) return (int)-(unsigned)a;
-    return a / b;
+    const bool is_odd = b == 0 || b == -1;
+    const int divisor = is_odd ? 1 : b;
+    return is_odd ? (int)((unsigned)a * (unsigned)b) : a / divisor;
 }
 
 // Never traps.
 __device__ __forceinline__ int modulo_int(int a, int b) {
     if (a >= 0 && a >> 1 < b) return a < b ? a : a - b;
-    if (b == 0) return 0;
-    if (b == -1) return 0;
-    return a % b;
+    const bool is_odd = b == 0 || b == -1;
+    const int divisor = is_odd ? 1 : b;
+    return a % divisor;
 }
 
 // Never traps.
 __device__ __forceinline__ unsigned quotient_uint(unsigned a, unsigned b) {
-    if (b == 0u) return 0u;
-    return a / b;
+    const bool is_odd = b == 0u;
+    const unsigned divisor = is_odd ? 1u : b;
+    return is_odd ? 0u : a / divisor;
 }
 
 // Never traps.
 __device__ __forceinline__ unsigned modulo_uint(unsigned a, unsigned b) {
     if (a >> 1u < b) return a < b ? a : a - b;
-    if (b == 0u) return 0u;
-    return a % b;
+    const bool is_odd = b == 0u;
+    const unsigned divisor = is_odd ? 1u : b;
+    return a % divisor;
 }
 
 // Saturates, and gives 0 for NaN.
