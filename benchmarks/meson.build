@@ -125,6 +125,7 @@ executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], k
 # compare.py and the GPU kit build these themselves. Here the linter learns how.
 static_library('applications-baseline', 'applications/baseline.cpp', kwargs: benchmark_settings)
 static_library('assorted-baseline', 'assorted/baseline.cpp', kwargs: benchmark_settings)
+static_library('everyday-baseline', 'everyday/baseline.cpp', kwargs: benchmark_settings)
 if cudart.found()
   static_library('applications-floor', 'applications/floor.cpp', dependencies: cudart, build_by_default: false)
 endif

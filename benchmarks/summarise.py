@@ -63,8 +63,9 @@ def other_tables(folder: Path) -> dict[str, str]:
     made = tables_of_tuned(rows_in(folder, "tuned"))
     if rows := rows_in(folder, "applications"):
         made["applications"] = tables.against_one_baseline(rows)
-    if rows := rows_in(folder, "assorted"):
-        made["assorted"] = tables.with_mean(rows, ["Workload", "Work"])
+    for suite in ("assorted", "everyday"):
+        if rows := rows_in(folder, suite):
+            made[suite] = tables.with_mean(rows, ["Workload", "Work"])
     if rows := rows_in(folder, "fusion"):
         made["fusion"] = tables.fusion_by_size(rows)
     if rows := rows_in(folder, "applications-fusion"):
