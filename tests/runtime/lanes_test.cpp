@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace {
@@ -147,6 +148,61 @@ TEST_CASE("a row is resized as whole numbers would do it") {
         for (int x = 0; x + count <= swept; ++x) {
             REQUIRE(holds(load_resized<4>(row.data(), x, own, swept),
                           [&](int lane) { return row[(x + lane) * own / swept]; }));
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("vectors are gathered whole, up to the last", T, NUMBERS) {
+    const auto check = [](auto vector) {
+        using Vector = decltype(vector);
+        constexpr int width = freshet::width_of<Vector>;
+        const std::vector<T> from = numbered<T>(7 * width);
+        const auto lanes =
+            pick(reinterpret_cast<const Vector*>(from.data()), 6 - (ramp<int, 4>(0) % 7));
+        const auto part = [&](int which) {
+            return [&, which](int lane) { return from[((6 - (lane % 7)) * width) + which]; };
+        };
+        CHECK(holds(lanes.x, part(0)));
+        CHECK(holds(lanes.y, part(1)));
+        CHECK(holds(component<width - 1>(lanes), part(width - 1)));
+    };
+    check(freshet::Vector<T, 2>());
+    check(freshet::Vector<T, 3>());
+    check(freshet::Vector<T, 4>());
+}
+
+TEST_CASE_TEMPLATE("structs are loaded, gathered and stored whole, and nothing beside them", Struct,
+                   std::array<float, 2>, std::array<float, 3>, std::array<int, 7>,
+                   std::array<double, 2>, std::array<double, 5>) {
+    using T = typename Struct::value_type;
+    constexpr int fields = std::tuple_size_v<Struct>;
+    using Wide = std::array<Lanes<T, 4>, fields>;
+    for (const int filled : {1, count - 1, count}) {
+        const std::vector<T> from = numbered<T>(fields * filled);
+        const auto* const structs = reinterpret_cast<const Struct*>(from.data());
+        const auto loaded = load_struct<Wide>(structs, filled);
+        const auto picked = pick_struct<Wide>(structs, (ramp<int, 4>(0) * 3) % filled);
+        for (int field = 0; field < fields; ++field) {
+            const auto of = [&](int at) { return from[(at * fields) + field]; };
+            CHECK(holds(loaded[field], [&](int lane) { return lane < filled ? of(lane) : T{}; }));
+            CHECK(holds(picked[field], [&](int lane) { return of(lane * 3 % filled); }));
+        }
+        std::vector<T> to(from.size() + 1);
+        store_struct(reinterpret_cast<Struct*>(to.data()), loaded, filled);
+        CHECK(std::equal(from.begin(), from.end(), to.begin()));
+        CHECK(to.back() == 0);
+    }
+}
+
+TEST_CASE_TEMPLATE("integers of 64 bits divide as C's do", T, std::int64_t, std::uint64_t) {
+    for (const int bits : {20, 51, 52, 53, 62}) {
+        for (const T divisor :
+             {T{3}, T{10000}, (T{1} << 52) - 1, (T{1} << 60) + 1, static_cast<T>(-7)}) {
+            for (const T first : {(T{1} << bits) - count, T{1} << bits, T{0} - (T{1} << bits)}) {
+                const Lanes<T, 4> a = ramp<T, 4>(first);
+                REQUIRE(holds(a / divisor, [&](int lane) { return a[lane] / divisor; }));
+                REQUIRE(holds(a % divisor, [&](int lane) { return a[lane] % divisor; }));
+            }
         }
     }
 }

@@ -30,7 +30,21 @@ Expr at_place(const std::string& name, const Expr& e) {
     std::vector<Expr> operands = e->operands;
     if (operands.back()->is(Word::size)) operands.pop_back();
     const Expr call = ir::make(e->form, e->type, std::move(operands));
-    return spelled(call_pattern(name, call).insert(name.size() + 1, "&"), call);
+    const bool is_bool = e->operands[0]->type.scalar == ir::Scalar::boolean;
+    return spelled(
+        call_pattern(name, call).replace(name.size() + 1, 3, is_bool ? "as_byte(&{0})" : "&{0}"),
+        call);
+}
+
+Expr cpp_pick(const Expr& e) {
+    constexpr int longest_in_registers = 2 * ir::lanes::widest_register;
+    const Expr& place = e->operands[0];
+    const ir::Var table = place->as<ir::Subscript>() ? place->operands[0]->variable() : nullptr;
+    if (!table || table->kind != ir::Variable::Kind::constant || table->dimensions.size() != 1 ||
+        table->dimensions[0] > longest_in_registers || table->type.is_vector() ||
+        table->type.bits() != 32)
+        return at_place("pick", e);
+    return ir::make(ir::Native{"look_up({0}, {1})"}, e->type, {place->operands[0], e->operands[1]});
 }
 
 Expr cpp_word(const Expr& e) {
@@ -63,6 +77,7 @@ Expr cpp_word(const Expr& e) {
                                    "xyzw"[ir::whole_value(e->operands[1]).value()]),
                        e);
     case Word::load_apart: return at_place(sized("load_apart"), e);
+    case Word::load_struct: return at_place("load_struct<" + cpp_type(e->type) + ">", e);
     case Word::load_run:
         return at_place(with_arguments("load_run", {registers, std::to_string(step)}), e);
     case Word::load_column: return at_place(sized("load_column"), e);
@@ -73,12 +88,14 @@ Expr cpp_word(const Expr& e) {
     case Word::load_resized_flat: return at_place(sized("load_resized_flat"), e);
     case Word::gather_row:
     case Word::gather: return at_place("gather", e);
-    case Word::pick: return at_place("pick", e);
+    case Word::pick: return cpp_pick(e);
+    case Word::pick_struct: return at_place("pick_struct<" + cpp_type(e->type) + ">", e);
     case Word::fetch: return at_place(sized("fetch"), e);
     case Word::store: return at_place("store", e);
     case Word::store_flat: return at_place("store_flat", e);
     case Word::store_over: return at_place("store_over", e);
     case Word::store_apart: return at_place("store_apart", e);
+    case Word::store_struct: return at_place("store_struct", e);
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
     case Word::set_own_element:
         return spelled("set_own_element(&{0}, sizeof {1}, {2}, {3}, {4})", e);

@@ -142,6 +142,7 @@ struct Total {
     Interval given = {0, 0};
     Interval added = {0, 0}; ///< at most, since it was last given a value
     int bits = 0;            ///< of the widest lanes that go into it
+    int mask_bits = 0;       ///< of the widest test under which it changes
 };
 
 class Narrower {
@@ -151,9 +152,9 @@ public:
         : module_(&module), changing_(ir::variables_written(body, module)) {
         for (const auto& [variable, total] : known) {
             const Interval range = result_range(Operator::add, total.given, total.added).value();
-            const auto scalar = total.bits > 0 && range.fits(variable->type)
-                                    ? narrowest_for(range, total.bits)
-                                    : std::nullopt;
+            const int bits = total.bits > 0 ? total.bits : total.mask_bits;
+            const auto scalar =
+                bits > 0 && range.fits(variable->type) ? narrowest_for(range, bits) : std::nullopt;
             if (scalar) retype(variable, *scalar, range);
         }
     }
@@ -208,6 +209,9 @@ private:
         forget_references({declare});
         if (!is_wide(variable->type) || !variable->dimensions.empty() || declare.values.empty()) {
             for (Expr& each : declare.values) each = narrowed(each).value;
+            if (variable->type.scalar == Scalar::boolean && declare.is_const &&
+                declare.values.size() == 1)
+                mask_bits_[variable] = bits_in_mask(declare.values[0]);
             return;
         }
         const Bounded first = narrowed(declare.values[0]);
@@ -223,6 +227,19 @@ private:
             declare.variable = own->variable();
             declare.values[0] = kept_in(own->type.scalar, first.value);
         }
+    }
+
+    /// A mask's lanes are as wide as what it compares.
+    [[nodiscard]] int bits_in_mask(const Expr& mask) const {
+        if (const auto named = mask_bits_.find(mask->variable()); named != mask_bits_.end())
+            return named->second;
+        if (!mask->as<ir::Operation>()) return is_shared(mask) ? 0 : 32;
+        int bits = 0;
+        for (const Expr& each : mask->operands) {
+            bits = std::max(bits, each->type.scalar == Scalar::boolean ? bits_in_mask(each)
+                                                                       : bits_in(each));
+        }
+        return bits;
     }
 
     static void take_in(Total& total, const Expr& value) {
@@ -248,7 +265,11 @@ private:
         if (found == totals.end()) return;
         const auto is_own = [&](const Expr& e) { return e->variable() == found->first; };
         Expr value = assign->value;
-        if (value->as<ir::Select>() && is_own(value->operands[2])) value = value->operands[1];
+        if (value->as<ir::Select>() && is_own(value->operands[2])) {
+            found->second.mask_bits =
+                std::max(found->second.mask_bits, bits_in_mask(narrowed(value->operands[0]).value));
+            value = value->operands[1];
+        }
         const bool adds = value->is(Operator::add);
         if ((!adds && !value->is(Operator::subtract)) || !is_own(value->operands[0]))
             return give(found->second, narrowed(value));
@@ -320,6 +341,7 @@ private:
     const ir::Module* module_;
     ir::VarSet changing_;
     ir::VarMap<Bounded> known_;
+    ir::VarMap<int> mask_bits_;
     std::vector<double> turns_; ///< of each loop around this place, at most
 };
 

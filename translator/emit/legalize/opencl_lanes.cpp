@@ -99,6 +99,8 @@ Expr operation(ir::Module& module, const Expr& e) {
             return ir::make(ir::Operation{ir::Operator::bit_and}, type, operands);
         if (e->is(ir::Operator::logical_or))
             return ir::make(ir::Operation{ir::Operator::bit_or}, type, operands);
+        if (e->is(ir::Operator::not_equal) && operands[0]->type.scalar == Scalar::boolean)
+            return ir::make(ir::Operation{ir::Operator::bit_xor}, type, operands);
         const Expr made = ir::make(e->form, type, operands);
         return ir::is_comparison(own->op) ? as_mask(made, operands[0]->type) : made;
     }

@@ -27,7 +27,7 @@ Expr spelled_address(const Expr& e) {
 } // namespace
 
 Expr address(const Expr& place) {
-    return ir::lanes::word(Word::address, 1, {place->type.scalar}, {place});
+    return ir::lanes::word(Word::address, 1, {ir::lanes::stored_type(place, 0).scalar}, {place});
 }
 
 int spacing_of(const Expr& place, int width) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emit/legalize/opencl_words.h"
+#include "ir/lanes/leaves.h"
 
 namespace freshet::emit::opencl {
 
@@ -37,7 +38,7 @@ protected:
                                   std::vector<Expr> others, const Body& body) const;
 
     [[nodiscard]] ir::Type scalars() const {
-        return ir::Type{place->type.scalar}.with_lanes(lanes);
+        return ir::lanes::stored_type(place, lanes).component();
     }
     [[nodiscard]] Value all() const { return ir::lanes::size(lanes); }
     [[nodiscard]] Value half() const { return ir::lanes::size(lanes / 2); }

@@ -1,6 +1,7 @@
 // A function gets a copy in lanes for each way in which its arguments vary.
 #pragma once
 
+#include "ir/lanes/facts.h"
 #include "ir/lanes/profile.h"
 #include "ir/lanes/wide.h"
 
@@ -34,13 +35,14 @@ public:
         Tally tally = {};
     };
 
-    explicit Copies(Module& module) : module(module), profiler(module) {}
+    Copies(Module& module, LaneFacts facts) : module(module), facts(facts), profiler(module) {}
 
     /// Adds it to the module if it is new.
     const Copy& of(const Function& original, const std::vector<Wide>& arguments, int lanes,
                    bool is_masked);
 
     Module& module;
+    const LaneFacts facts;
     Profiler profiler;
 
 private:

@@ -10,6 +10,7 @@ struct LaneFacts {
     bool pad_triples = false;      ///< to four components, except in streams
     bool resize_flat = false;      ///< they have the word load_resized_flat
     bool turn_tiles = false;       ///< they have the intrinsic turn_into_tile
+    bool move_structs = false;     ///< they have load_struct, pick_struct and store_struct
 };
 
 } // namespace freshet::ir

@@ -32,7 +32,7 @@ bool is_per_component(const Expr& e) {
 /// Whether it gives each lane the same, wherever that lane stands.
 bool ignores_order(const Expr& e) {
     return !e->as<LaneWord>() || e->is(Word::spread) || e->is(Word::any) || e->is(Word::pick) ||
-           e->is(Word::gather_row);
+           e->is(Word::pick_struct) || e->is(Word::gather_row);
 }
 
 bool is_component(const Expr& e, int which) {

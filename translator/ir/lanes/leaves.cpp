@@ -3,6 +3,8 @@
 #include "ir/fold.h"
 #include "ir/lanes/wide.h"
 
+#include <algorithm>
+
 namespace freshet::ir::lanes {
 namespace {
 
@@ -25,6 +27,8 @@ Expr blend_truths(const Value& test, const Expr& a, const Expr& b) {
     if (is_known_to_be(a, true)) return either(test, b);
     if (is_known_to_be(a, false)) return both(negation(test), b);
     if (is_known_to_be(b, false)) return both(test, a);
+    if (a->is(Operator::logical_not) && same(a->operands[0], b))
+        return binary(Operator::not_equal, b, test);
     return either(both(test, a), both(negation(test), b));
 }
 
@@ -53,6 +57,25 @@ std::vector<Expr> leaves_of(const Expr& whole) {
     from_leaves(whole, [&](const Expr& leaf) { return leaves.emplace_back(leaf); });
     return leaves;
 }
+
+bool is_even_struct(const Expr& whole) {
+    const Type& type = whole->type;
+    if (!type.record || type.alignment() < 4) return false;
+    const std::vector<Expr> leaves = leaves_of(whole);
+    return leaves.size() > 1 && std::ranges::all_of(leaves, [&](const Expr& leaf) {
+               return leaf->type.bytes() == type.alignment();
+           });
+}
+
+Type stored_type(const Expr& leaf, int lanes) {
+    return (leaf->type.scalar == Scalar::boolean ? Type{Scalar::u8} : leaf->type).with_lanes(lanes);
+}
+
+Expr as_stored(const Expr& value) {
+    return value->type.scalar == Scalar::boolean ? convert(value, Scalar::u8) : value;
+}
+
+Expr as_loaded(const Expr& stored, const Expr& leaf) { return convert(stored, leaf->type.scalar); }
 
 Expr spread_struct(Module& module, const Expr& value, int lanes) {
     const auto spread_leaves = [&](const Expr& whole) {

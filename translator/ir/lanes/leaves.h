@@ -11,6 +11,13 @@ using Leaf = std::function<Expr(const Expr& leaf)>;
 /// repeated.
 Expr from_leaves(const Expr& whole, const Leaf& each);
 std::vector<Expr> leaves_of(const Expr& whole);
+/// Whether it is a struct of several numbers that all have 32 bits, or all 64.
+bool is_even_struct(const Expr& whole);
+
+/// Of a leaf's lanes as they lie in memory, where a bool is a byte.
+Type stored_type(const Expr& leaf, int lanes);
+Expr as_stored(const Expr& value);
+Expr as_loaded(const Expr& stored, const Expr& leaf);
 
 /// The same struct in each lane.
 Expr spread_struct(Module& module, const Expr& value, int lanes);

@@ -42,6 +42,10 @@ void Widener::note_gather(const Expr& place) {
     tally.gathered.insert(root_of(place)->name);
 }
 
+bool Widener::moves_whole(const Expr& element) const {
+    return copies_->facts.move_structs && is_even_struct(element);
+}
+
 Expr Widener::scaled_step(const Expr& step, const Expr& element, const Expr& leaf) {
     return times(step, element->type.bytes() / leaf->type.bytes());
 }
@@ -94,12 +98,16 @@ Expr Widener::load(const Expr& e, const Part& part) {
 
 Expr Widener::load_line(const Expr& place, const Expr& element, const Expr& step) {
     const auto of = [&](const Expr& leaf, const Expr& own_step) {
-        const Type type = leaf->type.with_lanes(lanes_);
+        const Type type = stored_type(leaf, lanes_);
         const auto known = whole_value(own_step);
         if (known && std::abs(*known) > longest_near_step) note_gather(leaf);
-        return known ? word(Word::load, lanes_, type, {leaf, count_}, static_cast<int>(*known))
-                     : word(Word::load_apart, lanes_, type, {leaf, own_step, count_});
+        return as_loaded(
+            known ? word(Word::load, lanes_, type, {leaf, count_}, static_cast<int>(*known))
+                  : word(Word::load_apart, lanes_, type, {leaf, own_step, count_}),
+            leaf);
     };
+    if (whole_value(step) == 1 && place->type == element->type && moves_whole(place))
+        return word(Word::load_struct, lanes_, place->type.with_lanes(lanes_), {place, count_});
     if (!element->type.record && whole_value(step)) return of(place, step);
     return from_leaves(
         place, [&](const Expr& leaf) { return of(leaf, scaled_step(step, element, leaf)); });
@@ -130,7 +138,7 @@ Expr Widener::load_clamped(const Expr& stream, const Address& address) {
     if (varying > 1) {
         std::vector<Expr> operands{start, layout};
         for (const Wide& each : std::span(subscripts).first(varying))
-            operands.push_back(in_lanes(each));
+            operands.push_back(operands.size() == 2 ? without_ramp(each) : in_lanes(each));
         note_gather(start);
         return word(Word::gather, lanes_, type, std::move(operands));
     }
@@ -183,7 +191,8 @@ Expr Widener::load_anywhere(const Part& part) {
                 const Value term = factor == 1 ? Value(own[at]) : Value(own[at]) * factor;
                 offsets = offsets ? Value(offsets) + term : term;
             }
-            return word(Word::pick, lanes_, leaf->type.with_lanes(lanes_), {leaf, offsets});
+            return as_loaded(word(Word::pick, lanes_, stored_type(leaf, lanes_), {leaf, offsets}),
+                             leaf);
         };
         const bool is_whole = own.size() == 1 && !part.varying[0]->type.record;
         return is_whole ? of(place) : from_leaves(place, of);
@@ -191,6 +200,10 @@ Expr Widener::load_anywhere(const Part& part) {
     for (const Expr& leaf : leaves_of(part.place)) note_gather(leaf);
     const Expr& stream = part.place->operands[0];
     if (!is_stream || !stream->variable() || !stream->type.record) return pick(part.place, indices);
+    if (moves_whole(part.place)) {
+        return word(Word::pick_struct, lanes_, part.place->type.with_lanes(lanes_),
+                    {part.place, indices[0]});
+    }
     const std::string name = stream->variable()->is_read_only ? "pick" : "pick written";
     return call_helper(
         *module_, name, {"from", "offsets"}, {stream, indices[0]},

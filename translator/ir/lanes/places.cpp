@@ -16,7 +16,11 @@ Expr element_in(const Expr& place, const Expr& scalar_place, const Expr& scalar_
 
 void require_number(const Expr& leaf) {
     if (leaf->type.scalar == Scalar::boolean)
-        throw Unsuitable{"it keeps a bool in a stream, or subscripts an array of them"};
+        throw Unsuitable{"each element picks its own part of an array of bools"};
+}
+
+bool is_in_struct(const Expr& place) {
+    return place->type.record || (!place->variable() && is_in_struct(place->operands[0]));
 }
 
 } // namespace
@@ -75,7 +79,7 @@ Wide Widener::read(const Expr& e) {
     if (part.varying.empty()) return {part.place, is_own ? anything() : Changes{}};
     if (!root_of(part.place) || !dimensions_of(e).empty() || (is_own && part.varying.size() > 1))
         throw Unsuitable{"each element picks its own part of a nested array"};
-    for (const Expr& leaf : leaves_of(e)) require_number(leaf);
+    if (is_own || !is_in_struct(e)) std::ranges::for_each(leaves_of(e), require_number);
     if (!is_own) return {load(e, part), anything()};
     const Expr element = element_in(part.place, e, part.varying[0]);
     const Expr index = index_in(part.varying[0]);
@@ -163,14 +167,17 @@ void Widener::write_memory(Block& out, const Expr& place, const Expr& stored,
         if (is_streaming) operands.push_back(is_streaming);
         return writer.evaluate(word(Word::store, lanes_, {}, std::move(operands)));
     }
+    if (whole_value(line->step) == 1 && moves_whole(first))
+        return writer.evaluate(word(Word::store_struct, lanes_, {}, {first, whole, count_}));
     if (!is_cheap(whole) && leaves_of(first).size() > 1) whole = writer.let("value", whole);
     const std::vector<Expr> values = leaves_of(whole);
     auto next = values.begin();
     for (const Expr& leaf : leaves_of(first)) {
-        require_number(leaf);
+        if (!first->type.record) require_number(leaf);
         if (first->type.record) tally.single_stores += leaf->type.width;
-        writer.evaluate(word(Word::store_apart, lanes_, {},
-                             {leaf, scaled_step(line->step, first, leaf), *next++, count_}));
+        writer.evaluate(
+            word(Word::store_apart, lanes_, {},
+                 {leaf, scaled_step(line->step, first, leaf), as_stored(*next++), count_}));
     }
 }
 

@@ -50,6 +50,18 @@ bool converts_better_as_int(const Expr& e) {
            is_small(e->operands[0]);
 }
 
+/// Null unless `e` asks whether two truths are equal, or differ. Masks need not become numbers for
+/// that.
+Expr masks_compared(const Expr& e, std::vector<Expr> operands) {
+    if (!e->is(Operator::equal) && !e->is(Operator::not_equal)) return nullptr;
+    for (Expr& each : operands) {
+        if (each->as<Convert>() && each->type.is_whole()) each = each->operands[0];
+        if (each->type.scalar != Scalar::boolean) return nullptr;
+    }
+    const Expr differs = binary(Operator::not_equal, operands[0], operands[1]);
+    return e->is(Operator::equal) ? unary(Operator::logical_not, differs) : differs;
+}
+
 /// Within an expression a mask has no name, so a chain of tests that each need one doubles with
 /// each.
 Expr repeated(Expr mask) {
@@ -153,6 +165,7 @@ Wide Widener::operation(const Expr& e) {
         plain[0]->type == index_type)
         return {word(Word::ramp, lanes_, e->type.with_lanes(lanes_), plain, operands[0].step()),
                 changes};
+    if (Expr compared = masks_compared(e, plain)) return {compared, changes};
     const bool compares_truths = e->as<Operation>() && !is_logical(e->as<Operation>()->op) &&
                                  plain[0]->type.scalar == Scalar::boolean;
     for (std::size_t at = 0; at < plain.size(); ++at) {

@@ -65,8 +65,8 @@ Expr first_stored_place(const Block& body) {
 
 class LoopWidener {
 public:
-    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner, LaneFacts facts)
-        : copies_(&copies), flattener_(&flattener), owner_(&owner), facts_(facts), filled_(owner) {
+    LoopWidener(Copies& copies, Flattener& flattener, const Function& owner)
+        : copies_(&copies), flattener_(&flattener), owner_(&owner), filled_(owner) {
         // One number serves all its loops, so that they share the copies of what they call.
         Profile largest;
         int most_lanes = 4;
@@ -116,7 +116,7 @@ private:
         const Attempt no_changing_ramps{.allows_ramps = false};
         Widener widener(*copies_, scalar, variation, no_changing_ramps, lanes_, count);
         Block body = widener.loop_body();
-        if (facts_.follow_registers) stream_whole_lines(body);
+        if (copies_->facts.follow_registers) stream_whole_lines(body);
         tally = widener.tally;
         if (tally.operations < tally.single_stores)
             throw Unsuitable{"it does little but store the fields of structs"};
@@ -184,7 +184,6 @@ private:
     Copies* copies_;
     Flattener* flattener_;
     const Function* owner_;
-    LaneFacts facts_;
     FilledArrays filled_;
     int lanes_;
 };
@@ -201,7 +200,7 @@ void LaneReport::add(const LaneReport& more) {
 
 std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts) {
     std::map<std::string, LaneReport> reports;
-    lanes::Copies copies(module);
+    lanes::Copies copies(module, facts);
     lanes::Flattener flattener(module, facts);
     module.for_each_function([&](Function& function) {
         if (function.kind == Function::Kind::entry && !module.is_checked)
@@ -211,7 +210,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts) {
             for (Statement& statement : block) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
-                if (!widener) widener.emplace(copies, flattener, function, facts);
+                if (!widener) widener.emplace(copies, flattener, function);
                 if (!module.is_checked) widener->widen(*loop, reports[function.name]);
             }
         });

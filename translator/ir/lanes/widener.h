@@ -98,6 +98,7 @@ private:
     };
     std::optional<Line> line_of(const Expr& offset);
     Expr load(const Expr& e, const Part& part);
+    [[nodiscard]] bool moves_whole(const Expr& element) const;
     /// A step in elements, as one in a leaf of theirs.
     static Expr scaled_step(const Expr& step, const Expr& element, const Expr& leaf);
     Expr load_line(const Expr& place, const Expr& element, const Expr& step);

@@ -17,6 +17,7 @@
 //   load_flat(place, count)            of vectors, whose components stay in the order of memory
 //   load_groups(place, part, count)    one number of each group, all of which may be read
 //   load_apart(place, step, count)     with a step that is known only at run time
+//   load_struct(place, count)          in C++ only, like the other two for structs
 //   load_run(row, width, first)        clamped, at a ramp
 //   load_column(start, layout, x, y)   clamped, where y is a ramp that goes up by one
 //   load_along(row, width, x)          clamped, at subscripts that usually go up by one
@@ -25,17 +26,20 @@
 //   load_resized(row, x, own, swept, count)
 //   load_resized_flat(row, x, own, swept, count)   in C++ only
 //   gather_row(row, width, x)          clamped, anywhere in the row
-//   gather(start, layout, x, y...)     clamped, anywhere in the stream
+//   gather(start, layout, x, y...)     clamped, anywhere in the stream. All lanes may share x
 //   pick(start, offsets)               not clamped
+//   pick_struct(start, offsets)
 //   fetch(place)                       starts to bring a block into the cache
 //   store(place, value, count [, is_streaming])
 //   store_flat(place, value, count [, is_streaming])
 //   store_over(place, value, count)    into a whole block, whose other lanes keep their values
 //   store_apart(place, step, value, count)
+//   store_struct(place, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index
 //   set_own_element(part, element, index, value, mask)
 //
-// In the last two, `element` is the array's first, and `part` is the scalar wanted of that.
+// A place that is a bool is loaded and stored as a byte. In the last two words, `element` is the
+// array's first, and `part` is the scalar wanted of that.
 #pragma once
 
 #include "ir/build.h"
@@ -50,13 +54,18 @@ using Word = LaneWord::Kind;
 constexpr int widest_register = 16;
 
 inline std::string_view name_of(Word kind) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"spread",     "first",       "lane",         "ramp",         "size",
-         "lanes_for",  "first_lanes", "any",          "address",      "load",
-         "load_flat",  "load_groups", "load_apart",   "load_run",     "load_column",
-         "load_along", "load_near",   "load_repeats", "load_resized", "load_resized_flat",
-         "gather_row", "gather",      "pick",         "fetch",        "store",
-         "store_flat", "store_over",  "store_apart",  "own_element",  "set_own_element"});
+    constexpr auto names =
+        std::to_array<std::string_view>({"spread",       "first",        "lane",
+                                         "ramp",         "size",         "lanes_for",
+                                         "first_lanes",  "any",          "address",
+                                         "load",         "load_flat",    "load_groups",
+                                         "load_apart",   "load_struct",  "load_run",
+                                         "load_column",  "load_along",   "load_near",
+                                         "load_repeats", "load_resized", "load_resized_flat",
+                                         "gather_row",   "gather",       "pick",
+                                         "pick_struct",  "fetch",        "store",
+                                         "store_flat",   "store_over",   "store_apart",
+                                         "store_struct", "own_element",  "set_own_element"});
     return names.at(static_cast<std::size_t>(kind));
 }
 

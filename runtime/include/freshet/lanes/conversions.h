@@ -105,6 +105,21 @@ FRESHET_INLINE Simd<To, N> convert(const Simd<T, N>& a) {
     }
 }
 
+/// Whether such a vector is loaded faster as one integer, which is then taken apart.
+template <typename T>
+constexpr bool is_one_word =
+#if defined(FRESHET_REGISTERS) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    width_of<T> != 3 && sizeof(T) <= 8;
+#else
+    false;
+#endif
+
+template <typename T, typename Word, int N, int... Which>
+FRESHET_INLINE Simd<T, N> from_words(const Simd<Word, N>& words, Numbers<Which...> /*all*/) {
+    using Part = Component<T>;
+    return {bits_as<Part>(convert<Signed<Part>>(words >> Word{Which * 8 * sizeof(Part)}))...};
+}
+
 /// A ramp of positions, as reals. SIMD units are quickest to convert 32 bits.
 template <typename T, int K = 1>
 FRESHET_INLINE Lanes<T, K> real_ramp(Index first, int step = 1) {

@@ -46,12 +46,12 @@ FRESHET_INLINE Simd<int, N> inside(const Simd<I, N>& x, Index last) {
 template <typename I, int N, int... Lane, typename T>
 FRESHET_INLINE Simd<T, N> picked_singly(const T* from, const Simd<I, N>& offsets,
                                         Numbers<Lane...> /*all*/) {
-    return of_raw<T, N>(Raw<T, N>{from[one_lane<Lane>(offsets)]...});
+    return of_raw<T, N>(Raw<T, N>{load_one(from + one_lane<Lane>(offsets))...});
 }
 
 template <typename T, typename I, int N, int... Which>
 FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offsets,
-                                         Numbers<Which...> /*all*/);
+                                         Numbers<Which...> all);
 
 /// Elements from anywhere. Nothing is clamped.
 template <typename T, typename I, int N>
@@ -72,9 +72,18 @@ FRESHET_INLINE Simd<T, N> pick(const T* from, const Simd<I, N>& offsets) {
 
 template <typename T, typename I, int N, int... Which>
 FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offsets,
-                                         Numbers<Which...> /*all*/) {
-    const Simd<I, N> firsts = offsets * I{sizeof...(Which)};
-    return {pick(reinterpret_cast<const Component<T>*>(from) + Which, firsts)...};
+                                         Numbers<Which...> all) {
+    using Part = Component<T>;
+    constexpr int width = sizeof...(Which);
+    [[maybe_unused]] const auto* const first = reinterpret_cast<const Part*>(from);
+    if constexpr (is_one_word<T>) {
+        return from_words<T>(pick(reinterpret_cast<const Signed<T>*>(from), offsets), all);
+    } else if constexpr (moves_in_squares<Part>) {
+        const auto fields = pick_fields<width>(first, offsets * I{width});
+        return {fields.of[Which]...};
+    } else {
+        return {pick(first + Which, offsets * I{width})...};
+    }
 }
 
 /// From an array in lanes, whose elements are `bytes` apart. Each lane has an index of its own.
@@ -136,6 +145,13 @@ FRESHET_INLINE Simd<T, N> gather(const T* from, const Layout& layout, const Simd
     return pick(from, offsets);
 }
 
+/// From one column, so that reads of its neighbours can share their offsets.
+template <typename T, int N, typename X, typename... I, IfScalar<X> = 0>
+FRESHET_INLINE Simd<T, N> gather(const T* from, const Layout& layout, X x,
+                                 const Simd<I, N>&... others) {
+    return gather(from + inside(x, layout.extent.x - 1), layout, Simd<int, N>(0), others...);
+}
+
 template <typename T, int N>
 FRESHET_APART Simd<T, N> pick_apart(const T* from, Simd<int, N> offsets) {
     return pick(from, offsets);
@@ -176,18 +192,23 @@ FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<int, N>& orde
 #endif
 }
 
-template <typename T, int N, int... Which>
-FRESHET_INLINE Simd<T, 2 * N> joined_each(const Simd<T, N>& low, const Simd<T, N>& high,
-                                          Numbers<Which...> /*components*/) {
-    if constexpr (std::is_arithmetic_v<T>) {
-        return joined(low, high);
-    } else {
-        return {joined(component<Which>(low), component<Which>(high))...};
-    }
-}
-
 template <typename T, int N>
 constexpr bool permutes_at_once = is_one_register<Component<T>, N> && N <= floats_in_register;
+
+/// From an array. If it fits in two registers, a permute does the work.
+template <typename T, std::size_t Size, int N>
+FRESHET_INLINE Simd<T, N> look_up(const T (&table)[Size], const Simd<int, N>& index) {
+    constexpr int size = Size;
+    if constexpr (FRESHET_X86 < 3 || size > 2 * floats_in_register) {
+        return pick(table, index);
+    } else if constexpr (N > floats_in_register) {
+        return joined(look_up(table, half<0>(index)), look_up(table, half<1>(index)));
+    } else if constexpr (size <= N) {
+        return permuted(load_some<T, N>(table, size), index);
+    } else {
+        return permuted(load_all<T, N>(table), load_some<T, N>(table + N, size - N), index);
+    }
+}
 
 /// Elements whose offsets are likely to lie within two registers' length of one another.
 template <typename T, int N, int... Which>

@@ -3,6 +3,23 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
+/// The memory may have another type, and need not be aligned.
+template <typename T>
+FRESHET_INLINE T load_one(const T* from) {
+    const void* const bytes = from;
+    T value;
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+/// For a bool in a struct.
+FRESHET_INLINE const unsigned char* as_byte(const bool* field) {
+    return reinterpret_cast<const unsigned char*>(field);
+}
+FRESHET_INLINE unsigned char* as_byte(bool* field) {
+    return reinterpret_cast<unsigned char*>(field);
+}
+
 #if FRESHET_X86 >= 4
 #ifdef __clang__
 template <int Bytes>
@@ -273,7 +290,7 @@ FRESHET_INLINE Simd<T, sizeof...(Lane)> load_singly(const T* from, Index step,
                                                     Numbers<Lane...> /*all*/) {
     constexpr int n = sizeof...(Lane);
     if constexpr (is_one_register<T, n> && n * sizeof(T) <= 16) {
-        return of_raw<T, n>(Raw<T, n>{from[Lane * step]...});
+        return of_raw<T, n>(Raw<T, n>{load_one(from + (Lane * step))...});
     } else {
         // g++ would otherwise keep an address for each lane on the stack.
         return joined(
@@ -285,7 +302,8 @@ FRESHET_INLINE Simd<T, sizeof...(Lane)> load_singly(const T* from, Index step,
 template <typename T, int N>
 FRESHET_APART Simd<T, N> load_some_apart(const T* from, Index step, int count) {
     Simd<T, N> values = T{};
-    for (int lane = 0; lane < count && lane < N; ++lane) values[lane] = from[lane * step];
+    for (int lane = 0; lane < count && lane < N; ++lane)
+        values[lane] = load_one(from + (lane * step));
     return values;
 }
 
@@ -318,7 +336,7 @@ FRESHET_INLINE Simd<T, N> load_shuffled(const T* from, Numbers<Which...> parts) 
 }
 
 template <int Step, int K, typename T, int... Which>
-FRESHET_INLINE Lanes<T, K> load_every_vector(const T* from, int count, Numbers<Which...> /*all*/);
+FRESHET_INLINE Lanes<T, K> load_every_vector(const T* from, int count, Numbers<Which...> all);
 
 /// Elements that are `Step` apart.
 template <int Step, int K = 1, typename T>
@@ -344,9 +362,14 @@ FRESHET_INLINE Lanes<T, K> load_every(const T* from, int count = K * floats_in_r
 }
 
 template <int Step, int K, typename T, int... Which>
-FRESHET_INLINE Lanes<T, K> load_every_vector(const T* from, int count, Numbers<Which...> /*all*/) {
-    const auto* const first = reinterpret_cast<const Component<T>*>(from);
-    return {load_every<Step* int{width_of<T>}, K>(first + Which, count)...};
+FRESHET_INLINE Lanes<T, K> load_every_vector(const T* from, int count, Numbers<Which...> all) {
+    if constexpr (is_one_word<T>) {
+        return from_words<T>(load_every<Step, K>(reinterpret_cast<const Signed<T>*>(from), count),
+                             all);
+    } else {
+        const auto* const first = reinterpret_cast<const Component<T>*>(from);
+        return {load_every<Step* int{width_of<T>}, K>(first + Which, count)...};
+    }
 }
 
 /// The same for single numbers, and a step that is known only now.

@@ -75,6 +75,46 @@ FRESHET_INLINE Simd<T, N> merged(const Simd<T, N> (&registers)[Count]) {
     return merged<Source>(registers, NumbersBelow<N>());
 }
 
+/// Pieces of 16 bytes, end to end. g++ would otherwise load each before it inserted it.
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> from_pieces(const Simd<T, N>& only) {
+    return only;
+}
+
+template <typename T, int N>
+FRESHET_INLINE Simd<T, 2 * N> from_pieces(const Simd<T, N>& a, const Simd<T, N>& b) {
+#if FRESHET_X86 >= 3 && !defined(__clang__)
+    const auto low = __builtin_ia32_ps256_ps(Raw<float, 4>(a.raw));
+    return of_raw<T, 2 * N>(
+        Raw<T, 2 * N>(__builtin_ia32_vinsertf128_ps256(low, Raw<float, 4>(b.raw), 1)));
+#else
+    return joined(a, b);
+#endif
+}
+
+template <typename T, int N>
+FRESHET_INLINE Simd<T, 4 * N> from_pieces(const Simd<T, N>& a, const Simd<T, N>& b,
+                                          const Simd<T, N>& c, const Simd<T, N>& d) {
+#if FRESHET_X86 >= 4 && !defined(__clang__)
+    auto all = __builtin_ia32_ps512_ps(Raw<float, 4>(a.raw));
+    all = __builtin_ia32_insertf32x4_mask(all, Raw<float, 4>(b.raw), 1, all, -1);
+    all = __builtin_ia32_insertf32x4_mask(all, Raw<float, 4>(c.raw), 2, all, -1);
+    all = __builtin_ia32_insertf32x4_mask(all, Raw<float, 4>(d.raw), 3, all, -1);
+    return of_raw<T, 4 * N>(Raw<T, 4 * N>(all));
+#else
+    return joined(joined(a, b), joined(c, d));
+#endif
+}
+
+/// Takes in turn from the first or the second `Half` of each `Side` lanes of two registers.
+template <int Half, int Side, typename T, int N, int... Lane>
+FRESHET_INLINE Simd<T, N> zipped(const Simd<T, N>& a, const Simd<T, N>& b,
+                                 Numbers<Lane...> /*all*/) {
+    return of_raw<T, N>(FRESHET_SHUFFLE(
+        a.raw, b.raw,
+        ((Lane % 2 * N) + (Lane / Side * Side) + (Half * Side / 2) + (Lane % Side / 2))...));
+}
+
 template <int First, int Step>
 struct Every {
     static constexpr int of(int lane) { return First + (lane * Step); }

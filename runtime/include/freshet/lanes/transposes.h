@@ -5,24 +5,10 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
-/// Takes in turn from the first or the second `Half` of each `Side` lanes of two registers.
-template <int Half, int Side, typename T, int N, int... Lane>
-FRESHET_INLINE Simd<T, N> zipped(const Simd<T, N>& a, const Simd<T, N>& b,
-                                 Numbers<Lane...> /*all*/) {
-    return of_raw<T, N>(FRESHET_SHUFFLE(
-        a.raw, b.raw,
-        ((Lane % 2 * N) + (Lane / Side * Side) + (Half * Side / 2) + (Lane % Side / 2))...));
-}
-
 /// `Side` elements from every `Side`th row.
-template <int Side, int N, typename T>
-FRESHET_INLINE Simd<T, N> load_pieces(const T* from, Index stride) {
-    if constexpr (N == Side) {
-        return load_all<T, N>(from);
-    } else {
-        return joined(load_pieces<Side, N / 2>(from, stride),
-                      load_pieces<Side, N / 2>(from + (N / 2 * stride), stride));
-    }
+template <int Side, typename T, int... Which>
+FRESHET_INLINE auto load_pieces(const T* from, Index stride, Numbers<Which...> /*all*/) {
+    return from_pieces(load_all<T, Side>(from + (Index{Which} * Side * stride))...);
 }
 
 /// A square is turned by as many perfect shuffles as its side has factors of two.
@@ -57,7 +43,8 @@ FRESHET_INLINE void turn_blocks(T* to, Index pitch, const T* from, Index stride,
         for (Index along = 0; along < width; along += side) {
             const Index x = along + side <= width ? along : width - side;
             const T* const corner = of_whole_stream(from + (y * stride) + x);
-            const Simd<T, N> rows[]{load_pieces<side, N>(corner + (Row * stride), stride)...};
+            const Simd<T, N> rows[]{
+                load_pieces<side>(corner + (Row * stride), stride, NumbersBelow<N / side>())...};
             store_turned<side>(to + (x * pitch) + y, pitch, rows, all);
         }
     }

@@ -51,6 +51,16 @@ FRESHET_INLINE T component(const T& scalar) {
     return scalar;
 }
 
+template <typename T, int N, int... Which>
+FRESHET_INLINE Simd<T, 2 * N> joined_each(const Simd<T, N>& low, const Simd<T, N>& high,
+                                          Numbers<Which...> /*components*/) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return joined(low, high);
+    } else {
+        return {joined(component<Which>(low), component<Which>(high))...};
+    }
+}
+
 /// What arithmetic on an A and a B gives, if it is a vector in lanes.
 template <typename A, typename B>
 struct Mixed {};
