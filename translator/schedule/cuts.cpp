@@ -53,6 +53,12 @@ Value span_for(ir::Module& module, const Job& job, const Value& count, const Val
     return job.sizes.span > 0 ? least : task_span(module, count, tasks, least);
 }
 
+Value relay_span(ir::Module& module, const Job& job, const Value& count) {
+    constexpr int long_enough = 8192;
+    if (job.sizes.span > 0 || smallest_task(job) >= long_enough) return index(smallest_task(job));
+    return minimum(span_for(module, job, count, index(plenty_of_cpu_parts)), long_enough);
+}
+
 Value is_worth_threads(const Job& job, const Value& count) {
     return at_least(count, index(2 * std::int64_t{smallest_task(job)}));
 }

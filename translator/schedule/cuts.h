@@ -20,6 +20,8 @@ void double_while(ir::Writer& out, const Value& number, const Value& test);
 int smallest_task(const Job& job);
 /// The elements of each task, if `count` are shared among no more than `tasks`.
 Value span_for(ir::Module& module, const Job& job, const Value& count, const Value& tasks);
+/// Tasks that wait for one another must not be tiny, though a loop's turns were guessed too high.
+Value relay_span(ir::Module& module, const Job& job, const Value& count);
 /// Whether a second thread would have enough to do.
 Value is_worth_threads(const Job& job, const Value& count);
 

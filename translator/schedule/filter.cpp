@@ -1,4 +1,5 @@
 // A filter runs twice: to count what each part keeps, and to store that from the part's offset.
+// On a CPU, a costly one runs only once. Each part holds what it keeps until its offset is known.
 #include "schedule/algorithms.h"
 #include "schedule/destinations.h"
 #include "schedule/runs.h"
@@ -16,6 +17,10 @@ using ir::Writer;
 using Kind = ir::Loop::Kind;
 
 constexpr int copied_together = 32;
+constexpr int most_repeated_work = 24;
+/// There must be room to hold every element.
+constexpr int most_held_bytes = 16;
+constexpr int fewest_moved_by_threads = 32768;
 
 void count_on_cpu(Entry& entry, const Value& counts) {
     const Task task(entry);
@@ -64,13 +69,9 @@ Value pack(Writer& out, const Value& values, const Value& keeps, const Value& fi
     return packed;
 }
 
-/// Each count has been joined with those before it.
-void store_on_cpu(Entry& entry, const Value& kept) {
-    const Value counts = entry.add_buffer("counts", ir::index_type, true);
-    const Task task(entry);
-    const Value next =
-        entry.out.declare("next", choose(greater(task.number, 0), counts[task.number - 1], 0));
-    const Value last = entry.out.let("last", counts[task.number]);
+/// Advances `next` past what the task keeps. It may write anything from there up to `last`.
+void store_packed(Entry& entry, const Task& task, const Value& kept, const Value& next,
+                  const Value& last) {
     const int size = tile_length(kept->type.bytes());
     const int block = std::min(size, copied_together); // which divides it, as a power of two
     each_tile(
@@ -92,6 +93,40 @@ void store_on_cpu(Entry& entry, const Value& kept) {
             });
             out.update(next, Operator::add, packed);
         });
+}
+
+/// Each count has been joined with those before it.
+Value kept_before(const Value& counts, const Value& task) {
+    return choose(greater(task, 0), counts[task - 1], 0);
+}
+
+void store_on_cpu(Entry& entry, const Value& kept) {
+    const Value counts = entry.add_buffer("counts", ir::index_type, true);
+    const Task task(entry);
+    const Value next = entry.out.declare("next", kept_before(counts, task.number));
+    store_packed(entry, task, kept, next, entry.out.let("last", counts[task.number]));
+}
+
+void hold_kept(Entry& entry, const ir::Type& type) {
+    const Value held = entry.add_buffer("held", type, false);
+    const Value counts = entry.add_buffer("counts", ir::index_type, false);
+    const Task task(entry);
+    const Value next = entry.out.declare("next", task.range.begin);
+    store_packed(entry, task, held, next, task.range.end);
+    entry.out.assign(counts[task.number], next - task.range.begin);
+}
+
+void move_held(Entry& entry, const ir::Type& type) {
+    const Value held = entry.add_buffer("held", type, true);
+    const Value room = entry.add_buffer("room", type, false);
+    const Value counts = entry.add_buffer("counts", ir::index_type, true);
+    const Value span = entry.add_index("span");
+    const Value task = entry.task();
+    const Value first = entry.out.let("first", kept_before(counts, task));
+    const Value kept = entry.out.let("kept", counts[task] - first);
+    entry.out.count("at", 0, kept, Kind::simd, [&](Writer& body, const Value& at) {
+        body.assign(room[first + at], held[task * span + at]);
+    });
 }
 
 /// A group's tile.
@@ -195,8 +230,13 @@ void visit_parts(Driver& driver, const Algorithm& algorithm, bool counts, const 
                         });
 }
 
+void carry_counts(Driver& driver, const Value& counts, const Value& parts, const Value& relays) {
+    carry_totals(driver, driver.out, "carry_counts", sum_of_counts(driver.scheduling.kernels),
+                 counts, parts, parts, relays);
+}
+
 /// In a relay each task stores what it has just counted, so there must be room for everything.
-void filter_on_cpu(Driver& driver) {
+void filter_twice(Driver& driver) {
     // A task counts in 32 bits.
     constexpr int longest_task = 1 << 30;
     Writer& out = driver.out;
@@ -205,17 +245,44 @@ void filter_on_cpu(Driver& driver) {
     const Value relays =
         out.let("relays", request("relay_if", ir::bool_type, {is_worth_threads(job, count)}));
     const Value shared = span_for(driver.module, job, count, fact("cores") * tasks_per_core);
-    const Value span =
-        out.let("span", choose(relays, index(smallest_task(job)), minimum(shared, longest_task)));
+    const Value span = out.let("span", choose(relays, relay_span(driver.module, job, count),
+                                              minimum(shared, longest_task)));
     const Value parts = out.let("parts", driver.divide_up(count, span));
     const Value counts = allocate(out, "counts", ir::index_type, parts);
     const Value room = room_for(driver, count);
     const Given given{{"counts", counts}, {"span", span}, {"room", room}};
     visit_parts(driver, count_kept, true, parts, flag(true), given);
-    carry_totals(driver, out, "carry_counts", sum_of_counts(driver.scheduling.kernels), counts,
-                 parts, parts, relays);
+    carry_counts(driver, counts, parts, relays);
     visit_parts(driver, store_kept, false, parts, flag(true), given);
     out.evaluate(request("deliver_pushes", {}, {room, read_number(counts, parts - 1)}));
+}
+
+void filter_once(Driver& driver, const ir::Type& type) {
+    Writer& out = driver.out;
+    const Job& job = driver.job;
+    const Value count = fact("elements");
+    const Value span =
+        out.let("span", span_for(driver.module, job, count, fact("cores") * tasks_per_core));
+    const Value parts = out.let("parts", driver.divide_up(count, span));
+    const Value counts = allocate(out, "counts", ir::index_type, parts);
+    Given given{{"counts", counts}, {"span", span}, {"held", allocate(out, "held", type, count)}};
+    const auto hold_part = [type](Entry& entry) { hold_kept(entry, type); };
+    const auto move_part = [type](Entry& entry) { move_held(entry, type); };
+    visit_parts(driver, hold_part, false, parts, is_worth_threads(job, count), given);
+    carry_counts(driver, counts, parts, flag(false));
+    const Value total = out.let("total", read_number(counts, parts - 1));
+    const Value room = room_for(driver, total);
+    given.emplace_back("room", room);
+    driver.launch(out, {job.name + "_move", move_part}, parts,
+                  at_least(total, fewest_moved_by_threads), given);
+    out.evaluate(request("deliver_pushes", {}, {room, total}));
+}
+
+void filter_on_cpu(Driver& driver) {
+    const ir::Type type = driver.operand(destination_of(driver.nest))->type;
+    if (driver.job.weight.work > most_repeated_work && type.bytes() <= most_held_bytes)
+        return filter_once(driver, type);
+    filter_twice(driver);
 }
 
 void filter_on_gpu(Driver& driver) {

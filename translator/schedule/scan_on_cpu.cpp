@@ -202,7 +202,8 @@ void scan_on_cpu(Driver& driver) {
     };
     const auto in_parts = [&](Writer& out) {
         const nest::Nest reduced = nest::totals_of(nest);
-        const Value cut = out.let("cut", cut_into(driver.module, fact("results"), length, least));
+        const Value cut = out.let("cut", cut_into(driver.module, fact("results"), length,
+                                                  relay_span(driver.module, driver.job, length)));
         const Value tasks = cut.field("parts");
         const Value totals = allocate(out, "totals", scan.element, tasks);
         const Value box = fact("box");
@@ -218,7 +219,7 @@ void scan_on_cpu(Driver& driver) {
                             });
         carry_totals(driver, out, driver.job.name + "_carries", scan.op, totals, tasks,
                      cut.field("cuts"), relays);
-        prefixes(out, tasks, totals, least);
+        prefixes(out, tasks, totals, relay_span(driver.module, driver.job, length));
     };
     const auto in_whole_rows = [&](Writer& out) {
         const Value span = out.let("span", driver.divide_up(least, length) * length);
