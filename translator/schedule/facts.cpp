@@ -41,6 +41,7 @@ bool any_sample(const nest::Forecast::Case& expected,
             const std::int64_t known = expected.results.at(axis);
             const std::int64_t all = whole.at(axis);
             if (known > 0) return {std::min(known, all)};
+            if (all >= 8) return {1, all, all / 2, all / 8};
             return all == 1 ? Choices{1} : Choices{1, all, all / 2};
         };
         return any_extents(results, [&](const Extents& made) {

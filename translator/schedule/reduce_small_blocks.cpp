@@ -1,5 +1,6 @@
 // A block that is only a few elements wide cannot fill a CPU's lanes. So each lane takes a block of
-// its own, and all go through their elements in order.
+// its own, and all go through their elements in order. That takes loads with a stride, so a wide
+// block is first reduced down its columns where the operator commutes.
 #include "ir/fold.h"
 #include "schedule/algorithms.h"
 #include "schedule/reduction.h"
@@ -30,26 +31,33 @@ int likely_width(const Entry& entry) {
     return 0;
 }
 
-/// Takes one row of each block, whose elements `operands` gives by their distance from the first.
+/// Gives the elements of one row of the blocks, by their distance from the first.
+using Operands = std::function<Values(Writer&, const Value&)>;
+
+void add_row_of_width(const Entry& entry, Writer& out, const Values& results, const Value& blocks,
+                      const Value& is_first, const Operands& operands, const Value& width) {
+    out.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
+        const Values own = subscripts(results, lane);
+        const Values first = operands(body, lane * width);
+        const Values so_far = entry.declare_results(
+            body, "result",
+            is_first->as<ir::Literal>() ? first : continued(entry, body, is_first, own, first));
+        const auto add = [&](Writer& next, const Value& x) {
+            assign_each(next, so_far, combined(entry, so_far, operands(next, lane * width + x)));
+        };
+        if (const auto known = ir::whole_value(width)) {
+            for (int x = 1; x < *known; ++x) add(body, index(x));
+        } else {
+            body.count("x", index(1), width, Kind::test_first, add);
+        }
+        assign_each(body, own, so_far);
+    });
+}
+
 void add_row(const Entry& entry, Writer& out, const Values& results, const Value& blocks,
-             const Value& is_first, const std::function<Values(Writer&, const Value&)>& operands) {
+             const Value& is_first, const Operands& operands) {
     const auto of_width = [&](Writer& writer, const Value& width) {
-        writer.count("lane", 0, blocks, Kind::simd, [&](Writer& body, const Value& lane) {
-            const Values own = subscripts(results, lane);
-            const Values so_far = entry.declare_results(
-                body, "result",
-                continued(entry, body, is_first, own, operands(body, lane * width)));
-            const auto add = [&](Writer& next, const Value& x) {
-                assign_each(next, so_far,
-                            combined(entry, so_far, operands(next, lane * width + x)));
-            };
-            if (const auto known = ir::whole_value(width)) {
-                for (int x = 1; x < *known; ++x) add(body, index(x));
-            } else {
-                body.count("x", index(1), width, Kind::test_first, add);
-            }
-            assign_each(body, own, so_far);
-        });
+        add_row_of_width(entry, writer, results, blocks, is_first, operands, width);
     };
     const Value width = entry.box().field("size").axis(0);
     const int likely = likely_width(entry);
@@ -59,10 +67,39 @@ void add_row(const Entry& entry, Writer& out, const Values& results, const Value
         [&](Writer& otherwise) { of_width(otherwise, width); });
 }
 
+Value are_wide_and_high(const Value& box, const Value& length) {
+    const Value width = box.field("size").axis(0);
+    return both(greater(width, widest_unrolled), greater(length, width));
+}
+
+bool may_go_down_first(const Entry& entry) {
+    return entry.commutes() && entry.expects(both(are_wide_and_high(fact("box"), fact("length")),
+                                                  at_most(fact("length"), largest_block)));
+}
+
+/// By binding, where each input has the row below. No processor foresees the jump to that.
+std::map<int, Value> rows_to_fetch(const Entry& entry, Writer& out, const Value& first) {
+    std::map<int, Value> rows;
+    if (!may_go_down_first(entry)) return rows;
+    const Value next = below(entry.module, first, 1);
+    for (const int binding : entry.swept_bindings()) {
+        if (entry.nest.bindings[binding].use != nest::Binding::Use::input) continue;
+        rows.emplace(binding, out.let(entry.stream(binding)->variable()->name + "_below",
+                                      entry.is_aligned(binding)
+                                          ? row_offset(entry.module, next, entry.extent())
+                                          : row_start(entry.module, entry.layout(binding), next,
+                                                      entry.extent())));
+    }
+    return rows;
+}
+
 /// A kernel runs best along a row, so it leaves its results in a tile.
 void compute_row(const Entry& entry, Writer& out, const Values& tile, const Value& first,
                  const Value& stop) {
+    const std::map<int, Value> ahead = rows_to_fetch(entry, out, first);
     const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
+        for (const auto& [binding, row] : ahead)
+            writer.evaluate(ir::make(ir::Intrinsic{"fetch"}, {}, {entry.stream(binding)[row + x]}));
         assign_each(writer, subscripts(tile, x - first.axis(0)), entry.compute(writer, place));
     };
     walk_row(entry, out, first, stop, each_element(stop, Kind::simd, element));
@@ -71,20 +108,39 @@ void compute_row(const Entry& entry, Writer& out, const Values& tile, const Valu
 void reduce_line(const Entry& entry, Writer& out, const Values& results, const Value& segment,
                  const Value& blocks, const Value& length, int tile_size) {
     const Value width = entry.box().field("size").axis(0);
+    const Values columns =
+        may_go_down_first(entry) ? entry.declare(out, "columns", tile_size) : Values{};
+    const auto take_row = [&](Writer& each, const Value& i, const Operands& operands) {
+        const auto across = [&](Writer& writer) {
+            add_row(entry, writer, results, blocks, equal(i, 0), operands);
+        };
+        const auto down = [&](Writer& writer) {
+            writer.count("x", 0, blocks * width, Kind::simd, [&](Writer& body, const Value& x) {
+                const Values own = subscripts(columns, x);
+                assign_each(body, own, continued(entry, body, equal(i, 0), own, operands(body, x)));
+            });
+        };
+        columns.empty() ? across(each)
+                        : each.when(are_wide_and_high(entry.box(), length), down, across);
+    };
     stride(out, "i", index(0), length, width, [&](Writer& each, const Value& i) {
         const Value first =
             each.let("first", position_in_block(entry.module, segment, i, entry.box()));
         if (entry.nest.element().empty()) {
             const Row row(entry, each, first);
-            return add_row(entry, each, results, blocks, equal(i, 0),
-                           [&](Writer& body, const Value& x) {
-                               return entry.compute(body, row.place(first.axis(0) + x, true));
-                           });
+            return take_row(each, i, [&](Writer& body, const Value& x) {
+                return entry.compute(body, row.place(first.axis(0) + x, true));
+            });
         }
         const Values tile = declare_with_slack(entry, each, "tile", tile_size);
         compute_row(entry, each, tile, first, each.let("stop", first.axis(0) + blocks * width));
-        add_row(entry, each, results, blocks, equal(i, 0),
-                [&](Writer& /*body*/, const Value& x) { return subscripts(tile, x); });
+        take_row(each, i, [&](Writer& /*body*/, const Value& x) { return subscripts(tile, x); });
+    });
+    if (columns.empty()) return;
+    out.when(are_wide_and_high(entry.box(), length), [&](Writer& then) {
+        add_row_of_width(
+            entry, then, results, blocks, flag(true),
+            [&](Writer& /*body*/, const Value& x) { return subscripts(columns, x); }, width);
     });
 }
 
@@ -101,7 +157,7 @@ void small_blocks(Entry& entry) {
     ir::Block body;
     Writer out(body);
     const int tile_size = std::max(4 * tile, widest_block);
-    const Value room = entry.nest.element().empty()
+    const Value room = entry.nest.element().empty() && !may_go_down_first(entry)
                            ? Value(most)
                            : minimum(tile_size / entry.box().field("size").axis(0), most);
     const Value blocks =

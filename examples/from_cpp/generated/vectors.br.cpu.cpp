@@ -133,12 +133,20 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
     const Index end = min_index(begin + cut.group, cut.parts);
     for (Index segment = begin; segment < end;) {
         const Index blocks = min_index(min_index(end - segment, cut.width - segment % cut.width),
-                                       1024);
+                                       min_index(1024 / box.size.x, 1024));
         float results[1152];
+        float columns[1024];
         for (Index i = 0; i < cut.length; i += box.size.x) {
             const Point first = position_in_block(segment, i, box);
             const Index x_row = row_start(x_layout, first, box.extent);
-            if (box.size.x == 2) {
+            if (box.size.x > 4 && cut.length > box.size.x) {
+                for (Index x_2 = 0; x_2 < blocks * box.size.x; x_2 += lane_count<2>()) {
+                    const int count = lanes_for<2>(blocks * box.size.x - x_2);
+                    const Lanes<float, 2> next = load<2>(&x[x_row + (first.x + x_2)], count);
+                    store(&columns[x_2],
+                          i == 0 ? next : sum_lanes(next, load<2>(&columns[x_2], count)), count);
+                }
+            } else if (box.size.x == 2) {
                 for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
                     const int count = lanes_for<2>(blocks - lane);
                     const Lanes<float, 2> next = load_groups<2, 2>(&x[x_row + (first.x + lane * 2)],
@@ -156,14 +164,27 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
                         load_apart<2>(&x[x_row + (first.x + lane * box.size.x)], box.size.x, count);
                     Lanes<float, 2> result = i == 0 ? next
                         : sum_lanes(next, load<2>(&results[lane]));
-                    for (Index x_2 = 1; x_2 < box.size.x; ++x_2) {
+                    for (Index x_3 = 1; x_3 < box.size.x; ++x_3) {
                         result = sum_lanes(
-                            load_apart<2>(&x[x_row + (first.x + (lane * box.size.x + x_2))],
+                            load_apart<2>(&x[x_row + (first.x + (lane * box.size.x + x_3))],
                                           box.size.x, count),
                             result);
                     }
                     store(&results[lane], result);
                 }
+            }
+        }
+        if (box.size.x > 4 && cut.length > box.size.x) {
+            for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
+                const int count = lanes_for<2>(blocks - lane);
+                Lanes<float, 2> result = load_apart<2>(&columns[lane * box.size.x], box.size.x,
+                                                       count);
+                for (Index x_4 = 1; x_4 < box.size.x; ++x_4) {
+                    result = sum_lanes(load_apart<2>(&columns[lane * box.size.x + x_4], box.size.x,
+                                                     count),
+                                       result);
+                }
+                store(&results[lane], result);
             }
         }
         for (Index lane = 0; lane < blocks; lane += lane_count<2>()) {
