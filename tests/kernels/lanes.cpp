@@ -213,15 +213,91 @@ TEST_CASE("an integer that is known to be small becomes a real by way of an int"
         CHECK_FALSE_MESSAGE(goes_by_int(large), large);
 }
 
-TEST_CASE("a kernel that only fills structs stays scalar") {
-    const auto fills_in_lanes = [](const std::string& each) {
-        const std::string text = scheduled(
-            "typedef struct { float x, y, z; } S; kernel void k(float a<>, out S o<>) { o.x = " +
-            each + "; o.y = a; o.z = -a; }");
+TEST_CASE("a kernel that only fills structs of mixed sizes stays scalar") {
+    const auto fills_in_lanes = [](const std::string& last, const std::string& each) {
+        const std::string text = scheduled("typedef struct { float x, y; " + last +
+                                           " z; } S;"
+                                           "kernel void k(float a<>, out S o<>) { o.x = " +
+                                           each + "; o.y = a; o.z = -a; }");
         return text.find("lanes_for(") != std::string::npos;
     };
-    CHECK_FALSE(fills_in_lanes("a"));
-    CHECK(fills_in_lanes("exp(a)"));
+    CHECK_FALSE(fills_in_lanes("short", "a"));
+    CHECK(fills_in_lanes("short", "exp(a)"));
+    CHECK(fills_in_lanes("bool", "exp(a)"));
+    CHECK(fills_in_lanes("int", "a"));
+}
+
+TEST_CASE("a struct moves whole if its numbers have one size") {
+    const auto program = [](const std::string& fields) {
+        return "typedef struct { " + fields +
+               " } S;"
+               "kernel void k(S s<>, S g[], out S o<>) { o = g[s.a]; o.b = exp((float)s.b); }";
+    };
+    for (const char* word : {"load_struct<", "pick_struct<", "store_struct("}) {
+        CHECK_MESSAGE(writes(program("int a; float b; float3 c[2];"), word), word);
+        CHECK_MESSAGE(writes(program("long a; double b;"), word), word);
+        CHECK_FALSE_MESSAGE(writes(program("int a; double b;"), word), word);
+        CHECK_FALSE_MESSAGE(writes(program("short a, b;"), word), word);
+    }
+}
+
+TEST_CASE("a counter is as narrow as the tests that it counts") {
+    const auto is_narrow = [](const std::string& test, const std::string& turns) {
+        return writes(
+            "kernel void k(uchar a<>, float f<>, out int o<>) { int n = 0; for (int i = 0; i < " +
+                turns + "; i++) if (" + test + ") n++; o = n; }",
+            "Lanes<unsigned char, 4> n ");
+    };
+    CHECK(is_narrow("a > (uchar)i", "255"));
+    CHECK_FALSE(is_narrow("a > (uchar)i", "256"));
+    CHECK_FALSE(is_narrow("f > i + a", "255"));
+}
+
+TEST_CASE("slow work that differs only between a counted loop's turns goes into a table") {
+    const auto has_table = [](const std::string& loop) { return has_word(loop, "_table["); };
+    CHECK(has_table("for (int i = 0; i < 9; i++) o += a * exp(f * i);"));
+    CHECK(has_table("for (int i = 9; i > 0; i--) { float d = i * f; o += a * sin(d + y); }"));
+    CHECK(has_table("for (int i = -1; i < 2; i++) o += g[(y + i + n) % n][x];"));
+    CHECK_FALSE(has_table("for (int i = 0; i < 9; i++) o += exp(a * i);"));
+    CHECK_FALSE(has_table("for (int i = 0; i < 9; i++) o += a * (f * i + 1);"));
+    CHECK_FALSE(has_table("for (int i = 0; i < n; i++) o += a * exp(f * i);"));
+    CHECK_FALSE(has_table("for (int i = 0; i < 600; i++) o += a * exp(f * i);"));
+    CHECK_FALSE(
+        has_table("float d = f; for (int i = 0; i < 9; i++) { o += a * exp(d * i); d++; }"));
+}
+
+TEST_CASE("a short table is looked up in registers") {
+    const auto looks_up = [](const std::string& table) {
+        return writes("const " + table +
+                          " = {1, 2, 3}; kernel void k(int i<>, out float o<>) { o = t[i]; }",
+                      "look_up(");
+    };
+    CHECK(looks_up("float t[32]"));
+    CHECK_FALSE(looks_up("float t[33]"));
+    CHECK_FALSE(looks_up("short t[8]"));
+}
+
+TEST_CASE("a filter runs once if it is costly") {
+    const auto runs_once = [](const std::string& test) {
+        return writes("kernel void k(float a<>, vout[1] float o<>) { if (" + test +
+                          ") { o = a; push(o); } }",
+                      "k_move_cpu");
+    };
+    CHECK(runs_once("sin(a) > pow(a, 0.3f)"));
+    CHECK_FALSE(runs_once("a > 0"));
+}
+
+TEST_CASE("wide blocks are reduced down their columns first if the operator commutes") {
+    const auto goes_down = [](const std::string& step, const std::string& results) {
+        return writes("reduce void r(float x<>, reduce float s<>) { " + step +
+                          " }"
+                          "int main() { float a<512, 512>, b<" +
+                          results + ">; r(a, b); }",
+                      " columns[");
+    };
+    CHECK(goes_down("s += x;", "64, 64"));
+    CHECK_FALSE(goes_down("s += x;", "256, 256"));
+    CHECK_FALSE(goes_down("if (x > s) s = x;", "64, 64"));
 }
 
 TEST_CASE("vectors stay in the order of memory if their components are treated alike") {

@@ -59,6 +59,7 @@ translator_parts += {
     'clean/shorten_lifetimes.cpp',
     'clean/simplify_indices.cpp',
     'clean/statements.cpp',
+    'clean/tables.cpp',
     'clean/uniforms.cpp',
     'clean/values.cpp',
   ),

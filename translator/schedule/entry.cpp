@@ -447,6 +447,8 @@ std::vector<Need> Entry::finish(const std::string& symbol, std::int64_t argument
              {nest.element(), interior ? interior->function : "", nest.consumer()}) {
             if (!each.empty()) ir::hoist_uniforms(function, each, module);
         }
+    } else if (is_cpu() && !module.is_checked && !nest.element().empty()) {
+        ir::hoist_into_tables(function, element_for(is_general), module);
     }
     if (is_cpu() && !module.is_checked) ir::hoist_row_work(function, module);
     function.lanes =

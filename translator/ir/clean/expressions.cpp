@@ -108,6 +108,11 @@ bool is_guarded_division(const Expr& e) {
            !e->operands[1]->as<Literal>();
 }
 
+bool is_slow(const Expr& e) {
+    return is_guarded_division(e) || is_library_call(e) ||
+           (e->as<Call>() && !e->as<Call>()->function.starts_with('.'));
+}
+
 bool may_skip(const Expr& e, std::size_t operand) {
     return operand > 0 &&
            (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or));

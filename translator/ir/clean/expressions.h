@@ -17,6 +17,9 @@ bool is_library_call(const Expr& e);
 /// Whether this node divides integers and must first test the divisor, which keeps it in a loop.
 bool is_guarded_division(const Expr& e);
 
+/// Whether this node is either of those, or calls a kernel.
+bool is_slow(const Expr& e);
+
 /// Whether `e` may be evaluated without that operand.
 bool may_skip(const Expr& e, std::size_t operand);
 

@@ -14,17 +14,22 @@ namespace {
 Var copy_of(const Var& model, Variable::Kind kind) {
     Variable copy = *model;
     copy.kind = kind;
+    copy.is_read_only = false;
     return std::make_shared<Variable>(std::move(copy));
 }
 
-/// One value is the prologue's result, and several are its outputs.
+/// Or else the prologue has an output for each.
+bool is_one_result(const std::vector<Var>& values) {
+    return values.size() == 1 && values[0]->dimensions.empty();
+}
+
 Function make_prologue(const Function& element, Block work, const std::vector<Var>& values) {
     Function prologue{"." + word_of(element.name) + "_prologue " + element.name};
     prologue.comment = "What " + word_of(element.name) + " computes alike for every element.";
     prologue.body = std::move(work);
     std::ranges::copy_if(element.parameters, std::back_inserter(prologue.parameters),
                          [](const Parameter& each) { return each.role == Role::constant; });
-    if (values.size() == 1) {
+    if (is_one_result(values)) {
         prologue.result = values[0]->type;
         prologue.body.push_back({Return{use(values[0])}});
         return prologue;
@@ -34,6 +39,11 @@ Function make_prologue(const Function& element, Block work, const std::vector<Va
         outputs[value] = copy_of(value, Variable::Kind::reference);
         prologue.parameters.push_back({outputs[value], Role::output});
     }
+    std::erase_if(prologue.body, [&](const Statement& each) {
+        const auto* declare = each.as<Declare>();
+        return declare && !declare->variable->dimensions.empty() &&
+               outputs.contains(declare->variable);
+    });
     for (Statement& statement : prologue.body) {
         const auto* declare = statement.as<Declare>();
         if (!declare || !outputs.contains(declare->variable)) continue;
@@ -46,6 +56,10 @@ Function make_prologue(const Function& element, Block work, const std::vector<Va
 }
 
 } // namespace
+
+bool Halves::has_tables() const {
+    return std::ranges::any_of(values, [](const Var& each) { return !each->dimensions.empty(); });
+}
 
 void trim(Function& half, const Module& module) {
     remove_unneeded(half, module);
@@ -88,7 +102,7 @@ void call_halves(Block& block, std::size_t first, const Function& whole, const E
     Block start;
     Writer out(start);
     const std::vector<Var>& values = halves.values;
-    if (values.size() == 1) {
+    if (is_one_result(values)) {
         bound[values[0]] = out.let(values[0]->name, call_half(halves.prologue, first_call));
     } else {
         auto output = halves.prologue.parameters.end() - std::ssize(values);

@@ -9,6 +9,8 @@ struct Halves {
     Function prologue;
     Function body;
     std::vector<Var> values; ///< that pass from one to the other
+
+    [[nodiscard]] bool has_tables() const;
 };
 
 /// Gives nothing if compilers would hoist all of the prologue anyway.

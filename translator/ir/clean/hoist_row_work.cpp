@@ -65,10 +65,7 @@ Function with_row(const Function& element, const Var& row) {
 /// Whether compilers would repeat some of it for each block of lanes.
 bool is_costly(const Function& prologue, const Var& row) {
     bool found = false;
-    for_each_expression(prologue.body, [&](const Expr& e) {
-        found |= is_guarded_division(e) || is_library_call(e) ||
-                 (e->as<Call>() && !e->as<Call>()->function.starts_with('.'));
-    });
+    for_each_expression(prologue.body, [&](const Expr& e) { found |= is_slow(e); });
     return found && mentions_in(prologue.body).contains(row);
 }
 

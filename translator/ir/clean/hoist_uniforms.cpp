@@ -43,14 +43,26 @@ bool constants_are_fixed(const Function& entry, std::size_t first, const Functio
     return true;
 }
 
-} // namespace
-
-void hoist_uniforms(Function& entry, const std::string& element, Module& module) {
+void hoist(Function& entry, const std::string& element, Module& module, bool needs_tables) {
     const Function& whole = module[element];
     const auto [first, calls] = find_calls(entry.body, element);
     if (calls.empty() || !constants_are_fixed(entry, first, whole, calls, module)) return;
-    if (const std::optional<Halves> halves = split(whole, module))
+    const std::optional<Halves> halves = split(whole, module);
+    if (halves && (!needs_tables || halves->has_tables()))
         call_halves(entry.body, first, whole, calls[0], *halves, module);
+}
+
+} // namespace
+
+void hoist_uniforms(Function& entry, const std::string& element, Module& module) {
+    hoist(entry, element, module, false);
+}
+
+void hoist_into_tables(Function& entry, const std::string& element, Module& module) {
+    bool has_loop = false;
+    for_each_statement(module[element].body,
+                       [&](const Statement& each) { has_loop = has_loop || each.as<Loop>(); });
+    if (has_loop) hoist(entry, element, module, true);
 }
 
 } // namespace freshet::ir

@@ -10,6 +10,9 @@ namespace freshet::ir {
 /// alone.
 void hoist_uniforms(Function& entry, const std::string& element, Module& module);
 
+/// The same, but only if some of that work differs between the turns of a loop.
+void hoist_into_tables(Function& entry, const std::string& element, Module& module);
+
 /// The same for what depends on the row too, before each of its loops along a row.
 void hoist_row_work(Function& entry, Module& module);
 

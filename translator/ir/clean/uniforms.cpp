@@ -3,6 +3,7 @@
 #include "ir/build.h"
 #include "ir/clean/expressions.h"
 #include "ir/clean/statements.h"
+#include "ir/clean/tables.h"
 #include "ir/fold.h"
 #include "ir/variation.h"
 
@@ -88,6 +89,7 @@ public:
             }
         }
         erase_taken(body);
+        tabulate(body, is_uniform(), [this](const Expr& e) { return may_loop(e); }, work, module);
         if (!is_worthwhile()) work.values.clear();
     }
 
