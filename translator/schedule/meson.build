@@ -5,6 +5,8 @@ translator_parts += {
     'destinations.cpp',
     'driver.cpp',
     'entry.cpp',
+    'entry_elements.cpp',
+    'entry_results.cpp',
     'facts.cpp',
     'filter.cpp',
     'geometry.cpp',
