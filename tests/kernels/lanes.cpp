@@ -483,3 +483,32 @@ TEST_CASE("explain says how a kernel uses lanes") {
     CHECK(says("o = g[a][x];", "reads a lane at a time: g"));
     CHECK(says("float v[4000]; v[a] = 1; o = v[n];", "none, because it has large arrays"));
 }
+
+TEST_CASE("lanes share a loop's turns if they all take equally many") {
+    const auto shares = [](const std::string& header) {
+        return !has_word("int k; for (" + header + ") o += k;", "active");
+    };
+    CHECK(shares("int k = x - n; k <= x + n; k++"));
+    CHECK(shares("k = x * n; k < (x + 1) * n; k++"));
+    CHECK_FALSE(shares("int k = x; k < 2 * x; k++"));
+    CHECK_FALSE(shares("int k = x; k < x + n; k += 2"));
+    CHECK(has_word("int k; for (k = x; k < x + n; k++) o += k; o += k;", "active"));
+}
+
+TEST_CASE("lanes load their runs whole if those lie apart") {
+    const auto loads_runs = [](const std::string& turn) {
+        return has_word("for (int k = 0; k < n; k++) {" + turn + "}", "load_runs(");
+    };
+    CHECK(loads_runs("o += g[x + n][k];"));
+    CHECK(loads_runs("int at = (int)a + k; o += g[y][at];"));
+    CHECK_FALSE(loads_runs("o += g[y][x + k];"));
+    CHECK_FALSE(loads_runs("o += g[x + k][k];"));
+    CHECK_FALSE(loads_runs("o += g[x + n][2 * k];"));
+    CHECK_FALSE(loads_runs("o += g[y][(int)g[0][0] + k];"));
+    CHECK_FALSE(loads_runs("if (o > f) break; o += g[x + n][k];"));
+}
+
+TEST_CASE("rows go together only if they differ") {
+    CHECK(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[y][k];", "k_rows"));
+    CHECK_FALSE(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[0][k];", "k_rows"));
+}

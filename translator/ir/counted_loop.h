@@ -28,6 +28,8 @@ std::optional<RisingLoop> rising(const Loop& loop, const Module& module);
 
 /// Whether it takes a few known turns, and so disappears when it is unrolled.
 bool is_short(const Loop& loop, const Module& module);
+/// Whether it holds no loop but unrolled ones.
+bool is_innermost(const Loop& loop);
 /// Asks compilers to unroll such loops.
 void unroll_short_loops(Function& function, const Module& module);
 

@@ -34,6 +34,7 @@ struct Variable {
     bool is_replaced_value = false;   ///< what an atomic assignment expects its place to hold
     Memory memory = Memory::device;
     bool has_slack = false; ///< see lanes/whole_blocks.h
+    bool is_run = false;    ///< see lanes/runs.h
 
     /// An array is passed by reference without saying so.
     [[nodiscard]] bool is_scalar_reference() const {
@@ -211,6 +212,7 @@ struct LaneWord {
         store_struct,
         own_element,
         set_own_element,
+        load_runs,
     };
     Kind kind;
     int lanes = 0; ///< as a Type counts them

@@ -40,6 +40,14 @@ bool is_short(const Loop& loop, const Module& module) {
     return turns_of(loop, module) <= most_nested_turns;
 }
 
+bool is_innermost(const Loop& loop) {
+    bool holds_long_loop = false;
+    for_each_statement(loop.body, [&](const Statement& each) {
+        holds_long_loop |= each.as<Loop>() && each.as<Loop>()->kind != Loop::Kind::unrolled;
+    });
+    return !holds_long_loop;
+}
+
 void unroll_short_loops(Function& function, const Module& module) {
     // Unrolling more would only slow the compiler.
     constexpr int largest_body = 200;

@@ -99,6 +99,10 @@ Expr cpp_word(const Expr& e) {
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
     case Word::set_own_element:
         return spelled("set_own_element(&{0}, sizeof {1}, {2}, {3}, {4})", e);
+    case Word::load_runs:
+        return spelled("load_runs(&{0}, {1}, &" +
+                           call_pattern("", e).substr(std::string_view("({0}, {1}, ").size()),
+                       e);
     case Word::address: break;
     }
     return e;

@@ -4,6 +4,8 @@
 #include "ir/lanes/invariants.h"
 #include "ir/lanes/jumps.h"
 #include "ir/lanes/loop_bounds.h"
+#include "ir/lanes/runs.h"
+#include "ir/lanes/turns.h"
 #include "ir/lanes/widener.h"
 #include "ir/passes.h"
 
@@ -49,12 +51,16 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
         given.emplace(each.variable, arguments[given.size()].changes);
         each.keeps_old = true; // in the lanes that are not active
     }
-    if (copies.profiler.of(original.name).has_long_loop) {
+    const Profile& profile = copies.profiler.of(original.name);
+    if (profile.has_loop) declare_counters_in_loops(scalar, copies.module);
+    if (profile.has_long_loop) {
         branch_around(scalar.body,
                       [&](const Expr& e) { return copies.profiler.of(e).has_long_loop; });
+        count_turns_together(scalar, copies.module, given);
         share_counters(scalar, copies.module, given);
         load_invariants_once(scalar, copies.module, given);
     }
+    if (copies.facts.turn_tiles && profile.has_loop) load_runs_ahead(scalar, copies.module, given);
     Attempt attempt;
     for (;;) {
         try {

@@ -45,6 +45,34 @@ void add_twin(Loop& loop, const Var& counter, Block& before, const Module& modul
 
 } // namespace
 
+void declare_counters_in_loops(Function& kernel, const Module& module) {
+    const auto assigned_range = [&](const Statement& statement) -> std::optional<RisingLoop> {
+        const auto* loop = statement.as<Loop>();
+        auto range = loop ? rising(*loop, module) : std::nullopt;
+        if (!range || !loop->start[0].as<Assign>() ||
+            range->counter->kind != Variable::Kind::value ||
+            mentions_in(loop->start).at(range->counter) > 1)
+            return {};
+        return range;
+    };
+    VarMap<int> elsewhere = mentions_in(kernel.body);
+    for_each_statement(kernel.body, [&](const Statement& statement) {
+        if (const auto range = assigned_range(statement))
+            elsewhere[range->counter] -= mentions_in({statement}).at(range->counter);
+    });
+    for_each_block(kernel.body, [&](Block& block) {
+        for (Statement& statement : block) {
+            const auto range = assigned_range(statement);
+            if (!range || elsewhere.at(range->counter) > 0) continue;
+            statement.as<Loop>()->start[0].form = Declare{range->counter, {range->first}};
+            Block loop{std::move(statement)};
+            replace_variables(loop,
+                              {{range->counter, std::make_shared<Variable>(*range->counter)}});
+            statement = std::move(loop[0]);
+        }
+    });
+}
+
 void share_counters(Function& kernel, const Module& module, const VarMap<Changes>& given) {
     // The analysis knows statements by their addresses, so it comes before any change.
     const Variation variation(kernel, module, across, given);

@@ -14,14 +14,6 @@ namespace {
 constexpr int most_kept_bytes = 256;
 constexpr int most_kept_arrays = 4;
 
-/// Such a load is safe wherever it stands.
-std::optional<Address> clamped_address(const Expr& e) {
-    const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
-    if (!stream || stream->kind != Variable::Kind::buffer || !stream->is_read_only) return {};
-    auto address = address_in(e->operands[1]);
-    return address && address->is_clamped && !address->is_x_inside ? address : std::nullopt;
-}
-
 class Hoister {
 public:
     Hoister(const Function& function, const Module& module, const VarMap<Changes>& given)
@@ -42,14 +34,8 @@ public:
     }
 
 private:
-    /// Nothing in it may run for ever.
     [[nodiscard]] bool is_fixed(const Expr& e, const Var& but = nullptr) const {
-        return !holds_any(e, [&](const Expr& part) {
-            const auto* called = part->as<Call>();
-            return (called && (*module_)[called->function].kind != Function::Kind::helper) ||
-                   (part->as<Subscript>() && !clamped_address(part)) ||
-                   (part->variable() != but && changing_.contains(part->variable()));
-        });
+        return lanes::is_fixed(e, changing_, *module_, but);
     }
 
     [[nodiscard]] bool is_gathered(const Address& address) const {
@@ -110,6 +96,22 @@ private:
 };
 
 } // namespace
+
+std::optional<Address> clamped_address(const Expr& e) {
+    const Var stream = e->as<Subscript>() ? e->operands[0]->variable() : nullptr;
+    if (!stream || stream->kind != Variable::Kind::buffer || !stream->is_read_only) return {};
+    auto address = address_in(e->operands[1]);
+    return address && address->is_clamped && !address->is_x_inside ? address : std::nullopt;
+}
+
+bool is_fixed(const Expr& root, const VarSet& changing, const Module& module, const Var& but) {
+    return !holds_any(root, [&](const Expr& e) {
+        const auto* called = e->as<Call>();
+        return (called && module[called->function].kind != Function::Kind::helper) ||
+               (e->as<Subscript>() && !clamped_address(e)) ||
+               (e->variable() != but && changing.contains(e->variable()));
+    });
+}
 
 void load_invariants_once(Function& function, const Module& module, const VarMap<Changes>& given) {
     // A rank has only the elements that are really read.

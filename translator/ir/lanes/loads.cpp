@@ -12,9 +12,6 @@
 namespace freshet::ir::lanes {
 namespace {
 
-/// Further apart, each lane has a cache line of its own.
-constexpr int longest_near_step = 8;
-
 Expr times(const Expr& step, std::int64_t factor) {
     if (const auto known = whole_value(step)) return number(*known * factor, index_type);
     return factor == 1 ? step : Expr(Value(step) * number(factor, index_type));
@@ -113,7 +110,7 @@ Expr Widener::load_line(const Expr& place, const Expr& element, const Expr& step
         place, [&](const Expr& leaf) { return of(leaf, scaled_step(step, element, leaf)); });
 }
 
-Expr Widener::load_clamped(const Expr& stream, const Address& address) {
+Widener::Located Widener::locate(const Expr& stream, const Address& address) {
     std::vector<Wide> subscripts;
     Address shared_part = address;
     std::size_t varying = 0;
@@ -125,19 +122,43 @@ Expr Widener::load_clamped(const Expr& stream, const Address& address) {
         if (own.varies()) varying = subscripts.size();
         each = own.value;
     }
-    const Value layout = shared_part.layout = value(address.layout).value;
-    const Expr start =
-        subscript(stream, shared_part.start(*module_, std::max<std::size_t>(varying, 1)));
+    shared_part.layout = value(address.layout).value;
+    subscripts.resize(std::max<std::size_t>(varying, 1));
+    return {subscript(stream, shared_part.start(*module_, subscripts.size())), shared_part.layout,
+            subscripts};
+}
+
+void Widener::add_runs(Block& out, const Loop& fill) {
+    const Assign& assign = *fill.body[0].as<Assign>();
+    const Var& counter = fill.start[0].as<Declare>()->variable;
+    const Expr first = rewrite(assign.value, [&](const Expr& e) {
+        if (!e->is(Operator::add)) return e->variable() == counter ? zero(int_type) : e;
+        return whole_value(e->operands[1]) == 0 ? e->operands[0] : e;
+    });
+    const auto [start, layout, subscripts] =
+        locate(value(first->operands[0]).value, address_in(first->operands[1]).value());
+    Expr x = in_lanes(subscripts[0]);
+    // An idle lane that lay outside would send all the slow way.
+    if (const Expr mask = subscripts[0].varies() ? live() : nullptr)
+        x = select(mask, x, zero(x->type));
+    std::vector<Expr> operands{subscript(value(assign.place->operands[0]).value, zero(int_type)),
+                               shared(value(fill.test->operands[1])), start, layout, x};
+    for (const Wide& each : std::span(subscripts).subspan(1)) operands.push_back(in_lanes(each));
+    out.push_back({Evaluate{word(Word::load_runs, lanes_, {}, std::move(operands))}});
+}
+
+Expr Widener::load_clamped(const Expr& stream, const Address& address) {
+    const auto [start, layout, subscripts] = locate(stream, address);
     const Type type = stream->type.with_lanes(lanes_);
-    if (varying == 2 && !subscripts[0].varies() && subscripts[1].is_ramp() &&
+    if (subscripts.size() == 2 && !subscripts[0].varies() && subscripts[1].is_ramp() &&
         subscripts[1].step() == 1) {
         note_gather(start);
         return word(Word::load_column, lanes_, type,
                     {start, layout, subscripts[0].value, subscripts[1].value});
     }
-    if (varying > 1) {
+    if (subscripts.size() > 1) {
         std::vector<Expr> operands{start, layout};
-        for (const Wide& each : std::span(subscripts).first(varying))
+        for (const Wide& each : subscripts)
             operands.push_back(operands.size() == 2 ? without_ramp(each) : in_lanes(each));
         note_gather(start);
         return word(Word::gather, lanes_, type, std::move(operands));
@@ -173,10 +194,14 @@ Expr Widener::load_resized(const Expr& stream, const Expr& row, const Expr& resi
 }
 
 Expr Widener::load_anywhere(const Part& part) {
-    const bool is_stream = root_of(part.place)->kind == Variable::Kind::buffer;
+    const Var root = root_of(part.place);
+    const bool is_stream = root->kind == Variable::Kind::buffer;
+    // The index into a table of a loop's turns is not clamped, and an idle lane's may be anything.
+    const bool may_be_table = root->is_read_only && root->kind != Variable::Kind::constant;
     const auto address = is_stream ? address_in(part.varying[0]->operands[1]) : std::nullopt;
-    const bool is_safe = !is_stream || (address && address->is_clamped && !address->is_x_inside &&
-                                        !module_->is_for_mpi);
+    const bool is_safe =
+        is_stream ? address && address->is_clamped && !address->is_x_inside && !module_->is_for_mpi
+                  : !may_be_table;
     std::vector<Expr> indices;
     indices.reserve(part.varying.size());
     for (const Expr& each : part.varying) indices.push_back(index_in(each));

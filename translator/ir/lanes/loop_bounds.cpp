@@ -3,6 +3,7 @@
 #include "ir/build.h"
 #include "ir/counted_loop.h"
 #include "ir/fold.h"
+#include "ir/lanes/words.h"
 #include "ir/passes.h"
 #include "ir/walk.h"
 
@@ -113,13 +114,13 @@ private:
 };
 
 bool is_short_and_innermost(const Loop& loop) {
-    bool holds_long_loop = false;
     int nodes = 0;
-    for_each_statement(loop.body, [&](const Statement& each) {
-        holds_long_loop |= each.as<Loop>() && each.as<Loop>()->kind != Loop::Kind::unrolled;
-        for (const Expr& root : expressions_of(each)) nodes += count_nodes(root);
+    bool loads_runs = false; // and so has the work of an inner loop
+    for_each_expression(loop.body, [&](const Expr& e) {
+        ++nodes;
+        loads_runs |= e->is(Word::load_runs);
     });
-    return !holds_long_loop && nodes <= longest_copied_turn;
+    return is_innermost(loop) && !loads_runs && nodes <= longest_copied_turn;
 }
 
 } // namespace

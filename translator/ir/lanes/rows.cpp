@@ -52,7 +52,7 @@ public:
         return out;
     }
 
-    [[nodiscard]] bool has_gained() const { return shares_loads_ && !parts_ways_; }
+    [[nodiscard]] bool has_gained() const { return shares_loads_ && rows_differ_ && !parts_ways_; }
 
 private:
     void copy(const Var& variable) {
@@ -85,6 +85,11 @@ private:
 
     void add_for_each_row(Block& out, const Statement& statement, bool is_in_loop) {
         Block own{statement};
+        for_each_statement(own, [&](const Statement& each) {
+            const std::vector<Expr> roots = expressions_of(each);
+            for (const Expr& read : std::span(roots).subspan(each.as<Assign>() ? 1 : 0))
+                rows_differ_ |= (variation_.of(read) & down) != 0;
+        });
         const auto* declare = statement.as<Declare>();
         if (blocks_of(statement).empty()) {
             const bool differs =
@@ -148,6 +153,7 @@ private:
     Variation variation_;
     std::vector<VarMap<Var>> copies_; ///< by row
     bool shares_loads_ = false;
+    bool rows_differ_ = false;
     bool parts_ways_ = false;
 };
 

@@ -1,4 +1,5 @@
 #include "ir/counted_loop.h"
+#include "ir/lanes/runs.h"
 #include "ir/lanes/widener.h"
 
 #include <algorithm>
@@ -127,9 +128,11 @@ void Widener::add(Block& out, const Statement& statement) {
     if (const auto* exit = statement.as<Return>()) return add_return(out, *exit);
     if (const auto* scope = statement.as<Scope>())
         return out.push_back({Scope{block(scope->body)}});
-    if (const auto* loop = statement.as<Loop>())
+    if (const auto* loop = statement.as<Loop>()) {
+        if (fills_run(*loop)) return add_runs(out, *loop);
         return loop->kind == Loop::Kind::unrolled ? add_loop(out, statement)
                                                   : add_long_loop(out, statement);
+    }
     if (statement.as<Break>()) return add_break(out);
     if (const auto* evaluate = statement.as<Evaluate>()) {
         const Expr& e = evaluate->call;
@@ -165,7 +168,8 @@ void Widener::add_declaration(Block& out, const Declare& declare) {
     const bool has_one_value = values.size() == 1 && scalar->dimensions.empty();
     Declare made{bind(scalar, has_one_value ? values[0] : Wide{}), {}, declare.is_const};
     // A mask may keep some lanes as they were.
-    if (values.empty() && made.variable->type.lanes > 0) values.push_back({zero(scalar->type)});
+    if (values.empty() && made.variable->type.lanes > 0 && !scalar->is_run)
+        values.push_back({zero(scalar->type)});
     for (const Wide& each : values) made.values.push_back(value_for(made.variable, each));
     out.push_back({std::move(made)});
 }

@@ -102,6 +102,15 @@ private:
     /// A step in elements, as one in a leaf of theirs.
     static Expr scaled_step(const Expr& step, const Expr& element, const Expr& leaf);
     Expr load_line(const Expr& place, const Expr& element, const Expr& step);
+    /// A clamped address, as what all lanes share and the subscripts from there on.
+    struct Located {
+        Expr start;
+        Value layout;
+        std::vector<Wide> subscripts;
+    };
+    Located locate(const Expr& stream, const Address& address);
+    /// For a loop that load_runs_ahead has made.
+    void add_runs(Block& out, const Loop& fill);
     Expr load_clamped(const Expr& stream, const Address& address);
     Expr load_resized(const Expr& stream, const Expr& row, const Expr& resized);
     Expr load_anywhere(const Part& part);

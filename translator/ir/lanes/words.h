@@ -37,9 +37,10 @@
 //   store_struct(place, value, count)
 //   own_element(part, element, index)  of an array in lanes, at each lane's own index
 //   set_own_element(part, element, index, value, mask)
+//   load_runs(element, length, start, layout, x, y...)   in C++ only: gathers at x, x + 1...
 //
-// A place that is a bool is loaded and stored as a byte. In the last two words, `element` is the
-// array's first, and `part` is the scalar wanted of that.
+// A place that is a bool is loaded and stored as a byte. In the last three words, `element` is the
+// first of an array, and `part` is the scalar wanted of that.
 #pragma once
 
 #include "ir/build.h"
@@ -65,7 +66,8 @@ inline std::string_view name_of(Word kind) {
                                          "gather_row",   "gather",       "pick",
                                          "pick_struct",  "fetch",        "store",
                                          "store_flat",   "store_over",   "store_apart",
-                                         "store_struct", "own_element",  "set_own_element"});
+                                         "store_struct", "own_element",  "set_own_element",
+                                         "load_runs"});
     return names.at(static_cast<std::size_t>(kind));
 }
 

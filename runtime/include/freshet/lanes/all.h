@@ -33,6 +33,7 @@
 #include "freshet/lanes/structs.h"
 #include "freshet/lanes/gathers.h"
 #include "freshet/lanes/transposes.h"
+#include "freshet/lanes/runs.h"
 #include "freshet/lanes/resizes.h"
 #include "freshet/lanes/flat.h"
 #include "freshet/lanes/collectives.h"

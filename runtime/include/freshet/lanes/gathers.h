@@ -129,20 +129,32 @@ FRESHET_INLINE Simd<T, N> gather(const T* row, Index width, const Simd<I, N>& x)
     return gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x);
 }
 
+/// How far its elements reach along x and the next `Others` axes.
+template <int Others>
+FRESHET_INLINE Index span_of(const Layout& layout) {
+    return layout.extent.x + (Others > 0 ? (layout.extent.y - 1) * layout.stride.y : 0) +
+           (Others > 1 ? (layout.extent.z - 1) * layout.stride.z : 0) +
+           (Others > 2 ? (layout.extent.w - 1) * layout.stride.w : 0);
+}
+
+/// In a small stream. The subscripts start with x, and all but that are clamped.
+template <int N, typename... I>
+FRESHET_INLINE Simd<int, N> offsets_in(const Layout& layout, Simd<int, N> x,
+                                       const Simd<I, N>&... others) {
+    [[maybe_unused]] const Index extents[]{layout.extent.y, layout.extent.z, layout.extent.w};
+    [[maybe_unused]] const Index strides[]{layout.stride.y, layout.stride.z, layout.stride.w};
+    [[maybe_unused]] int axis = 0;
+    ((x += inside(others, extents[axis] - 1) * static_cast<int>(strides[axis]), ++axis), ...);
+    return x;
+}
+
 /// From anywhere in a stream that starts at `from`. The subscripts start with x.
 template <typename T, int N, typename X, typename... I>
 FRESHET_INLINE Simd<T, N> gather(const T* from, const Layout& layout, const Simd<X, N>& x,
                                  const Simd<I, N>&... others) {
-    const Index extents[]{layout.extent.y, layout.extent.z, layout.extent.w};
-    const Index strides[]{layout.stride.y, layout.stride.z, layout.stride.w};
-    if (!FRESHET_LIKELY(is_small<T>(layout.extent.x + (extents[0] * strides[0]) +
-                                    (sizeof...(I) > 1 ? extents[1] * strides[1] : 0) +
-                                    (sizeof...(I) > 2 ? extents[2] * strides[2] : 0))))
+    if (!FRESHET_LIKELY(is_small<T>(span_of<sizeof...(I)>(layout))))
         return gather_from_large(from, layout, x, others...);
-    Simd<int, N> offsets = inside(x, layout.extent.x - 1);
-    int axis = 0;
-    ((offsets += inside(others, extents[axis] - 1) * static_cast<int>(strides[axis]), ++axis), ...);
-    return pick(from, offsets);
+    return pick(from, offsets_in(layout, inside(x, layout.extent.x - 1), others...));
 }
 
 /// From one column, so that reads of its neighbours can share their offsets.
