@@ -26,7 +26,7 @@ FRESHET_APART void gather_runs(Simd<T, N>* to, int length, const T* from, Layout
 /// `to[i]` becomes what a gather gives at `x + i`. It must have room for a whole last square.
 template <typename T, int N, typename X, typename... I>
 FRESHET_INLINE void load_runs(Simd<T, N>* to, int length, const T* from, const Layout& layout,
-                             const Simd<X, N>& x, const Simd<I, N>&... others) {
+                              const Simd<X, N>& x, const Simd<I, N>&... others) {
     constexpr int side = side_of<T>;
     if constexpr (register_bytes > 0 && N >= side) {
         using Bits = Signed<T>;
