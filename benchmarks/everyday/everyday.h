@@ -29,7 +29,7 @@
 #define CUT_OUT_SPEED 25   // in metres a second
 #define PLOT 8             // pixels on a side
 
-enum Land { bare, tree, burning, ash };
+enum Land : unsigned char { bare, tree, burning, ash };
 
 struct Orbit {
     double axis, eccentricity; // the axis is in astronomical units

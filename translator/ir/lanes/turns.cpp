@@ -1,5 +1,6 @@
 #include "ir/lanes/turns.h"
 
+#include "ir/build.h"
 #include "ir/fold.h"
 #include "ir/lanes/invariants.h"
 #include "ir/polynomial.h"

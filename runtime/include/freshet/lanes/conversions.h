@@ -117,7 +117,7 @@ constexpr bool is_one_word =
 template <typename T, typename Word, int N, int... Which>
 FRESHET_INLINE Simd<T, N> from_words(const Simd<Word, N>& words, Numbers<Which...> /*all*/) {
     using Part = Component<T>;
-    return {bits_as<Part>(convert<Signed<Part>>(words >> Word{Which * 8 * sizeof(Part)}))...};
+    return {bits_as<Part>(convert<Signed<Part>>(words >> Word{sizeof(Part) * 8 * Which}))...};
 }
 
 /// A ramp of positions, as reals. SIMD units are quickest to convert 32 bits.
