@@ -509,6 +509,6 @@ TEST_CASE("lanes load their runs whole if those lie apart") {
 }
 
 TEST_CASE("rows go together only if they differ") {
-    CHECK(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[y][k];", "k_rows"));
-    CHECK_FALSE(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[0][k];", "k_rows"));
+    CHECK(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[y][k];", "rows at once"));
+    CHECK_FALSE(has_word("for (int k = 0; k < n; k++) o += g[k][x] * g[0][k];", "rows at once"));
 }

@@ -144,6 +144,21 @@ TEST_CASE("an output that may stay unassigned draws a warning") {
     }
 }
 
+TEST_CASE("a loop that must be entered assigns what every way out of it does") {
+    for (const char* body :
+         {"while (true) { if (n-- < a) { o = 1; break; } }", "for (;;) { o = a; if (n--) return; }",
+          "do { o = a; if (a) continue; } while (o < n);",
+          "for (;;) { switch (n--) { case 1: continue; case 2: break; } o = 1; break; }"}) {
+        CHECK_MESSAGE(in_kernel(body).empty(), body);
+    }
+    for (const char* body :
+         {"while (true) { if (n-- < a) break; o = 1; }", "for (;;) { if (n--) return; o = a; }",
+          "do { if (a) continue; o = a; } while (a < n);", "while (n--) { o = 1; break; }",
+          "do { switch (n) { case 1: continue; } o = 1; } while (a < n);"}) {
+        CHECK_MESSAGE(in_kernel(body) == "1 unassigned-output", body);
+    }
+}
+
 TEST_CASE("a function need be associative only if it may reduce") {
     const std::string less = "reduce void less(float a<>, reduce float r<>) { r -= a; }\n";
     const std::string as_operator =

@@ -78,10 +78,10 @@ public:
     Unassigned unassigned;
 
 private:
-    struct Choice {
+    /// Where a break or a continue leads, and what all that have led there assigned since `mark`.
+    struct Landing {
         std::size_t mark;
         Gains gains;
-        bool has_default = false;
     };
 
     void read(const Expr& e) {
@@ -149,6 +149,16 @@ private:
         for (const auto& [variable, mask] : *gains) gain(variable, mask);
     }
 
+    void jump(Landing& to) {
+        to.gains = common(std::move(to.gains), gains_since(to.mark));
+        is_reachable_ = false;
+    }
+
+    void land(const Landing& at) {
+        undo(at.mark);
+        apply(at.gains);
+    }
+
     Gains branch(const Block& block) {
         const std::size_t mark = log_.size();
         walk(block);
@@ -159,29 +169,42 @@ private:
 
     void walk_loop(const Loop& loop) {
         walk(loop.start);
-        Choice* const outer = std::exchange(choice_, nullptr);
-        if (loop.test && loop.kind != Loop::Kind::test_last) read(loop.test);
-        branch(loop.body);
-        branch(loop.step);
-        if (loop.test) read(loop.test);
-        choice_ = outer;
+        const bool tests_first = loop.test && loop.kind != Loop::Kind::test_last;
+        if (tests_first) read(loop.test);
+        Landing after{log_.size(), {}};
+        Landing next_turn = after;
+        Landing* const outer_after = std::exchange(breaks_to_, &after);
+        Landing* const outer_next = std::exchange(continues_to_, &next_turn);
+        walk(loop.body);
+        jump(next_turn);
+        breaks_to_ = outer_after;
+        continues_to_ = outer_next;
+        land(next_turn);
+        walk(loop.step);
+        if (loop.test) {
+            read(loop.test);
+            jump(after);
+        }
+        if (tests_first) after.gains.emplace();
+        land(after);
     }
 
     void walk_switch(const Switch& statement) {
         read(statement.value);
-        Choice choice{log_.size(), {}};
-        Choice* const outer = std::exchange(choice_, &choice);
+        Landing after{log_.size(), {}};
+        Landing* const outer = std::exchange(breaks_to_, &after);
+        bool has_default = false;
         for (const Statement& inner : statement.body) {
             if (const auto* label = inner.as<Case>()) {
-                choice.has_default = choice.has_default || !label->value;
-                undo(choice.mark);
+                has_default = has_default || !label->value;
+                undo(after.mark);
             }
             if (is_reachable_) walk(inner);
         }
-        const Gains gains = common(choice.gains, gains_since(choice.mark));
-        undo(choice.mark);
-        if (choice.has_default) apply(gains);
-        choice_ = outer;
+        jump(after);
+        breaks_to_ = outer;
+        if (!has_default) after.gains.emplace();
+        land(after);
     }
 
     void walk(const Block& block) {
@@ -208,9 +231,7 @@ private:
         } else if (statement.as<Return>()) {
             leave();
         } else if (statement.as<Break>() || statement.as<Continue>()) {
-            if (choice_ && statement.as<Break>()) {
-                choice_->gains = common(std::move(choice_->gains), gains_since(choice_->mark));
-            }
+            if (Landing* to = statement.as<Break>() ? breaks_to_ : continues_to_) jump(*to);
             is_reachable_ = false;
         }
     }
@@ -219,7 +240,8 @@ private:
     std::vector<Var> outputs_;
     VarMap<Mask> assigned_;
     std::vector<std::pair<Var, Mask>> log_;
-    Choice* choice_ = nullptr; ///< the switch that a break would leave
+    Landing* breaks_to_ = nullptr;
+    Landing* continues_to_ = nullptr;
     bool is_reachable_ = true;
 };
 
