@@ -126,6 +126,7 @@ executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], k
 static_library('applications-baseline', 'applications/baseline.cpp', kwargs: benchmark_settings)
 static_library('assorted-baseline', 'assorted/baseline.cpp', kwargs: benchmark_settings)
 static_library('everyday-baseline', 'everyday/baseline.cpp', kwargs: benchmark_settings)
+static_library('fields-baseline', 'fields/baseline.cpp', kwargs: benchmark_settings)
 if cudart.found()
   static_library('applications-floor', 'applications/floor.cpp', dependencies: cudart, build_by_default: false)
 endif
