@@ -49,6 +49,10 @@ void spoil(Builder& builder, Statement call) {
         require(call.kind != Kind::launch || call.kernel->variables[at].role == Role::constant);
         if (builder.dice.percent(50)) {
             argument.scalar = make_invocation(builder, type, true);
+            const int function = builder.about(argument.scalar.variable).function;
+            // Only a kernel's arguments may hold a lambda.
+            require(call.kind == Kind::launch ||
+                    builder.program.functions[function].form != Form::lambda_in_place);
             return builder.add(call);
         }
         argument.scalar = cast(type, missing_extent(builder));
