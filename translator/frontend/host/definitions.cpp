@@ -176,7 +176,8 @@ void Walker::function(Body body) {
 
 void Walker::declare_captures(std::size_t close) {
     if (!tokens_[close].is("]")) return;
-    for (const Span& capture : tokens_.split(tokens_.inside(tokens_.partner(close)))) {
+    capture_lists_.push_back(tokens_.inside(tokens_.partner(close)));
+    for (const Span& capture : tokens_.split(capture_lists_.back())) {
         const bool is_reference = tokens_[capture.first].is("&");
         const std::size_t name = capture.first + (is_reference ? 1 : 0);
         if (name + 1 >= capture.end) continue;
@@ -184,6 +185,19 @@ void Walker::declare_captures(std::size_t close) {
         const bool is_known = value && tokens_[name + 1].is("=");
         declare(name, {.form = is_known ? value->form : Form{}, .is_reference = is_reference});
     }
+}
+
+bool Walker::is_captured_by_copy(const Symbol& symbol) const {
+    const std::string& name = tokens_[symbol.token].text;
+    return std::ranges::any_of(capture_lists_, [&](const Span& list) {
+        if (list.first < symbol.token) return false;
+        for (const Span& capture : tokens_.split(list)) {
+            if (tokens_[capture.first].text == name) return true;
+            if (tokens_[capture.first].is("&") && tokens_[capture.first + 1].text == name)
+                return false;
+        }
+        return tokens_[list.first].is("=");
+    });
 }
 
 void Walker::declare_parameters(const Body& body, const stream::Function& function) {
@@ -253,6 +267,7 @@ void Walker::read_function(const Body& body) {
     }
     for (const Span& value : body.template_values) declare_plain(value);
     const std::size_t head = body.parameters.value_or(body.open);
+    const std::size_t outer_lambdas = capture_lists_.size();
     declare_captures(head - (tokens_[head - 1].is("mutable") ? 2 : 1));
     const std::size_t first_stream = program_.streams.size();
     if (body.parameters) declare_parameters(body, made);
@@ -275,6 +290,7 @@ void Walker::read_function(const Body& body) {
         std::exchange(recorder_, std::move(outer_recorder)).finish();
     suspend_run("the '}'", inside.end);
     scopes_.close();
+    capture_lists_.resize(outer_lambdas);
     // A push to a parameter gives the caller's stream a new shape.
     for (std::size_t at = first_stream; at < end_of_parameters; ++at) {
         if (!program_.streams[at].may_be_rebound) continue;

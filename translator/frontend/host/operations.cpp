@@ -83,7 +83,8 @@ void Walker::note_pushed_parameters(std::size_t kernel) {
                                      is_among(tokens_[at - 1].text, "? :") ||
                                      (tokens_[at - 1].is("(") && !tokens_[at - 2].is_word());
             if (symbol && symbol->is_parameter && !symbol->is_reference && is_argument &&
-                is_among(tokens_[at + 1].text, ", ) :") && symbol->form.kind != Form::Kind::number)
+                is_among(tokens_[at + 1].text, ", ) :") &&
+                symbol->form.kind != Form::Kind::number && !is_captured_by_copy(*symbol))
                 outline_.pushed_parameters.insert(at);
         }
     }

@@ -105,6 +105,8 @@ private:
     void read_function(const Body& body);
     void declare_parameters(const Body& body, const stream::Function& function);
     void declare_captures(std::size_t close);
+    /// Whether its name now stands for a lambda's own copy.
+    [[nodiscard]] bool is_captured_by_copy(const Symbol& symbol) const;
     void note_external(std::size_t name);
 
     // declarations.cpp
@@ -220,7 +222,8 @@ private:
     int epoch_ = 0;
     int effects_ = 0; ///< calls, and statements that are not harmless
     std::size_t last_call_end_ = 0;
-    Span function_span_; ///< from its parameters
+    Span function_span_;              ///< from its parameters
+    std::vector<Span> capture_lists_; ///< of the lambdas that are being read
     stream::Nesting nesting_;
     int blocks_ = 0;
     /// For each variable, the tokens that its name may stand in.
