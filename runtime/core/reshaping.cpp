@@ -8,7 +8,9 @@ void Reshaping::prepare(std::vector<Argument>& arguments, const Shape& swept) {
     for (Argument& output : arguments) {
         if (!output.is_output() || !output.stream().is_shapeless()) continue;
         const UntypedStream& stream = output.stream();
-        const Shape& shape = output.given_shape() ? *output.given_shape() : swept;
+        // A reduction's target is an output of the work on its results, but keeps its shape.
+        const Shape& usual = output.is_on_results() ? stream.shape() : swept;
+        const Shape& shape = output.given_shape() ? *output.given_shape() : usual;
         auto change = std::find_if(changes_.begin(), changes_.end(), [&](const Change& each) {
             return each.latest == stream.latest_;
         });
