@@ -19,19 +19,6 @@ struct Fields {
     Simd<T, N> of[Count];
 };
 
-template <typename T, int Side, int N>
-FRESHET_INLINE Simd<Vector<T, Side>, N> turned(const Simd<Vector<T, Side>, N>& rows) {
-    constexpr NumbersBelow<N> all;
-    if constexpr (Side == 2) {
-        return {zipped<0, 2>(rows.x, rows.y, all), zipped<1, 2>(rows.x, rows.y, all)};
-    } else {
-        const auto a = zipped<0, 4>(rows.x, rows.z, all), b = zipped<1, 4>(rows.x, rows.z, all);
-        const auto c = zipped<0, 4>(rows.y, rows.w, all), d = zipped<1, 4>(rows.y, rows.w, all);
-        return {zipped<0, 4>(a, c, all), zipped<1, 4>(a, c, all), zipped<0, 4>(b, d, all),
-                zipped<1, 4>(b, d, all)};
-    }
-}
-
 /// Where a lane's element starts is given by a step, or by a list.
 FRESHET_INLINE Index start_of(int lane, Index step) { return lane * step; }
 template <typename I>
@@ -89,7 +76,8 @@ FRESHET_INLINE Fields<T, N, sizeof...(Field)> load_fields(const T* from, Starts 
     constexpr int side = side_of<T>;
     const Square<T, N> squares[]{load_squares<count, N>(from + corner_of<T, count>(Which), starts,
                                                         0, NumbersBelow<side>())...};
-    return {{component<Field - corner_of<T, count>(Field / side)>(squares[Field / side])...}};
+    return {{in_registers(
+        component<Field - corner_of<T, count>(Field / side)>(squares[Field / side]))...}};
 }
 
 /// The `Count` numbers from each of `starts` on.

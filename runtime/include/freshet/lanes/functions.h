@@ -14,11 +14,18 @@ FRESHET_INLINE Simd<T, N> extreme(const Simd<T, N>& a, const Simd<T, N>& b) {
         return of_raw<T, N>(IsLarger
                                 ? __builtin_ia32_maxps512_mask(a.raw, b.raw, a.raw, -1, as_usual)
                                 : __builtin_ia32_minps512_mask(a.raw, b.raw, a.raw, -1, as_usual));
+    } else if constexpr (std::is_same_v<T, double> && N == 8) {
+        return of_raw<T, N>(IsLarger
+                                ? __builtin_ia32_maxpd512_mask(a.raw, b.raw, a.raw, -1, as_usual)
+                                : __builtin_ia32_minpd512_mask(a.raw, b.raw, a.raw, -1, as_usual));
 #endif
 #if FRESHET_X86 >= 3 && !defined(__clang__)
     } else if constexpr (are_floats && N == 8) {
         return of_raw<T, N>(IsLarger ? __builtin_ia32_maxps256(a.raw, b.raw)
                                      : __builtin_ia32_minps256(a.raw, b.raw));
+    } else if constexpr (std::is_same_v<T, double> && N == 4) {
+        return of_raw<T, N>(IsLarger ? __builtin_ia32_maxpd256(a.raw, b.raw)
+                                     : __builtin_ia32_minpd256(a.raw, b.raw));
 #endif
     } else if constexpr (IsLarger) {
         return of_raw<T, N>(a.raw > b.raw ? a.raw : b.raw);

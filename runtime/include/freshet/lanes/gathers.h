@@ -80,7 +80,7 @@ FRESHET_INLINE Simd<T, N> picked_vectors(const T* from, const Simd<I, N>& offset
         return from_words<T>(pick(reinterpret_cast<const Signed<T>*>(from), offsets), all);
     } else if constexpr (moves_in_squares<Part>) {
         const auto fields = pick_fields<width>(first, offsets * I{width});
-        return {fields.of[Which]...};
+        return {in_registers(fields.of[Which])...};
     } else {
         return {pick(first + Which, offsets * I{width})...};
     }
@@ -126,7 +126,7 @@ FRESHET_APART Simd<T, N> gather_from_large(const T* from, Layout layout, Simd<I,
 template <typename T, typename I, int N>
 FRESHET_INLINE Simd<T, N> gather(const T* row, Index width, const Simd<I, N>& x) {
     if (FRESHET_LIKELY(is_small<T>(width))) return pick(row, inside(x, width - 1));
-    return gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x);
+    return in_registers(gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x));
 }
 
 /// How far its elements reach along x and the next `Others` axes.
@@ -153,7 +153,7 @@ template <typename T, int N, typename X, typename... I>
 FRESHET_INLINE Simd<T, N> gather(const T* from, const Layout& layout, const Simd<X, N>& x,
                                  const Simd<I, N>&... others) {
     if (!FRESHET_LIKELY(is_small<T>(span_of<sizeof...(I)>(layout))))
-        return gather_from_large(from, layout, x, others...);
+        return in_registers(gather_from_large(from, layout, x, others...));
     return pick(from, offsets_in(layout, inside(x, layout.extent.x - 1), others...));
 }
 
@@ -173,22 +173,24 @@ FRESHET_APART Simd<T, N> pick_apart(const T* from, Simd<int, N> offsets) {
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<T, N>& b,
                                    const Simd<int, N>& order) {
-#if defined(FRESHET_REGISTERS) && !defined(__clang__)
-    return of_raw<T, N>(__builtin_shuffle(a.raw, b.raw, convert<Signed<T>>(order).raw));
-#else
-    [[maybe_unused]] constexpr bool are_words = sizeof(T) == 4 && N > 1;
-#if FRESHET_X86 >= 4
+    [[maybe_unused]] constexpr bool are_words = sizeof(T) == 4 && N == floats_in_register;
+#if FRESHET_X86 >= 4 && defined(__clang__)
     if constexpr (are_words) {
         return bits_as<T>(of_raw<int, N>(
             __builtin_ia32_vpermi2vard512(bits_as<int>(a).raw, order.raw, bits_as<int>(b).raw)));
     }
 #elif FRESHET_X86 == 3
     if constexpr (are_words) {
-        return bits_as<T>(select(
-            order < N, of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(a).raw, order.raw)),
-            of_raw<int, N>(__builtin_ia32_permvarsi256(bits_as<int>(b).raw, order.raw))));
+        const auto first = __builtin_ia32_permvarsf256(bits_as<float>(a).raw, order.raw);
+        const auto second = __builtin_ia32_permvarsf256(bits_as<float>(b).raw, order.raw);
+        // The bit that tells the two apart becomes the sign.
+        return bits_as<T>(of_raw<float, N>(
+            __builtin_ia32_blendvps256(first, second, bits_as<float>(order << 28).raw)));
     }
 #endif
+#if defined(FRESHET_REGISTERS) && !defined(__clang__)
+    return of_raw<T, N>(__builtin_shuffle(a.raw, b.raw, convert<Signed<T>>(order).raw));
+#else
     const Simd<T, N> both[]{a, b};
     return pick(reinterpret_cast<const T*>(both), order);
 #endif
@@ -205,7 +207,7 @@ FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<int, N>& orde
 }
 
 template <typename T, int N>
-constexpr bool permutes_at_once = is_one_register<Component<T>, N> && N <= floats_in_register;
+constexpr bool permutes_at_once = is_one_register<Component<T>, N>&& N <= floats_in_register;
 
 /// From an array. If it fits in two registers, a permute does the work.
 template <typename T, std::size_t Size, int N>
@@ -231,12 +233,12 @@ FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>&
         return joined_each(pick_near(row, width, half<0>(x), components),
                            pick_near(row, width, half<1>(x), components), components);
     } else {
-        const int centred = ((one_lane(x) + one_lane<N - 1>(x) + 1) / 2) - N;
+        const int centred = ((one_lane(x) + one_lane<N - 1>(x) + 1) >> 1) - N;
         const int not_past = centred < width - (2 * N) ? centred : width - (2 * N);
         const int start = not_past > 0 ? not_past : 0;
         const Simd<int, N> order = x - start;
         if (!FRESHET_LIKELY(width >= 2 * N && !any_is_not_zero(order & -(2 * N))))
-            return pick_apart(row, x);
+            return in_registers(pick_apart(row, x));
         if constexpr (std::is_arithmetic_v<T>) {
             return permuted(load_all<T, N>(row + start), load_all<T, N>(row + start + N), order);
         } else {
@@ -252,7 +254,7 @@ FRESHET_INLINE Simd<T, N> pick_near(const T* row, int width, const Simd<int, N>&
 template <typename T, typename I, int N>
 FRESHET_INLINE Simd<T, N> load_near(const T* row, Index width, const Simd<I, N>& x) {
     if (!FRESHET_LIKELY(is_small<T>(width)))
-        return gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x);
+        return in_registers(gather_from_large(row, Layout{{width, 1, 1, 1}, {}, 0}, x));
     return pick_near(row, static_cast<int>(width), inside(x, width - 1),
                      NumbersBelow<width_of<T>>());
 }
@@ -347,7 +349,7 @@ FRESHET_INLINE Simd<T, N> load_repeats(const T* row, Index width, const Simd<I, 
                        registers_fit<T>(x, width) &&
                        !any_is_not_zero(apart / unsigned{apart.count})))
         return pick_repeats(row, width, x, NumbersBelow<width_of<T>>());
-    return load_at_edge(row, width, x);
+    return in_registers(load_at_edge(row, width, x));
 }
 
 /// For subscripts that are known to go up from `first` by `Step`.
@@ -355,7 +357,7 @@ template <int K = 1, int Step = 1, typename T, typename I>
 FRESHET_INLINE Lanes<T, K> load_run(const T* row, Index width, I first) {
     if (FRESHET_LIKELY(fits_run<Step*(lane_count<K>() - 1)>(first, width)))
         return load_every<Step, K>(row + first);
-    return load_at_edge(row, width, ramp<I, K>(first, static_cast<I>(Step)));
+    return in_registers(load_at_edge(row, width, ramp<I, K>(first, static_cast<I>(Step))));
 }
 
 template <int K, typename T, int... Which>
@@ -380,7 +382,7 @@ FRESHET_INLINE Lanes<T, K> load_column(const T* start, const Layout& layout, X x
     if (FRESHET_LIKELY(fits_run<lane_count<K>() - 1>(y, layout.extent.y)))
         return load_down<K>(top + (static_cast<Index>(y) * layout.stride.y), layout.stride.y,
                             NumbersBelow<width_of<T>>());
-    return load_column_at_edge<K>(top, layout.extent.y, layout.stride.y, y);
+    return in_registers(load_column_at_edge<K>(top, layout.extent.y, layout.stride.y, y));
 }
 
 /// For subscripts that usually go up by one, as shifted or wrapped ones do.
@@ -399,7 +401,7 @@ FRESHET_INLINE Simd<T, N> load_along(const T* row, Index width, const Simd<I, N>
         if (FRESHET_LIKELY(!any_is_not_zero(bits_as<Signed<Whole>>(convert<Whole>(x)) ^ run)))
             return load<k>(row + first);
     }
-    return load_at_edge(row, width, x);
+    return in_registers(load_at_edge(row, width, x));
 }
 
 } // namespace freshet::cpu::FRESHET_COPY

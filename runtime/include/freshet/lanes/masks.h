@@ -3,6 +3,32 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
+/// A mask's lanes, in another width. x86 narrows with saturation in half the steps of truncating.
+template <typename To, typename Bits, int N>
+FRESHET_INLINE Simd<To, N> resized_mask(const Simd<Bits, N>& bits) {
+#if FRESHET_X86 >= 1 && FRESHET_X86 <= 3
+    if constexpr (sizeof(To) < sizeof(Bits) && sizeof bits >= 32) {
+        using Half = typename Integer<sizeof(Bits) / 2>::Type;
+        const auto low = half<0>(bits);
+        const auto high = half<1>(bits);
+        if constexpr (!is_one_register<Bits, N / 2>) {
+            return resized_mask<To>(joined(resized_mask<Half>(low), resized_mask<Half>(high)));
+#if FRESHET_X86 == 3
+        } else if constexpr (sizeof low == 32) {
+            const auto packed = Raw<long long, 4>(
+                __builtin_ia32_packsswb256(Raw<short, 16>(low.raw), Raw<short, 16>(high.raw)));
+            return resized_mask<To>(
+                of_raw<Half, N>(Raw<Half, N>(FRESHET_SHUFFLE(packed, packed, 0, 2, 1, 3))));
+#endif
+        } else {
+            return resized_mask<To>(of_raw<Half, N>(Raw<Half, N>(
+                __builtin_ia32_packsswb128(Raw<short, 8>(low.raw), Raw<short, 8>(high.raw)))));
+        }
+    }
+#endif
+    return convert<To>(bits);
+}
+
 /// `Bits` is a signed integer, and is -1 where it holds.
 template <typename Bits, int N>
 struct Truths {
@@ -12,7 +38,7 @@ struct Truths {
     FRESHET_INLINE Truths(bool holds) : bits(static_cast<Bits>(-int{holds})) {}
     FRESHET_INLINE explicit Truths(const Simd<Bits, N>& all) : bits(all) {}
     template <typename Other>
-    FRESHET_INLINE Truths(const Truths<Other, N>& other) : bits(convert<Bits>(other.bits)) {}
+    FRESHET_INLINE Truths(const Truths<Other, N>& other) : bits(resized_mask<Bits>(other.bits)) {}
 
     FRESHET_INLINE bool operator[](int lane) const { return bits[lane] != 0; }
 };
@@ -69,10 +95,13 @@ FRESHET_INLINE Truths<Bits, N> operator!(const Truths<Bits, N>& a) {
 template <typename T, int N>
 FRESHET_INLINE Simd<T, N> blended(const Simd<Signed<T>, N>& bits, const Simd<T, N>& a,
                                   const Simd<T, N>& b) {
-    if constexpr (is_one_register<T, N>) {
-        return of_raw<T, N>(bits.raw != 0 ? a.raw : b.raw);
-    } else {
+    if constexpr (!is_one_register<T, N>) {
         return joined(blended(bits.low, a.low, b.low), blended(bits.high, a.high, b.high));
+    } else if constexpr (FRESHET_X86 == 3) {
+        // Its blends look only at the sign, so this takes no comparison.
+        return of_raw<T, N>(bits.raw < 0 ? a.raw : b.raw);
+    } else {
+        return of_raw<T, N>(bits.raw != 0 ? a.raw : b.raw);
     }
 }
 
@@ -80,7 +109,7 @@ FRESHET_INLINE Simd<T, N> blended(const Simd<Signed<T>, N>& bits, const Simd<T, 
 template <typename Bits, typename T, int N>
 FRESHET_INLINE Simd<T, N> select(const Truths<Bits, N>& test, const Simd<T, N>& a,
                                  const Same<Simd<T, N>>& b) {
-    return blended(convert<Signed<T>>(test.bits), a, b);
+    return blended(resized_mask<Signed<T>>(test.bits), a, b);
 }
 
 template <typename Bits, typename T, int N>

@@ -157,7 +157,13 @@ FRESHET_INLINE Simd<Vector<T, sizeof...(Which)>, N> load_vectors(const T* from, 
         const Simd<T, N> registers[]{
             (IsWhole ? load_all<T, N>(from + (Which * N))
                      : load_some<T, N>(from + (Which * N), (count * width) - (Which * N)))...};
-        return {merged<Every<Which, width>>(registers)...};
+        if constexpr (width == 4 && N == 8 && prefers_blends<T, N>) {
+            const auto& [a, b, c, d] = registers;
+            return turned(Simd<Vector<T, 4>, N>(halves<0>(a, c), halves<1>(a, c), halves<0>(b, d),
+                                                halves<1>(b, d)));
+        } else {
+            return {merged<Every<Which, width>>(registers)...};
+        }
     } else {
         const auto low = load_vectors<IsWhole, T, N / 2>(from, count, components);
         const auto high =
@@ -176,6 +182,11 @@ FRESHET_INLINE void store_vectors(T* to, const Simd<Vector<T, Width>, N>& values
                        merged<TriplesInLanes<Which, N>>(registers, registers[0], NumbersBelow<N>()),
                        (count * Width) - (Which * N)),
          ...);
+    } else if constexpr (Width == 4 && N == 8 && prefers_blends<T, N>) {
+        const auto [a, b, c, d] = turned(values);
+        const Simd<T, N> registers[]{halves<0>(a, b), halves<0>(c, d), halves<1>(a, b),
+                                     halves<1>(c, d)};
+        (store_as<How>(to + (Which * N), registers[Which], (count * Width) - (Which * N)), ...);
     } else if constexpr (shuffles_at_once<T, N>) {
         const Simd<T, N> registers[]{component<Which>(values)...};
         (store_as<How>(to + (Which * N), merged<Interleaved<Which, Width, N>>(registers),
@@ -351,7 +362,7 @@ FRESHET_INLINE Lanes<T, K> load_every(const T* from, int count = K * floats_in_r
         if constexpr (FRESHET_X86 >= 4 && Step > 1 && Step <= 4) {
             return load_some_shuffled<Step, n>(from, count, NumbersBelow<Step>());
         } else {
-            return load_some_apart<T, n>(from, Step, count);
+            return in_registers(load_some_apart<T, n>(from, Step, count));
         }
     } else if constexpr (Step == -1 || (Step > 1 && Step <= 8 &&
                                         Step * sizeof(T) < register_bytes && Step <= n)) {
@@ -378,7 +389,7 @@ FRESHET_INLINE Lanes<T, K> load_apart(const T* from, Index step,
                                       int count = K * floats_in_register) {
     constexpr int n = K * floats_in_register;
     from = of_whole_stream(from);
-    if (!FRESHET_LIKELY(count == n)) return load_some_apart<T, n>(from, step, count);
+    if (!FRESHET_LIKELY(count == n)) return in_registers(load_some_apart<T, n>(from, step, count));
     switch (step) {
     case 1: return load<K>(from);
     case 2: return load_every<2, K>(from);

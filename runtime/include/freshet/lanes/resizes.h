@@ -52,7 +52,7 @@ FRESHET_INLINE Lanes<T, K> load_resized(const T* row, Index x, Index own, Index 
         return load_halved(row + (x / 2), ramp<int, K>(static_cast<int>(x & 1)) >> 1,
                            NumbersBelow<width_of<T>>());
     }
-    return load_stretched<K>(row, x, own, swept, count);
+    return in_registers(load_stretched<K>(row, x, own, swept, count));
 }
 
 } // namespace freshet::cpu::FRESHET_COPY

@@ -5,9 +5,9 @@ namespace freshet::cpu::FRESHET_COPY {
 
 /// Bytes shuffle quickly only within 16 of them, except on the latest processors.
 template <typename T, int N>
-constexpr bool shuffles_at_once =
-    is_one_register<T, N> &&
-    (N * sizeof(T) <= 16 || sizeof(T) >= 4 || FRESHET_X86 >= (sizeof(T) == 1 ? 5 : 4));
+constexpr bool shuffles_at_once = is_one_register<T, N> &&
+                                  (N * sizeof(T) <= 16 || sizeof(T) >= 4 ||
+                                   FRESHET_X86 >= (sizeof(T) == 1 ? 5 : 4));
 
 /// Lane i takes value `Source::of(i)` of the registers, as if those stood end to end.
 template <typename Source, int Next = 1, typename T, int N, int Count, int... Lane>
@@ -113,6 +113,28 @@ FRESHET_INLINE Simd<T, N> zipped(const Simd<T, N>& a, const Simd<T, N>& b,
     return of_raw<T, N>(FRESHET_SHUFFLE(
         a.raw, b.raw,
         ((Lane % 2 * N) + (Lane / Side * Side) + (Half * Side / 2) + (Lane % Side / 2))...));
+}
+
+/// Transposes each square of `Side` lanes.
+template <typename T, int Side, int N>
+FRESHET_INLINE Simd<Vector<T, Side>, N> turned(const Simd<Vector<T, Side>, N>& rows) {
+    constexpr NumbersBelow<N> all;
+    if constexpr (Side == 2) {
+        return {zipped<0, 2>(rows.x, rows.y, all), zipped<1, 2>(rows.x, rows.y, all)};
+    } else {
+        const auto a = zipped<0, 4>(rows.x, rows.z, all), b = zipped<1, 4>(rows.x, rows.z, all);
+        const auto c = zipped<0, 4>(rows.y, rows.w, all), d = zipped<1, 4>(rows.y, rows.w, all);
+        return {zipped<0, 4>(a, c, all), zipped<1, 4>(a, c, all), zipped<0, 4>(b, d, all),
+                zipped<1, 4>(b, d, all)};
+    }
+}
+
+/// The first or the second halves of two registers of eight.
+template <int Half, typename T>
+FRESHET_INLINE Simd<T, 8> halves(const Simd<T, 8>& a, const Simd<T, 8>& b) {
+    constexpr int at = 4 * Half;
+    return of_raw<T, 8>(FRESHET_SHUFFLE(a.raw, b.raw, at, at + 1, at + 2, at + 3, at + 8, at + 9,
+                                        at + 10, at + 11));
 }
 
 template <int First, int Step>

@@ -58,10 +58,16 @@ FRESHET_INLINE auto some_lanes(const Simd<T, N>& a, const Simd<T, N>& b, Numbers
 
 template <int Which, typename T, int N>
 FRESHET_INLINE Simd<T, N / 2> half(const Simd<T, N>& all) {
-    if constexpr (is_one_register<T, N>) {
-        return some_lanes<Which * N / 2>(all, all, NumbersBelow<N / 2>());
-    } else {
+    if constexpr (!is_one_register<T, N>) {
         return Which == 0 ? all.low : all.high;
+#if FRESHET_X86 >= 3 && !defined(__clang__)
+    } else if constexpr (Which == 1 && sizeof all == 32) {
+        // g++ would permute the whole register, which takes twice as long on AMD's processors.
+        return of_raw<T, N / 2>(
+            Raw<T, N / 2>(__builtin_ia32_extract128i256(Raw<long long, 4>(all.raw), 1)));
+#endif
+    } else {
+        return some_lanes<Which * N / 2>(all, all, NumbersBelow<N / 2>());
     }
 }
 

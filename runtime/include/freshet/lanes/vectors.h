@@ -61,6 +61,25 @@ FRESHET_INLINE Simd<T, 2 * N> joined_each(const Simd<T, N>& low, const Simd<T, N
     }
 }
 
+/// A copy of a value that g++ keeps in memory, as it does a call's result or a part of a large
+/// array. Its own copy would go in small pieces, for which the next load must wait.
+template <typename T, int N>
+FRESHET_INLINE Simd<T, N> in_registers(const Simd<T, N>& all) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        if constexpr (is_one_register<T, N>) {
+            return of_raw<T, N>(all.raw);
+        } else {
+            return joined(in_registers(all.low), in_registers(all.high));
+        }
+    } else if constexpr (width_of<T> == 2) {
+        return {in_registers(all.x), in_registers(all.y)};
+    } else if constexpr (width_of<T> == 3) {
+        return {in_registers(all.x), in_registers(all.y), in_registers(all.z)};
+    } else {
+        return {in_registers(all.x), in_registers(all.y), in_registers(all.z), in_registers(all.w)};
+    }
+}
+
 /// What arithmetic on an A and a B gives, if it is a vector in lanes.
 template <typename A, typename B>
 struct Mixed {};
