@@ -1,5 +1,6 @@
 #include "ir/interior.h"
 
+#include "ir/fold.h"
 #include "ir/indexing.h"
 #include "ir/rewrite_reads.h"
 
@@ -8,6 +9,9 @@
 namespace freshet::ir {
 namespace {
 
+/// Below this, no position that is kept in an int has wrapped.
+constexpr std::int64_t end_of_ints = 1 << 30;
+
 /// Takes the clamps off reads, and notes what must hold for that.
 class Unclamper {
 public:
@@ -15,6 +19,17 @@ public:
 
     Expr change(const Expr& e, const OffsetWalker& walker) {
         return e->as<Gather>() ? gather(e, walker) : border(e, walker);
+    }
+
+    /// `(int)indexof(s).x` saturates, which would keep it from being a ramp in lanes.
+    Expr without_saturation(const Expr& e, const OffsetWalker& walker) {
+        if (!is_intrinsic(e, "min") || whole_value(e->operands[1]) != INT32_MAX) return e;
+        const Expr& position = e->operands[0];
+        const auto x = position->as<Member>() ? along_x(position, walker) : std::nullopt;
+        if (!x || x->scale != 1 || x->high > 0 || x->has_terms() || x->assumed.count() > 0)
+            return e;
+        end_at(end_of_ints);
+        return position;
     }
 
     Interior finish(Module& module, std::string function) && {
@@ -58,7 +73,7 @@ private:
     void require_inside(const Offset& x, int stream) {
         assumed_.add(x.assumed);
         assumed_.add({x.scale, x.low, x.low_terms});
-        if (x.is_narrow) end_at((std::int64_t{1} << 30U) / x.scale);
+        if (x.is_narrow) end_at(end_of_ints / x.scale);
         if (x.has_terms()) {
             return assumed_.add(
                 {-x.scale, -1 - x.high, Terms(extent_at(stream).axis(0)).plus(x.high_terms, -1)});
@@ -131,12 +146,14 @@ private:
 std::optional<Interior> unclamped(Module& module, const std::string& kernel, bool guesses) {
     if (module[kernel].group_size > 0) return {};
     Unclamper unclamper(module[kernel]);
-    std::string copy = with_reads_rewritten(module, kernel,
-                                            {"_interior",
-                                             "The same, away from the ends of a row.",
-                                             std::bind_front(&Unclamper::change, &unclamper),
-                                             {},
-                                             guesses});
+    std::string copy =
+        with_reads_rewritten(module, kernel,
+                             {"_interior",
+                              "The same, away from the ends of a row.",
+                              std::bind_front(&Unclamper::change, &unclamper),
+                              {},
+                              guesses,
+                              std::bind_front(&Unclamper::without_saturation, &unclamper)});
     if (copy == kernel) return {};
     return std::move(unclamper).finish(module, std::move(copy));
 }

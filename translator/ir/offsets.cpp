@@ -60,8 +60,8 @@ OffsetWalker::OffsetWalker(const OffsetWalker& caller, const Expr& call, const F
         for (int each = 0; each < std::ssize(components) && !for_caller; ++each) {
             Known& offset = components[each];
             if (!offset) continue;
-            const bool needs_twin = steps_left_ && offset->base && !parameter->type.record &&
-                                    parameter->type != index_type;
+            const bool needs_twin =
+                offset->base && !parameter->type.record && parameter->type != index_type;
             if (needs_twin) twins_.emplace_back(twin_of(*parameter, each), offset->exact);
             offset->exact =
                 needs_twin ? use(twins_.back().first) : as_coordinate(use(parameter), each);

@@ -24,7 +24,7 @@ public:
     /// Lets it guess, with terms that are made of the parameters of the kernel's `original`.
     void guess_from(const Function& kernel, const Function& original);
 
-    /// Further parameters that a guess's exact values use, with the caller's argument for each. An
+    /// Further parameters that exact values use, with the caller's argument for each. An
     /// int or a real that is passed would no longer be known to go up evenly.
     [[nodiscard]] const std::vector<std::pair<Var, Expr>>& twins() const { return twins_; }
 

@@ -67,6 +67,11 @@ private:
     std::string run(OffsetWalker walker) {
         walker.walk(copy_.body, [&](const Expr& e) {
             if (e->as<Call>()) return call(e, walker);
+            if (e->as<Intrinsic>() && rewrite_->simplify) {
+                Expr simpler = rewrite_->simplify(e, walker);
+                trace_ += simpler != e ? '<' : '=';
+                return simpler;
+            }
             if (!e->as<Gather>() && !is_border(e)) return e;
             Expr changed = rewrite_->change(e, walker);
             if (record(changed != e)) trace_ += outline_of(changed, numbers_);

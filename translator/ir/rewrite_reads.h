@@ -16,6 +16,8 @@ struct ReadRewrite {
     /// The gathers that become a group's or a task's arrays, by their places.
     std::set<int> tiles = {};
     bool guesses = false; ///< at offsets, which `change` must then take their assumptions from
+    /// Is given each call of an intrinsic. What it changes is no reason to make a copy.
+    std::function<Expr(const Expr&, const OffsetWalker&)> simplify = {};
 };
 
 /// Adds the copies to the module. Gives the kernel's own name if nothing changes.
