@@ -136,6 +136,30 @@ std::optional<Interval> range_of(const Expr& e, std::span<const Interval> of) {
     return {};
 }
 
+bool joins_masks(const Expr& e) {
+    return e->is(Operator::logical_and) || e->is(Operator::logical_or);
+}
+
+/// For a mask that must become wide anyway. A compiler can widen a variable once, before a loop.
+Expr with_wide_tests(const Expr& mask) {
+    std::vector<Expr> operands = mask->operands;
+    if (joins_masks(mask)) {
+        for (Expr& each : operands) each = with_wide_tests(each);
+        return ir::make(mask->form, mask->type, std::move(operands));
+    }
+    const auto* test = mask->as<ir::Operation>();
+    const auto is_ready = [](const Expr& each) {
+        return is_shared(each) ||
+               (is_narrow(each->type) && (each->variable() || each->as<ir::Member>()));
+    };
+    if (!test || !ir::is_comparison(test->op) || mask->type.lanes == 0 ||
+        std::ranges::none_of(operands, is_shared) || !std::ranges::all_of(operands, is_ready) ||
+        operands[0]->type.bits() >= 32)
+        return mask;
+    for (Expr& each : operands) each = ir::convert(each, Scalar::i32);
+    return ir::make(mask->form, mask->type, std::move(operands));
+}
+
 /// What a first walk learns of a variable that changes.
 struct Total {
     std::size_t loops = 0; ///< around its declaration
@@ -311,6 +335,7 @@ private:
         if (own && e->type.scalar != Scalar::boolean && own->fits(e->type)) range = *own;
         if (e->type.lanes == 0 || operands.empty()) return {e, range};
         if (e->as<ir::Convert>()) return {converted(e, range), range};
+        if (joins_masks(e) && bits_in_mask(e) == 32) return {with_wide_tests(e), range};
         if (!is_wide(operands.back()->type)) return {e, range};
 
         int bits = 0;
