@@ -54,45 +54,43 @@ void count_on_cpu(Entry& entry, const Value& counts) {
     entry.out.assign(counts[task.number], total);
 }
 
-/// Moves the values that are kept to the front, and gives their number.
-Value pack(Writer& out, const Value& values, const Value& keeps, const Value& filled) {
-    if (values->type.bytes() == ir::int_type.bytes() && !values->type.record) {
-        return out.let("packed", ir::make(ir::Intrinsic{"pack_words"}, ir::int_type,
-                                          {values, keeps, ir::convert(filled, ir::Scalar::i32)}));
-    }
-    out.comment("A value that is not kept is overwritten, which costs less than a branch.");
-    const Value packed = out.declare("packed", ir::zero(ir::index_type));
-    out.count("at", 0, filled, Kind::test_first, [&](Writer& body, const Value& at) {
-        body.assign(values[packed], values[at]);
-        body.update(packed, Operator::add, keeps[at]);
-    });
-    return packed;
-}
-
 /// Advances `next` past what the task keeps. It may write anything from there up to `last`.
+/// Words are packed in SIMD lanes. Other values stay, and their places are packed instead.
 void store_packed(Entry& entry, const Task& task, const Value& kept, const Value& next,
                   const Value& last) {
+    const bool are_words = kept->type.bytes() == ir::int_type.bytes() && !kept->type.record;
     const int size = tile_length(kept->type.bytes());
     const int block = std::min(size, copied_together); // which divides it, as a power of two
-    each_tile(
-        entry.out, task.range, size, [&](Writer& out, const Range& range, const Value& filled) {
-            const Value values = out.declare(ir::array("values", kept->type, size));
-            const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
-            sweep(entry, out, range, Kind::simd,
-                  [&](Writer& body, const Entry::Place& place, const Value& i) {
-                      const auto handed = entry.hand_over(body, place);
-                      body.assign(values[i - range.begin], handed.at(Handed::value));
-                      body.assign(keeps[i - range.begin], handed.at(Handed::kept));
-                  });
-            const Value packed = pack(out, values, keeps, filled);
+    const auto store_tile = [&](Writer& out, const Range& range, const Value& filled) {
+        const Value values = out.declare(ir::array("values", kept->type, size));
+        const Value words =
+            are_words ? values : out.declare(ir::array("places", ir::int_type, size));
+        const Value keeps = out.declare(ir::array("keeps", ir::int_type, size));
+        sweep(entry, out, range, Kind::simd,
+              [&](Writer& body, const Entry::Place& place, const Value& i) {
+                  const auto handed = entry.hand_over(body, place);
+                  const Value at = i - range.begin;
+                  body.assign(values[at], handed.at(Handed::value));
+                  if (!are_words) body.assign(words[at], narrowed(at));
+                  body.assign(keeps[at], handed.at(Handed::kept));
+              });
+        const Value packed = out.let("packed", ir::make(ir::Intrinsic{"pack_words"}, ir::int_type,
+                                                        {words, keeps, narrowed(filled)}));
+        if (are_words) {
             out.comment("Whole blocks are copied faster. The next tile replaces the excess.");
             const Value copied =
                 out.let("copied", minimum((packed + (block - 1)) / block * block, last - next));
             out.count("at", 0, copied, Kind::simd, [&](Writer& body, const Value& at) {
                 body.assign(kept[next + at], values[at]);
             });
-            out.update(next, Operator::add, packed);
-        });
+        } else {
+            out.count("at", 0, packed, Kind::test_first, [&](Writer& body, const Value& at) {
+                body.assign(kept[next + at], values[words[at]]);
+            });
+        }
+        out.update(next, Operator::add, packed);
+    };
+    each_tile(entry.out, task.range, size, store_tile);
 }
 
 /// Each count has been joined with those before it.
