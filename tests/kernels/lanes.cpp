@@ -371,6 +371,42 @@ TEST_CASE(
     CHECK_FALSE(shares("o = left; if (n > 0) return;"));
 }
 
+TEST_CASE("a narrow test that joins a wide one is made wide") {
+    const auto is_widened = [](const std::string& other) {
+        return writes("kernel void k(uchar a<>, uchar b<>, float f<>, out int o<>) { o = " + other +
+                          " && a > 9; }",
+                      "convert<int>(a) > 9");
+    };
+    CHECK(is_widened("f > 0"));
+    CHECK_FALSE(is_widened("b > 7"));
+}
+
+TEST_CASE("a position stays a ramp through a cast to int, and through a call") {
+    const std::string text =
+        scheduled("kernel float at(float g[][], int x, int y) { return g[y][x - 5]; }"
+                  "kernel void k(float a<>, float g[][], vout[1] float o<>) {"
+                  "o = at(g, (int)indexof(a).x, (int)indexof(a).y); if (o > a) push(o); }");
+    CHECK(freshet::testing::has(text, "at_interior("));
+    CHECK_FALSE(freshet::testing::has(text, "load_along("));
+}
+
+TEST_CASE("tasks keep tallies of their own if a kernel only updates its scatters in one way") {
+    const auto has_tallies = [](const std::string& body) {
+        return writes(
+            "kernel void bump(int i, out int d[]) { d[i]++; }"
+            "kernel void k(int i<>, float a<>, out int d[], out float2 e[], out int o<>) {"
+            "o = 0;" +
+                body + "}",
+            "k_dense_tallies_cpu");
+    };
+    for (const char* body : {"d[i]++;", "d[i] -= 2; if (a > 0) e[i] += a;", "d[i] |= i;",
+                             "for (int j = 0; j < i; j++) e[j].y += a;"})
+        CHECK_MESSAGE(has_tallies(body), body);
+    for (const char* body : {"d[i] = 1;", "o = d[i]++;", "d[i]++; o = d[0];", "d[i]++; d[i] ^= 1;",
+                             "d[i]++; e[i] = a;", "d[i] += a;", "d[i]++; bump(i, d);"})
+        CHECK_FALSE_MESSAGE(has_tallies(body), body);
+}
+
 TEST_CASE("a kernel that scatters runs in lanes if it has enough other work") {
     const auto lanes_of = [](const std::string& body, const std::string& code = "k_lanes(") {
         return writes("kernel float peek(float g[], int i) { return g[i]; }"
@@ -382,6 +418,8 @@ TEST_CASE("a kernel that scatters runs in lanes if it has enough other work") {
     CHECK(lanes_of("if (a > 0) d[i] += log(a);"));
     CHECK(lanes_of("for (int j = 0; j < n; j++) a *= a; d[i] = a;"));
     CHECK(lanes_of("d[instance().x + n] = a;", "store(&d[d_first]"));
+    CHECK(lanes_of("if (a > 0) d[i] -= log(a);", "change = select(takes, "));
+    CHECK_FALSE(lanes_of("if (a > 0) d[i] = log(a);", "select(takes, "));
     CHECK_FALSE(lanes_of("d[2 * instance().x] = exp(a);", "store(&d["));
     CHECK_FALSE(lanes_of("d[instance().x] += exp(a);", "store(&d["));
     CHECK_FALSE(lanes_of("d[i] = a;"));

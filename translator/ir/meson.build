@@ -31,6 +31,7 @@ translator_parts += {
     'rewrite_reads.cpp',
     'shared_loops.cpp',
     'short_loops.cpp',
+    'tallies.cpp',
     'terms.cpp',
     'tidy_declarations.cpp',
     'turned_tiles.cpp',

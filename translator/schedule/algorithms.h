@@ -7,6 +7,8 @@
 namespace freshet::schedule {
 
 void map_on_cpu(Driver& driver);
+/// For a CPU, and only if the job has tallies. `otherwise` takes scatters that are too large.
+void map_into_tallies(Driver& driver, const ir::Writer::Body& otherwise);
 void map_on_gpu(Driver& driver);
 /// Only if the job has tiles.
 Variant map_in_tiles(Driver& driver);

@@ -1,5 +1,6 @@
 #include "schedule/job.h"
 
+#include "ir/tallies.h"
 #include "ir/walk.h"
 #include "schedule/driver.h"
 #include "schedule/sizes.h"
@@ -76,6 +77,18 @@ void find_interiors(Job& job, ir::Module& module) {
         job.guessed_interior = std::move(guessed);
 }
 
+void find_tallies(Job& job, ir::Module& module) {
+    const nest::Nest& nest = job.nest;
+    if (nest.element().empty() || nest.reduces() || nest.collect() ||
+        job.sizes.declared_group > 0 || module.is_checked || module.is_for_mpi)
+        return;
+    const auto op = ir::tallying_operator(module[nest.element()]);
+    if (!op) return;
+    const std::string& interior = job.interior ? job.interior->function : nest.element();
+    job.tallies = {*op, ir::with_own_tallies(module, nest.element()),
+                   ir::with_own_tallies(module, interior)};
+}
+
 } // namespace
 
 void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& settings_of) {
@@ -102,6 +115,7 @@ void prepare_jobs(std::vector<Job>& jobs, ir::Module& module, const SettingsOf& 
         }
         if (nest.collect() && nest.collective().is_built_in() && !nest.collective().is_scan())
             job.sorter = sorters.of(nest.collective());
+        find_tallies(job, module);
         job.takes = takes_of(job);
         choose_sizes(job, module, meter, settings_of(nest));
     }

@@ -59,6 +59,13 @@ struct Tiles {
     std::optional<ir::SharedLoops> loops = {};
 };
 
+/// The copies of a map's kernel that update tables of a task's own, in place of its scatters.
+struct Tallies {
+    ir::Operator op;
+    std::string element;
+    std::string interior; ///< or the same, if it has none
+};
+
 /// The arguments that a job's entry points are written for. The runtime copies any others.
 enum class Takes : std::uint8_t { anything, aligned, dense };
 
@@ -75,6 +82,7 @@ struct Job {
     std::optional<ir::Interior> interior = {};
     std::optional<ir::Interior> guessed_interior = {}; ///< of a map, if that is another
     std::optional<Tiles> tiles = {};
+    std::optional<Tallies> tallies = {};
     std::optional<ir::TurnedTiles> turned_tiles = {}; ///< of a map, from its interior if it has one
 };
 

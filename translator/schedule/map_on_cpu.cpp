@@ -31,26 +31,28 @@ void map_range(Entry& entry) {
     streaming.finish();
 }
 
-} // namespace
-
-void map_on_cpu(Driver& driver) {
+void launch_ranges(Driver& driver, Writer& out) {
     const Value count = fact("elements");
     const Value wanted = span_for(driver.module, driver.job, count, fact("cores") * tasks_per_core);
     const int rows = rows_for_bands(driver.job, driver.module);
     const bool has_bands = rows > 0;
-    const Value span =
-        has_bands ? driver.out.declare("span", wanted) : driver.out.let("span", wanted);
+    const Value span = has_bands ? out.declare("span", wanted) : out.let("span", wanted);
     if (has_bands) {
-        const Value whole = driver.out.let("band", rows * fact("box").field("size").axis(0));
-        driver.out.when(at_least(count, whole * fact("cores")), [&](Writer& then) {
-            then.assign(span, driver.divide_up(span, whole) * whole);
-        });
+        const Value whole = out.let("band", rows * fact("box").field("size").axis(0));
+        out.when(at_least(count, whole * fact("cores")),
+                 [&](Writer& then) { then.assign(span, driver.divide_up(span, whole) * whole); });
     }
-    driver.in_each_form(driver.out, "", {"", map_range},
-                        [&](Writer& out, const EntryPoint& entry_point) {
-                            driver.launch(out, entry_point, driver.divide_up(count, span),
-                                          is_worth_threads(driver.job, count), {{"span", span}});
-                        });
+    driver.in_each_form(out, "", {"", map_range}, [&](Writer& to, const EntryPoint& entry_point) {
+        driver.launch(to, entry_point, driver.divide_up(count, span),
+                      is_worth_threads(driver.job, count), {{"span", span}});
+    });
+}
+
+} // namespace
+
+void map_on_cpu(Driver& driver) {
+    const auto launch = [&](Writer& out) { launch_ranges(driver, out); };
+    driver.job.tallies ? map_into_tallies(driver, launch) : launch(driver.out);
 }
 
 } // namespace freshet::schedule

@@ -16,6 +16,7 @@ translator_parts += {
     'join_on_cpu.cpp',
     'library.cpp',
     'map_in_tiles.cpp',
+    'map_into_tallies.cpp',
     'map_on_cpu.cpp',
     'map_on_gpu.cpp',
     'offsets.cpp',

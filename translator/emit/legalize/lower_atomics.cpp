@@ -62,8 +62,16 @@ void lower_atomics(ir::Function& function, const Legalizing& to) {
                 out.add(std::move(statement));
                 continue;
             }
-            const Expr place = addressable(assign->place, target);
             const Expr before = ir::replaced_value(*assign);
+            if (function.updates_alone) {
+                const Expr value = ir::make(assign->value->form, assign->value->type,
+                                            {assign->place, assign->value->operands[1]});
+                out.add(
+                    {ir::Assign{assign->place, value, ir::Assign::Style::compound}, statement.at});
+                unread.insert(before->variable());
+                continue;
+            }
+            const Expr place = addressable(assign->place, target);
             if (const Expr call = in_one_step(place, assign->value, before, target)) {
                 if (mentions.at(before->variable()) > 1) {
                     out.add({ir::Assign{before, call}, statement.at});

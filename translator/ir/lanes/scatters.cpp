@@ -4,6 +4,7 @@
 #include "ir/fold.h"
 #include "ir/lanes/leaves.h"
 #include "ir/lanes/widener.h"
+#include "ir/tallies.h"
 
 #include <algorithm>
 
@@ -109,17 +110,31 @@ void Widener::add_scatter(Block& out, const Declare& offset, const If& guard) {
     const Expr values = goes_along_row(offset.values[0], assign)
                             ? Expr(named(out, "value", in_lanes(whole_value_of(out, assign.value))))
                             : nullptr;
+    // A branch for each lane would often be mispredicted.
+    const bool all_write = scalar_->updates_alone && !regions_.empty();
+    const auto harmless_if_idle = [&](const Expr& update) {
+        const Expr& operand = update->operands[1];
+        const Expr neutral = neutral_operand(update->as<Operation>()->op, operand->type);
+        const Value changes =
+            named(out, "change",
+                  select(regions_.back().mask, in_lanes(value(operand)), spread(neutral, lanes_)));
+        return make(update->form, update->type,
+                    {located(update->operands[0]), lane_of(changes, lane)});
+    };
     const Assign write{located(assign.place),
-                       values ? lane_of(values, lane) : scalar(scalar, "value", assign.value),
+                       values      ? lane_of(values, lane)
+                       : all_write ? harmless_if_idle(assign.value)
+                                   : scalar(scalar, "value", assign.value),
                        assign.style};
     turn.push_back({Declare{own.at(offset.variable), {own_offset}, true}});
     turn.push_back({If{located(guard.test), {{write, guard.then[0].at}}, {}}});
-    if (!regions_.empty())
+    if (!regions_.empty() && !all_write)
         turn = {{If{lane_of(named(out, "active", regions_.back().mask), lane), turn, {}}}};
     Statement in_turn = for_each_lane(lane, count_, std::move(turn));
     if (values)
         return store_if_inside(out, own_offset, lane, write.place->operands[0], values,
                                std::move(in_turn));
+    if (all_write) in_turn = {If{any(regions_.back().mask), {std::move(in_turn)}, {}}};
     out.push_back(std::move(in_turn));
     ++tally.scatters;
 }

@@ -1,0 +1,20 @@
+// A kernel that only adds to its scatters, as one that fills a histogram does, need not share them.
+// Each task can keep tallies of its own, which takes no atomic instruction and moves no cache line
+// between cores, and add those to the streams at its end.
+#pragma once
+
+#include "ir/build.h"
+
+namespace freshet::ir {
+
+/// `add`, `bit_and`, `bit_or` or `bit_xor`, if all that the kernel does with its scatters is to
+/// update them in that way, and it uses no result of that. Gathers must not have been lowered.
+std::optional<Operator> tallying_operator(const Function& kernel);
+
+/// Adds a copy that updates its scatters without atomics, and gives its name.
+std::string with_own_tallies(Module& module, const std::string& kernel);
+
+/// The scalar operand with which an update by this operator changes nothing.
+Expr neutral_operand(Operator op, const Type& type);
+
+} // namespace freshet::ir
