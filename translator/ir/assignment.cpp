@@ -149,10 +149,7 @@ private:
         for (const auto& [variable, mask] : *gains) gain(variable, mask);
     }
 
-    void jump(Landing& to) {
-        to.gains = common(std::move(to.gains), gains_since(to.mark));
-        is_reachable_ = false;
-    }
+    void jump(Landing& to) { to.gains = common(std::move(to.gains), gains_since(to.mark)); }
 
     void land(const Landing& at) {
         undo(at.mark);

@@ -35,6 +35,7 @@ constexpr MachineFacts facts_of(Machine machine) {
          .lanes = {.follow_registers = true,
                    .resize_flat = true,
                    .turn_tiles = true,
+                   .load_runs = true,
                    .move_structs = true}},
         {.runs_tasks = true, .rows_sharing_loads = 6, .lanes = {.pad_triples = true}},
         {},

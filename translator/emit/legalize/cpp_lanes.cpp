@@ -31,9 +31,7 @@ Expr at_place(const std::string& name, const Expr& e) {
     if (operands.back()->is(Word::size)) operands.pop_back();
     const Expr call = ir::make(e->form, e->type, std::move(operands));
     const bool is_bool = e->operands[0]->type.scalar == ir::Scalar::boolean;
-    return spelled(
-        call_pattern(name, call).replace(name.size() + 1, 3, is_bool ? "as_byte(&{0})" : "&{0}"),
-        call);
+    return spelled(call_pattern(name, call, {is_bool ? "as_byte(&{0})" : "&{0}"}), call);
 }
 
 Expr cpp_pick(const Expr& e) {
@@ -99,10 +97,7 @@ Expr cpp_word(const Expr& e) {
     case Word::own_element: return spelled("own_element(&{0}, sizeof {1}, {2})", e);
     case Word::set_own_element:
         return spelled("set_own_element(&{0}, sizeof {1}, {2}, {3}, {4})", e);
-    case Word::load_runs:
-        return spelled("load_runs(&{0}, {1}, &" +
-                           call_pattern("", e).substr(std::string_view("({0}, {1}, ").size()),
-                       e);
+    case Word::load_runs: return spelled(call_pattern("load_runs", e, {"&{0}", "{1}", "&{2}"}), e);
     case Word::address: break;
     }
     return e;

@@ -7,10 +7,13 @@ ir::Expr spelled(std::string pattern, const ir::Expr& e) {
     return ir::make(ir::Native{std::move(pattern)}, e->type, e->operands);
 }
 
-std::string call_pattern(const std::string& name, const ir::Expr& e) {
+std::string call_pattern(const std::string& name, const ir::Expr& e,
+                         const std::vector<std::string>& leading) {
     std::string pattern = name + '(';
-    for (std::size_t at = 0; at < e->operands.size(); ++at)
-        pattern += (at == 0 ? "{" : ", {") + std::to_string(at) + '}';
+    for (std::size_t at = 0; at < e->operands.size(); ++at) {
+        pattern += at == 0 ? "" : ", ";
+        pattern += at < leading.size() ? leading[at] : '{' + std::to_string(at) + '}';
+    }
     return pattern + ')';
 }
 

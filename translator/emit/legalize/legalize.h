@@ -114,8 +114,9 @@ ir::Expr by_components(ir::Module& module, const std::string& name,
 
 /// A target's own spelling, with the type and the operands of `e`.
 ir::Expr spelled(std::string pattern, const ir::Expr& e);
-/// The pattern that calls a function with all the operands of `e`.
-std::string call_pattern(const std::string& name, const ir::Expr& e);
+/// The pattern that calls a function with all the operands of `e`, the first as `leading` has them.
+std::string call_pattern(const std::string& name, const ir::Expr& e,
+                         const std::vector<std::string>& leading = {});
 
 /// `dot_float3`, but `lerp` for floats.
 std::string with_type(std::string_view name, const ir::Type& type);

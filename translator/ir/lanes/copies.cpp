@@ -60,7 +60,7 @@ Copies::Copy widened(Copies& copies, const Function& original, const std::vector
         share_counters(scalar, copies.module, given);
         load_invariants_once(scalar, copies.module, given);
     }
-    if (copies.facts.turn_tiles && profile.has_loop) load_runs_ahead(scalar, copies.module, given);
+    if (copies.facts.load_runs && profile.has_loop) load_runs_ahead(scalar, copies.module, given);
     Attempt attempt;
     for (;;) {
         try {

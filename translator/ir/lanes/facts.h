@@ -11,7 +11,8 @@ struct LaneFacts {
     bool follow_registers = false; ///< in their number, so a block may be less than a cache line
     bool pad_triples = false;      ///< to four components, except in streams
     bool resize_flat = false;      ///< they have the word load_resized_flat
-    bool turn_tiles = false;       ///< they have the intrinsic turn_into_tile, and load_runs
+    bool turn_tiles = false;       ///< they have the intrinsic turn_into_tile
+    bool load_runs = false;        ///< they have the word load_runs
     bool move_structs = false;     ///< they have load_struct, pick_struct and store_struct
 };
 
