@@ -44,10 +44,10 @@ struct Struct {
 template <typename T, Index... Sizes>
 class Table : public Stream<T> {
     template <typename Given>
-    static constexpr bool holds_elements =
-        std::is_same_v<Given, T> || is_struct_twin<Given, T> || is_integer_twin<Given, T> ||
-        std::is_same_v<Given, Component<T>> ||
-        (std::is_base_of_v<T, Given> && sizeof(Given) == sizeof(T));
+    static constexpr bool
+        holds_elements = std::is_same_v<Given, T> || is_struct_twin<Given, T> ||
+                         is_integer_twin<Given, T> || std::is_same_v<Given, Component<T>> ||
+                         (std::is_base_of_v<T, Given> && sizeof(Given) == sizeof(T));
 
     template <typename Host>
     using ElementOf = std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<Host>>>;
@@ -57,9 +57,10 @@ public:
               std::enable_if_t<std::is_convertible_v<const Given&, Stream<T>>, int> = 0>
     Table(const Given& stream) : Stream<T>(converted(stream)) {}
 
-    template <typename Host, std::enable_if_t<(std::is_array_v<Host> || std::is_pointer_v<Host>) &&
-                                                  holds_elements<ElementOf<Host>>,
-                                              int> = 0>
+    template <typename Host,
+              std::enable_if_t<(std::is_array_v<Host> ||
+                                std::is_pointer_v<Host>)&&holds_elements<ElementOf<Host>>,
+                               int> = 0>
     Table(const Host& host) : Stream<T>(Sizes...) {
         if constexpr (std::is_array_v<Host>) {
             static_assert(sizeof(Host) >= (sizeof(T) * ... * Sizes),
@@ -162,14 +163,21 @@ public:
     static Argument scatter(const char* name, const UntypedStream& stream) {
         return {Access::scatter, name, stream};
     }
-    /// Its value is what fills the rest of the last row: infinities, if it is made of reals.
+    /// Its value is what fills the rest of the last row: infinity for each real, and else zeros.
     template <typename T>
     static Argument push(const char* name, const Pushed<T>& pushed) {
         static const T padding = [] {
-            std::array<Component<T>, width_of<T>> components{};
-            components.fill(std::numeric_limits<Component<T>>::infinity());
             T element{};
-            std::memcpy(static_cast<void*>(&element), components.data(), sizeof components);
+            auto fill = [&](reflection::Scalar scalar, std::size_t offset) {
+                constexpr float single = std::numeric_limits<float>::infinity();
+                constexpr double wide = single;
+                char* const place = reinterpret_cast<char*>(&element) + offset;
+                if (scalar == reflection::scalar_of<float>())
+                    std::memcpy(place, &single, sizeof single);
+                if (scalar == reflection::scalar_of<double>())
+                    std::memcpy(place, &wide, sizeof wide);
+            };
+            reflection::for_each_scalar<T>(fill);
             return element;
         }();
         Argument argument = constant(padding);
