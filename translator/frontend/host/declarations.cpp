@@ -193,6 +193,9 @@ void Walker::declare(std::size_t name, Symbol symbol) {
         symbol.form = {};
         symbol.is_reference = symbol.kind != Symbol::Kind::type || !symbol.type;
     }
+    symbol.refers_to_parameter = symbol.is_reference && tokens_[name + 1].is("=") &&
+                                 is_among(tokens_[name + 3].text, ", ; ]") &&
+                                 names_parameter(name + 2);
     symbol.token = name;
     symbol.key = context_ == Context::file ? add_global(name) : "";
     scopes_.declare(text, declared_.emplace_back(name, symbol).second);

@@ -176,8 +176,8 @@ void Walker::function(Body body) {
 
 void Walker::declare_captures(std::size_t close) {
     if (!tokens_[close].is("]")) return;
-    capture_lists_.push_back(tokens_.inside(tokens_.partner(close)));
-    for (const Span& capture : tokens_.split(capture_lists_.back())) {
+    const Span list = tokens_.inside(tokens_.partner(close));
+    for (const Span& capture : tokens_.split(list)) {
         const bool is_reference = tokens_[capture.first].is("&");
         const std::size_t name = capture.first + (is_reference ? 1 : 0);
         if (name + 1 >= capture.end) continue;
@@ -185,19 +185,25 @@ void Walker::declare_captures(std::size_t close) {
         const bool is_known = value && tokens_[name + 1].is("=");
         declare(name, {.form = is_known ? value->form : Form{}, .is_reference = is_reference});
     }
+    capture_lists_.push_back(list);
 }
 
-bool Walker::is_captured_by_copy(const Symbol& symbol) const {
-    const std::string& name = tokens_[symbol.token].text;
-    return std::ranges::any_of(capture_lists_, [&](const Span& list) {
-        if (list.first < symbol.token) return false;
+bool Walker::names_parameter(std::size_t word) const {
+    const std::string& name = tokens_[word].text;
+    const Symbol* symbol = tokens_[word].is_word() ? scopes_.find(name) : nullptr;
+    if (!symbol || symbol->form.kind == Form::Kind::number ||
+        !(symbol->is_reference ? symbol->refers_to_parameter : symbol->is_parameter))
+        return false;
+    const auto takes_copy = [&](const Span& list) {
+        if (list.first < symbol->token) return false;
         for (const Span& capture : tokens_.split(list)) {
             if (tokens_[capture.first].text == name) return true;
             if (tokens_[capture.first].is("&") && tokens_[capture.first + 1].text == name)
                 return false;
         }
         return tokens_[list.first].is("=");
-    });
+    };
+    return std::ranges::none_of(capture_lists_, takes_copy);
 }
 
 void Walker::declare_parameters(const Body& body, const stream::Function& function) {

@@ -78,13 +78,10 @@ void Walker::note_pushed_parameters(std::size_t kernel) {
         if (which >= given.size()) continue;
         // It may be in parentheses, or be one arm of a choice.
         for (std::size_t at = given[which].first; at < given[which].end; ++at) {
-            const Symbol* symbol = tokens_[at].is_word() ? scopes_.find(tokens_[at].text) : nullptr;
             const bool is_argument = at == given[which].first ||
                                      is_among(tokens_[at - 1].text, "? :") ||
                                      (tokens_[at - 1].is("(") && !tokens_[at - 2].is_word());
-            if (symbol && symbol->is_parameter && !symbol->is_reference && is_argument &&
-                is_among(tokens_[at + 1].text, ", ) :") &&
-                symbol->form.kind != Form::Kind::number && !is_captured_by_copy(*symbol))
+            if (is_argument && is_among(tokens_[at + 1].text, ", ) :") && names_parameter(at))
                 outline_.pushed_parameters.insert(at);
         }
     }

@@ -44,8 +44,9 @@ struct Symbol {
     bool is_reference = false;
     bool is_volatile = false;
     bool is_parameter = false;
-    std::size_t token = 0; ///< that declares it
-    std::string key = {};  ///< if it is declared at file scope
+    bool refers_to_parameter = false; ///< that was passed by value
+    std::size_t token = 0;            ///< that declares it
+    std::string key = {};             ///< if it is declared at file scope
 };
 
 class Scopes {

@@ -105,8 +105,9 @@ private:
     void read_function(const Body& body);
     void declare_parameters(const Body& body, const stream::Function& function);
     void declare_captures(std::size_t close);
-    /// Whether its name now stands for a lambda's own copy.
-    [[nodiscard]] bool is_captured_by_copy(const Symbol& symbol) const;
+    /// One that was passed by value and may be a stream, or a reference to it. A lambda's copy is
+    /// neither.
+    [[nodiscard]] bool names_parameter(std::size_t word) const;
     void note_external(std::size_t name);
 
     // declarations.cpp
