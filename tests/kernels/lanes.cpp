@@ -399,12 +399,27 @@ TEST_CASE("tasks keep tallies of their own if a kernel only updates its scatters
                 body + "}",
             "k_dense_tallies_cpu");
     };
-    for (const char* body : {"d[i]++;", "d[i] -= 2; if (a > 0) e[i] += a;", "d[i] |= i;",
-                             "for (int j = 0; j < i; j++) e[j].y += a;"})
+    for (const char* body : {"d[i]++; e[0] += 1;", "d[i] -= 2; if (a > 0) e[i] += a;",
+                             "for (int j = 0; j < i; j++) e[j].y += a; --d[0];"})
         CHECK_MESSAGE(has_tallies(body), body);
-    for (const char* body : {"d[i] = 1;", "o = d[i]++;", "d[i]++; o = d[0];", "d[i]++; d[i] ^= 1;",
-                             "d[i]++; e[i] = a;", "d[i] += a;", "d[i]++; bump(i, d);"})
-        CHECK_FALSE_MESSAGE(has_tallies(body), body);
+    for (const std::string body : {"d[i] = 1;", "o = d[i]++;", "d[i]++; o = d[0];", "d[i] ^= 1;",
+                                   "d[i]++; e[i] = a;", "d[i] += a;", "d[i]++; bump(i, d);"})
+        CHECK_FALSE_MESSAGE(has_tallies("e[0] += 1;" + body), body);
+    CHECK_FALSE(has_tallies("d[i] |= 1;"));
+}
+
+TEST_CASE("tallies are given up if their arguments would not fit") {
+    const auto has_tallies = [](int scatters) {
+        std::string parameters;
+        std::string body;
+        for (int at = 0; at < scatters; ++at) {
+            parameters += ", out int d" + std::to_string(at) + "[]";
+            body += "d" + std::to_string(at) + "[i] |= 1;";
+        }
+        return writes("kernel void k(int i<>" + parameters + ") {" + body + "}", "_tallies_cpu");
+    };
+    CHECK(has_tallies(30));
+    CHECK_FALSE(has_tallies(60));
 }
 
 TEST_CASE("a kernel that scatters runs in lanes if it has enough other work") {
@@ -418,7 +433,7 @@ TEST_CASE("a kernel that scatters runs in lanes if it has enough other work") {
     CHECK(lanes_of("if (a > 0) d[i] += log(a);"));
     CHECK(lanes_of("for (int j = 0; j < n; j++) a *= a; d[i] = a;"));
     CHECK(lanes_of("d[instance().x + n] = a;", "store(&d[d_first]"));
-    CHECK(lanes_of("if (a > 0) d[i] -= log(a);", "change = select(takes, "));
+    CHECK(lanes_of("if (a > 0) d[i] -= log(a);", "select(takes, change, 0.0f)"));
     CHECK_FALSE(lanes_of("if (a > 0) d[i] = log(a);", "select(takes, "));
     CHECK_FALSE(lanes_of("d[2 * instance().x] = exp(a);", "store(&d["));
     CHECK_FALSE(lanes_of("d[instance().x] += exp(a);", "store(&d["));

@@ -178,9 +178,10 @@ struct Function {
     std::string combiner = {};
     std::optional<Instance> instance = {};
     int lanes = 0; ///< that an entry point's simd loops are to take, if that has been chosen
-    bool sweeps_many = false;   ///< an entry point that is expected to meet long streams
-    bool updates_alone = false; ///< so its atomic assignments need not be
-    bool only_counts = false;   ///< lanes, threads and places, so its integers never overflow
+    bool sweeps_many = false; ///< an entry point that is expected to meet long streams
+    /// Its atomic assignments need not be atomic, and each is `before op operand`. See tallies.h.
+    bool updates_alone = false;
+    bool only_counts = false; ///< lanes, threads and places, so its integers never overflow
 
     [[nodiscard]] bool is_reduction() const;
     [[nodiscard]] bool scatters() const;

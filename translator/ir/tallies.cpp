@@ -37,8 +37,9 @@ std::optional<Operator> tallying_operator(const Function& kernel) {
     // Two parameters may be one stream, so the order of unlike accesses would show.
     const auto is_tallied = [&](const Parameter& each) {
         const Variable& stream = *each.variable;
-        return each.role != Role::scatter || (mentions[each.variable] == 0 && !each.is_pushed &&
-                                              !stream.type.record && stream.type.bits() >= 32);
+        return each.role != Role::scatter ||
+               (mentions.contains(each.variable) && mentions.at(each.variable) == 0 &&
+                !each.is_pushed && !stream.type.record && stream.type.bits() >= 32);
     };
     if (operators.empty() || !std::ranges::all_of(kernel.parameters, is_tallied) ||
         std::ranges::count(operators, operators[0]) < std::ssize(operators))

@@ -7,8 +7,8 @@
 
 namespace freshet::ir {
 
-/// `add`, `bit_and`, `bit_or` or `bit_xor`, if all that the kernel does with its scatters is to
-/// update them in that way, and it uses no result of that. Gathers must not have been lowered.
+/// `add`, `bit_and`, `bit_or` or `bit_xor`, if the kernel updates each of its scatters in that way,
+/// and does nothing else with them or with the results. Gathers must not have been lowered.
 std::optional<Operator> tallying_operator(const Function& kernel);
 
 /// Adds a copy that updates its scatters without atomics, and gives its name.

@@ -122,9 +122,23 @@ void tally_range(Entry& entry) {
     for (const auto& each : tables) each.second.add_to_stream(entry.out);
 }
 
+/// Each table takes two more arguments, which were not counted when kernels were split to fit.
+bool has_room_for_tables(const Driver& driver) {
+    constexpr int word = 8;
+    constexpr int of_schedule = 4 * word;
+    std::int64_t bytes = of_schedule;
+    for (const nest::Binding& each : driver.nest.bindings) {
+        if (each.role() == ir::Role::scatter) bytes += 2 * std::int64_t{word};
+        // A vector may be padded, and aligned to its size.
+        if (each.is_argument()) bytes += word + (each.is_stream() ? 0 : 3 * each.type.bytes());
+    }
+    return driver.scheduling.argument_bytes == 0 || bytes <= driver.scheduling.argument_bytes;
+}
+
 } // namespace
 
 void map_into_tallies(Driver& driver, const Writer::Body& otherwise) {
+    if (!has_room_for_tables(driver)) return otherwise(driver.out);
     const nest::Nest& nest = driver.nest;
     const Value count = fact("elements");
     Given given;
