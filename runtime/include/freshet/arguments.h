@@ -44,10 +44,10 @@ struct Struct {
 template <typename T, Index... Sizes>
 class Table : public Stream<T> {
     template <typename Given>
-    static constexpr bool
-        holds_elements = std::is_same_v<Given, T> || is_struct_twin<Given, T> ||
-                         is_integer_twin<Given, T> || std::is_same_v<Given, Component<T>> ||
-                         (std::is_base_of_v<T, Given> && sizeof(Given) == sizeof(T));
+    static constexpr bool holds_elements =
+        std::is_same_v<Given, T> || is_struct_twin<Given, T> || is_integer_twin<Given, T> ||
+        std::is_same_v<Given, Component<T>> ||
+        (std::is_base_of_v<T, Given> && sizeof(Given) == sizeof(T));
 
     template <typename Host>
     using ElementOf = std::remove_cv_t<std::remove_all_extents_t<std::remove_pointer_t<Host>>>;
@@ -57,10 +57,9 @@ public:
               std::enable_if_t<std::is_convertible_v<const Given&, Stream<T>>, int> = 0>
     Table(const Given& stream) : Stream<T>(converted(stream)) {}
 
-    template <typename Host,
-              std::enable_if_t<(std::is_array_v<Host> ||
-                                std::is_pointer_v<Host>)&&holds_elements<ElementOf<Host>>,
-                               int> = 0>
+    template <typename Host, std::enable_if_t<(std::is_array_v<Host> || std::is_pointer_v<Host>) &&
+                                                  holds_elements<ElementOf<Host>>,
+                                              int> = 0>
     Table(const Host& host) : Stream<T>(Sizes...) {
         if constexpr (std::is_array_v<Host>) {
             static_assert(sizeof(Host) >= (sizeof(T) * ... * Sizes),
@@ -170,7 +169,7 @@ public:
             T element{};
             auto fill = [&](reflection::Scalar scalar, std::size_t offset) {
                 constexpr float single = std::numeric_limits<float>::infinity();
-                constexpr double wide = single;
+                constexpr double wide = std::numeric_limits<double>::infinity();
                 char* const place = reinterpret_cast<char*>(&element) + offset;
                 if (scalar == reflection::scalar_of<float>())
                     std::memcpy(place, &single, sizeof single);

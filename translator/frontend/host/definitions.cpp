@@ -3,6 +3,7 @@
 #include "frontend/host/plain_expressions.h"
 #include "frontend/host/walker.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 

@@ -207,7 +207,7 @@ FRESHET_INLINE Simd<T, N> permuted(const Simd<T, N>& a, const Simd<int, N>& orde
 }
 
 template <typename T, int N>
-constexpr bool permutes_at_once = N <= floats_in_register&& is_one_register<Component<T>, N>;
+constexpr bool permutes_at_once = N <= floats_in_register && is_one_register<Component<T>, N>;
 
 /// From an array. If it fits in two registers, a permute does the work.
 template <typename T, std::size_t Size, int N>

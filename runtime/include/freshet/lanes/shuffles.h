@@ -5,9 +5,9 @@ namespace freshet::cpu::FRESHET_COPY {
 
 /// Bytes shuffle quickly only within 16 of them, except on the latest processors.
 template <typename T, int N>
-constexpr bool shuffles_at_once = is_one_register<T, N> &&
-                                  (N * sizeof(T) <= 16 || sizeof(T) >= 4 ||
-                                   FRESHET_X86 >= (sizeof(T) == 1 ? 5 : 4));
+constexpr bool shuffles_at_once =
+    is_one_register<T, N> &&
+    (N * sizeof(T) <= 16 || sizeof(T) >= 4 || FRESHET_X86 >= (sizeof(T) == 1 ? 5 : 4));
 
 /// Lane i takes value `Source::of(i)` of the registers, as if those stood end to end.
 template <typename Source, int Next = 1, typename T, int N, int Count, int... Lane>
