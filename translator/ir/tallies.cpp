@@ -52,7 +52,8 @@ std::string with_own_tallies(Module& module, const std::string& kernel) {
     copy.name = fmt::format(".{}_alone {}", word_of(kernel), kernel);
     copy.comment = "The same, where no other thread updates what it does.";
     copy.updates_alone = true;
-    return module.find(copy.name) ? copy.name : module.add(std::move(copy)).name;
+    if (!module.find(copy.name)) module.add(copy);
+    return copy.name;
 }
 
 Expr neutral_operand(Operator op, const Type& type) {
