@@ -12,11 +12,11 @@ using Mask = std::uint64_t; ///< a bit for each component, or for each array in 
 constexpr int most_bits = 64;
 
 /// More than `most_bits`, if its parts cannot be told apart.
-int bits_of(const Type& type) {
+int bits_for(const Type& type) {
     if (!type.record) return type.width;
     int bits = 0;
     for (const Field& field : type.record->fields) {
-        bits += field.dimensions.empty() ? bits_of(field.type) : 1;
+        bits += field.dimensions.empty() ? bits_for(field.type) : 1;
         if (bits > most_bits) break;
     }
     return bits;
@@ -32,11 +32,11 @@ struct Part {
 };
 
 Part part_of(const Expr& e) {
-    if (e->variable()) return {e->variable(), low_bits(bits_of(e->type))};
+    if (e->variable()) return {e->variable(), low_bits(bits_for(e->type))};
     if (!e->as<Swizzle>() && !e->as<Member>()) return {};
     const Type& type = e->operands[0]->type;
     const Part whole = part_of(e->operands[0]);
-    if (!whole.variable || bits_of(type) > most_bits) return {};
+    if (!whole.variable || bits_for(type) > most_bits) return {};
     auto first = static_cast<unsigned>(std::countr_zero(whole.mask));
     Mask mask = 0;
     if (const auto* swizzled = e->as<Swizzle>()) {
@@ -45,7 +45,7 @@ Part part_of(const Expr& e) {
         return {whole.variable, mask << first};
     }
     for (const Field& field : type.record->fields) {
-        const int bits = field.dimensions.empty() ? bits_of(field.type) : 1;
+        const int bits = field.dimensions.empty() ? bits_for(field.type) : 1;
         if (field.name == e->as<Member>()->name) mask = low_bits(bits) << first;
         first += bits;
     }

@@ -58,6 +58,12 @@ Var array(std::string name, Type type, int length, Variable::Kind kind) {
     return std::make_shared<Variable>(Variable{std::move(name), std::move(type), kind, {length}});
 }
 
+Var value_before(Type type) {
+    Variable made{"before", std::move(type)};
+    made.is_replaced_value = true;
+    return std::make_shared<Variable>(std::move(made));
+}
+
 Var buffer(std::string name, Type type, bool is_read_only, bool is_tile) {
     return std::make_shared<Variable>(Variable{
         std::move(name), std::move(type), Variable::Kind::buffer, {}, is_read_only, {}, is_tile});
@@ -210,6 +216,12 @@ Expr truth(const Expr& value) {
 
 Expr negation(const Expr& test) {
     return test->is(Operator::logical_not) ? test->operands[0] : unary(Operator::logical_not, test);
+}
+
+Expr bits_of(const Expr& scalar) {
+    if (!scalar->type.is_real()) return scalar;
+    return scalar->type.bits() == 32 ? make(Intrinsic{"float_bits"}, {Scalar::u32}, {scalar})
+                                     : make(Intrinsic{"double_bits"}, {Scalar::u64}, {scalar});
 }
 
 bool is_cheap(const Expr& value) {

@@ -9,6 +9,8 @@ namespace freshet::ir {
 
 Var variable(std::string name, Type type, Variable::Kind kind = Variable::Kind::value);
 Var array(std::string name, Type type, int length, Variable::Kind kind = Variable::Kind::value);
+/// For what an atomic assignment expects its place to hold.
+Var value_before(Type type);
 Var buffer(std::string name, Type type, bool is_read_only, bool is_tile = false);
 
 /// What is worked out from values in SIMD lanes is in lanes too, whatever `type` says.
@@ -42,6 +44,8 @@ Expr intrinsic(std::string name, std::vector<Expr> arguments);
 /// Whether a scalar, or any component of a vector, is not zero.
 Expr truth(const Expr& value);
 Expr negation(const Expr& test);
+/// Those of a real, as an unsigned integer of its size. A whole number is its own.
+Expr bits_of(const Expr& scalar);
 
 /// Whether repeating it costs nothing.
 bool is_cheap(const Expr& value);

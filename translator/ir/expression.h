@@ -250,6 +250,11 @@ struct Expression {
     [[nodiscard]] bool is(LaneWord::Kind kind) const {
         return as<LaneWord>() && as<LaneWord>()->kind == kind;
     }
+    [[nodiscard]] bool is_and_or() const {
+        return is(Operator::logical_and) || is(Operator::logical_or);
+    }
+    /// Whether its first operand says which of the others matter.
+    [[nodiscard]] bool chooses() const { return as<Select>() != nullptr || is_and_or(); }
     /// Null unless this is a Use.
     [[nodiscard]] Var variable() const { return as<Use>() ? as<Use>()->variable : nullptr; }
 };

@@ -50,13 +50,9 @@ Value preferring(Writer& out, Operator better, Arguments v) {
     if (!type.is_real()) return preferred;
     // Equal numbers have equal bits, but for the signs of zeros.
     const std::string name = name_of(type.of_one_lane());
-    const auto bits = [&](const Value& x) {
-        return make(Intrinsic{name + "_bits"}, {type.bits() == 32 ? Scalar::u32 : Scalar::u64},
-                    {x});
-    };
     const Operator join = better == Operator::less ? Operator::bit_or : Operator::bit_and;
     const Value tie = out.let(
-        "tie", make(Intrinsic{name + "_from"}, type, {binary(join, bits(v[0]), bits(v[1]))}));
+        "tie", make(Intrinsic{name + "_from"}, type, {binary(join, bits_of(v[0]), bits_of(v[1]))}));
     preferred = out.let("better", choose(binary(Operator::not_equal, v[0], v[0]), v[1], preferred));
     return choose(equal(v[0], v[1]), tie, preferred);
 }

@@ -25,6 +25,10 @@ Value task_span(ir::Module& module, const Value& count, const Value& tasks, cons
 
 } // namespace
 
+Value in_whole_lines(const Value& elements) {
+    return (elements + (task_granule - 1)) / task_granule * task_granule;
+}
+
 void double_while(Writer& out, const Value& number, const Value& test) {
     ir::Block body;
     Writer(body).update(number, Operator::multiply, 2);

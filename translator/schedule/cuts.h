@@ -14,6 +14,8 @@ constexpr int tasks_per_core = 16;
 
 Value index(std::int64_t value);
 Value divide_up(ir::Module& module, const Value& count, const Value& step);
+/// Rounded up to whole cache lines, so that no two tasks' tables share one.
+Value in_whole_lines(const Value& elements);
 void double_while(ir::Writer& out, const Value& number, const Value& test);
 
 /// The fewest elements that repay handing them to another thread.

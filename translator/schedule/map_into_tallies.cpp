@@ -32,23 +32,8 @@ std::string bins_name(const nest::Nest& nest, int binding) {
     return nest.bindings[binding].name + "_bins";
 }
 
-/// Whole cache lines, so that no two tasks write to one.
-Value slots_for(const Value& bins) {
-    return (bins + (task_granule - 1)) / task_granule * task_granule;
-}
-
-/// -0 equals 0, but only the first changes no sum.
-Value bits_of(const Value& number) {
-    const ir::Type& type = number->type;
-    if (!type.is_real()) return number;
-    return ir::make(ir::Intrinsic{ir::name_of(type) + "_bits"},
-                    {type.bits() == 32 ? ir::Scalar::u32 : ir::Scalar::u64}, {number});
-}
-
 void update_atomically(Writer& out, const Value& place, ir::Operator op, const Value& operand) {
-    ir::Variable seen{"before", place->type};
-    seen.is_replaced_value = true;
-    const ir::Var before = std::make_shared<ir::Variable>(std::move(seen));
+    const ir::Var before = ir::value_before(place->type);
     out.add({ir::Declare{before, {ir::zero(place->type)}}});
     out.add({ir::Assign{place, arithmetic(op, before, operand), ir::Assign::Style::atomic}});
 }
@@ -64,7 +49,7 @@ public:
 
     void clear(Writer& out, const Value& task) {
         const std::string& name = stream_->variable()->name;
-        own_ = out.let(name + "_own", task * slots_for(bins_));
+        own_ = out.let(name + "_own", task * in_whole_lines(bins_));
         layout_ =
             out.let(name + "_own_layout",
                     made_of(ir::layout_type(), {layout_.field("extent"), layout_.field("stride"),
@@ -85,10 +70,12 @@ public:
             const Value tally = body.let("tally", all_[own_ + bin]);
             for (int at = 0; at < tally->type.width; ++at) {
                 const Value part = ir::component(tally, at);
-                body.when(arithmetic(ir::Operator::not_equal, bits_of(part), bits_of(neutral_)),
-                          [&](Writer& then) {
-                              update_atomically(then, ir::component(stream_[bin], at), op_, part);
-                          });
+                // -0 equals 0, but only the first changes no sum.
+                body.when(
+                    arithmetic(ir::Operator::not_equal, ir::bits_of(part), ir::bits_of(neutral_)),
+                    [&](Writer& then) {
+                        update_atomically(then, ir::component(stream_[bin], at), op_, part);
+                    });
             }
         });
     }
@@ -163,8 +150,8 @@ void map_into_tallies(Driver& driver, const Writer::Body& otherwise) {
         given.emplace_back("span", span);
         for (const auto& [at, own] : bins) {
             const std::string name = table_name(nest, at);
-            given.emplace_back(name,
-                               allocate(out, name, nest.bindings[at].type, tasks * slots_for(own)));
+            given.emplace_back(
+                name, allocate(out, name, nest.bindings[at].type, tasks * in_whole_lines(own)));
         }
         driver.in_each_form(
             out, "_tallies", {"", tally_range}, [&](Writer& to, const EntryPoint& entry_point) {

@@ -195,15 +195,10 @@ void fetch_in_turn(Entry& entry) {
           });
 }
 
-/// Whole cache lines, so that no two tasks write to one.
-Value padded(const Driver& driver, const Value& bins) {
-    return driver.divide_up(bins, task_granule) * task_granule;
-}
-
 void through_tables(Driver& driver, Writer& out, const Value& bins, const Value& span) {
     const ir::Collective& scatter = driver.nest.collective();
     const Value tasks = out.let("tasks", driver.divide_up(fact("elements"), span));
-    const Value slots = out.let("slots", padded(driver, bins + 1));
+    const Value slots = out.let("slots", in_whole_lines(bins + 1));
     Given given{{"tables", allocate(out, "tables", scatter.element, tasks * slots)},
                 {"slots", slots}};
     if (!identity_for(driver.scheduling.kernels, scatter))
@@ -228,7 +223,7 @@ void through_ranges(Driver& driver, Writer& out, const Value& bins) {
         stores ? index(1)
                : out.let("ranges", choose(greater(fact("elements"), smallest_task(driver.job)),
                                           minimum(fact("cores"), most_ranges), 1));
-    const Value own_bins = out.let("own_bins", padded(driver, driver.divide_up(bins, ranges)));
+    const Value own_bins = out.let("own_bins", in_whole_lines(driver.divide_up(bins, ranges)));
     driver.in_each_form(
         out, "_ranges", {"", scatter_into_ranges}, [&](Writer& to, const EntryPoint& entry_point) {
             driver.launch(to, entry_point, ranges, flag(true), {{"own_bins", own_bins}});
@@ -246,7 +241,7 @@ void scatter_on_cpu(Driver& driver) {
         return through_ranges(driver, out, bins);
     const Value span =
         out.let("span", maximum(span_for(driver.module, driver.job, count, most_tables),
-                                padded(driver, bins) * least_elements_per_bin));
+                                in_whole_lines(bins) * least_elements_per_bin));
     const int bytes = driver.nest.collective().element.bytes();
     out.when(
         both(less(span, count), at_most(bins, most_table_bytes / bytes)),

@@ -43,8 +43,7 @@ Value ordered_bits(Writer& out, const Value& key) {
     if (key->type.is_whole()) return Value(ir::convert(key, word.scalar)) + sign;
 
     const bool is_float = width == 32;
-    const Value bits = out.let(
-        "bits", ir::make(ir::Intrinsic{is_float ? "float_bits" : "double_bits"}, word, {key}));
+    const Value bits = out.let("bits", ir::bits_of(key));
     const Value magnitude = out.let("magnitude", masked(bits, hexadecimal(top - 1, word)));
     const Value infinity = hexadecimal(is_float ? 0x7f800000 : 0x7ff0000000000000, word);
     // Without a branch, since signs cannot be predicted.

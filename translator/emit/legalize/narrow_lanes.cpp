@@ -136,14 +136,10 @@ std::optional<Interval> range_of(const Expr& e, std::span<const Interval> of) {
     return {};
 }
 
-bool joins_masks(const Expr& e) {
-    return e->is(Operator::logical_and) || e->is(Operator::logical_or);
-}
-
 /// For a mask that must become wide anyway. A compiler can widen a variable once, before a loop.
 Expr with_wide_tests(const Expr& mask) {
     std::vector<Expr> operands = mask->operands;
-    if (joins_masks(mask)) {
+    if (mask->is_and_or()) {
         for (Expr& each : operands) each = with_wide_tests(each);
         return ir::make(mask->form, mask->type, std::move(operands));
     }
@@ -335,7 +331,7 @@ private:
         if (own && e->type.scalar != Scalar::boolean && own->fits(e->type)) range = *own;
         if (e->type.lanes == 0 || operands.empty()) return {e, range};
         if (e->as<ir::Convert>()) return {converted(e, range), range};
-        if (joins_masks(e) && bits_in_mask(e) == 32) return {with_wide_tests(e), range};
+        if (e->is_and_or() && bits_in_mask(e) == 32) return {with_wide_tests(e), range};
         if (!is_wide(operands.back()->type)) return {e, range};
 
         int bits = 0;

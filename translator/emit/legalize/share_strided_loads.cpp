@@ -30,9 +30,7 @@ void find_loads(const Expr& e, std::vector<Expr>& loads) {
             loads.push_back(e);
         return;
     }
-    const bool chooses =
-        e->as<ir::Select>() || e->is(ir::Operator::logical_and) || e->is(ir::Operator::logical_or);
-    if (chooses) return find_loads(e->operands[0], loads);
+    if (e->chooses()) return find_loads(e->operands[0], loads);
     for (const Expr& each : e->operands) find_loads(each, loads);
 }
 

@@ -7,9 +7,7 @@ namespace freshet::checking {
 
 ir::Expr Checker::update_scalar(const Expression& text, const Expr& place, const Expr& operand,
                                 bool is_fixed) {
-    ir::Variable seen{"before", place->type};
-    seen.is_replaced_value = true;
-    Expr before = ir::Writer(*out_).declare(std::make_shared<ir::Variable>(std::move(seen)));
+    Expr before = ir::Writer(*out_).declare(ir::value_before(place->type));
     out_->back().as<ir::Declare>()->values = {place};
     const ir::Type fixed = *ir::type_named(place->type.bytes() == 1 ? "fixed" : "shortfixed");
     if (is_fixed) before = ir::decoded(file_->module, ir::construct(fixed, {before}));

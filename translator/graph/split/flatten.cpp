@@ -25,10 +25,7 @@ constexpr std::int64_t whole_calls_per_pass = 4;
 std::string word_for(const ir::Function& function) { return in_ascii(ir::word_of(function.name)); }
 
 /// Whether its first operand decides if the others are evaluated.
-bool is_lazy(const Expr& e) {
-    return (e->as<ir::Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or)) &&
-           e->operands[0]->type == ir::bool_type;
-}
+bool is_lazy(const Expr& e) { return e->chooses() && e->operands[0]->type == ir::bool_type; }
 
 /// The kernel, or a call that is being inlined.
 struct Frame {

@@ -26,14 +26,6 @@ Value most_records(Module& module, const Value& site) {
     return convert(most, Scalar::u32);
 }
 
-Value bits_of(const Value& value) {
-    const Type wide{Scalar::u64};
-    if (value->type == float_type)
-        return convert(make(Intrinsic{"float_bits"}, word, {value}), Scalar::u64);
-    return value->type.is_real() ? make(Intrinsic{"double_bits"}, wide, {value})
-                                 : convert(value, Scalar::u64);
-}
-
 Expr write_record(Module& module, const Var& log, const Expr& report) {
     std::string name = ".report";
     for (const Expr& operand : report->operands) name += ' ' + name_of(operand->type);
@@ -66,7 +58,7 @@ Expr write_record(Module& module, const Var& log, const Expr& report) {
     put(p[0]);
     for (int axis = 0; axis < 4; ++axis) put(p[1].axis(axis));
     for (const Value& value : std::span(p).subspan(2)) {
-        const Value bits = out.let("bits", bits_of(value));
+        const Value bits = out.let("bits", convert(bits_of(value), Scalar::u64));
         put(bits);
         put(arithmetic(Operator::shift_right, bits, 32));
     }

@@ -113,10 +113,7 @@ bool is_slow(const Expr& e) {
            (e->as<Call>() && !e->as<Call>()->function.starts_with('.'));
 }
 
-bool may_skip(const Expr& e, std::size_t operand) {
-    return operand > 0 &&
-           (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or));
-}
+bool may_skip(const Expr& e, std::size_t operand) { return operand > 0 && e->chooses(); }
 
 std::string name_for(const Expr& e) {
     if (e->as<Convert>() || e->is(Operator::negate)) return name_for(e->operands[0]);

@@ -148,8 +148,7 @@ Block as_branches(Switch choice) {
 }
 
 Expr with_branches(Writer& out, const Expr& e, const std::function<bool(const Expr&)>& is_such) {
-    const bool is_logic = e->is(Operator::logical_and) || e->is(Operator::logical_or);
-    const bool may_skip = (is_logic || e->as<Select>()) && !e->operands[0]->type.is_vector();
+    const bool may_skip = e->chooses() && !e->operands[0]->type.is_vector();
     std::vector<Expr> operands = e->operands;
     if (!may_skip) {
         for (Expr& each : operands) each = with_branches(out, each, is_such);
@@ -158,12 +157,12 @@ Expr with_branches(Writer& out, const Expr& e, const std::function<bool(const Ex
     operands[0] = with_branches(out, operands[0], is_such);
     if (std::ranges::none_of(std::span(operands).subspan(1), is_such))
         return make(e->form, e->type, std::move(operands));
-    const Value result =
-        out.declare(is_logic ? "holds" : "chosen", is_logic ? operands[0] : zero(e->type));
+    const Value result = out.declare(e->is_and_or() ? "holds" : "chosen",
+                                     e->is_and_or() ? operands[0] : zero(e->type));
     const auto arm = [&](const Expr& value) {
         return [&](Writer& then) { then.assign(result, with_branches(then, value, is_such)); };
     };
-    if (is_logic) {
+    if (e->is_and_or()) {
         out.when(e->is(Operator::logical_and) ? result : Value(negation(result)), arm(operands[1]));
     } else {
         out.when(operands[0], arm(operands[1]), arm(operands[2]));

@@ -141,8 +141,7 @@ private:
             shares_loads_ |= is_in_loop;
             return Writer(out).let(root_of(e)->name + "_value", in_first_row(e));
         }
-        if (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or))
-            return e;
+        if (e->chooses()) return e;
         std::vector<Expr> operands;
         for (const Expr& each : e->operands)
             operands.push_back(with_loads_shared(out, each, is_in_loop));

@@ -65,8 +65,7 @@ private:
         if (loads_.size() < most_runs && is_run(e) &&
             std::ranges::none_of(loads_, [&](const Expr& each) { return same(each, e); }))
             return loads_.push_back(e);
-        if (e->as<Select>() || e->is(Operator::logical_and) || e->is(Operator::logical_or))
-            return find_runs(e->operands[0]);
+        if (e->chooses()) return find_runs(e->operands[0]);
         for (const Expr& each : e->operands) find_runs(each);
     }
 

@@ -121,8 +121,7 @@ Wide Widener::value(const Expr& e) {
     }
     if (e->as<Call>()) return settled(call(e));
     if (e->as<Select>() && !e->operands[0]->type.is_vector()) return settled(choice(e));
-    if ((e->is(Operator::logical_and) || e->is(Operator::logical_or)) && !e->type.is_vector())
-        return logic(e);
+    if (e->is_and_or() && !e->type.is_vector()) return logic(e);
     const bool is_part =
         e->as<Subscript>() || (e->as<Member>() && e->operands[0]->type != point_type());
     return settled(is_part ? read(e) : operation(e));
