@@ -123,18 +123,57 @@ bool is_short_and_innermost(const Loop& loop) {
     return is_innermost(loop) && !loads_runs && nodes <= longest_copied_turn;
 }
 
+/// Gives the constants that now hold a loop's bounds, where those were read from memory.
+Block name_loaded_bounds(Statement& statement, const Module& module) {
+    Loop& loop = *statement.as<Loop>();
+    const std::optional<RisingLoop> range = rising(loop, module);
+    if (!range) return {};
+    const VarSet changing = variables_changing({statement}, module);
+    const auto may_change = [&](const Expr& e) {
+        const Var own = e->variable();
+        return e->type.lanes > 0 || changing.contains(own) ||
+               (own && own->kind == Variable::Kind::buffer && !own->is_read_only) ||
+               (e->as<Call>() && module[e->as<Call>()->function].kind != Function::Kind::helper);
+    };
+    const auto is_load = [](const Expr& e) { return e->as<Subscript>() != nullptr; };
+    Block constants;
+    const auto name = [&](const Expr& bound, const char* suffix, Expr& holder) {
+        if (!holds_any(bound, is_load) || holds_any(bound, may_change)) return;
+        const Expr constant = Writer(constants).let(range->counter->name + suffix, bound);
+        holder = rewrite(holder, [&](const Expr& e) { return e == bound ? constant : e; });
+    };
+    name(range->first, "_first", *expressions_of(loop.start[0]).back());
+    name(range->end, "_end", loop.test);
+    return constants;
+}
+
+/// What takes the place of a loop.
+Block with_bounds_tested(const Statement& original, Module& module) {
+    Statement slow = original;
+    Block made = name_loaded_bounds(slow, module);
+    Block fast = inlined({slow}, {});
+    const Expr fits = LoopUnclamper(fast, module).unclamp(*fast[0].as<Loop>());
+    if (!fits) return {original};
+    made.push_back({If{fits, std::move(fast), {std::move(slow)}}});
+    for (Statement& each : made) each.at = original.at;
+    return made;
+}
+
 } // namespace
 
 void test_bounds_once(Function& function, Module& module) {
     for_each_block(function.body, [&](Block& block) {
+        Block result;
         for (Statement& statement : block) {
             const auto* loop = statement.as<Loop>();
-            if (!loop || loop->kind == Loop::Kind::unrolled || !is_short_and_innermost(*loop))
-                continue;
-            Block fast = inlined({statement}, {});
-            const Expr fits = LoopUnclamper(fast, module).unclamp(*fast[0].as<Loop>());
-            if (fits) statement = {If{fits, std::move(fast), {statement}}, statement.at};
+            if (loop && loop->kind != Loop::Kind::unrolled && is_short_and_innermost(*loop)) {
+                std::ranges::move(with_bounds_tested(statement, module),
+                                  std::back_inserter(result));
+            } else {
+                result.push_back(std::move(statement));
+            }
         }
+        block = std::move(result);
     });
 }
 

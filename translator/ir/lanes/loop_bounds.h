@@ -6,7 +6,7 @@
 
 namespace freshet::ir::lanes {
 
-/// For a function that is already in lanes.
+/// For a function that is already in lanes, or that will stay scalar.
 void test_bounds_once(Function& function, Module& module);
 
 } // namespace freshet::ir::lanes

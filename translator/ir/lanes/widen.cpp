@@ -3,6 +3,7 @@
 #include "ir/fold.h"
 #include "ir/lanes/columns.h"
 #include "ir/lanes/flat.h"
+#include "ir/lanes/loop_bounds.h"
 #include "ir/lanes/whole_blocks.h"
 #include "ir/lanes/widener.h"
 
@@ -63,6 +64,16 @@ Expr first_stored_place(const Block& body) {
     return nullptr;
 }
 
+/// Adds the functions that a block calls, directly or not.
+void find_callees(const Block& block, const Module& module, std::set<std::string>& found) {
+    for_each_expression(block, [&](const Expr& e) {
+        const auto* called = e->as<Call>();
+        if (called && module[called->function].kind != Function::Kind::helper &&
+            found.insert(called->function).second)
+            find_callees(module[called->function].body, module, found);
+    });
+}
+
 class LoopWidener {
 public:
     LoopWidener(Copies& copies, Flattener& flattener, const Function& owner)
@@ -82,7 +93,8 @@ public:
         lanes_ = std::min(owner.lanes > 0 ? owner.lanes : largest.lanes(), most_lanes);
     }
 
-    void widen(Loop& loop, LaneReport& report) {
+    /// Otherwise it adds what the loop calls to `left_scalar`, unless that is very large.
+    void widen(Loop& loop, LaneReport& report, std::set<std::string>& left_scalar) {
         const Profile profile = copies_->profiler.of(loop.body);
         try {
             if (profile.size > largest_in_lanes) throw Unsuitable{"it is very large"};
@@ -93,6 +105,8 @@ public:
             report.add({lanes_, tally.gathered, tally.tiled});
         } catch (const Unsuitable& refusal) {
             report.add({.why_scalar = refusal.why});
+            if (profile.size <= largest_in_lanes)
+                find_callees(loop.body, copies_->module, left_scalar);
             if (profile.scatters) loop.kind = Loop::Kind::test_first;
         }
     }
@@ -202,6 +216,7 @@ std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts) {
     std::map<std::string, LaneReport> reports;
     lanes::Copies copies(module, facts);
     lanes::Flattener flattener(module, facts);
+    std::set<std::string> left_scalar;
     module.for_each_function([&](Function& function) {
         if (function.kind == Function::Kind::entry && !module.is_checked)
             lanes::split_into_columns(function, module);
@@ -211,11 +226,14 @@ std::map<std::string, LaneReport> widen_loops(Module& module, LaneFacts facts) {
                 auto* loop = statement.as<Loop>();
                 if (!loop || loop->kind != Loop::Kind::simd || function.instance) continue;
                 if (!widener) widener.emplace(copies, flattener, function);
-                if (!module.is_checked) widener->widen(*loop, reports[function.name]);
+                if (!module.is_checked) widener->widen(*loop, reports[function.name], left_scalar);
             }
         });
         for_each_block(function.body, lanes::without_streaming);
         if (widener) remove_dead_locals(function, module);
+    });
+    module.for_each_function([&](Function& function) {
+        if (left_scalar.contains(function.name)) lanes::test_bounds_once(function, module);
     });
     return reports;
 }
