@@ -55,10 +55,22 @@ void update_arrays_plainly(Block& body) {
     replace_variables(body, plain);
 }
 
+/// The first parameter that writes what this one is given, or else this one.
+std::size_t writer_of(const Function& kernel, const std::vector<Expr>& arguments, std::size_t at) {
+    if (!kernel.parameters[at].variable->is_indexed_stream()) return at;
+    for (std::size_t other = 0; other < arguments.size(); ++other) {
+        if (kernel.parameters[other].variable->kind == Variable::Kind::scatter &&
+            arguments[other]->variable() == arguments[at]->variable())
+            return other;
+    }
+    return at;
+}
+
 Function copy_for(Module& module, Function kernel, const std::vector<Expr>& arguments) {
     VarMap<Var> bound;
     std::vector<Parameter> parameters;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
+        if (writer_of(kernel, arguments, at) != at) continue;
         Parameter parameter = kernel.parameters[at];
         // OpenCL keeps constants in an address space of their own, so they are named, not passed.
         if (is_constant_array(arguments[at])) {
@@ -75,6 +87,10 @@ Function copy_for(Module& module, Function kernel, const std::vector<Expr>& argu
         parameter.variable = bound[kernel.parameters[at].variable] =
             std::make_shared<Variable>(std::move(own));
         parameters.push_back(std::move(parameter));
+    }
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+        const Var& writer = kernel.parameters[writer_of(kernel, arguments, at)].variable;
+        bound.emplace(kernel.parameters[at].variable, bound.at(writer));
     }
     kernel.parameters = std::move(parameters);
     kernel.body = inlined(std::move(kernel.body), std::move(bound));
@@ -94,6 +110,10 @@ Expr with_arrays_bound(Module& module, const Expr& call) {
     std::string key;
     std::vector<Expr> passed;
     for (std::size_t at = 0; at < call->operands.size(); ++at) {
+        if (const std::size_t writer = writer_of(kernel, call->operands, at); writer != at) {
+            key += fmt::format(" {}={}", at, writer);
+            continue;
+        }
         const Expr& argument = call->operands[at];
         const bool binds =
             kernel.parameters[at].variable->is_indexed_stream() && is_array(argument);

@@ -7,6 +7,19 @@
 #include <algorithm>
 
 namespace freshet::host {
+namespace {
+
+/// The `b` of `a = b`, `a(b)`, `a{b}` or `a = (b)`.
+std::optional<std::size_t> only_word_given(const Tokens& tokens, std::size_t name) {
+    Span value{name + (tokens[name + 1].is("=") ? 2 : 1), 0};
+    value.end = tokens.after(value.first);
+    if (!is_among(tokens[value.end].text, ", ; ]")) return {};
+    while (is_among(tokens[value.first].text, "( {") && tokens.after(value.first) == value.end)
+        value = tokens.inside(value.first);
+    return value.end == value.first + 1 ? std::optional(value.first) : std::nullopt;
+}
+
+} // namespace
 
 std::size_t Walker::kernel(std::size_t first, std::size_t name) {
     if (context_ != Context::file) {
@@ -193,9 +206,10 @@ void Walker::declare(std::size_t name, Symbol symbol) {
         symbol.form = {};
         symbol.is_reference = symbol.kind != Symbol::Kind::type || !symbol.type;
     }
-    symbol.refers_to_parameter = symbol.is_reference && tokens_[name + 1].is("=") &&
-                                 is_among(tokens_[name + 3].text, ", ; ]") &&
-                                 names_parameter(name + 2);
+    if (symbol.is_reference) {
+        const std::optional<std::size_t> word = only_word_given(tokens_, name);
+        symbol.refers_to_parameter = word && names_parameter(*word);
+    }
     symbol.token = name;
     symbol.key = context_ == Context::file ? add_global(name) : "";
     scopes_.declare(text, declared_.emplace_back(name, symbol).second);

@@ -1,6 +1,8 @@
 #include "ir/lanes/loop_bounds.h"
 
 #include "ir/build.h"
+#include "ir/clean/expressions.h"
+#include "ir/clean/statements.h"
 #include "ir/counted_loop.h"
 #include "ir/fold.h"
 #include "ir/lanes/words.h"
@@ -130,9 +132,7 @@ Block name_loaded_bounds(Statement& statement, const Module& module) {
     if (!range) return {};
     const VarSet changing = variables_changing({statement}, module);
     const auto may_change = [&](const Expr& e) {
-        const Var own = e->variable();
-        return e->type.lanes > 0 || changing.contains(own) ||
-               (own && own->kind == Variable::Kind::buffer && !own->is_read_only) ||
+        return e->type.lanes > 0 || changing.contains(e->variable()) || cleaning::is_volatile(e) ||
                (e->as<Call>() && module[e->as<Call>()->function].kind != Function::Kind::helper);
     };
     const auto is_load = [](const Expr& e) { return e->as<Subscript>() != nullptr; };
@@ -142,7 +142,9 @@ Block name_loaded_bounds(Statement& statement, const Module& module) {
         const Expr constant = Writer(constants).let(range->counter->name + suffix, bound);
         holder = rewrite(holder, [&](const Expr& e) { return e == bound ? constant : e; });
     };
-    name(range->first, "_first", *expressions_of(loop.start[0]).back());
+    for (Expr* each : expressions_of(loop.start[0])) {
+        if (*each == range->first) name(range->first, "_first", *each);
+    }
     name(range->end, "_end", loop.test);
     return constants;
 }
@@ -163,15 +165,17 @@ Block with_bounds_tested(const Statement& original, Module& module) {
 
 void test_bounds_once(Function& function, Module& module) {
     for_each_block(function.body, [&](Block& block) {
+        const bool has_labels = cleaning::is_switch_body(block);
         Block result;
         for (Statement& statement : block) {
             const auto* loop = statement.as<Loop>();
-            if (loop && loop->kind != Loop::Kind::unrolled && is_short_and_innermost(*loop)) {
-                std::ranges::move(with_bounds_tested(statement, module),
-                                  std::back_inserter(result));
-            } else {
+            if (!loop || loop->kind == Loop::Kind::unrolled || !is_short_and_innermost(*loop)) {
                 result.push_back(std::move(statement));
+                continue;
             }
+            Block made = with_bounds_tested(statement, module);
+            if (has_labels && made.size() > 1) made = {{Scope{std::move(made)}}};
+            std::ranges::move(made, std::back_inserter(result));
         }
         block = std::move(result);
     });

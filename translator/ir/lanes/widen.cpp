@@ -93,7 +93,7 @@ public:
         lanes_ = std::min(owner.lanes > 0 ? owner.lanes : largest.lanes(), most_lanes);
     }
 
-    /// Otherwise it adds what the loop calls to `left_scalar`, unless that is very large.
+    /// If the loop must stay scalar, what it calls is added to `left_scalar`.
     void widen(Loop& loop, LaneReport& report, std::set<std::string>& left_scalar) {
         const Profile profile = copies_->profiler.of(loop.body);
         try {
