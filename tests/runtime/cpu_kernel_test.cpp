@@ -31,6 +31,37 @@ TEST_CASE("prefix_sums keeps the sign of zero") {
     CHECK(std::all_of(lanes.begin(), lanes.end(), [](float x) { return std::signbit(x); }));
 }
 
+TEST_CASE_TEMPLATE("prefix_maxima and prefix_minima continue from their carry", T, int, unsigned,
+                   std::int64_t, float, double) {
+    std::array<T, 16> values{};
+    for (int at = 0; at < 16; ++at) values[at] = static_cast<T>((at * 7 % 5 - 2) * at);
+    const auto check = [&](auto scan, auto better) {
+        for (const bool is_exclusive : {false, true}) {
+            std::array<T, 16> expected{};
+            is_exclusive
+                ? std::exclusive_scan(values.begin(), values.end(), expected.begin(), T{3}, better)
+                : std::inclusive_scan(values.begin(), values.end(), expected.begin(), better, T{3});
+            std::array<T, 16> lanes = values;
+            CHECK(scan(lanes.data(), T{3}, is_exclusive) == better(expected[15], values[15]));
+            CHECK(lanes == expected);
+        }
+    };
+    check(prefix_maxima<T>, [](T a, T b) { return std::max(a, b); });
+    check(prefix_minima<T>, [](T a, T b) { return std::min(a, b); });
+}
+
+TEST_CASE("prefix_maxima passes over NaN, and puts -0 below +0") {
+    std::array<float, 16> lanes{};
+    lanes.fill(NAN);
+    lanes[2] = lanes[13] = -0.0F;
+    lanes[9] = 0.0F;
+    prefix_maxima(lanes.data(), NAN, false);
+    for (int at = 0; at < 16; ++at) {
+        CHECK(std::isnan(lanes[at]) == (at < 2));
+        if (at >= 2) CHECK(std::signbit(lanes[at]) == (at < 9));
+    }
+}
+
 TEST_CASE("pack_words keeps the order of what is kept") {
     constexpr int count = 37;
     std::array<int, count> values{};

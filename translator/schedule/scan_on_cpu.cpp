@@ -151,10 +151,10 @@ private:
     /// Blocks do not wait for one another until the carry joins them, and sums lose less.
     void scan_block(Writer& out, const Value& carry, const Value& tile, const Value& at) const {
         const bool is_whole = at->as<ir::Literal>() != nullptr;
-        if (plain_operation(entry_->module[scan_.op]) == "add") {
-            return out.assign(carry,
-                              ir::make(ir::Native{prefix_sums(is_whole ? "{0}" : "{0} + {1}")},
-                                       carry->type, {tile, at, carry}));
+        if (const std::string start = call_in_registers(); !start.empty()) {
+            const std::string call = fmt::format("{}{}, {{2}}, {})", start,
+                                                 is_whole ? "{0}" : "{0} + {1}", is_exclusive_);
+            return out.assign(carry, ir::make(ir::Native{call}, carry->type, {tile, at, carry}));
         }
         const Value within = out.declare("within", tile[at]);
         out.assign(tile[at], is_exclusive_ ? carry : combine_(carry, within));
@@ -167,16 +167,20 @@ private:
         out.assign(carry, combine_(carry, within));
     }
 
-    [[nodiscard]] std::string prefix_sums(const std::string& lanes) const {
-        const ir::Type& type = scan_.element;
-        std::string start = "prefix_sums(";
-        if (entry_->machine != Machine::cpu_threads) {
-            start = fmt::format(fmt::runtime(type.is_real() || type.is_unsigned()
-                                                 ? "prefix_sums_{0}("
-                                                 : "prefix_sums_u{0}((u{0}*)"),
-                                name_of(type));
+    /// How the call starts that scans a block in registers. Empty if there is none.
+    [[nodiscard]] std::string call_in_registers() const {
+        const std::string_view operation = plain_operation(entry_->module[scan_.op]);
+        if (entry_->machine == Machine::cpu_threads) {
+            if (operation == "max") return "prefix_maxima(";
+            if (operation == "min") return "prefix_minima(";
+            return operation == "add" ? "prefix_sums(" : "";
         }
-        return fmt::format("{}{}, {{2}}, {})", start, lanes, is_exclusive_);
+        if (operation != "add") return "";
+        const ir::Type& type = scan_.element;
+        return fmt::format(fmt::runtime(type.is_real() || type.is_unsigned()
+                                            ? "prefix_sums_{0}("
+                                            : "prefix_sums_u{0}((u{0}*)"),
+                           name_of(type));
     }
 
     Entry* entry_;

@@ -2,93 +2,104 @@
 
 namespace freshet::cpu::FRESHET_COPY {
 
-/// Sixteen running sums, which are grouped in the same way whatever the width of a register.
-template <typename T>
+enum class Running : std::uint8_t { sum, maximum, minimum };
+
+/// Sixteen running results, which are grouped in the same way whatever the width of a register.
+template <Running What, typename T>
 class Prefixes {
 public:
-    FRESHET_INLINE explicit Prefixes(const T* lanes) {
+    /// Replaces the values by their prefixes after `carry`, and gives the last. An exclusive one
+    /// leaves its own value out.
+    FRESHET_INLINE static T scan(T* values, T carry, bool is_exclusive) {
+        auto* const numbers = reinterpret_cast<Number*>(values);
+        Part own[parts];
         FRESHET_UNROLL
-        for (std::size_t at = 0; at < parts; ++at) sums_[at] = summed(load(lanes + (at * width)));
+        for (int at = 0; at < parts; ++at)
+            own[at] = scanned(load_all<Number, width>(numbers + (at * width)));
         FRESHET_UNROLL
-        for (std::size_t gap = 1; gap < parts; gap *= 2) {
+        for (int gap = 1; gap < parts; gap *= 2) {
             FRESHET_UNROLL
-            for (std::size_t at = 0; at < parts; ++at) {
-                if ((at & gap) != 0) sums_[at] += last_of(sums_[(at / gap * gap) - 1]);
+            for (int at = 0; at < parts; ++at) {
+                if ((at & gap) != 0) own[at] = join(own[at], last_of(own[(at / gap * gap) - 1]));
             }
         }
-    }
-
-    /// Stores each sum after `carry`, and gives the last. An exclusive one leaves its own lane out.
-    template <bool IsExclusive>
-    FRESHET_INLINE T store_after(T carry, T* lanes) const {
-        const auto before = static_cast<Number>(carry);
+        const Part before = static_cast<Number>(carry);
         FRESHET_UNROLL
-        for (std::size_t at = 0; at < parts; ++at) {
-            const Part earlier = at == 0 ? -Part{} : sums_[at - 1];
-            store(lanes + (at * width),
-                  before + (IsExclusive ? shifted(earlier, sums_[at], each_lane) : sums_[at]));
+        for (int at = 0; at < parts; ++at) {
+            const Part earlier = at == 0 ? neutral_for(before) : own[at - 1];
+            const Part prefixes = is_exclusive ? shifted(earlier, own[at], each_lane) : own[at];
+            store_as<Stored::whole>(numbers + (at * width), join(before, prefixes), width);
         }
-        return static_cast<T>(before + last_of(sums_[parts - 1]));
+        return static_cast<T>(one_lane(join(before, last_of(own[parts - 1]))));
     }
 
 private:
     // Unsigned, because a partial sum may overflow where no running sum does.
-    using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
-                                               std::common_type<T>>::type;
-#ifdef FRESHET_REGISTERS
-    static constexpr std::size_t width = register_bytes / sizeof(T);
-    using Part = Raw<Number, width>;
-    static constexpr auto each_lane = std::make_index_sequence<width>();
+    using Number = typename std::conditional_t<What == Running::sum && std::is_integral_v<T>,
+                                               std::make_unsigned<T>, std::common_type<T>>::type;
+    static constexpr int width = register_bytes > 0 ? register_bytes / int{sizeof(T)} : 1;
+    static constexpr int parts = 16 / width;
+    static constexpr NumbersBelow<width> each_lane{};
+    using Part = Simd<Number, width>;
 
-    FRESHET_INLINE static Part load(const T* from) { return Part(load_all<T, width>(from).raw); }
-    FRESHET_INLINE static void store(T* to, Part part) {
-        store_as<Stored::whole>(to, of_raw<T, width>(Raw<T, width>(part)), width);
-    }
-    FRESHET_INLINE static Number last_of(Part part) { return part[width - 1]; }
-
-    template <std::size_t... Lane>
-    FRESHET_INLINE static Part shifted(Part earlier, Part own,
-                                       std::index_sequence<Lane...> /*all*/) {
-        return __builtin_shufflevector(earlier, own, (Lane + width - 1)...);
-    }
-
-    /// Adding -0 changes no real, not even -0.
-    template <std::size_t Gap, std::size_t... Lane>
-    FRESHET_INLINE static Part lower_halves(Part sums, std::index_sequence<Lane...> /*all*/) {
-        return __builtin_shufflevector(
-            sums, -Part{}, ((Lane & Gap) != 0 ? (Lane / Gap * Gap) - 1 : width + Lane)...);
-    }
-
-    template <std::size_t Gap = 1>
-    FRESHET_INLINE static Part summed(Part sums) {
-        if constexpr (Gap < width) {
-            return summed<2 * Gap>(sums + lower_halves<Gap>(sums, each_lane));
+    FRESHET_INLINE static Part join(const Part& a, const Part& b) {
+        if constexpr (What == Running::sum) {
+            return a + b;
+        } else if constexpr (std::is_integral_v<T>) {
+            return extreme < What == Running::maximum > (a, b);
         } else {
-            return sums;
+            return real_extreme < What == Running::maximum > (a, b);
         }
     }
-#else
-    using Part = Number;
-    static constexpr std::size_t width = 1;
-    static constexpr int each_lane = 0;
 
-    static Part load(const T* from) { return static_cast<Part>(*from); }
-    static void store(T* to, Part part) { *to = static_cast<T>(part); }
-    static Number last_of(Part part) { return part; }
-    static Part shifted(Part earlier, Part /*own*/, int /*all*/) { return earlier; }
-    static Part summed(Part sums) { return sums; }
-#endif
-    static constexpr std::size_t parts = 16 / width;
+    /// What leaves `values` as they are. Adding -0 changes no real, not even -0.
+    FRESHET_INLINE static Part neutral_for(const Part& values) {
+        return What == Running::sum ? Part(static_cast<Number>(-Number{})) : values;
+    }
 
-    Part sums_[parts];
+    FRESHET_INLINE static Part last_of(const Part& part) { return one_lane<width - 1>(part); }
+
+    template <int... Lane>
+    FRESHET_INLINE static Part shifted(const Part& earlier, [[maybe_unused]] const Part& own,
+                                       Numbers<Lane...> /*all*/) {
+        if constexpr (width == 1) {
+            return earlier;
+        } else {
+            return of_raw<Number, width>(
+                FRESHET_SHUFFLE(earlier.raw, own.raw, (Lane + width - 1)...));
+        }
+    }
+
+    template <int Gap, int... Lane>
+    FRESHET_INLINE static Part lower_halves(const Part& part, Numbers<Lane...> /*all*/) {
+        return of_raw<Number, width>(
+            FRESHET_SHUFFLE(part.raw, neutral_for(part).raw,
+                            ((Lane & Gap) != 0 ? (Lane / Gap * Gap) - 1 : width + Lane)...));
+    }
+
+    template <int Gap = 1>
+    FRESHET_INLINE static Part scanned(const Part& part) {
+        if constexpr (Gap < width) {
+            return scanned<2 * Gap>(join(part, lower_halves<Gap>(part, each_lane)));
+        } else {
+            return part;
+        }
+    }
 };
 
-/// Replaces sixteen values by their running sums after `carry`, and gives the total.
 template <typename T>
-FRESHET_INLINE T prefix_sums(T* lanes, T carry, bool is_exclusive) {
-    const Prefixes<T> sums(lanes);
-    return is_exclusive ? sums.template store_after<true>(carry, lanes)
-                        : sums.template store_after<false>(carry, lanes);
+FRESHET_INLINE T prefix_sums(T* values, T carry, bool is_exclusive) {
+    return Prefixes<Running::sum, T>::scan(values, carry, is_exclusive);
+}
+
+template <typename T>
+FRESHET_INLINE T prefix_maxima(T* values, T carry, bool is_exclusive) {
+    return Prefixes<Running::maximum, T>::scan(values, carry, is_exclusive);
+}
+
+template <typename T>
+FRESHET_INLINE T prefix_minima(T* values, T carry, bool is_exclusive) {
+    return Prefixes<Running::minimum, T>::scan(values, carry, is_exclusive);
 }
 
 /// For each mask of eight lanes, the numbers of those that it keeps, in four bits each.
