@@ -5,6 +5,8 @@
 #include "schedule/algorithms.h"
 #include "schedule/sweeps.h"
 
+#include <algorithm>
+
 namespace freshet::schedule {
 namespace {
 
@@ -14,6 +16,8 @@ using Kind = ir::Loop::Kind;
 // With fewer, clearing and adding the tables takes longer than the atomics that they save.
 constexpr int least_elements_per_slot = 4;
 constexpr int usual_elements_per_slot = 64;
+// An element counts as one more for each so many operations, which may all be a loop of updates.
+constexpr int work_of_light_element = 8;
 constexpr int most_table_bytes = 1 << 20;
 
 std::vector<int> scatters_of(const nest::Nest& nest) {
@@ -140,12 +144,14 @@ void map_into_tallies(Driver& driver, const Writer::Body& otherwise) {
         slots = slots ? Value(slots) + own : own;
         bytes = bytes ? Value(bytes) + own_bytes : own_bytes;
     }
+    const int weight = std::max(driver.job.weight.work / work_of_light_element, 1);
     const auto in_tables = [&](Writer& out) {
         const Value usual =
             span_for(driver.module, driver.job, count, fact("cores") * tasks_per_core);
-        const Value span =
-            out.let("span", minimum(maximum(usual, Value(slots) * usual_elements_per_slot),
-                                    driver.divide_up(count, fact("cores"))));
+        const Value span = out.let(
+            "span",
+            minimum(maximum(usual, Value(slots) * std::max(usual_elements_per_slot / weight, 1)),
+                    driver.divide_up(count, fact("cores"))));
         const Value tasks = out.let("tasks", driver.divide_up(count, span));
         given.emplace_back("span", span);
         for (const auto& [at, own] : bins) {
@@ -159,7 +165,8 @@ void map_into_tallies(Driver& driver, const Writer::Body& otherwise) {
             });
     };
     driver.out.when(both(at_most(bytes, most_table_bytes),
-                         at_least(count, Value(slots) * least_elements_per_slot * fact("cores"))),
+                         at_least(weight > 1 ? count * weight : count,
+                                  Value(slots) * least_elements_per_slot * fact("cores"))),
                     in_tables, otherwise);
 }
 

@@ -13,6 +13,7 @@ constexpr int least_worth_skipping = 24;
 /// With fewer operations for each access that goes a lane at a time, idle lanes cost more than the
 /// others gain.
 constexpr int least_operations_per_access = 3;
+constexpr int least_operations_per_scatter = 24;
 /// Each jump that becomes a mask nests what follows it, and compilers limit that.
 constexpr int deepest = 100;
 
@@ -315,8 +316,10 @@ void Widener::add_divergent_loop(Block& out, const Loop& loop) {
     }
     breakables_.pop_back();
     regions_.pop_back();
-    if (tally.operations < least_operations_per_access * tally.single_accesses)
-        throw Unsuitable{"elements leave a loop at different turns, and it does little but gather"};
+    if (tally.operations < (least_operations_per_access * tally.single_accesses) +
+                               (least_operations_per_scatter * tally.scatters))
+        throw Unsuitable{
+            "elements leave a loop at different turns, and it does little but gather or scatter"};
     tally.add(before);
     out.push_back({std::move(made)});
 }
