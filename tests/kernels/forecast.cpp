@@ -50,6 +50,17 @@ TEST_CASE("small blocks have their own schedule, even after a kernel that needs 
     CHECK(reduced_to("2, 2") == "f_sum_general sum_partials");
 }
 
+TEST_CASE("short rows are small blocks, even after a kernel that needs its position") {
+    const auto has_blocks = [](const std::string& width) {
+        return entries_of("kernel void f(out float o<>) { o = instance().x; }" +
+                          in_main("float a<999, " + width + ">, r<999, 1>; f(a); sum(a, r);"))
+                   .find("f_sum_blocks") != std::string::npos;
+    };
+    CHECK(has_blocks("10"));
+    CHECK(has_blocks("63"));
+    CHECK_FALSE(has_blocks("64"));
+}
+
 TEST_CASE("a scan runs down the columns of what it transposes, if those are many") {
     const auto scans_columns = [](const std::string& streams, const std::string& view) {
         return entries_of(in_main(streams + view + "streamScan(s, t, sum); streamPrint(s);"))

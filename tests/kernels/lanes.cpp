@@ -113,6 +113,40 @@ TEST_CASE("a loop that does little but gather stays scalar if elements leave it 
                       "if (g[0][middle] < a) low = middle + 1; else high = middle; } o = low;"));
 }
 
+TEST_CASE("so does one that does little but scatter") {
+    const auto is_wide = [](const std::string& index) {
+        return scheduled("kernel void k(int n<>, out int d[]) { for (int j = 0; j < n; j++) d[" +
+                         index + "] += 1; }")
+                   .find("lanes_for(") != std::string::npos;
+    };
+    CHECK_FALSE(is_wide("j * n & 255"));
+    CHECK(is_wide("99 * exp(sin(j * 0.1f * n))"));
+}
+
+TEST_CASE("a kernel runs in lanes before a reduction whose runs are too short for them") {
+    const auto fills_tile = [](const std::string& value) {
+        return writes("kernel void k(float a<>, out float2 o<>) { o = " + value +
+                          "; } reduce void r(float2 x<>, reduce float2 s<>) { s += x; }"
+                          "int main() { float a<999, 64>; float2 o<999, 64>, s<1, 2>;"
+                          "k(a, o); r(o, s); streamPrint(s); }",
+                      "filled = ");
+    };
+    CHECK(fills_tile("float2(exp(a), sin(a))"));
+    CHECK_FALSE(fills_tile("float2(a, 1)"));
+}
+
+TEST_CASE("a running maximum is scanned in registers") {
+    const auto scans_with = [](const std::string& joined, const std::string& call) {
+        return writes("reduce void r(double x<>, reduce double s<>) { s = " + joined +
+                          "; } int main() { double a<999>, o<999>; streamScan(o, a, r);"
+                          "streamPrint(o); }",
+                      call);
+    };
+    CHECK(scans_with("max(s, x)", "prefix_maxima("));
+    CHECK(scans_with("min(x, s)", "prefix_minima("));
+    CHECK_FALSE(scans_with("abs(x) > abs(s) ? x : s", "prefix_m"));
+}
+
 TEST_CASE("what an inner loop gathers again and again is kept") {
     const std::string loops = "for (int c = 0; c < n; c++) for (int i = 0; i < n; i++) ";
     CHECK(has_word(loops + "o += g[x][i] * c;", "g_kept["));

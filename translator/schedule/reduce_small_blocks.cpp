@@ -5,6 +5,7 @@
 #include "schedule/algorithms.h"
 #include "schedule/reduction.h"
 #include "schedule/rows.h"
+#include "schedule/runs.h"
 #include "schedule/sizes.h"
 #include "schedule/sweeps.h"
 #include "schedule/threads.h"
@@ -16,9 +17,9 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
-constexpr int widest_block = 16;
+constexpr int widest_block = reduction_lanes - 1;
 constexpr int widest_unrolled = 4;
-constexpr int largest_block = 256;
+constexpr int largest_block = 1024;
 constexpr int fewest_blocks_in_line = 16;
 constexpr int fewest_elements = 4096;
 
@@ -29,6 +30,21 @@ int likely_width(const Entry& entry) {
         if (entry.expects(equal(width, known))) return known;
     }
     return 0;
+}
+
+Value are_whole_rows(const Value& box, const Value& length) {
+    const Value width = box.field("size").axis(0);
+    return both(equal(width, length), equal(width, box.field("extent").axis(0)));
+}
+
+/// Whether a line of blocks that are whole rows goes down a plane, and is worked out row by row.
+/// Dense streams need no such thing, since their rows follow one another.
+bool stacks_rows(const Job& job, const ir::Module& module) {
+    const Value are_short =
+        both(are_whole_rows(fact("box"), fact("length")), at_most(fact("length"), widest_block));
+    return !job.nest.element().empty() && may_hold(job.forecast, are_short, module) &&
+           (job.positions.are_needed ||
+            !may_hold(job.forecast, both(are_short, fact("is_dense")), module));
 }
 
 /// Gives the elements of one row of the blocks, by their distance from the first.
@@ -95,14 +111,31 @@ std::map<int, Value> rows_to_fetch(const Entry& entry, Writer& out, const Value&
 
 /// A kernel runs best along a row, so it leaves its results in a tile.
 void compute_row(const Entry& entry, Writer& out, const Values& tile, const Value& first,
-                 const Value& stop) {
+                 const Value& stop, const std::function<Value(const Value& x)>& place_in_tile) {
     const std::map<int, Value> ahead = rows_to_fetch(entry, out, first);
     const auto element = [&](Writer& writer, const Entry::Place& place, const Value& x) {
         for (const auto& [binding, row] : ahead)
             writer.evaluate(ir::make(ir::Intrinsic{"fetch"}, {}, {entry.stream(binding)[row + x]}));
-        assign_each(writer, subscripts(tile, x - first.axis(0)), entry.compute(writer, place));
+        assign_each(writer, subscripts(tile, place_in_tile(x)), entry.compute(writer, place));
     };
     walk_row(entry, out, first, stop, each_element(stop, Kind::simd, element));
+}
+
+/// With one row of each block.
+void fill_tile(const Entry& entry, Writer& out, const Values& tile, const Value& first,
+               const Value& blocks, const Value& length) {
+    const Value width = entry.box().field("size").axis(0);
+    const Value left = first.axis(0);
+    if (!stacks_rows(entry.job, entry.module)) {
+        return compute_row(entry, out, tile, first, out.let("stop", left + blocks * width),
+                           [&](const Value& x) { return x - left; });
+    }
+    const Value rows = out.let("rows", choose(are_whole_rows(entry.box(), length), blocks, 1));
+    const Value stop = out.let("stop", left + (blocks - rows + 1) * width);
+    out.count("down", 0, rows, Kind::test_first, [&](Writer& body, const Value& down) {
+        compute_row(entry, body, tile, body.let("own", below(entry.module, first, down)), stop,
+                    [&](const Value& x) { return down * width + (x - left); });
+    });
 }
 
 void reduce_line(const Entry& entry, Writer& out, const Values& results, const Value& segment,
@@ -133,7 +166,7 @@ void reduce_line(const Entry& entry, Writer& out, const Values& results, const V
             });
         }
         const Values tile = declare_with_slack(entry, each, "tile", tile_size);
-        compute_row(entry, each, tile, first, each.let("stop", first.axis(0) + blocks * width));
+        fill_tile(entry, each, tile, first, blocks, length);
         take_row(each, i, [&](Writer& /*body*/, const Value& x) { return subscripts(tile, x); });
     });
     if (columns.empty()) return;
@@ -142,6 +175,14 @@ void reduce_line(const Entry& entry, Writer& out, const Values& results, const V
             entry, then, results, blocks, flag(true),
             [&](Writer& /*body*/, const Value& x) { return subscripts(columns, x); }, width);
     });
+}
+
+/// A power of two, so that they fill whole registers.
+Value blocks_in_tile(Entry& entry, int tile_size, int most) {
+    const Value room = entry.out.declare("room", index(1));
+    const Value width = entry.box().field("size").axis(0);
+    double_while(entry.out, room, at_most(2 * room, minimum(tile_size / width, most)));
+    return room;
 }
 
 void small_blocks(Entry& entry) {
@@ -159,7 +200,7 @@ void small_blocks(Entry& entry) {
     const int tile_size = std::max(4 * tile, widest_block);
     const Value room = entry.nest.element().empty() && !may_go_down_first(entry)
                            ? Value(most)
-                           : minimum(tile_size / entry.box().field("size").axis(0), most);
+                           : blocks_in_tile(entry, tile_size, most);
     const Value blocks =
         out.let("blocks", minimum(minimum(end - segment, line - segment % line), room));
     const Values results = declare_with_slack(entry, out, "results", most);
@@ -182,6 +223,17 @@ Value blocks_in_line(ir::Module& module, const Value& is_dense) {
     };
     return call_library(module, "blocks_in_line", {"blocks", "results", "length", "is_dense"},
                         {fact("box"), fact("results"), fact("length"), is_dense}, body);
+}
+
+/// The same where whole rows are stacked.
+Value blocks_in_stack(ir::Module& module) {
+    const auto body = [](Writer& out, const Values& p) {
+        const Value extent = p[0].field("extent");
+        out.give(choose(are_whole_rows(p[0], p[1]), extent.axis(1),
+                        extent.axis(0) / p[0].field("size").axis(0)));
+    };
+    return call_library(module, "blocks_in_stack", {"blocks", "length"},
+                        {fact("box"), fact("length")}, body);
 }
 
 Value are_small_blocks(ir::Module& module, const Value& line) {
@@ -212,8 +264,9 @@ Value cut_small_blocks(ir::Module& module, const Value& line, const Value& least
 std::optional<Variant> reduce_small_blocks(Driver& driver) {
     const Job& job = driver.job;
     if (driver.scheduling.kernels.is_for_mpi) return {};
-    const Value line =
-        blocks_in_line(driver.module, job.positions.are_needed ? flag(false) : fact("is_dense"));
+    const Value is_dense = job.positions.are_needed ? flag(false) : fact("is_dense");
+    const Value line = stacks_rows(job, driver.module) ? blocks_in_stack(driver.module)
+                                                       : blocks_in_line(driver.module, is_dense);
     const auto launch = [&driver, line](Writer& out) {
         reduce_by(driver, out, {driver.job.name + "_blocks", small_blocks, Entry::Form::general},
                   cut_small_blocks(driver.module, line, index(smallest_task(driver.job))));
@@ -223,6 +276,7 @@ std::optional<Variant> reduce_small_blocks(Driver& driver) {
 
 void list_small_blocks(ir::Module& drivers) {
     const Value line = blocks_in_line(drivers, fact("is_dense"));
+    blocks_in_stack(drivers);
     are_small_blocks(drivers, line);
     cut_small_blocks(drivers, line, Library::any());
 }

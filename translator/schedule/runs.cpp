@@ -17,6 +17,8 @@ constexpr int lanes = reduction_lanes;
 // Fewer operands that must stay in order are taken in turn.
 constexpr int fewest_in_tile = 32;
 constexpr int tile_bytes = 8192;
+// A lighter kernel takes no longer than it does to join its results in turn.
+constexpr int least_work_for_tile = 10;
 
 void halve(Writer& out, int from, const std::function<void(Writer&, const Value&)>& round) {
     ir::Block start;
@@ -80,12 +82,16 @@ Values RunReducer::reduce(Writer& out, const std::string& name) const {
         return named(out, name, in_lanes(out, identities));
 
     const Values results = entry_->declare_results(out, name, identities);
+    const bool joins_neighbours = !entry_->commutes() && runs_->may_be_long;
     const auto in_turn = [&](Writer& writer) {
+        if (!joins_neighbours && runs_->may_be_short && !entry_->nest.element().empty() &&
+            entry_->job.weight.work >= least_work_for_tile)
+            return assign_each(writer, results, through_tile(writer));
         if (!identities) {
             assign_each(writer, results, entry_->compute(writer, places_(i_)));
             writer.update(i_, Operator::add, 1);
         }
-        if (!entry_->commutes() && runs_->may_be_long) return in_tiles(writer, results);
+        if (joins_neighbours) return in_tiles(writer, results);
         add_in_turn(writer, results);
     };
     if (!entry_->commutes() || !runs_->may_be_long) {
@@ -139,6 +145,20 @@ Values RunReducer::in_lanes(Writer& out, const std::optional<Values>& identities
     }
     add_in_lanes(out, sums);
     return joined_lanes(*entry_, out, sums);
+}
+
+Values RunReducer::through_tile(Writer& out) const {
+    const Accumulator total(*entry_, out);
+    ir::Block each_tile;
+    Writer block(each_tile);
+    const Values tile = declare_with_slack(*entry_, block, "tile", lanes);
+    const Value filled = block.let("filled", minimum(end_ - i_, lanes));
+    load(block, tile, filled);
+    block.count("at", 0, filled, Kind::test_first,
+                [&](Writer& body, const Value& at) { total.add(body, subscripts(tile, at)); });
+    block.update(i_, Operator::add, filled);
+    out.add({ir::Loop{{}, less(i_, end_), {}, std::move(each_tile)}});
+    return total.results();
 }
 
 void RunReducer::join_pairs(Writer& out, const Values& tile, const Value& to, const Value& left,

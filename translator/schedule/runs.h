@@ -36,6 +36,8 @@ private:
     void load(ir::Writer& out, const Values& arrays, const Value& count) const;
     /// Without identities, there must be an element for each lane.
     Values in_lanes(ir::Writer& out, const std::optional<Values>& identities) const;
+    /// For a short run. The operands are worked out in lanes, and then joined in turn.
+    Values through_tile(ir::Writer& out) const;
     /// Halves `left`.
     void join_pairs(ir::Writer& out, const Values& tile, const Value& to, const Value& left,
                     const std::function<Values(ir::Writer&, const Value&)>& operands) const;

@@ -113,8 +113,13 @@ inline Index blocks_in_line(Box blocks, Index results, Index length, bool is_den
     return is_dense && length == blocks.size.x ? results : blocks.extent.x / blocks.size.x;
 }
 
+inline Index blocks_in_stack(Box blocks, Index length) {
+    return blocks.size.x == length && blocks.size.x == blocks.extent.x ? blocks.extent.y
+        : blocks.extent.x / blocks.size.x;
+}
+
 inline bool are_small_blocks(Box blocks, Index length, Index line, Index elements) {
-    return blocks.size.x <= 16 && length <= 256 && (line >= 16 && elements >= 4096);
+    return blocks.size.x <= 63 && length <= 1024 && (line >= 16 && elements >= 4096);
 }
 
 // A task takes a group of whole blocks, and the cut's width is a line of them.
