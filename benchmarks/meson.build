@@ -123,10 +123,9 @@ executable('bench-fusion', 'fusion.cpp', 'report.cpp', 'timing.cpp', link_with: 
 executable('bench-memory', 'memory.cpp', link_with: translations['workloads'], kwargs: benchmark_settings)
 
 # compare.py and the GPU kit build these themselves. Here the linter learns how.
-static_library('applications-baseline', 'applications/baseline.cpp', kwargs: benchmark_settings)
-static_library('assorted-baseline', 'assorted/baseline.cpp', kwargs: benchmark_settings)
-static_library('everyday-baseline', 'everyday/baseline.cpp', kwargs: benchmark_settings)
-static_library('fields-baseline', 'fields/baseline.cpp', kwargs: benchmark_settings)
+foreach suite : ['applications', 'assorted', 'everyday', 'fields', 'trades', 'crafts']
+  static_library(suite + '-baseline', suite / 'baseline.cpp', kwargs: benchmark_settings)
+endforeach
 if cudart.found()
   static_library('applications-floor', 'applications/floor.cpp', dependencies: cudart, build_by_default: false)
 endif

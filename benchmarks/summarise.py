@@ -63,7 +63,7 @@ def other_tables(folder: Path) -> dict[str, str]:
     made = tables_of_tuned(rows_in(folder, "tuned"))
     if rows := rows_in(folder, "applications"):
         made["applications"] = tables.against_one_baseline(rows)
-    for suite in ("assorted", "everyday", "fields"):
+    for suite in ("assorted", "everyday", "fields", "trades", "crafts"):
         if rows := rows_in(folder, suite):
             made[suite] = tables.with_mean(rows, ["Workload", "Work"])
     if rows := rows_in(folder, "fusion"):
