@@ -89,8 +89,8 @@ Function copy_for(Module& module, Function kernel, const std::vector<Expr>& argu
         parameters.push_back(std::move(parameter));
     }
     for (std::size_t at = 0; at < arguments.size(); ++at) {
-        const Var& writer = kernel.parameters[writer_of(kernel, arguments, at)].variable;
-        bound.emplace(kernel.parameters[at].variable, bound.at(writer));
+        if (const std::size_t writer = writer_of(kernel, arguments, at); writer != at)
+            bound[kernel.parameters[at].variable] = bound.at(kernel.parameters[writer].variable);
     }
     kernel.parameters = std::move(parameters);
     kernel.body = inlined(std::move(kernel.body), std::move(bound));
@@ -125,7 +125,8 @@ Expr with_arrays_bound(Module& module, const Expr& call) {
         }
     }
     if (key.empty()) return call;
-    key.insert(0, (kernel.name.starts_with('.') ? "" : ".") + kernel.name);
+    // A copy of a copy numbers fewer parameters, so the name shows where each part ends.
+    key = (kernel.name.starts_with('.') ? "" : ".") + kernel.name + key + ';';
     if (!module.find(key)) {
         Function copy = copy_for(module, kernel, call->operands);
         copy.name = key;

@@ -16,7 +16,7 @@ using Kind = ir::Loop::Kind;
 // With fewer, clearing and adding the tables takes longer than the atomics that they save.
 constexpr int least_elements_per_slot = 4;
 constexpr int usual_elements_per_slot = 64;
-// An element counts as one more for each so many operations, which may all be a loop of updates.
+// An element with several times this work counts as several, since it may make as many updates.
 constexpr int work_of_light_element = 8;
 constexpr int most_table_bytes = 1 << 20;
 

@@ -17,7 +17,7 @@ using ir::Operator;
 using ir::Writer;
 using Kind = ir::Loop::Kind;
 
-constexpr int widest_block = reduction_lanes - 1;
+constexpr int widest_block = reduction_lanes - 1; // a wider one fills the lanes by itself
 constexpr int widest_unrolled = 4;
 constexpr int largest_block = 1024;
 constexpr int fewest_blocks_in_line = 16;
@@ -130,12 +130,13 @@ void fill_tile(const Entry& entry, Writer& out, const Values& tile, const Value&
         return compute_row(entry, out, tile, first, out.let("stop", left + blocks * width),
                            [&](const Value& x) { return x - left; });
     }
-    const Value rows = out.let("rows", choose(are_whole_rows(entry.box(), length), blocks, 1));
-    const Value stop = out.let("stop", left + (blocks - rows + 1) * width);
-    out.count("down", 0, rows, Kind::test_first, [&](Writer& body, const Value& down) {
-        compute_row(entry, body, tile, body.let("own", below(entry.module, first, down)), stop,
-                    [&](const Value& x) { return down * width + (x - left); });
-    });
+    const Value is_stack = out.let("is_stack", are_whole_rows(entry.box(), length));
+    const Value stop = out.let("stop", left + choose(is_stack, width, blocks * width));
+    out.count("down", 0, choose(is_stack, blocks, 1), Kind::test_first,
+              [&](Writer& body, const Value& down) {
+                  compute_row(entry, body, tile, body.let("own", below(entry.module, first, down)),
+                              stop, [&](const Value& x) { return down * width + (x - left); });
+              });
 }
 
 void reduce_line(const Entry& entry, Writer& out, const Values& results, const Value& segment,

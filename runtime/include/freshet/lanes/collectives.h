@@ -38,6 +38,7 @@ private:
     using Number = typename std::conditional_t<What == Running::sum && std::is_integral_v<T>,
                                                std::make_unsigned<T>, std::common_type<T>>::type;
     static constexpr int width = register_bytes > 0 ? register_bytes / int{sizeof(T)} : 1;
+    static constexpr bool is_larger = What == Running::maximum;
     static constexpr int parts = 16 / width;
     static constexpr NumbersBelow<width> each_lane{};
     using Part = Simd<Number, width>;
@@ -46,9 +47,9 @@ private:
         if constexpr (What == Running::sum) {
             return a + b;
         } else if constexpr (std::is_integral_v<T>) {
-            return extreme < What == Running::maximum > (a, b);
+            return extreme<is_larger>(a, b);
         } else {
-            return real_extreme < What == Running::maximum > (a, b);
+            return real_extreme<is_larger>(a, b);
         }
     }
 
