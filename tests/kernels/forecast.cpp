@@ -61,6 +61,11 @@ TEST_CASE("short rows are small blocks, even after a kernel that needs its posit
     CHECK_FALSE(has_blocks("64"));
 }
 
+TEST_CASE("long columns are not small blocks") {
+    CHECK(entries_of(in_main("float a<301, 301>, r<1, 301>; sum(a, r);")) ==
+          "sum_columns sum_partials sum_general");
+}
+
 TEST_CASE("a scan runs down the columns of what it transposes, if those are many") {
     const auto scans_columns = [](const std::string& streams, const std::string& view) {
         return entries_of(in_main(streams + view + "streamScan(s, t, sum); streamPrint(s);"))

@@ -500,8 +500,9 @@ TEST_CASE("a loop's bounds are tested once if a subscript follows its counter") 
     CHECK_FALSE(tests_once("for (int i = 0; i < n; i++) { i += y; o += a * g[y][i]; }"));
     // Bounds from memory, which all lanes share, or which keep the kernel scalar.
     CHECK(tests_once("for (int i = g[y][0]; i < (int)g[y][1]; i++) o += a * g[y][i];"));
-    CHECK(tests_once("for (int i = g[0][x]; i < (int)g[1][x]; i++) o += g[y][i];"));
-    CHECK_FALSE(tests_once("for (int i = g[0][x]; i < (int)g[1][i]; i++) o += g[y][i];"));
+    CHECK(tests_once("for (int i = g[0][x]; i < (int)g[1][x]; i++) o += g[y][i] * g[1][g[2][i]];"));
+    CHECK_FALSE(
+        tests_once("for (int i = g[0][x]; i < (int)g[1][i]; i++) o += g[y][i] * g[1][g[2][i]];"));
 }
 
 TEST_CASE("a reduction's tiles are read and written in whole blocks") {

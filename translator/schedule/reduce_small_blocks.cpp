@@ -20,6 +20,7 @@ using Kind = ir::Loop::Kind;
 constexpr int widest_block = reduction_lanes - 1; // a wider one fills the lanes by itself
 constexpr int widest_unrolled = 4;
 constexpr int largest_block = 1024;
+constexpr int highest_block = 256; // longer columns are quicker several rows at a time
 constexpr int fewest_blocks_in_line = 16;
 constexpr int fewest_elements = 4096;
 
@@ -239,9 +240,11 @@ Value blocks_in_stack(ir::Module& module) {
 
 Value are_small_blocks(ir::Module& module, const Value& line) {
     const auto body = [](Writer& out, const Values& p) {
-        out.give(both(
-            both(at_most(p[0].field("size").axis(0), widest_block), at_most(p[1], largest_block)),
-            both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
+        const Value width = out.let("width", p[0].field("size").axis(0));
+        out.give(
+            both(both(at_most(width, widest_block),
+                      at_most(p[1], minimum(width * highest_block, largest_block))),
+                 both(at_least(p[2], fewest_blocks_in_line), at_least(p[3], fewest_elements))));
     };
     return call_library(module, "are_small_blocks", {"blocks", "length", "line", "elements"},
                         {fact("box"), fact("length"), line, fact("elements")}, body);

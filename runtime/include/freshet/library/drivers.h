@@ -119,7 +119,9 @@ inline Index blocks_in_stack(Box blocks, Index length) {
 }
 
 inline bool are_small_blocks(Box blocks, Index length, Index line, Index elements) {
-    return blocks.size.x <= 63 && length <= 1024 && (line >= 16 && elements >= 4096);
+    const Index width = blocks.size.x;
+    return width <= 63 && length <= min_index(width * 256, 1024)
+        && (line >= 16 && elements >= 4096);
 }
 
 // A task takes a group of whole blocks, and the cut's width is a line of them.
