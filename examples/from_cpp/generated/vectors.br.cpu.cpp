@@ -131,9 +131,11 @@ void sum_blocks_cpu(Index task, const float* x, Layout x_layout, Box box, float*
                     ReductionCut cut) {
     const Index begin = task * cut.group;
     const Index end = min_index(begin + cut.group, cut.parts);
+    Index room = 1;
+    while (2 * room <= min_index(1024 / box.size.x, 1024)) room *= 2;
     for (Index segment = begin; segment < end;) {
         const Index blocks = min_index(min_index(end - segment, cut.width - segment % cut.width),
-                                       min_index(1024 / box.size.x, 1024));
+                                       room);
         float results[1152];
         float columns[1024];
         for (Index i = 0; i < cut.length; i += box.size.x) {
