@@ -91,8 +91,12 @@ void reduce_rows_together(Entry& entry) {
         entry.deliver(to, results, partials, to.let("slot", segment * cuts + task % cuts),
                       equal(cuts, 1));
     };
+    // It is right only for whole rows, and takes far fewer divisions than a block's position.
+    const Value& box = entry.box();
+    const Value extent = box.field("extent");
+    const Value rows = ir::construct(ir::box_type(), {box.field("origin"), extent, extent});
     const Value top =
-        out.let("top", position_in_block(entry.module, first, part.begin, entry.box()));
+        out.let("top", position_in_box(entry.module, first * extent.axis(0) + part.begin, rows));
     Value fits = both(both(are_whole_rows(entry.box()), equal(count, rows_together)),
                       both(at_most(part.begin + lanes_per_row, part.end),
                            at_most(top.axis(1) + rows_together, entry.extent().axis(1))));
