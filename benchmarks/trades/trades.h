@@ -36,6 +36,7 @@
 #define INK_LIMIT 3.0f
 #define INK_ZONES 32
 
+// NOLINTNEXTLINE(performance-enum-size): the size of a Policy is part of the workload
 enum Product { term_assurance, endowment, whole_life, annuity };
 
 struct Policy {

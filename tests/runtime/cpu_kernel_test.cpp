@@ -34,7 +34,7 @@ TEST_CASE("prefix_sums keeps the sign of zero") {
 TEST_CASE_TEMPLATE("prefix_maxima and prefix_minima continue from their carry", T, int, unsigned,
                    std::int64_t, float, double) {
     std::array<T, 16> values{};
-    for (int at = 0; at < 16; ++at) values[at] = static_cast<T>((at * 7 % 5 - 2) * at);
+    for (std::int64_t at = 0; at < 16; ++at) values[at] = static_cast<T>((at * 7 % 5 - 2) * at);
     const auto check = [&](auto scan, auto better) {
         for (const bool is_exclusive : {false, true}) {
             std::array<T, 16> expected{};
